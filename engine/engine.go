@@ -1,0 +1,62 @@
+// Package engine defines what a scheduling engine is, what it measures, and the
+// runs that its results are kept in.
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/occubench/occubench/targets"
+)
+
+// Engine measures one file at a time. It is safe for concurrent use.
+type Engine interface {
+	Identity() Identity
+	// Measure returns at least one function. Whatever goes wrong with the file is
+	// a result; an error means that the run cannot go on, or that ctx has ended.
+	Measure(ctx context.Context, in Input, opts Options) (Result, error)
+}
+
+// Identity tells one engine from another.
+type Identity struct {
+	Command     string // as the user wrote it
+	Version     string // for people, such as "LLVM 22.1.8"
+	Fingerprint string // covers the flags, the executable and its LLVM libraries
+	// Opaque marks a wrapper, which can change while its fingerprint stays the same.
+	Opaque bool
+}
+
+// Format is the language of an input.
+type Format string
+
+const (
+	IR      Format = "ir"
+	Bitcode Format = "bitcode"
+	MIR     Format = "mir"
+)
+
+// Input is one uncompressed file. Text is UTF-8 with LF line ends and no BOM.
+type Input struct {
+	Name    string // results must not depend on it, since they are cached by content
+	Format  Format
+	Content []byte
+}
+
+// Depth says how far down the compiler a measurement goes.
+type Depth string
+
+const (
+	Full  Depth = "full"  // through the register allocator, to the final code
+	Sched Depth = "sched" // to the end of scheduling
+)
+
+// Options says how to measure.
+type Options struct {
+	Target   targets.Target
+	Depth    Depth
+	Retarget bool          // drop the processor that the input is pinned to
+	Remats   bool          // count rematerializations
+	Timings  int           // how many times to take compile time and peak memory
+	Timeout  time.Duration // per process; 0 for none
+	Memory   int64         // bytes of address space per process; 0 for no limit
+}

@@ -1,0 +1,181 @@
+package targets
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Attributes are the facts about a function that set its register budget.
+// Zero values mean that the function does not ask for anything.
+type Attributes struct {
+	Workgroup  Range // amdgpu-flat-work-group-size
+	WavesPerEU Range // amdgpu-waves-per-eu; Max may be left out
+	NumVGPR    int   // amdgpu-num-vgpr
+	NumSGPR    int   // amdgpu-num-sgpr
+	LDS        int   // bytes per workgroup
+	Graphics   bool  // a graphics stage, whose workgroup is one wave by default
+	HSA        bool  // compiled for amdhsa, which keeps SGPRs for the trap handler
+}
+
+// Set records one LLVM function attribute. It ignores those that do not bear on
+// the budget.
+func (a *Attributes) Set(name, value string) error {
+	var first, second *int
+	switch name {
+	case "amdgpu-flat-work-group-size":
+		first, second = &a.Workgroup.Min, &a.Workgroup.Max
+	case "amdgpu-waves-per-eu":
+		first, second = &a.WavesPerEU.Min, &a.WavesPerEU.Max
+	case "amdgpu-num-vgpr":
+		first = &a.NumVGPR
+	case "amdgpu-num-sgpr":
+		first = &a.NumSGPR
+	default:
+		return nil
+	}
+	parts := strings.Split(strings.TrimSuffix(value, ","), ",")
+	for i, into := range []*int{first, second, nil}[:min(len(parts), 3)] {
+		n, err := strconv.ParseUint(strings.TrimSpace(parts[i]), 0, 32)
+		if err != nil || into == nil {
+			return fmt.Errorf("attribute %q has the malformed value %q", name, value)
+		}
+		*into = int(n)
+	}
+	return nil
+}
+
+// Budget is how many registers a function may use before it must spill.
+type Budget struct {
+	Waves Range // the occupancy that must be reached, and the most that is of use
+	// Vector bounds VGPRs and AGPRs together on a unified file, and each of them otherwise.
+	Vector int
+	VGPRs  int // the most VGPRs, and the most AGPRs, that can be addressed within Vector
+	SGPRs  int // numbered SGPRs, without the extras
+}
+
+// Budget applies a function's attributes. Like LLVM, it ignores requests that
+// contradict each other or the processor.
+func (t Target) Budget(a Attributes) Budget {
+	waves := t.waveRange(a)
+	b := t.BudgetAt(waves.Min, a)
+	b.Waves = waves
+	if request := a.NumVGPR; request > 0 && request != b.Vector {
+		if t.family.agprs == UnifiedAGPRs {
+			request *= 2
+		}
+		b.Vector = min(max(request, t.minVector(waves.Max)), b.Vector)
+		b.VGPRs = min(b.VGPRs, b.Vector)
+	}
+
+	reserved := t.ExtraSGPRs(true, t.family.generation >= 7, false)
+	allocated := t.maxScalar(waves.Min, a.HSA)
+	if a.NumSGPR > reserved && a.NumSGPR <= allocated && a.NumSGPR >= t.minScalar(waves.Max, a.HSA) {
+		allocated = a.NumSGPR
+	}
+	if t.family.fixedSGPRs {
+		allocated = t.family.addressableSGPRs
+	}
+	b.SGPRs = min(allocated-reserved, b.SGPRs)
+	return b
+}
+
+// BudgetAt is the number of registers that LLVM's scheduler aims at to reach the
+// given occupancy, whatever the function's own budget.
+func (t Target) BudgetAt(waves int, a Attributes) Budget {
+	file, addressable := t.vectorFile(), t.addressableVector()
+	vector := min(addressable, roundDown(file.total/waves, file.granule))
+	return Budget{
+		Waves:  Range{waves, waves},
+		Vector: vector,
+		VGPRs:  min(vector, t.family.addressableVGPRs),
+		SGPRs:  min(t.maxScalar(waves, a.HSA), t.family.addressableSGPRs),
+	}
+}
+
+// KernelOccupancy is the occupancy of a compiled kernel or shader. It can be below
+// [Target.Occupancy], because the compiler pads the allocation of a kernel that
+// asks for few waves.
+func (t Target) KernelOccupancy(a Attributes, vgprs, agprs, sgprs int) int {
+	most := t.waveRange(a).Max
+	return t.Occupancy(Usage{
+		VGPRs:     max(t.VectorRegisters(vgprs, agprs), t.minVector(most)),
+		SGPRs:     max(sgprs, t.minScalar(most, a.HSA)),
+		LDS:       a.LDS,
+		Workgroup: t.workgroup(a),
+	})
+}
+
+func (t Target) workgroup(a Attributes) Range {
+	if w := a.Workgroup; 1 <= w.Min && w.Min <= w.Max && w.Max <= MaxWorkgroup {
+		return w
+	}
+	if a.Graphics {
+		return Range{1, t.wave}
+	}
+	return Range{1, MaxWorkgroup}
+}
+
+func (t Target) waveRange(a Attributes) Range {
+	sizes := t.workgroup(a)
+	simds, _, _ := t.computeUnit()
+	most := t.groupWaves(a.LDS, sizes)
+	least := min(most, ceilDiv(ceilDiv(sizes.Max, t.wave), simds))
+
+	asked := a.WavesPerEU
+	if asked.Max == 0 {
+		asked.Max = t.MaxWaves()
+	}
+	if asked.Min < least || asked.Min > most || asked.Min > asked.Max || asked.Max > t.MaxWaves() {
+		return Range{least, most}
+	}
+	return Range{asked.Min, min(asked.Max, most)}
+}
+
+func (t Target) addressableVector() int {
+	if t.family.agprs == UnifiedAGPRs {
+		return 2 * t.family.addressableVGPRs
+	}
+	return t.family.addressableVGPRs
+}
+
+// minVector is the smallest allocation that keeps occupancy at or below waves.
+func (t Target) minVector(waves int) int {
+	file := t.vectorFile()
+	share := func(waves int) int { return roundDown(file.total/waves, file.granule) }
+	waves = max(waves, t.vectorWaves(t.addressableVector()))
+	if share(waves) == share(t.MaxWaves()) {
+		return 0
+	}
+	return min(t.addressableVector(), 1+min(share(waves)-file.granule, share(waves+1)))
+}
+
+// scalarShare is one wave's part of the SGPR file, before gfx10.
+func (t Target) scalarShare(waves int, hsa bool) int {
+	total, granule := 800, 16
+	if t.family.generation < 8 {
+		total, granule = 512, 8
+	}
+	share := total / waves
+	if hsa {
+		share -= 16
+	}
+	return roundDown(share, granule)
+}
+
+func (t Target) maxScalar(waves int, hsa bool) int {
+	switch {
+	case t.family.generation >= 10:
+		return 108
+	case t.family.generation >= 8:
+		return min(112, t.scalarShare(waves, hsa))
+	}
+	return min(104, t.scalarShare(waves, hsa))
+}
+
+func (t Target) minScalar(waves int, hsa bool) int {
+	if t.family.generation >= 10 || waves >= t.MaxWaves() {
+		return 0
+	}
+	return min(t.scalarShare(waves+1, hsa)+1, t.family.addressableSGPRs)
+}

@@ -1,0 +1,131 @@
+// Package targets models AMDGPU processors: how many waves a kernel's resources
+// allow, and how many registers a function's attributes allow. It follows LLVM 22
+// and is applied to every engine, so that a change of formula in LLVM is never
+// taken for a change in the code.
+package targets
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// MaxWorkgroup is the largest number of work-items in a workgroup.
+const MaxWorkgroup = 1024
+
+// Target is a processor in one mode of execution. Get one from [Lookup].
+type Target struct {
+	name   string
+	family *family
+	wave   int
+	cuMode bool
+}
+
+// Names returns every name that [Lookup] accepts, sorted.
+func Names() []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(processors)), maps.Keys(codeNames))
+	slices.Sort(names)
+	return names
+}
+
+// Lookup returns the named processor in its default mode. Letter case is ignored.
+func Lookup(name string) (Target, error) {
+	lower := strings.ToLower(strings.TrimSpace(name))
+	f := processors[cmp.Or(codeNames[lower], lower)]
+	if f == nil {
+		return Target{}, fmt.Errorf("unknown target %q; %s", name, suggest(lower))
+	}
+	t := Target{name: lower, family: f, wave: 64}
+	if f.wave32.total > 0 {
+		t.wave = 32
+	}
+	return t, nil
+}
+
+// suggest names the processors that share the longest prefix with name.
+func suggest(name string) string {
+	if strings.Contains(name, ":") {
+		return "give the processor alone, and features as engine flags, such as -mattr=+xnack"
+	}
+	for n := len(name); n > len("gfx"); n-- {
+		near := slices.DeleteFunc(Names(), func(s string) bool { return !strings.HasPrefix(s, name[:n]) })
+		if len(near) > 0 {
+			return "similar ones are " + strings.Join(near, ", ")
+		}
+	}
+	return "targets are AMDGPU processors, such as gfx906, gfx90a or gfx1100"
+}
+
+// Name is the name that the target was looked up by, in lower case.
+func (t Target) Name() string { return t.name }
+
+// Is reports whether name stands for this processor, as fiji does for gfx803.
+func (t Target) Is(name string) bool {
+	return cmp.Or(codeNames[name], name) == cmp.Or(codeNames[t.name], t.name)
+}
+
+// Wave is the number of lanes in a wave.
+func (t Target) Wave() int { return t.wave }
+
+// MaxWaves is the number of wave slots in a SIMD.
+func (t Target) MaxWaves() int { return t.family.maxWaves }
+
+// AGPRs says whether there are accumulation registers, and where.
+func (t Target) AGPRs() AGPRFile { return t.family.agprs }
+
+// WithWave returns the target at another wave size.
+func (t Target) WithWave(lanes int) (Target, error) {
+	t.wave = lanes
+	if lanes != 32 && lanes != 64 || t.vectorFile().total == 0 {
+		return Target{}, fmt.Errorf("%s does not support a wave size of %d", t.name, lanes)
+	}
+	return t, nil
+}
+
+// WithFeatures applies an LLVM feature list such as "+wavefrontsize64,+cumode".
+// Features that do not bear on occupancy are ignored.
+func (t Target) WithFeatures(list string) (Target, error) {
+	on := map[string]bool{"cumode": t.cuMode}
+	for feature := range strings.SplitSeq(strings.ToLower(list), ",") {
+		feature = strings.TrimSpace(feature)
+		on[strings.TrimLeft(feature, "+-")] = !strings.HasPrefix(feature, "-")
+	}
+	t.cuMode = on["cumode"] && t.family.hasCUMode
+	switch wave32, wave64 := on["wavefrontsize32"], on["wavefrontsize64"]; {
+	case wave32 && wave64:
+		return Target{}, fmt.Errorf("the features %q ask for both wave sizes", list)
+	case wave32:
+		return t.WithWave(32)
+	case wave64:
+		return t.WithWave(64)
+	}
+	return t, nil
+}
+
+// ExtraSGPRs is how many SGPRs a function allocates beyond the numbered ones,
+// given the special registers that it uses. They overlap, so the largest counts.
+func (t Target) ExtraSGPRs(vcc, flatScratch, xnack bool) int {
+	gfx8or9 := t.family.generation == 8 || t.family.generation == 9
+	switch {
+	case gfx8or9 && (flatScratch || t.family.alwaysScratch):
+		return 6
+	case gfx8or9 && xnack, t.family.generation < 8 && flatScratch:
+		return 4
+	case vcc:
+		return 2
+	}
+	return 0
+}
+
+func (t Target) vectorFile() vectorFile {
+	if t.wave == 32 {
+		return t.family.wave32
+	}
+	return t.family.wave64
+}
+
+func ceilDiv(n, d int) int   { return (n + d - 1) / d }
+func roundUp(n, m int) int   { return ceilDiv(n, m) * m }
+func roundDown(n, m int) int { return n / m * m }
