@@ -1,0 +1,39 @@
+// Package sample holds the demo's corpus: small GPU kernels as LLVM IR that
+// llc 15 to 22 compile for any processor. Their OpenCL C sources are in src.
+package sample
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+)
+
+//go:generate ./generate.sh
+
+//go:embed kernels/*.ll
+var kernels embed.FS
+
+// Write puts the corpus in dir, creating it if need be. It replaces files of
+// the same names and leaves others alone.
+func Write(dir string) error {
+	err := fs.WalkDir(kernels, "kernels", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if entry.IsDir() {
+			return os.MkdirAll(dir, 0o777)
+		}
+		text, err := kernels.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(dir, path.Base(name)), text, 0o666)
+	})
+	if err != nil {
+		return fmt.Errorf("writing the sample corpus: %w", err)
+	}
+	return nil
+}
