@@ -1,0 +1,122 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/occubench/occubench/engine"
+)
+
+// Options says what to compare, and how much of it is enough.
+type Options struct {
+	// MinCoverage is the fraction of the base's good functions that must be
+	// compared before the absence of regressions counts for anything.
+	MinCoverage float64
+	// Targets and Include narrow both runs, as in [Filter].
+	Targets, Include []string
+}
+
+// Comparison is what changed from one run to another. It refers to their rows,
+// which must not be modified while it is in use.
+type Comparison struct {
+	base, head engine.Run
+	options    Options
+
+	accounting
+	targets []*targetTally
+
+	newFailures, fixes []pair
+	changed            []pair // compared, and different in some exact metric
+	worse, better      []pair // in a gating metric, largest change first; a function can be in both
+	shifts             []shift
+
+	codeCompared, codeChanged int // functions with a code hash on both sides
+	unjudgedDrops             int // functions whose only sign of occupancy fell
+	unpairedFailures          int // failures in the head that have no counterpart to be judged against
+}
+
+// Compare judges head against base. It fails if the runs cannot be compared at
+// all; see [Comparison.Err] for a comparison that proves too little.
+func Compare(base, head engine.RunResults, opts Options) (*Comparison, error) {
+	if !(0 <= opts.MinCoverage && opts.MinCoverage <= 1) {
+		return nil, fmt.Errorf("the minimum coverage must be from 0%% to 100%%, not %g%%", 100*opts.MinCoverage)
+	}
+	for _, run := range []engine.Run{base.Run, head.Run} {
+		if run.State != engine.Finished {
+			return nil, fmt.Errorf("%s; only finished runs can be compared", describeUnfinished(run))
+		}
+	}
+	if base.Depth != head.Depth {
+		return nil, fmt.Errorf("%s has depth %s and %s has depth %s; measure both with the same --depth",
+			runLabel(base.Run), base.Depth, runLabel(head.Run), head.Depth)
+	}
+	f, err := newFilter(opts.Targets, opts.Include)
+	if err != nil {
+		return nil, err
+	}
+	c := &Comparison{base: base.Run, head: head.Run, options: opts}
+	base, head = f.apply(base), f.apply(head)
+	if err := f.checkAllUsed(); err != nil {
+		return nil, err
+	}
+
+	for file := range pairFiles(base.Rows, head.Rows) {
+		c.addFile(file)
+	}
+	c.worse = rank(c.changed, regression)
+	c.better = rank(c.changed, improvement)
+	c.shifts = findShifts(c.targets)
+	return c, nil
+}
+
+func describeUnfinished(r engine.Run) string {
+	s := fmt.Sprintf("%s has not finished (its state is %s)", runLabel(r), r.State)
+	if r.Error != "" {
+		s += ": " + Printable(r.Error)
+	}
+	return s
+}
+
+func (c *Comparison) addFile(file []pair) {
+	if target := file[0].target(); len(c.targets) == 0 || c.targets[len(c.targets)-1].target != target {
+		c.targets = append(c.targets, newTargetTally(target))
+	}
+	tally := c.targets[len(c.targets)-1]
+	usable := file[:0]
+	for _, p := range file {
+		category := p.category()
+		c.count(p, category)
+		tally.count(p, category)
+		switch category {
+		case compared:
+			c.noteChanges(p)
+			usable = append(usable, p)
+		case newlyFailing:
+			c.newFailures = append(c.newFailures, p)
+		case fixed:
+			c.fixes = append(c.fixes, p)
+		case added, inputChanged, skipped, incompatible:
+			if p.head.Status.IsFailure() && (p.base == nil || !p.base.Status.IsFailure()) {
+				c.unpairedFailures++
+			}
+		}
+	}
+	if len(usable) > 0 {
+		tally.addCompared(usable)
+	}
+}
+
+func (c *Comparison) noteChanges(p pair) {
+	if slices.ContainsFunc(exactMetrics, p.differs) {
+		c.changed = append(c.changed, p)
+	}
+	if p.base.CodeHash != "" && p.head.CodeHash != "" {
+		c.codeCompared++
+		if p.base.CodeHash != p.head.CodeHash {
+			c.codeChanged++
+		}
+	}
+	if base, head, known := p.values(engine.ReportedOccupancy); known && head < base && !p.knows(engine.Occupancy) {
+		c.unjudgedDrops++
+	}
+}

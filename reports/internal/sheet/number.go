@@ -1,0 +1,45 @@
+package sheet
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// LargestCount bounds a count, so that sums over millions of rows cannot overflow.
+const LargestCount = 1<<40 - 1
+
+var (
+	grouped      = regexp.MustCompile(`^[1-9]\d{0,2}([.,' \x{a0}\x{202f}]\d{3})+([.,]\d+)?$`)
+	zeroFraction = regexp.MustCompile(`^(\d+)[.,]0+$`)
+	negative     = regexp.MustCompile(`^[-−]\d`)
+)
+
+// IsUnknown reports whether a cell says that it has no value.
+func IsUnknown(cell string) bool {
+	return cell == "" || strings.EqualFold(cell, "null") || strings.EqualFold(cell, "na") || strings.EqualFold(cell, "n/a")
+}
+
+// ParseCount reads a whole number that is not negative. It never guesses whether
+// a point or comma sets off thousands or a fraction.
+func ParseCount(cell string) (int64, error) {
+	digits := cell
+	if cell == "" || strings.Trim(cell, "0123456789") != "" {
+		whole := zeroFraction.FindStringSubmatch(cell)
+		switch {
+		case grouped.MatchString(cell):
+			return 0, fmt.Errorf("%.40q is ambiguous; write whole numbers without thousands separators or decimals", cell)
+		case negative.MatchString(cell):
+			return 0, fmt.Errorf("%.40q is negative; leave the cell empty if the value is unknown", cell)
+		case whole == nil:
+			return 0, fmt.Errorf("%.40q is not a whole number in plain digits", cell)
+		}
+		digits = whole[1]
+	}
+	n, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil || n > LargestCount {
+		return 0, fmt.Errorf("%.40q is too large; the limit is %d", cell, int64(LargestCount))
+	}
+	return n, nil
+}

@@ -1,0 +1,73 @@
+// Package text makes names and messages that come from users fit to be shown.
+package text
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Printable spells out, as Go escapes, whatever a terminal would act on or hide:
+// control characters, line breaks, direction overrides and invalid UTF-8.
+func Printable(s string) string {
+	if utf8.ValidString(s) && !strings.ContainsFunc(s, isHidden) {
+		return s
+	}
+	var b strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		switch {
+		case r == utf8.RuneError && size == 1:
+			fmt.Fprintf(&b, `\x%02x`, s[0])
+		case isHidden(r):
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		default:
+			b.WriteRune(r)
+		}
+		s = s[size:]
+	}
+	return b.String()
+}
+
+func isHidden(r rune) bool { return !unicode.IsGraphic(r) }
+
+// GitHub looks for mentions, references and links after it has decoded escapes,
+// so only a character in between stops it.
+const zeroWidthSpace = "&#8203;"
+
+// Markdown makes s literal text in a line or table cell of GitHub's Markdown.
+func Markdown(s string) string {
+	s = Printable(s)
+	var b strings.Builder
+	for i := range len(s) {
+		before, c, after := s[:i], s[i], s[i+1:]
+		switch {
+		case c == '<':
+			b.WriteString("&lt;")
+		case c == '>':
+			b.WriteString("&gt;")
+		case c == '&':
+			b.WriteString("&amp;")
+		case c == '|':
+			b.WriteString("&#124;")
+		case c == '_' && i > 0 && after != "" && isAlphanumeric(s[i-1]) && isAlphanumeric(after[0]):
+			b.WriteByte(c) // within a word it has no meaning
+		case strings.IndexByte("\\`*_[]~$", c) >= 0:
+			b.WriteByte('\\')
+			b.WriteByte(c)
+		case c == '@', c == '#',
+			c == ':' && strings.HasPrefix(after, "//"),
+			c == '.' && strings.EqualFold(before[max(0, i-3):], "www"):
+			b.WriteString(zeroWidthSpace + string(c) + zeroWidthSpace)
+		default:
+			b.WriteByte(c)
+		}
+	}
+	return b.String()
+}
+
+func isAlphanumeric(c byte) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
+}

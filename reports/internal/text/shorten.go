@@ -1,0 +1,81 @@
+package text
+
+import (
+	"hash/crc32"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+	"github.com/mattn/go-runewidth"
+)
+
+const (
+	// A mangled name can expand exponentially, so both ends of demangling are bounded.
+	longestMangled = 2048
+	demangledLog2  = 12
+
+	ellipsis = "…"
+	tagWidth = 5
+)
+
+// columns ignores the locale, so that reports are the same everywhere.
+var columns = &runewidth.Condition{StrictEmojiNeutral: true}
+
+var qualifier = regexp.MustCompile(`(\w+|\(anonymous namespace\))::`)
+
+// Width is the number of terminal columns that printable text takes.
+func Width(s string) int { return columns.StringWidth(s) }
+
+// Clip makes s printable and cuts its end to fit width.
+func Clip(s string, width int) string { return columns.Truncate(Printable(s), width, ellipsis) }
+
+// Path makes a path printable and cuts its middle to fit width.
+func Path(path string, width int) string { return cutMiddle(path, width, 3) }
+
+// Function makes a symbol readable within width. A C++ name gives up its
+// parameters first, then its namespaces, then its end.
+func Function(symbol string, width int) string {
+	whole, ok := demangled(symbol)
+	if !ok {
+		return cutMiddle(symbol, width, 2)
+	}
+	if Width(whole) <= width {
+		return whole
+	}
+	name, _ := demangled(symbol, demangle.NoParams)
+	if Width(name) > width-tagWidth {
+		name = strings.ReplaceAll(qualifier.ReplaceAllString(name, ""), ", ", ",")
+	}
+	return Clip(name, width-tagWidth) + tag(symbol)
+}
+
+func demangled(symbol string, options ...demangle.Option) (name string, ok bool) {
+	if !strings.HasPrefix(symbol, "_Z") || len(symbol) > longestMangled {
+		return "", false
+	}
+	// The demangler panics on a few malformed names, which are then shown as they are.
+	defer func() { ok = recover() == nil && ok }()
+	name, err := demangle.ToString(symbol, append(options, demangle.MaxLength(demangledLog2))...)
+	return Printable(name), err == nil
+}
+
+// cutMiddle gives one part in parts to the start of s, and the rest to its end.
+func cutMiddle(s string, width, parts int) string {
+	shown := Printable(s)
+	if Width(shown) <= width {
+		return shown
+	}
+	room := width - tagWidth - Width(ellipsis)
+	start := columns.Truncate(shown, room/parts, "")
+	end := columns.TruncateLeft(shown, Width(shown)-(room-Width(start)), "")
+	return start + ellipsis + end + tag(s)
+}
+
+// tag tells apart names that shorten to the same text. It depends on the name
+// alone, so it is the same in every report.
+func tag(name string) string {
+	const span = 36 * 36 * 36 * 36
+	digits := strconv.FormatUint(uint64(span+crc32.ChecksumIEEE([]byte(name))%span), 36)
+	return "~" + digits[1:]
+}

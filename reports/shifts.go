@@ -1,0 +1,116 @@
+package reports
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/reports/internal/stats"
+)
+
+const (
+	// With fewer changed files, even all of them moving one way is not significant.
+	fewestChangedFiles = 6
+	significanceLevel  = 0.05
+	smallestGatedShift = 0.005
+	roundingError      = 1e-12
+)
+
+// shift is how one metric moved across the files of one target. Its effect and
+// interval are fractions for a relative metric, and differences per function otherwise.
+type shift struct {
+	total
+	files, changedFiles int
+	effect              float64
+
+	// These are set only if it was tested.
+	low, high float64
+	rawP, p   float64 // before and after the correction for testing many shifts
+}
+
+func (s shift) tested() bool      { return s.changedFiles >= fewestChangedFiles }
+func (s shift) significant() bool { return s.tested() && s.p <= significanceLevel }
+
+func (s shift) judge() judgement {
+	info := s.metric.Info()
+	switch {
+	case info.Gate != engine.ShiftGate || !s.significant() || math.Abs(s.effect) < smallestGatedShift-roundingError:
+		return neither
+	case s.effect*float64(info.Direction) < 0:
+		return regression
+	}
+	return improvement
+}
+
+func findShifts(tallies []*targetTally) []shift {
+	var shifts []shift
+	var rawPs []float64
+	for _, tally := range tallies {
+		for _, t := range tally.totals {
+			if t.pairs == 0 || t.metric.Info().Direction == engine.Neutral {
+				continue
+			}
+			s := measureShift(t, fileDifferences(tally.files, t.metric))
+			shifts = append(shifts, s)
+			if s.tested() {
+				rawPs = append(rawPs, s.rawP)
+			}
+		}
+	}
+	adjusted := stats.Holm(rawPs)
+	for i := range shifts {
+		if shifts[i].tested() {
+			shifts[i].p, adjusted = adjusted[0], adjusted[1:]
+		}
+	}
+	return shifts
+}
+
+func measureShift(t total, differences []float64) shift {
+	s := shift{total: t, files: len(differences), effect: stat.Mean(differences, nil)}
+	for _, d := range differences {
+		if d != 0 {
+			s.changedFiles++
+		}
+	}
+	if s.tested() {
+		s.rawP = stats.SignFlip(differences)
+		s.low, s.high = stats.MeanInterval(differences)
+	}
+	if t.metric.Info().Relative {
+		s.effect, s.low, s.high = math.Expm1(s.effect), math.Expm1(s.low), math.Expm1(s.high)
+	}
+	return s
+}
+
+// fileDifferences returns each file's mean change. The functions of a file tend
+// to move together, so counting them one by one would overstate the evidence.
+func fileDifferences(files [][]pair, m engine.Metric) []float64 {
+	differences := make([]float64, 0, len(files))
+	for _, file := range files {
+		sum, n := 0.0, 0
+		for _, p := range file {
+			if base, head, known := p.values(m); known {
+				sum += difference(m, base, head)
+				n++
+			}
+		}
+		if math.Abs(sum) < roundingError {
+			sum = 0
+		}
+		if n > 0 {
+			differences = append(differences, sum/float64(n))
+		}
+	}
+	return differences
+}
+
+// difference is a log ratio for a relative metric. Zero has no ratio, and
+// leaving it out would hide a rise from zero, so it counts as one.
+func difference(m engine.Metric, base, head int64) float64 {
+	if base == head || !m.Info().Relative {
+		return float64(head - base)
+	}
+	return math.Log(float64(max(head, 1))) - math.Log(float64(max(base, 1)))
+}

@@ -1,0 +1,80 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/reports/internal/text"
+)
+
+// warnings lists what makes the verdict say less than it seems to.
+func (c *Comparison) warnings() []string {
+	return slices.Concat(c.runWarnings(), c.coverageWarnings(), c.metricWarnings())
+}
+
+func (c *Comparison) runWarnings() []string {
+	var list []string
+	if c.base.ID != 0 && c.base.ID == c.head.ID {
+		list = append(list, "base and head are the same run")
+	}
+	if c.base.Corpus != c.head.Corpus {
+		list = append(list, fmt.Sprintf("the corpora differ: %q in the base, %q in the head", c.base.Corpus, c.head.Corpus))
+	}
+	if c.base.Retarget != c.head.Retarget {
+		list = append(list, "only one of the runs used --retarget")
+	}
+	return list
+}
+
+func (c *Comparison) coverageWarnings() []string {
+	var list, low []string
+	for _, t := range c.targets {
+		// A new failure is not compared, but it does not go unnoticed either.
+		noticed := t.functions[compared] + t.functions[newlyFailing]
+		if t.baseTotal() == 0 {
+			low = append(low, t.target+" (nothing measured in the base)")
+		} else if float64(noticed)/float64(t.baseTotal()) < c.options.MinCoverage-roundingError {
+			low = append(low, fmt.Sprintf("%s (%s)", t.target, formatCoverage(t.coverage())))
+		}
+	}
+	if len(low) > 0 {
+		list = append(list, "coverage is low on "+text.List(low, 8))
+	}
+	if c.unpairedFailures > 0 {
+		list = append(list, fmt.Sprintf("the head has %s that cannot be judged, for lack of a base result on the same input",
+			text.Count(c.unpairedFailures, "failure")))
+	}
+	return list
+}
+
+func (c *Comparison) metricWarnings() []string {
+	var list, neverKnown []string
+	for i, m := range exactMetrics {
+		if m.Info().Gate == engine.NoGate {
+			continue
+		}
+		var pairs, onlyBase, onlyHead int
+		for _, t := range c.targets {
+			pairs += t.totals[i].pairs
+			onlyBase += t.totals[i].onlyBase
+			onlyHead += t.totals[i].onlyHead
+		}
+		if onlyBase > 0 {
+			list = append(list, fmt.Sprintf("%s is known in the base but not in the head for %s", m, text.Count(onlyBase, "function")))
+		}
+		if onlyHead > 0 {
+			list = append(list, fmt.Sprintf("%s is known in the head but not in the base for %s", m, text.Count(onlyHead, "function")))
+		}
+		if pairs+onlyBase+onlyHead == 0 && c.functions[compared] > 0 {
+			neverKnown = append(neverKnown, m.String())
+		}
+	}
+	if len(neverKnown) > 0 {
+		list = append(list, "in neither run, so not judged: "+text.List(neverKnown, len(neverKnown)))
+	}
+	if c.unjudgedDrops > 0 && c.Regressed() {
+		list = append(list, c.describeUnjudgedDrops())
+	}
+	return list
+}
