@@ -1,0 +1,56 @@
+package corpus
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+)
+
+type walker struct {
+	filter filter
+	files  []File
+}
+
+// walk lists a folder, following links. One that leads back to a folder in
+// ancestors is passed over, since the files there are listed already.
+func (w *walker) walk(location, inside string, ancestors []fs.FileInfo) error {
+	entries, err := os.ReadDir(location)
+	for _, entry := range entries {
+		// filepath.Join would resolve ".." by the text alone, which is wrong after a link.
+		location, inside := location+"/"+entry.Name(), path.Join(inside, entry.Name())
+		if !entry.IsDir() && entry.Type()&fs.ModeSymlink == 0 {
+			w.addFile(location, inside)
+			continue
+		}
+		info, err := os.Stat(location)
+		switch {
+		case err != nil && entry.IsDir():
+			w.addProblem(inside, "cannot list the folder", err)
+		case err != nil:
+			w.addProblem(inside, "cannot follow the link", err)
+		case !info.IsDir():
+			w.addFile(location, inside)
+		case !slices.ContainsFunc(ancestors, func(a fs.FileInfo) bool { return os.SameFile(a, info) }):
+			if err := w.walk(location, inside, append(ancestors, info)); err != nil {
+				w.addProblem(inside, "cannot list the folder", err)
+			}
+		}
+	}
+	return err
+}
+
+func (w *walker) addFile(location, inside string) {
+	if format, _ := classify(inside); format != "" && w.filter.matches(inside) {
+		w.files = append(w.files, File{Path: inside, Format: format, location: location})
+	}
+}
+
+// addProblem keeps whatever may be, or may hide, a wanted input.
+func (w *walker) addProblem(inside, what string, err error) {
+	format, _ := classify(inside)
+	if w.filter.matches(inside) || format == "" && w.filter.mayMatchBelow(inside) {
+		w.files = append(w.files, File{Path: inside, Format: format, problem: fmt.Errorf("%s: %w", what, withoutPath(err))})
+	}
+}

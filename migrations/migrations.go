@@ -1,0 +1,9 @@
+// Package migrations holds the database schema, as numbered SQL files for goose.
+package migrations
+
+import "embed"
+
+// Files holds the migrations.
+//
+//go:embed *.sql
+var Files embed.FS

@@ -1,0 +1,99 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/occubench/occubench/engine"
+)
+
+// Import stores results that were measured elsewhere as a new run: all of them, or
+// none. The run is finished unless it says otherwise.
+func (s *Store) Import(ctx context.Context, results engine.RunResults) (engine.Run, error) {
+	files, err := groupByFile(results.Rows)
+	if err != nil {
+		return engine.Run{}, err
+	}
+	run := results.Run
+	if len(run.Targets) == 0 {
+		run.Targets = slices.Compact(mapped(files, func(m Measured) string { return m.Target }))
+	}
+	switch run.State {
+	case "":
+		run.State = engine.Finished
+	case engine.Running:
+		run.State = engine.Interrupted
+	}
+	var stored engine.RunSummary
+	err = pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: beginBulk}, func(tx pgx.Tx) error {
+		id, err := insertRun(ctx, tx, run)
+		if err != nil {
+			return err
+		}
+		if err := save(ctx, tx, id, files); err != nil {
+			return err
+		}
+		stored, err = endRun(ctx, tx, id, run.State, run.Error)
+		return err
+	})
+	if err != nil {
+		return engine.Run{}, fmt.Errorf("importing: %w", err)
+	}
+	return stored.Run, nil
+}
+
+// groupByFile checks rows and gathers them into files, ordered by target.
+func groupByFile(rows []engine.Row) ([]Measured, error) {
+	if len(rows) == 0 {
+		return nil, errors.New("there are no rows to import")
+	}
+	type identity struct{ target, path, inputHash string }
+	var files []Measured
+	index := map[identity]int{}
+	rows = slices.SortedFunc(slices.Values(rows), compareRows)
+	for i, row := range rows {
+		id := identity{row.Target, row.File, row.InputHash}
+		at, seen := index[id]
+		if !seen {
+			at, index[id] = len(files), len(files)
+			files = append(files, Measured{Pair: Pair{Target: row.Target, Path: row.File, InputHash: row.InputHash}})
+		}
+		err := addRow(&files[at].Result, row)
+		if i > 0 && compareRows(rows[i-1], row) == 0 {
+			err = errors.New("it appears twice")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot import function %q of %q for %q: %w", row.Name, row.File, row.Target, err)
+		}
+	}
+	return files, nil
+}
+
+// addRow adds a function to its file, whose one sample takes the row's noisy values.
+func addRow(file *engine.Result, row engine.Row) error {
+	if !slices.Contains(engine.Statuses(), row.Status) {
+		return fmt.Errorf("%q is not a status", row.Status)
+	}
+	if row.Name == "" && row.Status == engine.OK {
+		return errors.New("a row without a name cannot be ok")
+	}
+	file.Functions = append(file.Functions, row.Function)
+	for _, m := range noisyColumns {
+		value, known := row.Values.Get(m)
+		if !known {
+			continue
+		}
+		if file.Samples == nil {
+			file.Samples = make([]engine.Values, 1)
+		}
+		if other, known := file.Samples[0].Get(m); known && other != value {
+			return fmt.Errorf("%s is taken per file, but the file's rows give both %d and %d", m, other, value)
+		}
+		file.Samples[0].Set(m, value)
+	}
+	return nil
+}

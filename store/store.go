@@ -1,0 +1,73 @@
+// Package store keeps runs, their results and the result cache in PostgreSQL.
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+
+	"github.com/occubench/occubench/store/internal/cluster"
+)
+
+// Config says which database to use.
+type Config struct {
+	URL  string // a URL or key=value string; empty for the private cluster
+	Home string // the folder that holds the private cluster
+}
+
+// Store is an open database. It is safe for concurrent use.
+type Store struct {
+	pool    *pgxpool.Pool
+	private *cluster.Cluster // nil unless the database is the private cluster
+}
+
+// Open connects to the database and brings its schema up to date.
+func Open(ctx context.Context, config Config) (*Store, error) {
+	s := &Store{}
+	address := config.URL
+	var err error
+	if address == "" {
+		if config.Home == "" {
+			return nil, errors.New("no database: give --db or BENCH_DB, or BENCH_HOME for a private one")
+		}
+		if s.private, err = cluster.Join(ctx, config.Home); err != nil {
+			return nil, err
+		}
+		address = s.private.ConnString()
+	}
+	if s.pool, err = connect(ctx, address); err == nil {
+		err = s.migrate(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// Close disconnects, and stops the private cluster unless someone else uses it.
+func (s *Store) Close() error {
+	if s.pool != nil {
+		s.pool.Close()
+	}
+	if s.private == nil {
+		return nil
+	}
+	private := s.private
+	s.private = nil
+	return private.Leave()
+}
+
+// QueueDriver connects River to the same database.
+func (s *Store) QueueDriver() *riverpgxv5.Driver { return riverpgxv5.New(s.pool) }
+
+// session returns a connection outside the pool, whose advisory locks end with it.
+func (s *Store) session(ctx context.Context) (*pgx.Conn, error) {
+	conn, err := s.pool.Acquire(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return conn.Hijack(), nil
+}
