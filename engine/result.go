@@ -34,6 +34,8 @@ type Function struct {
 type Result struct {
 	Functions []Function // with distinct names, and exact metrics only
 	Samples   []Values   // the noisy metrics of the whole file, once per timing
+	// Partial is set when a value is unknown because a process was cut short.
+	Partial bool
 }
 
 // FileResult is the result for a file that yields no function.
@@ -49,5 +51,5 @@ func (r Result) Repeatable() bool {
 			return false
 		}
 	}
-	return true
+	return !r.Partial
 }

@@ -1,0 +1,34 @@
+// Package kernel works out, from a function's IR, the facts that the processor
+// model needs.
+package kernel
+
+import (
+	"strings"
+
+	"github.com/occubench/occubench/internal/ir"
+	"github.com/occubench/occubench/targets"
+)
+
+// Context is what a module's functions have in common.
+type Context struct {
+	Target   targets.Target
+	Triple   string
+	Features string // from the engine; they override a function's own
+}
+
+// Describe returns the mode that a function runs in, and its attributes. A nil
+// function has the defaults.
+func (c Context) Describe(f *ir.Function) (targets.Target, targets.Attributes, error) {
+	if f == nil {
+		f = &ir.Function{}
+	}
+	attributes := targets.Attributes{HSA: strings.Contains(c.Triple, "amdhsa"), Graphics: f.IsGraphics()}
+	for _, a := range f.Attributes {
+		if err := attributes.Set(a.Name, a.Value); err != nil {
+			return targets.Target{}, attributes, err
+		}
+	}
+	features, _ := f.Attribute("target-features")
+	target, err := c.Target.WithFeatures(features + "," + c.Features)
+	return target, attributes, err
+}

@@ -1,0 +1,165 @@
+package llc
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"hash"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/occubench/occubench/internal/ir"
+)
+
+// assembly is what llc's output says about a module.
+type assembly struct {
+	processor string // empty if it does not say
+	functions []*asmFunction
+	symbols   map[string]string // the expression of each .set
+}
+
+type asmFunction struct {
+	symbol     string            // in IR, such as @f or @0
+	label      string            // in the assembly
+	entryPoint bool              // a kernel or a shader
+	figures    map[string]string // from the comment block after the code
+	features   string            // the modes that the kernel descriptor states
+	config     []string          // Mesa's words, as key and value in turn
+	codeHash   string
+}
+
+// asmReader goes through the assembly line by line. For each function llc writes
+// Mesa's configuration, the code and the comments, in that order.
+type asmReader struct {
+	assembly
+	current   *asmFunction
+	code      hash.Hash // nil outside a function's code
+	config    []string
+	inConfig  bool
+	inFigures bool
+	inUserAsm bool
+}
+
+func parseAssembly(text string) assembly {
+	r := asmReader{assembly: assembly{symbols: map[string]string{}}}
+	for line := range strings.Lines(text) {
+		r.read(strings.TrimSpace(line))
+	}
+	return r.assembly
+}
+
+func (r *asmReader) read(line string) {
+	r.inFigures = r.inFigures && strings.HasPrefix(line, "; ")
+	r.inConfig = r.inConfig && strings.HasPrefix(line, ".long")
+	switch {
+	case line == ";;#ASMSTART" || line == ";;#ASMEND":
+		r.inUserAsm = line == ";;#ASMSTART"
+	case r.inUserAsm: // it can hold anything, even what looks like our figures
+		r.hashInstruction(line)
+	case r.code != nil:
+		r.readCode(line)
+	case r.inFigures:
+		if key, value, ok := strings.Cut(strings.Replace(line[2:], " = ", ": ", 1), ": "); ok {
+			r.current.figures[key] = strings.TrimSuffix(value, " bytes/workgroup (compile time only)")
+		}
+	case r.inConfig:
+		r.config = append(r.config, strings.TrimSpace(line[len(".long"):]))
+	case r.current != nil && (line == "; Kernel info:" || line == "; Function info:"):
+		r.inFigures, r.current.entryPoint = true, line == "; Kernel info:"
+	case strings.Contains(line, "; -- Begin function") && !strings.HasPrefix(line, ".asci"):
+		r.current = &asmFunction{figures: map[string]string{}, config: r.config}
+		r.functions, r.code, r.config = append(r.functions, r.current), sha256.New(), nil
+	default:
+		r.readDirective(line)
+	}
+}
+
+func (r *asmReader) readDirective(line string) {
+	switch directive, operands := cutWord(line); directive {
+	case ".set":
+		name, expression := cutSymbol(operands)
+		r.symbols[name] = strings.TrimPrefix(expression, ",")
+	case ".section":
+		r.inConfig = strings.HasPrefix(operands, ".AMDGPU.config")
+	case ".amdgcn_target", ".amd_amdgpu_isa":
+		if parts := strings.SplitN(ir.Unquote(operands), "-", 5); len(parts) == 5 {
+			r.processor, _, _ = strings.Cut(strings.ReplaceAll(parts[4], "+", ":"), ":")
+		}
+	}
+}
+
+var descriptorFeatures = map[string]string{
+	".amdhsa_wavefront_size32 1":         ",+wavefrontsize32,-wavefrontsize64",
+	".amdhsa_wavefront_size32 0":         ",-wavefrontsize32,+wavefrontsize64",
+	".amdhsa_workgroup_processor_mode 1": ",-cumode",
+	".amdhsa_workgroup_processor_mode 0": ",+cumode",
+}
+
+func (r *asmReader) readCode(line string) {
+	f := r.current
+	switch {
+	case f.symbol == "":
+		if label, symbol, ok := strings.Cut(line, " ; @"); ok {
+			f.label, _ = cutSymbol(label)
+			f.symbol = "@" + symbol
+		}
+	case strings.HasPrefix(line, ".Lfunc_end"):
+		f.codeHash, r.code = shortHash(r.code), nil
+	case strings.HasPrefix(line, ".amdhsa_"):
+		f.features += descriptorFeatures[line]
+	case !strings.HasPrefix(line, ".") || strings.HasPrefix(line, ".LBB"):
+		r.hashInstruction(line)
+	}
+}
+
+// localLabel matches the part of a label that depends on the other functions in the file.
+var localLabel = regexp.MustCompile(`(\.L[A-Za-z_]+)\d+`)
+
+func (r *asmReader) hashInstruction(line string) {
+	line, _, _ = strings.Cut(line, ";")
+	if line = strings.TrimSpace(line); line == "" || r.code == nil || strings.HasSuffix(line, "$local:") {
+		return
+	}
+	if strings.Contains(line, ".L") {
+		line = localLabel.ReplaceAllString(line, "$1")
+	}
+	io.WriteString(r.code, line+"\n")
+}
+
+func shortHash(h hash.Hash) string { return hex.EncodeToString(h.Sum(nil)[:8]) }
+
+// configValue returns what Mesa's configuration holds under a key.
+func (f *asmFunction) configValue(key string) (int64, bool) {
+	for i := 0; i+1 < len(f.config); i += 2 {
+		if f.config[i] == key {
+			value, err := strconv.ParseInt(f.config[i+1], 10, 64)
+			return value, err == nil
+		}
+	}
+	return 0, false
+}
+
+func cutWord(line string) (word, rest string) {
+	if i := strings.IndexAny(line, " \t"); i >= 0 {
+		return line[:i], strings.TrimSpace(line[i:])
+	}
+	return line, ""
+}
+
+// cutSymbol splits off a symbol. A quoted one keeps its quotes, since llc writes it
+// the same way everywhere.
+func cutSymbol(text string) (symbol, rest string) {
+	end := 0
+	if strings.HasPrefix(text, `"`) {
+		for end = 1; end < len(text) && text[end] != '"'; end++ {
+			if text[end] == '\\' {
+				end++
+			}
+		}
+		end = min(end+1, len(text))
+	} else if end = strings.IndexAny(text, " \t,:()+-*/%&|^~<>=!"); end < 0 {
+		end = len(text)
+	}
+	return text[:end], text[end:]
+}

@@ -1,0 +1,133 @@
+package llc
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/process"
+)
+
+// problem is why a file yields no function.
+type problem struct {
+	status engine.Status
+	reason string
+}
+
+func (p *problem) Error() string { return p.reason }
+
+func failure(format string, args ...any) *problem {
+	return &problem{engine.Failed, fmt.Sprintf(format, args...)}
+}
+
+const maxReasonLength = 400
+
+var (
+	errorPrefix   = regexp.MustCompile(`^(.*?: )?(error|LLVM ERROR): `)
+	placePattern  = regexp.MustCompile(`^.*(?:<input>|YAML):(\d+):(\d+): (?:error: )?`)
+	signature     = regexp.MustCompile(`^in function (\S+) .*?\): `)
+	runningPass   = regexp.MustCompile(`Running pass '(.*)' on function '@(.*)'`)
+	machineFaults = regexp.MustCompile(`out of memory|bad_alloc|Cannot allocate memory|failed to map segment`)
+)
+
+// diagnostics is what matters in llc's standard error.
+type diagnostics struct {
+	firstError  string
+	unsupported string // a processor or feature that llc ignored
+	badCode     string // the verifier's first complaint
+	pass        string // what was running at a crash
+	firstLine   string
+	outOfMemory bool
+}
+
+func readDiagnostics(stderr string) (d diagnostics) {
+	for line := range strings.Lines(stderr) {
+		line = strings.TrimRight(line, "\n")
+		switch {
+		case line == "" || isDumpLine(line) || strings.HasPrefix(line, "remark: "):
+			continue
+		case strings.HasPrefix(line, "*** Bad machine code: "):
+			d.badCode = cmp.Or(d.badCode, strings.Trim(line, "* "))
+		case strings.Contains(line, "' is not a recognized "):
+			unsupported, _, _ := strings.Cut(line, " (ignoring")
+			d.unsupported = cmp.Or(d.unsupported, unsupported)
+		case machineFaults.MatchString(line):
+			d.outOfMemory = true
+		case errorPrefix.MatchString(line):
+			d.firstError = cmp.Or(d.firstError, line)
+		default:
+			if m := runningPass.FindStringSubmatch(line); m != nil {
+				d.pass = fmt.Sprintf(" in pass '%s' on %s", m[1], m[2])
+			}
+		}
+		if !strings.HasPrefix(line, "PLEASE submit") {
+			d.firstLine = cmp.Or(d.firstLine, line)
+		}
+	}
+	return d
+}
+
+// diagnose says what went wrong with a process, or returns nil. It does not trust
+// exit status 0.
+func diagnose(out process.Outcome, opts engine.Options) *problem {
+	if out.TimedOut {
+		return &problem{engine.Timeout, fmt.Sprintf("llc did not finish within %v (--timeout)", opts.Timeout)}
+	}
+	signal := out.Signal
+	if out.Code > 128 && out.Code < 160 { // as a wrapper's shell reports it
+		signal = syscall.Signal(out.Code - 128)
+	}
+	d := readDiagnostics(out.Stderr)
+	crash := func(format string, args ...any) *problem {
+		return &problem{engine.Crashed, shorten(fmt.Sprintf(format, args...))}
+	}
+	switch {
+	case d.unsupported != "":
+		return failure("llc says that %s", d.unsupported)
+	case d.outOfMemory && !out.Succeeded():
+		return crash("llc ran out of memory%s; the cap is %d MiB (--memory)", d.pass, opts.Memory>>20)
+	case strings.Contains(d.firstError, "IO failure"), strings.Contains(d.firstError, "Could not open input file"):
+		return crash("%s", d.firstError) // the machine's fault, not the file's
+	case d.firstError != "" && (signal == 0 || signal == syscall.SIGABRT):
+		return failure("%s", shorten(tidyError(d)))
+	case signal != 0:
+		detail := ""
+		if strings.Contains(d.firstLine, "Assertion") || strings.Contains(out.Stderr, "UNREACHABLE executed") {
+			detail = ": " + d.firstLine
+		}
+		return crash("llc was ended by %s%s%s", unix.SignalName(signal), d.pass, detail)
+	case out.Code != 0:
+		return crash("llc exited with status %d: %s", out.Code, cmp.Or(d.firstLine, "no message"))
+	}
+	return nil
+}
+
+// tidyError keeps the place and the cause. The file's name is in the row beside it.
+func tidyError(d diagnostics) string {
+	text := d.firstError
+	if placePattern.MatchString(text) {
+		return placePattern.ReplaceAllString(text, "line $1, column $2: ")
+	}
+	if _, cause, ok := strings.Cut(text, "LLVM ERROR: "); ok {
+		text = cause
+	} else {
+		text = text[strings.LastIndex(text, "error: ")+len("error: "):]
+	}
+	text = signature.ReplaceAllString(strings.TrimPrefix(text, "<unknown>:0:0: "), "in function $1: ")
+	if d.badCode != "" {
+		text = d.badCode + ". " + text
+	}
+	return text
+}
+
+func shorten(reason string) string {
+	if len(reason) <= maxReasonLength {
+		return reason
+	}
+	return strings.ToValidUTF8(reason[:maxReasonLength], "") + "..."
+}

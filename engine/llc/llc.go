@@ -1,0 +1,151 @@
+// Package llc measures functions with a real llc, version 15 to 22 or later.
+package llc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/process"
+)
+
+// oldestMajor is the first LLVM version that reports the spills of every kind of entry point.
+const oldestMajor = 15
+
+// Engine is an llc executable with its flags.
+type Engine struct {
+	path     string
+	flags    []string
+	triple   string // from the flags
+	features string // from the flags
+	major    int
+	identity engine.Identity
+	files    []watchedFile
+	hasDiff  bool // llc can run diff(1) for -print-changed
+}
+
+var versionPattern = regexp.MustCompile(`LLVM version ((\d+)\.\S+)`)
+
+// Open checks and fingerprints an engine such as "llc-22 -enable-misched=0". Words
+// are split and quoted as in a shell, but nothing is expanded. The engine has
+// timeout to tell its version, or all the time it needs if that is 0.
+func Open(ctx context.Context, command string, timeout time.Duration) (*Engine, error) {
+	e := &Engine{identity: engine.Identity{Command: command}}
+	if err := e.open(ctx, timeout); err != nil {
+		return nil, fmt.Errorf("engine %q: %w", command, err)
+	}
+	return e, nil
+}
+
+func (e *Engine) open(ctx context.Context, timeout time.Duration) error {
+	words, err := shellquote.Split(e.identity.Command)
+	if err != nil {
+		return err
+	}
+	if len(words) == 0 {
+		return errors.New("it names no program; give an llc, such as llc-22")
+	}
+	if e.path, err = exec.LookPath(words[0]); errors.Is(err, exec.ErrNotFound) {
+		return fmt.Errorf("%s is not on PATH; install it (Debian's package llvm-N holds llc-N), or give its path", words[0])
+	} else if err != nil {
+		return fmt.Errorf("cannot run %s: %w", words[0], errors.Unwrap(err))
+	}
+	e.flags = words[1:]
+	if err := e.readFlags(); err != nil {
+		return err
+	}
+	if err := e.readVersion(ctx, timeout); err != nil {
+		return err
+	}
+	_, err = exec.LookPath("diff")
+	e.hasDiff = err == nil
+	return e.fingerprint(ctx, timeout)
+}
+
+// Identity implements [engine.Engine].
+func (e *Engine) Identity() engine.Identity { return e.identity }
+
+// readFlags notes the flags that bear on our model, and refuses those that would
+// make llc measure something else than what is recorded.
+func (e *Engine) readFlags() error {
+	for i, flag := range e.flags {
+		if !strings.HasPrefix(flag, "-") {
+			continue
+		}
+		name, value, hasValue := strings.Cut(strings.TrimLeft(flag, "-"), "=")
+		if !hasValue && i+1 < len(e.flags) {
+			value = e.flags[i+1]
+		}
+		switch name {
+		case "mattr":
+			e.features += "," + value
+		case "mtriple":
+			if e.triple = value; !isAMDGCN(value) {
+				return fmt.Errorf("the triple %q is not amdgcn", value)
+			}
+		case "mcpu", "march":
+			return fmt.Errorf("leave out -%s: --target chooses the processor", name)
+		case "run-pass", "start-before", "start-after", "stop-before", "stop-after":
+			return fmt.Errorf("leave out -%s: --depth chooses the passes", name)
+		case "o", "x", "filetype":
+			return fmt.Errorf("leave out -%s: bench handles llc's input and output", name)
+		}
+	}
+	return nil
+}
+
+func isAMDGCN(triple string) bool { return triple == "amdgcn" || strings.HasPrefix(triple, "amdgcn-") }
+
+func (e *Engine) readVersion(ctx context.Context, timeout time.Duration) error {
+	out, err := process.Run(ctx, e.command(timeout, 0, "--version"))
+	if err != nil {
+		return err
+	}
+	if !out.Succeeded() {
+		return fmt.Errorf("asked for its --version: %s", diagnose(out, engine.Options{Timeout: timeout}).reason)
+	}
+	version := versionPattern.FindStringSubmatch(out.Stdout)
+	if version == nil {
+		return errors.New("it does not look like llc: --version names no LLVM version")
+	}
+	e.major, _ = strconv.Atoi(version[2])
+	e.identity.Version = "LLVM " + version[1]
+	if e.major < oldestMajor {
+		return fmt.Errorf("it is %s, and bench needs LLVM %d or later", e.identity.Version, oldestMajor)
+	}
+	if strings.Contains(out.Stdout, "Registered Targets:") && !strings.Contains(out.Stdout, "amdgcn") {
+		return errors.New("it was built without the AMDGPU target")
+	}
+	return e.checkFlags(ctx, timeout)
+}
+
+// checkFlags finds a mistyped flag once, instead of as the failure of every file.
+// --version alone would not, since it exits before the flags are judged.
+func (e *Engine) checkFlags(ctx context.Context, timeout time.Duration) error {
+	if len(e.flags) == 0 {
+		return nil
+	}
+	out, err := process.Run(ctx, e.command(timeout, 0, "-mtriple=amdgcn", "-o", "-"))
+	if err != nil {
+		return err
+	}
+	if problem := diagnose(out, engine.Options{Timeout: timeout}); problem != nil {
+		return fmt.Errorf("tried on an empty module: %s", problem.reason)
+	}
+	return nil
+}
+
+func (e *Engine) command(timeout time.Duration, memory int64, args ...string) process.Command {
+	return process.Command{
+		Path: e.path, Args: append(e.flags[:len(e.flags):len(e.flags)], args...), Timeout: timeout, Memory: memory,
+		Env: []string{"LLVM_DISABLE_SYMBOLIZATION=1"}, // a backtrace with names takes seconds
+	}
+}

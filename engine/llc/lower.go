@@ -1,0 +1,70 @@
+package llc
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// stampPrefix opens lowered files. MIR does not otherwise say which LLVM wrote it.
+const stampPrefix = "# Lowered by bench with "
+
+func loweredBy(text string) (major int, stamped bool) {
+	_, err := fmt.Sscanf(text[:min(len(text), 80)], stampPrefix+"LLVM %d", &major)
+	return major, err == nil
+}
+
+// Lowered is the outcome of [Engine.Lower].
+type Lowered struct {
+	Status engine.Status
+	Reason string // set unless Status is OK
+	MIR    []byte
+}
+
+// Lower freezes IR or bitcode as the MIR that the scheduler would receive. The same
+// input gives the same bytes, and default values are left out, so that as many LLVM
+// versions as possible can read it. Errors are as for [Engine.Measure].
+func (e *Engine) Lower(ctx context.Context, in engine.Input, opts engine.Options) (Lowered, error) {
+	if in.Format == engine.MIR {
+		return Lowered{Status: engine.Skipped, Reason: "the file is MIR already"}, nil
+	}
+	var text string
+	err := e.withJob(ctx, in, opts, func(j *job) (err error) {
+		text, err = j.lower()
+		return err
+	})
+	if p := asProblem(err); p != nil {
+		return Lowered{Status: p.status, Reason: p.reason}, nil
+	}
+	return Lowered{Status: engine.OK, MIR: []byte(text)}, err
+}
+
+func (j *job) lower() (string, error) {
+	out, err := j.run("-stop-before="+schedulerPass, "-simplify-mir", removalRemarks)
+	if err != nil {
+		return "", err
+	}
+	text := stampPrefix + j.identity.Version + " for " + j.opts.Target.Name() + ".\n" +
+		strings.ReplaceAll(out.Stdout, j.dir+string(filepath.Separator), "")
+	file, err := mir.Parse("llc's output", text)
+	if err != nil {
+		return "", failure("%v", err)
+	}
+	var functions []measured
+	for _, f := range file.Functions {
+		functions = append(functions, measured{engine.Function{Name: f.Name, Status: engine.OK}, f.Name})
+	}
+	for _, f := range j.accountForMissing(functions, out.Stderr) {
+		if f.Status != engine.OK {
+			return "", failure("%s: %s", f.Name, f.Reason)
+		}
+	}
+	if len(functions) == 0 {
+		return "", failure("the file defines no function")
+	}
+	return text, nil
+}

@@ -1,0 +1,110 @@
+package llc
+
+import (
+	"context"
+	"slices"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/process"
+)
+
+const schedulerPass = "machine-scheduler"
+
+// Measure implements [engine.Engine].
+//
+// One llc process gives the figures. Counting remats makes llc dump the code around
+// its scheduler, which would distort its time and memory, so when those are wanted
+// too, a second process does the dumping and stops there.
+func (e *Engine) Measure(ctx context.Context, in engine.Input, opts engine.Options) (result engine.Result, err error) {
+	err = e.withJob(ctx, in, opts, func(j *job) (err error) {
+		result, err = j.measure()
+		return err
+	})
+	if p := asProblem(err); p != nil {
+		return engine.FileResult(p.status, p.reason), nil
+	}
+	return result, err
+}
+
+// measured is a function's result, with the name under which llc's dumps show it.
+type measured struct {
+	engine.Function
+	llcName string
+}
+
+func (j *job) measure() (result engine.Result, err error) {
+	args, read := j.fullArgs(), j.readAssembly
+	if j.opts.Depth == engine.Sched {
+		args, read = j.schedArgs(), j.readScheduled
+	} else if err := j.checkStage(); err != nil {
+		return result, err
+	}
+	if j.opts.Remats && j.opts.Timings == 0 {
+		args = append(args, j.dumpArgs()...)
+	}
+	out, err := j.runAdapting(args)
+	if err != nil {
+		return result, err
+	}
+	functions, err := read(out)
+	if err != nil {
+		return result, err
+	}
+	if functions = j.accountForMissing(functions, out.Stderr); len(functions) == 0 {
+		return result, failure("the file defines no function")
+	}
+
+	// The figures stand even if one of the further processes fails.
+	again := func(args []string) (process.Outcome, bool) {
+		out, runErr := j.run(args...)
+		if p := asProblem(runErr); p != nil {
+			result.Partial = result.Partial || p.status != engine.Failed
+		} else if runErr != nil {
+			err = runErr
+		}
+		return out, runErr == nil
+	}
+	if j.opts.Remats {
+		dumped, ok := out, true
+		if j.opts.Timings > 0 {
+			dumped, ok = again(slices.Concat(j.schedArgs(), j.dumpArgs(), []string{"-filetype=null"}))
+		}
+		if ok && !setRemats(functions, dumped.Stderr) {
+			result.Partial = true
+		}
+	}
+	for i, ok := 0, true; i < j.opts.Timings && err == nil; i++ {
+		if i > 0 {
+			out, ok = again(args)
+		}
+		if ok {
+			result.Samples = append(result.Samples, sample(out))
+		}
+	}
+	for _, f := range functions {
+		result.Functions = append(result.Functions, f.Function)
+	}
+	return result, err
+}
+
+func (j *job) fullArgs() []string {
+	args := []string{"-pass-remarks-analysis=kernel-resource-usage", removalRemarks}
+	if j.machine != nil {
+		// Not -start-after, which also skips the four passes that follow.
+		args = append(args, "-start-before="+schedulerPass)
+	}
+	return args
+}
+
+func (j *job) schedArgs() []string {
+	if j.machine != nil {
+		return []string{"-run-pass=" + schedulerPass, "-simplify-mir"}
+	}
+	return []string{"-stop-after=" + schedulerPass, "-simplify-mir", removalRemarks}
+}
+
+func sample(out process.Outcome) (v engine.Values) {
+	v.Set(engine.CompileMillis, max(1, out.CPU.Milliseconds()))
+	v.Set(engine.PeakMemoryKiB, out.PeakKiB)
+	return v
+}

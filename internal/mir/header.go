@@ -1,0 +1,114 @@
+package mir
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// maxFields bounds the keys of one function. LLVM 22 has about 40.
+const maxFields = 256
+
+// Field is a top-level key of a function's header, kept as YAML text because most
+// are never looked at.
+type Field struct {
+	Key  string
+	Text string // whole lines, the key included
+	Line int
+}
+
+// Field returns the header field with the given key, or nil.
+func (f *Function) Field(key string) *Field {
+	for i := range f.Fields {
+		if f.Fields[i].Key == key {
+			return &f.Fields[i]
+		}
+	}
+	return nil
+}
+
+// Info holds the keys of machineFunctionInfo that bear on registers and occupancy.
+type Info struct {
+	IsEntryFunction bool   `yaml:"isEntryFunction"`
+	Occupancy       int    `yaml:"occupancy"` // 0 if not given
+	LDSSize         int    `yaml:"ldsSize"`
+	MemoryBound     bool   `yaml:"memoryBound"`
+	StackPointer    string `yaml:"stackPtrOffsetReg"`
+}
+
+// Info decodes the function's machineFunctionInfo.
+func (f *Function) Info() (Info, error) { return decode[Info](f.Field("machineFunctionInfo")) }
+
+// decode reads a field's value. A missing field has the zero value.
+func decode[T any](field *Field) (value T, err error) {
+	if field == nil {
+		return value, nil
+	}
+	var mapping map[string]T
+	if err := yaml.Unmarshal([]byte(field.Text), &mapping); err != nil {
+		// The library counts lines from the start of the field, which would mislead.
+		cause := err.Error()
+		return value, fmt.Errorf("'%s' is malformed: %s", field.Key, cause[strings.LastIndex(cause, ": ")+2:])
+	}
+	return mapping[field.Key], nil
+}
+
+// interpret takes from a field what the rest of the parser needs.
+func (p *parser) interpret(field *Field) (err error) {
+	switch field.Key {
+	case "name":
+		p.fn.Name, err = decode[string](field)
+	case "registers":
+		err = p.declareRegisters(field)
+	case "body":
+		var body string
+		if body, err = decode[string](field); body != "" {
+			err = errors.New("the body must be a literal block: 'body: |'")
+		}
+	}
+	return err
+}
+
+type registerEntry struct {
+	ID    string `yaml:"id"`
+	Class string `yaml:"class"`
+}
+
+func (p *parser) declareRegisters(field *Field) (err error) {
+	entries, ok := llcRegisterEntries(field.Text)
+	if !ok {
+		if entries, err = decode[[]registerEntry](field); err != nil {
+			return err
+		}
+	}
+	for _, entry := range entries {
+		if _, ok := leadingNumber(entry.ID); !ok {
+			return fmt.Errorf("the register id %q is not a number", entry.ID)
+		}
+		reg := p.register(entry.ID)
+		p.fn.Regs[reg].Class = entry.Class
+	}
+	return nil
+}
+
+// llcRegisterEntries reads the list in the layout that llc writes. It can be a
+// third of a file, and a general YAML parser is some fifty times slower.
+func llcRegisterEntries(text string) (entries []registerEntry, ok bool) {
+	first, rest, _ := strings.Cut(text, "\n")
+	entries = make([]registerEntry, 0, strings.Count(rest, "\n"))
+	for line := range strings.Lines(rest) {
+		line, isEntry := strings.CutPrefix(line, "  - { id: ")
+		if !isEntry && len(entries) > 0 && strings.HasPrefix(line, "      flags: [") {
+			continue // llc wraps long entries
+		}
+		id, line, _ := strings.Cut(line, ", class: ")
+		class := line[:spanOf(line, 0, &registerBytes)]
+		if !isEntry || class == "" {
+			return nil, false
+		}
+		entries = append(entries, registerEntry{id, class})
+	}
+	return entries, first == "registers:"
+}
