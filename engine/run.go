@@ -56,3 +56,19 @@ type RunResults struct {
 	Run
 	Rows []Row
 }
+
+// Summary counts the run's rows.
+func (r RunResults) Summary() RunSummary {
+	summary := RunSummary{Run: r.Run}
+	for i := range r.Rows {
+		switch status := r.Rows[i].Status; {
+		case status == OK:
+			summary.OK++
+		case status.IsFailure():
+			summary.Failures++
+		default:
+			summary.Skipped++
+		}
+	}
+	return summary
+}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
+)
+
+// app holds what all commands share.
+type app struct {
+	stdout, stderr io.Writer
+	databaseURL    string
+	format         reports.Format
+}
+
+// note tells the user something that is not a result.
+func (a *app) note(format string, args ...any) {
+	fmt.Fprintln(a.stderr, reports.Printable(fmt.Sprintf(format, args...)))
+}
+
+func homeDir() (string, error) {
+	if dir := os.Getenv("BENCH_HOME"); dir != "" {
+		return filepath.Abs(dir)
+	}
+	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "bench"), nil
+	}
+	dir, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("%w; set BENCH_HOME to a folder for bench's data", err)
+	}
+	return filepath.Join(dir, ".local", "share", "bench"), nil
+}
+
+// withStore opens the database for the time that do takes.
+func (a *app) withStore(ctx context.Context, do func(*store.Store) error) (err error) {
+	config := store.Config{URL: cmp.Or(a.databaseURL, os.Getenv("BENCH_DB"))}
+	if config.URL == "" {
+		if config.Home, err = homeDir(); err != nil {
+			return err
+		}
+	}
+	db, err := store.Open(ctx, config)
+	if err != nil {
+		return err
+	}
+	err = do(db)
+	return errors.Join(err, db.Close())
+}
+
+func loadRun(ctx context.Context, db *store.Store, ref string) (engine.RunResults, error) {
+	run, err := db.FindRun(ctx, ref)
+	if err != nil {
+		return engine.RunResults{}, err
+	}
+	return db.Results(ctx, run)
+}

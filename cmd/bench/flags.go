@@ -1,0 +1,156 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/targets"
+)
+
+// parsedFlag is a flag whose text is checked as soon as it is read.
+type parsedFlag[T any] struct {
+	value *T
+	text  string
+	parse func(string) (T, error)
+}
+
+func (f *parsedFlag[T]) String() string { return f.text }
+func (f *parsedFlag[T]) Type() string   { return "value" }
+
+func (f *parsedFlag[T]) Set(text string) (err error) {
+	f.text = text
+	*f.value, err = f.parse(text)
+	return err
+}
+
+// addFlag declares a flag that parse reads. The default, if any, must parse.
+func addFlag[T any](cmd *cobra.Command, value *T, name, defaultText, usage string, parse func(string) (T, error)) {
+	flag := &parsedFlag[T]{value: value, parse: parse}
+	if defaultText != "" {
+		if err := flag.Set(defaultText); err != nil {
+			panic(err)
+		}
+	}
+	cmd.Flags().Var(flag, name, usage)
+}
+
+func require(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		cobra.CheckErr(cmd.MarkFlagRequired(name))
+	}
+}
+
+// arguments checks their number, and says what was expected in the command's own words.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("wrong number of arguments (%d); usage: bench %s", len(args), cmd.Use)
+		}
+		return nil
+	}
+}
+
+func (a *app) addFormatFlag(cmd *cobra.Command) {
+	addFlag(cmd, &a.format, "format", string(reports.Table), "`FORMAT`: table, csv, json or markdown", reports.ParseFormat)
+}
+
+func addTargetFlag(cmd *cobra.Command, target *targets.Target) {
+	addFlag(cmd, target, "target", "", "the `PROCESSOR`, such as gfx90a", func(name string) (targets.Target, error) {
+		if strings.Contains(name, ",") {
+			return targets.Target{}, errors.New("this command takes one target at a time")
+		}
+		return targets.Lookup(name)
+	})
+	require(cmd, "target")
+}
+
+// addTargetsFlag declares a list of targets, which may be given in parts.
+func addTargetsFlag(cmd *cobra.Command, names *[]string, usage string) {
+	addFlag(cmd, names, "target", "", usage, func(list string) ([]string, error) {
+		all := *names
+		for name := range strings.SplitSeq(list, ",") {
+			target, err := targets.Lookup(name)
+			if err != nil {
+				return nil, err
+			}
+			if !slices.Contains(all, target.Name()) {
+				all = append(all, target.Name())
+			}
+		}
+		return all, nil
+	})
+}
+
+func addIncludeFlag(cmd *cobra.Command, globs *[]string) {
+	cmd.Flags().StringArrayVar(globs, "include", nil, "only files that match `GLOB`, such as 'hashcat/**'; may be repeated")
+}
+
+// addLabelFlags declares what a run is filed under.
+func addLabelFlags(cmd *cobra.Command, run *engine.Run) {
+	flags := cmd.Flags()
+	flags.StringVar(&run.Name, "name", "", "a `NAME` to call the run by")
+	flags.StringVar(&run.Series, "series", "", "the `SERIES` of revisions that the run belongs to")
+	flags.StringVar(&run.Revision, "revision", "", "the engine's `REVISION`")
+	addFlag(cmd, &run.Date, "date", "", "the run's place in its series, a `DATE` such as 2025-03-31 (default now)", parseDate)
+}
+
+func parseDate(text string) (time.Time, error) {
+	for _, layout := range []string{time.DateOnly, time.DateTime, time.RFC3339, "2006-01-02T15:04:05", "2006-01-02 15:04:05 -0700"} {
+		if date, err := time.Parse(layout, text); err == nil {
+			return date, nil
+		}
+	}
+	return time.Time{}, errors.New("write a date as 2025-03-31 or 2025-03-31T12:00:00Z")
+}
+
+func parseDepth(text string) (engine.Depth, error) {
+	if depth := engine.Depth(strings.ToLower(text)); depth == engine.Full || depth == engine.Sched {
+		return depth, nil
+	}
+	return "", errors.New("the depth is full or sched")
+}
+
+func parsePositive(text string) (int, error) {
+	if n, err := strconv.ParseInt(text, 10, 32); err == nil && n > 0 {
+		return int(n), nil
+	}
+	return 0, errors.New("it must be a whole number from 1 up")
+}
+
+func parseTimeout(text string) (time.Duration, error) {
+	if timeout, err := time.ParseDuration(text); err == nil && timeout >= 0 {
+		return timeout, nil
+	}
+	return 0, errors.New("give a time with its unit, such as 90s or 5m")
+}
+
+func parseMemory(text string) (int64, error) {
+	const least = 64 << 20 // below this it is surely a number without its unit
+	if bytes, err := humanize.ParseBytes(text); err == nil && (bytes == 0 || least <= bytes && bytes <= math.MaxInt64) {
+		return int64(bytes), nil
+	}
+	return 0, errors.New("give at least 64MiB, with the unit, such as 4GiB")
+}
+
+// parseCoverage reads a percentage, or a fraction of at most 1.
+func parseCoverage(text string) (float64, error) {
+	number, percent := strings.CutSuffix(text, "%")
+	value, err := strconv.ParseFloat(number, 64)
+	if percent || value > 1 {
+		value /= 100
+	}
+	if err != nil || !(0 <= value && value <= 1) {
+		return 0, errors.New("give a percentage such as 90%, or a fraction such as 0.9")
+	}
+	return value, nil
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"cmp"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	var labels engine.Run
+	cmd := &cobra.Command{
+		Use:   "import FILE --name N",
+		Short: "Store a CSV file as a run",
+		Long: `Store a CSV file, or standard input for -, as a run. The columns are those of 'show --format csv';
+only target, file, function and one metric are required. If any row is bad, nothing is stored.`,
+		Args: arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			results, err := readCSV(args[0])
+			if err != nil {
+				return err
+			}
+			labels.Depth, labels.Targets, labels.Corpus = results.Depth, results.Targets, cmp.Or(labels.Corpus, "imported")
+			results.Run = labels
+			return a.withStore(cmd.Context(), func(db *store.Store) error {
+				run, err := db.Import(cmd.Context(), results)
+				if err != nil {
+					return err
+				}
+				results.Run = run
+				return reports.WriteRuns(a.stdout, a.format, []engine.RunSummary{results.Summary()})
+			})
+		},
+	}
+	addLabelFlags(cmd, &labels)
+	require(cmd, "name")
+	cmd.Flags().StringVar(&labels.Corpus, "corpus", "", "the corpus's `NAME` (default imported)")
+	a.addFormatFlag(cmd)
+	return cmd
+}
+
+func readCSV(path string) (engine.RunResults, error) {
+	if path == "-" {
+		return reports.ReadCSV(os.Stdin, "standard input")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return engine.RunResults{}, err
+	}
+	defer file.Close()
+	return reports.ReadCSV(file, path)
+}

@@ -1,0 +1,89 @@
+// Command bench tells AMDGPU compiler engineers what a change did to occupancy,
+// spills and rematerialization, function by function, and keeps the history.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/occubench/occubench/reports"
+)
+
+const (
+	exitFine    = 0
+	exitFinding = 1
+	exitError   = 2
+)
+
+// errFinding ends a command that has printed a regression or a violation.
+var errFinding = errors.New("something was found")
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends us at once
+	// A closed pipe, as under head, must not end us before the database is closed.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := rootCommand(&app{stdout: stdout, stderr: stderr})
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return exitFine
+	case errors.Is(err, errFinding):
+		return exitFinding
+	case errors.Is(err, syscall.EPIPE):
+	case ctx.Err() != nil:
+		fmt.Fprintln(stderr, "bench: interrupted")
+	default:
+		fmt.Fprint(stderr, "bench: ")
+		for line := range strings.Lines(err.Error()) {
+			fmt.Fprintln(stderr, reports.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  ")))
+		}
+	}
+	return exitError
+}
+
+func rootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "bench",
+		Short: "Find what a compiler change did to AMDGPU occupancy, spills and remats",
+		Long: `bench runs kernels through a compiler, stores each function's figures in PostgreSQL,
+and says what changed between two runs. Start with 'bench demo'.
+
+Exit status: 0 fine, 1 a regression was found, 2 the command could not do its job.`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	root.PersistentFlags().StringVar(&a.databaseURL, "db", "", "PostgreSQL `URL` (default $BENCH_DB, else a private cluster under $BENCH_HOME)")
+	cobra.EnableCommandSorting = false
+	root.AddCommand(
+		a.demoCommand(), a.runCommand(), a.runsCommand(), a.showCommand(), a.compareCommand(), a.diffCommand(),
+		a.importCommand(), a.lowerCommand(), a.occupancyCommand(),
+	)
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

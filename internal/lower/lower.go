@@ -1,0 +1,90 @@
+// Package lower freezes a corpus of IR as a folder of MIR.
+package lower
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/llc"
+	"github.com/occubench/occubench/internal/corpus"
+)
+
+// Config says how to lower, and where to.
+type Config struct {
+	Options engine.Options
+	Dir     string
+	Jobs    int
+}
+
+// Corpus writes Dir/a/b.mir for a/b.ll, and returns a row for each file. A file that
+// cannot be lowered does not stop the others.
+func Corpus(ctx context.Context, e *llc.Engine, c *corpus.Corpus, config Config) ([]engine.Row, error) {
+	if err := os.MkdirAll(config.Dir, 0o777); err != nil {
+		return nil, err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(config.Jobs)
+	rows := make([]engine.Row, len(c.Files))
+	writers := map[string]string{}
+	for i, file := range c.Files {
+		row, output := &rows[i], outputName(file.Path)
+		row.Target, row.File = config.Options.Target.Name(), file.Path
+		if other := writers[output]; other != "" && file.Format != engine.MIR {
+			row.Status, row.Reason = engine.Failed, fmt.Sprintf("%s is written from %s already", output, other)
+			continue
+		}
+		if file.Format != engine.MIR {
+			writers[output] = file.Path
+		}
+		group.Go(func() (err error) {
+			row.Status, row.Reason, err = lowerFile(ctx, e, file, filepath.Join(config.Dir, output), config.Options)
+			return err
+		})
+	}
+	return rows, group.Wait()
+}
+
+func outputName(input string) string {
+	if extension := strings.ToLower(path.Ext(input)); extension == ".gz" || extension == ".zst" {
+		input = input[:len(input)-len(extension)]
+	}
+	return strings.TrimSuffix(input, path.Ext(input)) + ".mir"
+}
+
+func lowerFile(ctx context.Context, e *llc.Engine, file corpus.File, output string, opts engine.Options) (engine.Status, string, error) {
+	lowered := llc.Lowered{Status: engine.Failed}
+	if in, err := file.Read(); err != nil {
+		lowered.Reason = err.Error()
+	} else if lowered, err = e.Lower(ctx, in, opts); err != nil {
+		return "", "", err
+	}
+	if lowered.Status == engine.OK {
+		return engine.OK, "", writeWhole(output, lowered.MIR)
+	}
+	if _, err := os.Stat(output); !errors.Is(err, fs.ErrNotExist) && file.Format != engine.MIR {
+		lowered.Reason += "; its MIR from an earlier time is still there"
+	}
+	return lowered.Status, lowered.Reason, nil
+}
+
+// writeWhole never leaves a part of a file under the final name.
+func writeWhole(name string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	partial := name + ".partial"
+	defer os.Remove(partial)
+	if err := os.WriteFile(partial, data, 0o666); err != nil {
+		return err
+	}
+	return os.Rename(partial, name)
+}
