@@ -51,6 +51,7 @@ func (p *parser) parseInstr(before string) *Instr {
 		p.expected("an opcode")
 	}
 	in.Opcode = p.takeSpan(&wordBytes)
+	in.Facts = OpcodeFacts(in.Opcode)
 
 	for more := true; more && !p.atOperandsEnd(); more = p.take(",") {
 		operands = append(operands, p.parseOperand())

@@ -64,6 +64,7 @@ type Block struct {
 // Instr is an instruction, or a whole bundle.
 type Instr struct {
 	Opcode   string
+	Facts    Facts     // of the opcode
 	Flags    string    // such as "nnan nofpexcept"
 	Operands []Operand // the results left of "=" come first
 	Results  int32     // how many of those there are

@@ -1,0 +1,144 @@
+package mir
+
+import (
+	_ "embed"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+//go:generate generate/facts.sh facts.txt 22 19
+
+//go:embed facts.txt
+var factsText string
+
+// Property is something that LLVM knows about an opcode.
+type Property uint32
+
+const (
+	Known Property = 1 << iota // the opcode is in the table
+	MayLoad
+	MayStore
+	SideEffects
+	Rematerializable
+	Terminator
+	Barrier // control never falls through it
+	Call
+	Return
+	Convergent
+	FPException
+	Meta // emits no code
+	Compare
+	NotDuplicable
+	SALU
+	VALU
+	Transcendental
+	Matrix
+	SMEM
+	VMEM
+	LDS
+)
+
+var propertyWords = map[string]Property{
+	"load": MayLoad, "store": MayStore, "side-effects": SideEffects, "remat": Rematerializable,
+	"terminator": Terminator, "barrier": Barrier, "call": Call, "return": Return, "convergent": Convergent,
+	"fp-exception": FPException, "meta": Meta, "compare": Compare, "unique": NotDuplicable,
+	"salu": SALU, "valu": VALU, "transcendental": Transcendental, "matrix": Matrix, "smem": SMEM, "vmem": VMEM, "lds": LDS,
+}
+
+// Facts describes an opcode.
+type Facts struct {
+	Properties Property
+	Implicit   uint8 // how many implicit operands the opcode itself calls for
+}
+
+// Has reports whether the instruction's opcode has any of the properties.
+func (in *Instr) Has(p Property) bool { return in.Facts.Properties&p != 0 }
+
+// OpcodeFacts looks an opcode up. One that is not in the table lacks Known.
+func OpcodeFacts(opcode string) Facts {
+	if strings.HasPrefix(opcode, "IMAGE_") {
+		for i := 0; i+2 < len(opcode); i++ {
+			if opcode[i] == '_' && opcode[i+1] == 'V' && digitBytes[opcode[i+2]] {
+				opcode = opcode[:i]
+			}
+		}
+	}
+	return tables().opcodes[opcode]
+}
+
+// Bank is the kind of register that a class holds.
+type Bank uint8
+
+const (
+	NoBank Bank = iota // a generic register, or an unknown class
+	SGPR
+	VGPR
+	AGPR
+	AnyVector // VGPR or AGPR, as the allocator chooses
+)
+
+// Class describes a register class.
+type Class struct {
+	Bank Bank
+	Bits int // 1 for vreg_1, which holds a lane mask of the wave's size
+}
+
+// ClassFacts looks a register class up. An unknown one has NoBank.
+func ClassFacts(name string) Class { return tables().classes[name] }
+
+// Lanes is a set of a register's 16-bit halves, so that two bits make a 32-bit lane.
+type Lanes uint64
+
+func laneRange(offset, bits int) Lanes { return (1<<((bits+15)/16) - 1) << (offset / 16) }
+
+// Lanes returns all lanes of a register of the class. One of unknown size has one.
+func (c Class) Lanes() Lanes {
+	if c.Bits == 16 {
+		return laneRange(0, 16)
+	}
+	return laneRange(0, max(c.Bits, 32))
+}
+
+// SubRegLanes returns the lanes of a subregister index, and whether it is known.
+func SubRegLanes(index string) (Lanes, bool) {
+	lanes, ok := tables().subRegs[index]
+	return lanes, ok
+}
+
+type factTables struct {
+	opcodes map[string]Facts
+	classes map[string]Class
+	subRegs map[string]Lanes
+}
+
+var tables = sync.OnceValue(func() *factTables {
+	t := &factTables{make(map[string]Facts, 1<<14), map[string]Class{}, map[string]Lanes{}}
+	number := func(s string) int {
+		n, _ := strconv.Atoi(strings.TrimPrefix(s, "implicit="))
+		return n
+	}
+	for _, group := range strings.Split(factsText, "\n:")[1:] {
+		heading, names, _ := strings.Cut(group, "\n")
+		switch words := strings.Fields(heading); words[0] {
+		case "opcode":
+			facts := Facts{Known, uint8(number(words[1]))}
+			for _, word := range words[2:] {
+				facts.Properties |= propertyWords[word]
+			}
+			fill(t.opcodes, names, facts)
+		case "class":
+			banks := map[string]Bank{"sgpr": SGPR, "vgpr": VGPR, "agpr": AGPR, "av": AnyVector}
+			fill(t.classes, names, Class{banks[words[1]], number(words[2])})
+		case "subreg":
+			fill(t.subRegs, names, laneRange(number(words[1]), number(words[2])))
+		}
+	}
+	return t
+})
+
+func fill[T any](table map[string]T, names string, value T) {
+	for name := range strings.FieldsSeq(names) {
+		table[name] = value
+	}
+}
