@@ -18,31 +18,41 @@ func measureBatch(ctx context.Context, db *store.Store, e engine.Engine, b batch
 	if b.Fingerprint != e.Identity().Fingerprint {
 		return errors.New("the job is for another engine, or the engine changed during the run")
 	}
-	var results []store.Measured
-	var measureErr error
-	for _, t := range b.Tasks {
-		result, err := measureTask(ctx, db, e, t, b.options())
+	results, err := measureTasks(ctx, db, e, b, measured)
+	ctx, cancel := withGrace(ctx)
+	defer cancel()
+	return cmp.Or(err, db.Save(ctx, b.Run, results))
+}
+
+// measureTasks returns the results up to the first error.
+func measureTasks(ctx context.Context, db *store.Store, e engine.Engine, b batch, measured func(task)) (results []store.Measured, err error) {
+	options := b.options()
+	var content []byte
+	for i, t := range b.Tasks {
+		if options.Target, err = targets.Lookup(t.Target); err != nil {
+			return results, err
+		}
+		// A file's targets follow one another, and share one load.
+		if i == 0 || t.InputHash != b.Tasks[i-1].InputHash {
+			if content, err = db.Input(ctx, t.InputHash); err != nil {
+				return results, err
+			}
+		}
+		result, err := measureFile(ctx, e, engine.Input{Name: string(t.Path), Format: t.Format, Content: content}, options)
 		if err != nil {
-			measureErr = err
-			break
+			return results, err
 		}
 		results = append(results, store.Measured{Pair: t.pair(), Result: result})
 		measured(t)
 	}
-	ctx, cancel := withGrace(ctx)
-	defer cancel()
-	return cmp.Or(measureErr, db.Save(ctx, b.Run, results))
+	return results, nil
 }
 
-func measureTask(ctx context.Context, db *store.Store, e engine.Engine, t task, options engine.Options) (result engine.Result, err error) {
-	if options.Target, err = targets.Lookup(t.Target); err != nil {
-		return result, err
+func measureFile(ctx context.Context, e engine.Engine, input engine.Input, options engine.Options) (engine.Result, error) {
+	if err := ctx.Err(); err != nil {
+		return engine.Result{}, err
 	}
-	input := engine.Input{Name: string(t.Path), Format: t.Format}
-	if input.Content, err = db.Input(ctx, t.InputHash); err != nil {
-		return result, err
-	}
-	result, err = measureGuarded(ctx, e, input, options)
+	result, err := measureGuarded(ctx, e, input, options)
 	// A loaded machine can cause a timeout, so only the second one counts.
 	if err == nil && ctx.Err() == nil && slices.ContainsFunc(result.Functions, timedOut) {
 		result, err = measureGuarded(ctx, e, input, options)

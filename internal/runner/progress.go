@@ -30,12 +30,18 @@ type progress struct {
 
 func startProgress(out io.Writer, tasks []task) *progress {
 	p := &progress{start: time.Now(), totalFiles: len(tasks), totalWeight: totalWeight(tasks)}
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+	if file, ok := out.(*os.File); ok && canShowBar(file) {
 		p.showBar(file)
 	} else {
 		p.showLines(out)
 	}
 	return p
+}
+
+// canShowBar is false also for a terminal without a size, as CI systems make them.
+func canShowBar(file *os.File) bool {
+	width, height, err := term.GetSize(int(file.Fd()))
+	return err == nil && width > 0 && height > 0 && os.Getenv("TERM") != "dumb"
 }
 
 func (p *progress) showBar(terminal *os.File) {
