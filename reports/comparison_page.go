@@ -22,10 +22,17 @@ func WriteComparison(w io.Writer, f Format, c *Comparison, all bool) error {
 	}
 	p := comparisonPage{newPage(f), c, all}
 	p.summary()
-	p.statusChanges("New failures", c.newFailures, 3)
-	p.functionChanges("Worst regressions", c.worse, regression, 6)
-	p.statusChanges("Fixed", c.fixes, 2)
-	p.functionChanges("Best gains", c.better, improvement, 3)
+	mostFailures, mostWorse, mostGains := 3, 7, 3
+	switch {
+	case p.markdown:
+		mostFailures, mostWorse, mostGains = 10, 10, 5
+	case len(c.newFailures)+len(c.fixes) > 0: // their lists share the screen
+		mostWorse, mostGains = 4, 1
+	}
+	p.statusChanges("New failures", c.newFailures, mostFailures)
+	p.functionChanges("Worst regressions", c.worse, regression, mostWorse)
+	p.statusChanges("Fixed", c.fixes, mostGains)
+	p.functionChanges("Best gains", c.better, improvement, mostGains)
 	if all {
 		p.otherChanges()
 	}
@@ -103,7 +110,7 @@ func (c *Comparison) grounds() string {
 			parts = append(parts, text.Count(g.n, g.noun)+g.after)
 		}
 	}
-	return cmp.Or(strings.Join(parts, ", "), "no regression and no improvement in what is judged")
+	return cmp.Or(strings.Join(parts, ", "), "nothing that is judged got worse or better")
 }
 
 // listHeading starts a list of n items, and returns how many of them to show.
@@ -116,34 +123,44 @@ func (p comparisonPage) listHeading(title string, n, most int) int {
 	return most
 }
 
-// statusChanges lists new failures or fixes, a line for each file and cause.
+// statusChanges lists new failures or fixes, a line for each file and cause, or
+// for each function if all are wanted.
 func (p comparisonPage) statusChanges(title string, pairs []pair, most int) {
 	if len(pairs) == 0 {
 		return
 	}
 	type cause struct {
-		file, reason string
-		status       engine.Status
+		file, function, reason string
+		status                 engine.Status
 	}
-	groups := groupBy(pairs, func(f pair) cause { return cause{f.file(), f.failedSide().Reason, f.failedSide().Status} })
+	groups := groupBy(pairs, func(f pair) cause {
+		key := cause{file: f.file(), reason: f.failedSide().Reason, status: f.failedSide().Status}
+		if p.all {
+			key.function = f.name()
+		}
+		return key
+	})
 	slices.SortStableFunc(groups, func(a, b []pair) int { return cmp.Compare(len(b), len(a)) })
 
-	const file, reason = 1, 3
+	const file, functions, reason = 1, 2, 3
 	t := table{columns: textColumns("targets", "file", "functions", "reason")}
 	for _, group := range groups[:p.listHeading(title, len(groups), most)] {
 		targets, names, failed := distinct(group, pair.target), distinct(group, pair.name), group[0].failedSide()
-		mostTargets, what := len(targets), text.Function(names[0], roomyWidth)
-		if p.fitsScreen() {
-			mostTargets, what = 2, text.Function(names[0], 24)
+		where, what := strings.Join(targets, ", "), names[0]
+		if p.fitsScreen() && len(targets) > 1 {
+			where = text.Count(len(targets), "target")
 		}
 		if len(names) > 1 {
 			what = text.Count(len(names), "function")
 		}
-		t.add(text.List(targets, mostTargets), failed.File, what, text.Clip(string(failed.Status)+": "+failed.Reason, longestReason))
+		t.add(where, failed.File, what, text.Clip(string(failed.Status)+": "+failed.Reason, longestReason))
 	}
 	if p.fitsScreen() {
 		t.shorten(file, 34, text.Path)
-		t.shorten(reason, max(t.roomFor(reason), 30), text.Clip)
+		t.shorten(functions, 20, text.Function)
+		t.shorten(reason, t.roomFor(reason), text.Clip)
+	} else {
+		t.shorten(functions, roomyWidth, text.Function)
 	}
 	p.table(t)
 }
@@ -166,11 +183,7 @@ func (p comparisonPage) changeTable(pairs []pair, j judgement) {
 	const file, function = 1, 2
 	t := table{columns: textColumns("target", "file", "function")}
 	for _, m := range exactMetrics {
-		title := m.String()
-		if p.fitsScreen() {
-			title = cmp.Or(shortTitles[m], title)
-		}
-		t.columns = append(t.columns, numberColumns(title)...)
+		t.columns = append(t.columns, numberColumns(m.String())...)
 	}
 	for _, f := range pairs {
 		cells := []string{f.target(), f.file(), f.name()}
@@ -186,8 +199,11 @@ func (p comparisonPage) changeTable(pairs []pair, j judgement) {
 	t.dropEmptyColumns()
 	nameRoom := roomyWidth
 	if p.fitsScreen() {
-		// The file gives way only when the name would otherwise be unreadable.
-		const narrowest = 24
+		// Titles and then files give way only when names would otherwise be unreadable.
+		const narrowest, comfortable = 24, 40
+		if t.roomFor(function) < min(t.columnWidth(function), comfortable) {
+			t.abbreviateMetrics()
+		}
 		shared := t.roomFor(function) + t.columnWidth(file)
 		t.shorten(file, max(shared-min(t.columnWidth(function), narrowest), narrowest), text.Path)
 		nameRoom = max(t.roomFor(function), narrowest)

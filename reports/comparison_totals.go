@@ -3,15 +3,12 @@ package reports
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/occubench/occubench/engine"
 )
 
-// Longer lists of totals and shifts are folded into a column per target, to fit a screen.
 const (
-	mostListedTotals = 9
-	mostListedShifts = 4
+	mostListedTotals = 9 // more are folded into a column per target, to fit a screen
 	targetsAcross    = 4
 )
 
@@ -56,78 +53,6 @@ func metricLabel(m engine.Metric) string {
 		return m.String() + "*"
 	}
 	return m.String()
-}
-
-func (p comparisonPage) corpusShifts() {
-	var shown []shift
-	var insignificant, tooFew int
-	for _, s := range p.c.shifts {
-		switch {
-		case !s.changed():
-			continue
-		case !s.tested():
-			tooFew++
-		case !s.significant():
-			insignificant++
-		}
-		if p.all || s.significant() {
-			shown = append(shown, s)
-		}
-	}
-	counts := fmt.Sprintf("%d not significant, %d with too few changed files", insignificant, tooFew)
-	switch {
-	case len(shown) == 0 && insignificant > 0:
-		p.heading("Corpus-wide shifts: %s (details with --all)", counts)
-	case len(shown) == 0 && tooFew > 0:
-		p.heading("Corpus-wide shifts: too few changed files to tell (it takes %d)", fewestChangedFiles)
-	case len(shown) == 0:
-	case p.all:
-		p.heading("Corpus-wide shifts")
-		p.table(shiftTable(shown))
-	case p.fitsScreen() && len(shown) > mostListedShifts:
-		p.heading("Significant shifts (--all adds intervals, %s)", counts)
-		places := make([]total, len(shown))
-		for i, s := range shown {
-			places[i] = s.total
-		}
-		p.grid(places, func(i int) string { return shown[i].format(shown[i].effect) + " " + shown[i].finding() })
-	default:
-		p.heading("Significant shifts (--all adds %s)", counts)
-		p.table(shiftTable(shown))
-	}
-}
-
-func shiftTable(shifts []shift) table {
-	t := table{columns: slices.Concat(textColumns("target", "metric"),
-		numberColumns("effect", "95% interval", "p", "changed files"), textColumns("finding"))}
-	for _, s := range shifts {
-		interval, p := "", ""
-		if s.tested() {
-			interval, p = s.format(s.low)+" to "+s.format(s.high), strconv.FormatFloat(s.p, 'g', 2, 64)
-		}
-		t.add(s.target, s.metric.String(), s.format(s.effect), interval, p, fmt.Sprintf("%d of %d", s.changedFiles, s.files), s.finding())
-	}
-	return t
-}
-
-// format writes an effect, or an end of its interval.
-func (s shift) format(effect float64) string {
-	if s.metric.Info().Relative {
-		return fmt.Sprintf("%+.2f%%", 100*effect)
-	}
-	return fmt.Sprintf("%+.2f", effect)
-}
-
-func (s shift) finding() string {
-	switch {
-	case !s.tested():
-		return "too few"
-	case !s.significant():
-		return "not significant"
-	case s.judge() == neither:
-		return "not gated"
-	}
-	return string(s.judge())
 }
 
 // grid prints a row per metric and a column per target, with cell(i) at the place of totals[i].

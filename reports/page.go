@@ -73,7 +73,7 @@ func (p *page) table(t table) {
 	}
 	rows := make([][]string, len(t.rows))
 	for i, row := range t.rows {
-		rows[i] = make([]string, len(t.columns))
+		rows[i] = make([]string, len(row))
 		for j, cell := range row {
 			rows[i][j] = p.escape(cell)
 		}
@@ -104,7 +104,12 @@ func (p *page) table(t table) {
 	} else if err := writer.Render(); err != nil {
 		p.err = err
 	}
+	row := -1 // the header
 	for line := range strings.Lines(rendered.String()) {
+		if caption, ok := t.captions[row]; ok {
+			fmt.Fprintln(&p.content, p.escape(caption))
+		}
+		row++
 		fmt.Fprintln(&p.content, strings.TrimRight(line, " \n"))
 	}
 }

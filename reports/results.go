@@ -12,17 +12,6 @@ import (
 
 const nameWidth = 40
 
-// shortTitles keep tables with a column per metric narrow.
-var shortTitles = map[engine.Metric]string{
-	engine.Occupancy:         "waves",
-	engine.ReportedOccupancy: "reported",
-	engine.VGPRSpills:        "vspill",
-	engine.SGPRSpills:        "sspill",
-	engine.ScratchBytes:      "scratch",
-	engine.LDSBytes:          "lds",
-	engine.CodeBytes:         "code",
-}
-
 // WriteResults prints a run, a row per function. [ReadCSV] reads its CSV.
 func WriteResults(w io.Writer, f Format, run engine.RunResults) error {
 	switch f {
@@ -63,7 +52,7 @@ func (p *page) targetResults(rows []*engine.Row) {
 		p.heading("%s: %d not measured", target, len(problems))
 		t := table{columns: textColumns("file", "function", "status", "reason")}
 		for _, row := range problems {
-			t.add(text.Path(row.File, roomyWidth), text.Function(row.Name, nameWidth), string(row.Status), text.Clip(row.Reason, roomyWidth))
+			t.add(text.Path(row.File, roomyWidth), text.Function(row.Name, nameWidth), string(row.Status), text.Clip(row.Reason, longestReason))
 		}
 		t.dropEmptyColumns()
 		p.table(t)
@@ -73,14 +62,14 @@ func (p *page) targetResults(rows []*engine.Row) {
 // measurementTable has no room for a column of files on a terminal, so there
 // each file has a line above its functions.
 func measurementTable(rows []*engine.Row, wide bool) table {
-	t := table{columns: textColumns("file", "function")}
+	t := table{columns: textColumns("file", "function"), captions: map[int]string{}}
 	metrics := informativeMetrics(rows)
 	for _, m := range metrics {
-		t.columns = append(t.columns, numberColumns(cmp.Or(shortTitles[m], m.String()))...)
+		t.columns = append(t.columns, numberColumns(m.String())...)
 	}
 	for file := range runsOf(rows, rowFile) {
 		if !wide {
-			t.add("", text.Path(file[0].File, nameWidth))
+			t.captions[len(t.rows)] = text.Path(file[0].File, roomyWidth)
 		}
 		for _, row := range file {
 			cells := []string{"", "  " + text.Function(row.Name, nameWidth-2)}
@@ -94,6 +83,9 @@ func measurementTable(rows []*engine.Row, wide bool) table {
 		}
 	}
 	t.dropEmptyColumns()
+	if !wide {
+		t.abbreviateMetrics()
+	}
 	return t
 }
 

@@ -32,12 +32,13 @@ type shift struct {
 func (s shift) tested() bool      { return s.changedFiles >= fewestChangedFiles }
 func (s shift) significant() bool { return s.tested() && s.p <= significanceLevel }
 
+func (s shift) worsens() bool { return s.effect*float64(s.metric.Info().Direction) < 0 }
+
 func (s shift) judge() judgement {
-	info := s.metric.Info()
 	switch {
-	case info.Gate != engine.ShiftGate || !s.significant() || math.Abs(s.effect) < smallestGatedShift-roundingError:
+	case s.metric.Info().Gate != engine.ShiftGate || !s.significant() || math.Abs(s.effect) < smallestGatedShift-roundingError:
 		return neither
-	case s.effect*float64(info.Direction) < 0:
+	case s.worsens():
 		return regression
 	}
 	return improvement

@@ -3,6 +3,7 @@ package reports
 import (
 	"slices"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/reports/internal/text"
 )
 
@@ -10,6 +11,9 @@ import (
 type table struct {
 	columns []column
 	rows    [][]string
+	// captions go on a line of their own above the row with that index, and may
+	// be wider than any column. Markdown has no place for them.
+	captions map[int]string
 }
 
 type column struct {
@@ -72,5 +76,24 @@ func (t *table) roomFor(column int) int {
 func (t *table) shorten(column, width int, shorten func(s string, width int) string) {
 	for _, row := range t.rows {
 		row[column] = shorten(row[column], width)
+	}
+}
+
+// shortTitles keep tables with a column per metric narrow.
+var shortTitles = map[engine.Metric]string{
+	engine.Occupancy:         "waves",
+	engine.ReportedOccupancy: "reported",
+	engine.VGPRSpills:        "vspill",
+	engine.SGPRSpills:        "sspill",
+	engine.ScratchBytes:      "scratch",
+	engine.LDSBytes:          "lds",
+	engine.CodeBytes:         "code",
+}
+
+func (t *table) abbreviateMetrics() {
+	for m, short := range shortTitles {
+		if i := slices.IndexFunc(t.columns, func(c column) bool { return c.title == m.String() }); i >= 0 {
+			t.columns[i].title = short
+		}
 	}
 }

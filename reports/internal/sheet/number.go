@@ -13,6 +13,7 @@ const LargestCount = 1<<40 - 1
 var (
 	grouped      = regexp.MustCompile(`^[1-9]\d{0,2}([.,' \x{a0}\x{202f}]\d{3})+([.,]\d+)?$`)
 	zeroFraction = regexp.MustCompile(`^(\d+)[.,]0+$`)
+	scientific   = regexp.MustCompile(`^(\d)(?:[.,](\d+))?[eE]\+?(\d\d?)$`)
 	negative     = regexp.MustCompile(`^[-−]\d`)
 )
 
@@ -26,7 +27,7 @@ func IsUnknown(cell string) bool {
 func ParseCount(cell string) (int64, error) {
 	digits := cell
 	if cell == "" || strings.Trim(cell, "0123456789") != "" {
-		whole := zeroFraction.FindStringSubmatch(cell)
+		whole := zeroFraction.FindStringSubmatch(withoutExponent(cell))
 		switch {
 		case grouped.MatchString(cell):
 			return 0, fmt.Errorf("%.40q is ambiguous; write whole numbers without thousands separators or decimals", cell)
@@ -42,4 +43,19 @@ func ParseCount(cell string) (int64, error) {
 		return 0, fmt.Errorf("%.40q is too large; the limit is %d", cell, int64(LargestCount))
 	}
 	return n, nil
+}
+
+// withoutExponent rewrites scientific notation if it shows every digit. Otherwise,
+// as in 1.05E+06, a spreadsheet may have rounded the number.
+func withoutExponent(cell string) string {
+	parts := scientific.FindStringSubmatch(cell)
+	if parts == nil {
+		return cell
+	}
+	fraction := parts[2]
+	exponent, _ := strconv.Atoi(parts[3])
+	if exponent > len(fraction) {
+		return cell
+	}
+	return parts[1] + fraction[:exponent] + "." + fraction[exponent:] + "0"
 }
