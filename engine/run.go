@@ -9,7 +9,7 @@ const (
 	Running     RunState = "running"
 	Finished    RunState = "finished"
 	Interrupted RunState = "interrupted"
-	Aborted     RunState = "failed" // it met an error, or nothing could be measured
+	Aborted     RunState = "failed" // it met an error
 )
 
 // Run is one engine over one corpus, for some targets.

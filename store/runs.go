@@ -88,13 +88,13 @@ func (s *Store) FindRun(ctx context.Context, ref string) (engine.Run, error) {
 }
 
 // Baseline returns the latest finished run before head in its series, of the same
-// corpus and depth. A pull request's run is never a baseline.
+// corpus and depth. A pull request's run is never a baseline, nor one that measured nothing.
 func (s *Store) Baseline(ctx context.Context, head engine.Run) (engine.Run, error) {
 	if head.Series == "" {
 		return engine.Run{}, fmt.Errorf("run %d is in no series, so it has no baseline; name the run to compare it with", head.ID)
 	}
 	base, err := s.firstRun(ctx, `
-		series = $1 AND corpus = $2 AND depth = $3 AND state = 'finished' AND pr IS NULL
+		series = $1 AND corpus = $2 AND depth = $3 AND state = 'finished' AND ok > 0 AND pr IS NULL
 		AND id <> $5 AND (date, id) < ($4, $5) ORDER BY date DESC, id DESC`,
 		escape(head.Series), escape(head.Corpus), head.Depth, head.Date, head.ID)
 	if err == nil && base.ID == 0 {

@@ -119,8 +119,11 @@ func tidyError(d diagnostics) string {
 		text = text[strings.LastIndex(text, "error: ")+len("error: "):]
 	}
 	text = signature.ReplaceAllString(strings.TrimPrefix(text, "<unknown>:0:0: "), "in function $1: ")
-	if d.badCode != "" {
-		text = d.badCode + ". " + text
+	switch {
+	case d.badCode != "":
+		return d.badCode
+	case strings.Contains(text, "input module") && d.firstLine != d.firstError:
+		return "the IR is invalid: " + d.firstLine
 	}
 	return text
 }

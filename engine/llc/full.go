@@ -2,6 +2,7 @@ package llc
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -34,19 +35,27 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 		}
 		name := ir.SymbolName(code.symbol)
 		f := measured{engine.Function{Name: cmp.Or(name, code.label), Status: engine.OK, CodeHash: code.codeHash}, name}
-		err := readFigures(&f.Values, code, symbols)
-		if err == nil {
-			err = setSpills(&f.Values, code, remarks, name)
-		}
-		if err == nil {
-			err = j.setOccupancy(&f.Values, code, bySymbol[cmp.Or(name, code.symbol)])
-		}
-		if err != nil {
+		source := bySymbol[cmp.Or(name, code.symbol)]
+		if err := cmp.Or(
+			j.checkEntryPoint(code, source),
+			readFigures(&f.Values, code, symbols),
+			setSpills(&f.Values, code, remarks, name),
+			j.setOccupancy(&f.Values, code, source),
+		); err != nil {
 			f.Function = failedFunction(f.Name, shorten(err.Error())).Function
 		}
 		functions = append(functions, f)
 	}
 	return functions, nil
+}
+
+// checkEntryPoint catches hand-written MIR that is an entry point by its header but
+// not by its IR. For that, llc prints zeros, or the figures of the kernel before it.
+func (j *job) checkEntryPoint(code *asmFunction, source *ir.Function) error {
+	if code.entryPoint && j.machine != nil && (source == nil || source.CallingConv == "") {
+		return errors.New("llc counts no registers for a function with isEntryFunction that its IR does not define as a kernel or shader; add that, or use --depth sched")
+	}
+	return nil
 }
 
 // figureKeys says under which key each metric stands in a function's comments.
@@ -116,7 +125,7 @@ func setSpills(values *engine.Values, code *asmFunction, remarks map[string][]sp
 	var found spills
 	if code.entryPoint {
 		if len(remarks[name]) == 0 {
-			return fmt.Errorf("llc did not report this function's spills; a wrapper must pass standard error on")
+			return errors.New("llc did not report this function's spills; a wrapper must pass standard error on")
 		}
 		found, remarks[name] = remarks[name][0], remarks[name][1:]
 	} else {
@@ -139,13 +148,11 @@ func (j *job) setOccupancy(values *engine.Values, code *asmFunction, source *ir.
 	if err != nil || !code.entryPoint {
 		return err
 	}
-	if source == nil && j.machine == nil {
+	if source == nil {
 		return nil // llc made this kernel up, with attributes that we cannot see
 	}
-	if source != nil {
-		if size, _ := source.Attribute("amdgpu-dynamic-vgpr-block-size"); size != "" && size != "0" {
-			return nil // it allocates its registers as it runs
-		}
+	if size, _ := source.Attribute("amdgpu-dynamic-vgpr-block-size"); size != "" && size != "0" {
+		return nil // it allocates its registers as it runs
 	}
 	get := func(m engine.Metric) int {
 		value, _ := values.Get(m)

@@ -78,7 +78,7 @@ func (j *job) measure() (result engine.Result, err error) {
 			out, ok = again(args)
 		}
 		if ok {
-			result.Samples = append(result.Samples, sample(out))
+			result.Samples = append(result.Samples, cost(out))
 		}
 	}
 	for _, f := range functions {
@@ -103,7 +103,7 @@ func (j *job) schedArgs() []string {
 	return []string{"-stop-after=" + schedulerPass, "-simplify-mir", removalRemarks}
 }
 
-func sample(out process.Outcome) (v engine.Values) {
+func cost(out process.Outcome) (v engine.Values) {
 	v.Set(engine.CompileMillis, max(1, out.CPU.Milliseconds()))
 	v.Set(engine.PeakMemoryKiB, out.PeakKiB)
 	return v

@@ -51,8 +51,9 @@ type runner struct {
 }
 
 // Run measures every file for every target. If ctx ends, the run is stored as
-// interrupted and the error is ctx's cause; after any other error it is stored as
-// failed. The summary has an id whenever the run's end was stored.
+// interrupted and the error is ctx's cause; after any other error but
+// ErrNothingMeasured it is stored as failed. The summary has an id whenever the
+// run's end was stored.
 func Run(ctx context.Context, db *store.Store, e engine.Engine, c *corpus.Corpus, config Config) (Summary, error) {
 	start := time.Now()
 	config, err := config.complete(e, c)
@@ -132,6 +133,8 @@ func (r *runner) checkComplete(ctx context.Context, pairs int) error {
 func (r *runner) end(ctx context.Context, runErr error) (engine.RunSummary, error) {
 	state, reason := engine.Finished, ""
 	switch {
+	case errors.Is(runErr, ErrNothingMeasured):
+		// It is complete, and compared with a good run it shows what broke.
 	case runErr != nil && ctx.Err() != nil:
 		state, runErr = engine.Interrupted, context.Cause(ctx)
 	case runErr != nil:

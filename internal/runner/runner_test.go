@@ -256,7 +256,7 @@ func TestEngineErrorAbortsTheRun(t *testing.T) {
 func TestNothingMeasured(t *testing.T) {
 	f := newFixture(t, map[string]string{"a.ll": "failed", "b.ll": "skipped"})
 	s, err := f.run(t.Context(), &scripted{}, Config{})
-	if !errors.Is(err, ErrNothingMeasured) || s.State != engine.Aborted || len(f.rows(s)) != 2 {
+	if !errors.Is(err, ErrNothingMeasured) || s.State != engine.Finished || len(f.rows(s)) != 2 {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }
