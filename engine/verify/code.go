@@ -1,0 +1,281 @@
+package verify
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// location is the smallest thing that holds a value. Physical registers come first,
+// numbered by their units; then the lanes of virtual registers, then spill slots.
+type location int32
+
+// span is a run of locations.
+type span struct{ first, end location }
+
+func (s span) len() int { return int(s.end - s.first) }
+
+var execSpan = span{location(mir.ExecUnit), location(mir.ExecUnit) + 2}
+
+func (s span) isExec() bool { return s.first < execSpan.end && s.len() > 0 }
+
+// regionID numbers the regions of a function, alike on both sides.
+type regionID int32
+
+// code is one side of the comparison, without its debug instructions.
+type code struct {
+	function  *mir.Function
+	grain     int // locations in 32 bits of a virtual register or slot
+	registers []register
+	locations location
+	nodes     []node
+	regions   []region
+	blocks    []codeBlock
+
+	ssa
+}
+
+type register struct {
+	span
+	class mir.Class
+}
+
+type codeBlock struct {
+	nodes       []node
+	first, last regionID
+	body        regionID // the last region that no terminator precedes
+}
+
+// region is a run of instructions under one EXEC, with the boundary that ends it.
+type region struct {
+	nodes    []node
+	boundary *node // nil at the end of a block
+	exec     [2]valueID
+}
+
+type role uint8
+
+const (
+	ordinary role = iota
+	boundary
+	undefine // an IMPLICIT_DEF of a virtual register, which needs no counterpart
+	save     // to a new slot
+	restore  // from one
+)
+
+// node is an instruction or a bundle.
+type node struct {
+	in       *mir.Instr
+	accesses []access
+	index    int32 // in code.nodes
+	block    blockID
+	region   regionID
+	role     role
+	effect   effect
+	shape    uint64 // a hash of all but the names of virtual registers
+	key      uint64 // of the shape, and of the names that tell it from its like
+
+	origin  *node // in after: what it is paired with
+	misread bool  // in after: a reader has been rejected for reading it
+	used    bool  // in before: it is an origin
+	kept    bool  // in before: it is an origin within its own region
+}
+
+func (n *node) line() int { return int(n.in.Line) }
+
+func (n *node) moved() bool { return n.origin != nil && n.origin.region != n.region }
+
+func (n *node) isSpillCode() bool { return n.role == save || n.role == restore }
+
+// access is what an instruction does to the locations of one operand.
+type access struct {
+	op            *mir.Operand
+	reads, writes span
+	values        int32   // where code.read holds the values that it reads
+	from          blockID // for an input of a PHI, the block at whose end it is read
+	vector        bool    // it may hold a value for each lane
+	// extends marks a partial definition without undef. It reads the register's first
+	// location, only to find out whether the register was defined.
+	extends bool
+}
+
+// unknownOperands are given to an opcode that is not in the table.
+var unknownOperands = []mir.Operand{
+	{Text: "$exec", Kind: mir.Physical, Flags: mir.Implicit | mir.Def},
+	{Text: "$mode", Kind: mir.Physical, Flags: mir.Implicit | mir.Def},
+	{Text: "$scc", Kind: mir.Physical, Flags: mir.Implicit},
+	{Text: "$vcc", Kind: mir.Physical, Flags: mir.Implicit},
+}
+
+// subRegLanes returns the lanes that an operand names, if it has a known index.
+func subRegLanes(op *mir.Operand) (lanes mir.Lanes, partial bool) {
+	if strings.IndexByte(op.Text, '.') < 0 {
+		return 0, false
+	}
+	index := op.SubReg()
+	lanes, _ = mir.SubRegLanes(index)
+	return lanes, index != ""
+}
+
+// grainOf is 2 if the function tells 16-bit halves apart, and otherwise 1.
+func grainOf(f *mir.Function) int {
+	const lowHalves = 0x5555555555555555
+	for _, block := range f.Blocks {
+		for _, bundle := range block.Instrs {
+			for in := range members(bundle) {
+				for i := range in.Operands {
+					if op := &in.Operands[i]; op.Kind == mir.Virtual && !in.IsDebug() {
+						if lanes, _ := subRegLanes(op); lanes&lowHalves != lanes>>1&lowHalves {
+							return 2
+						}
+					}
+				}
+			}
+		}
+	}
+	return 1
+}
+
+func decode(f *mir.Function, slots map[int]*slot, grain int) *code {
+	c := &code{function: f, grain: grain, locations: location(mir.UnitCount)}
+	c.registers = make([]register, len(f.Regs))
+	for i, reg := range f.Regs {
+		class := mir.ClassFacts(reg.Class)
+		c.registers[i] = register{c.allocate((bits.Len64(uint64(class.Lanes())) + 1) / 2 * grain), class}
+	}
+	instrs, operands := 0, 0
+	for _, block := range f.Blocks {
+		instrs += len(block.Instrs)
+		for _, in := range block.Instrs {
+			for i := range in.Operands {
+				if isRegister(&in.Operands[i]) {
+					operands++
+				}
+			}
+		}
+	}
+	c.nodes = make([]node, 0, instrs) // never grows, so pointers into it hold
+	c.regions, c.blocks = make([]region, 1), make([]codeBlock, 1, len(f.Blocks)+1)
+	accesses := make([]access, 0, operands)
+	for i, block := range f.Blocks {
+		start := len(c.nodes)
+		for _, in := range block.Instrs {
+			if in.IsDebug() && len(in.Bundled()) == 0 {
+				continue
+			}
+			c.nodes = append(c.nodes, node{in: in, index: int32(len(c.nodes)), block: blockID(i + 1)})
+			accesses = c.describe(&c.nodes[len(c.nodes)-1], accesses, slots)
+		}
+		c.addBlock(c.nodes[start:])
+	}
+	return c
+}
+
+func (c *code) allocate(count int) span {
+	c.locations += location(count)
+	return span{c.locations - location(count), c.locations}
+}
+
+func isRegister(op *mir.Operand) bool { return op.Kind == mir.Virtual || op.Kind == mir.Physical }
+
+// describe fills a node in, keeping its accesses at the end of the given slab.
+func (c *code) describe(n *node, slab []access, slots map[int]*slot) []access {
+	start := len(slab)
+	for in := range members(n.in) {
+		for i := range in.Operands {
+			if op := &in.Operands[i]; isRegister(op) {
+				a := c.accessOf(op)
+				if slab = append(slab, a); a.writes.isExec() {
+					n.role = boundary
+				}
+			}
+		}
+		if isBoundary(in) {
+			n.role = boundary
+		}
+		if !in.Has(mir.Known) {
+			for i := range unknownOperands {
+				slab = append(slab, c.accessOf(&unknownOperands[i]))
+			}
+		}
+	}
+	if n.role == ordinary && len(n.in.Bundled()) == 0 {
+		if n.in.Opcode == "IMPLICIT_DEF" && len(slab) == start+1 && slab[start].op.Kind == mir.Virtual {
+			n.role = undefine
+		} else if form, ok := spillFormOf(n.in, slots); ok {
+			n.role = form.role
+			slab = append(slab, c.slotAccess(n.in, form))
+		}
+	}
+	n.accesses = slab[start:len(slab):len(slab)]
+	if n.role == ordinary {
+		n.effect = effectOf(n.in)
+	}
+	n.shape, n.key = hashes(n.in)
+	return slab
+}
+
+func (c *code) accessOf(op *mir.Operand) access {
+	a := access{op: op}
+	var named span
+	inexact := false // it names less than the span, so a write keeps some of what was there
+	if op.Kind == mir.Physical {
+		name := op.Name()
+		units := mir.UnitsOf(name)
+		named, a.vector = span{location(units.First), location(units.End)}, units.First >= mir.VGPRUnits
+		inexact = op.Is(mir.Def) && (strings.HasSuffix(name, "_lo16") || strings.HasSuffix(name, "_hi16") ||
+			units == mir.UnitsOf("$other") || strings.HasPrefix(name, "$flat_scr_"))
+	} else {
+		reg := c.registers[op.Reg]
+		named, a.vector = reg.span, reg.class.Bank != mir.SGPR
+		if lanes, partial := subRegLanes(op); partial {
+			first := reg.first + location(bits.TrailingZeros64(uint64(lanes))*c.grain/2)
+			end := reg.first + location(bits.Len64(uint64(lanes))*c.grain/2)
+			if inexact = lanes == 0 || end > reg.end; !inexact {
+				named = span{first, end}
+				if a.extends = op.Is(mir.Def) && !op.Is(mir.Undef); a.extends {
+					a.reads = span{reg.first, reg.first + 1}
+				}
+			}
+		}
+	}
+	if op.Is(mir.Def) {
+		a.writes = named
+	}
+	if op.Is(mir.Def) && inexact || !op.Is(mir.Def|mir.Undef|mir.Internal) {
+		a.reads = named
+	}
+	return a
+}
+
+// clobbers returns all that an access writes, with the lanes that undef gives up.
+func (c *code) clobbers(a *access) span {
+	if a.op.Kind == mir.Virtual && a.op.Is(mir.Undef) && a.op.Is(mir.Def) {
+		return c.registers[a.op.Reg].span
+	}
+	return a.writes
+}
+
+func (c *code) addBlock(nodes []node) {
+	block := codeBlock{nodes: nodes, first: regionID(len(c.regions)), body: -1}
+	start := 0
+	for i := range nodes {
+		n := &nodes[i]
+		if n.region = regionID(len(c.regions)); n.role != boundary {
+			continue
+		}
+		c.regions = append(c.regions, region{nodes: nodes[start:i], boundary: n})
+		start = i + 1
+		for in := range members(n.in) {
+			if block.body < 0 && in.Has(mir.Terminator) {
+				block.body = n.region
+			}
+		}
+	}
+	if block.last = regionID(len(c.regions)); block.body < 0 {
+		block.body = block.last
+	}
+	c.regions = append(c.regions, region{nodes: nodes[start:]})
+	c.blocks = append(c.blocks, block)
+}

@@ -1,0 +1,136 @@
+package verify
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// isVector reports whether the instruction works on active lanes only. COPY and its
+// like do when a register of theirs is a vector, though they do not name EXEC.
+func (n *node) isVector() bool {
+	return n.in.Has(mir.VALU|mir.VMEM|mir.LDS) || slices.ContainsFunc(n.accesses, func(a access) bool { return a.vector })
+}
+
+// whyFixed says why an instruction may be neither repeated nor moved to another
+// region. It is empty if the results depend on the operands alone.
+func (c *code) whyFixed(n *node) string {
+	switch in := n.in; {
+	case len(in.Bundled()) > 0:
+		return "it is a bundle"
+	case n.effect == traps:
+		return "it may raise a floating-point exception"
+	case n.effect == loads:
+		return "it loads from memory that may change"
+	case n.effect != pure || in.Has(mir.SideEffects|mir.NotDuplicable|mir.Meta) || in.Opcode == "INLINEASM":
+		return "it has effects beyond its results"
+	case readsOtherLanes(in) || takesDerivatives(in):
+		return "it is convergent"
+	case in.Has(mir.Compare) && n.isVector():
+		return "a vector compare depends on EXEC"
+	case hasAnyPrefix(in.Opcode, "G_", "SI_PS_LIVE") || in.Opcode == "S_GETPC_B64":
+		return "its result may depend on where it is"
+	}
+	for _, a := range n.accesses {
+		name := a.op.Name()
+		switch {
+		case a.op.Kind == mir.Virtual || a.reads.len()+a.writes.len() == 0:
+		case a.op.Is(mir.Def):
+			if !a.op.Is(mir.Dead) || name != "$scc" && !strings.HasPrefix(name, "$vcc") {
+				return "it writes " + name
+			}
+		case !a.reads.isExec() && name != "$mode" && !hasAnyPrefix(name, "$src_shared_", "$src_private_"):
+			return "it reads " + name
+		}
+	}
+	return ""
+}
+
+// checkMove checks what can be told of a move without knowing the readers.
+func (p *proof) checkMove(y *node) {
+	x := y.origin
+	if why := p.before.whyFixed(x); why != "" {
+		p.reject(y, "it left its region (line %d of the original), but %s", x.line(), why)
+		return
+	}
+	if !p.graph.strictlyDominates(x.block, y.block) && (x.block != y.block || x.region > y.region) {
+		p.reject(y, "it can run where line %d of the original has not", x.line())
+		return
+	}
+	if y.isVector() {
+		p.checkTemporalDivergence(y)
+		if y.in.Has(mir.MayLoad) && !p.masks.covers(x.region, demand(y.region)) {
+			p.reject(y, "it may load in lanes in which line %d of the original does not", x.line())
+		}
+	}
+	p.checkPlace(y)
+}
+
+// checkTemporalDivergence rejects a vector instruction that may now see a later value
+// of a scalar than some lane did. Lanes leave a loop at different times, and a
+// scalar register keeps only the value of the last iteration.
+func (p *proof) checkTemporalDivergence(y *node) {
+	x := y.origin
+	for i := range x.accesses {
+		a := &x.accesses[i]
+		if a.vector || a.extends || isImplicitExec(a) {
+			continue
+		}
+		for _, id := range p.before.valuesRead(a) {
+			if v := p.before.values[id]; p.graph.shareCycle(v.block, x.block) && !p.allLanesSawLatest(v, y) {
+				p.reject(y, "temporal divergence: it left a loop with a divergent exit, in which the scalar %s is defined", y.accesses[i].op.Name())
+				return
+			}
+		}
+	}
+}
+
+// allLanesSawLatest reports whether each lane that runs y was active somewhere between
+// the last definition of v and the origin of y.
+func (p *proof) allLanesSawLatest(v value, y *node) bool {
+	x, g, lanes := y.origin, p.graph, demand(y.region)
+	if !g.shareCycle(x.block, y.block) && g.blocks[g.blocks[x.block].component].divergentExit {
+		return false
+	}
+	if p.masks.covers(x.region, lanes) || p.masks.covers(p.before.regionOf(v), lanes) {
+		return true
+	}
+	for b := x.block; b != v.block && b != root; {
+		if b = g.blocks[b].idom; p.masks.covers(p.after.blocks[b].body, lanes) {
+			return true
+		}
+	}
+	return false
+}
+
+// checkPlace rejects new code at the edges of a block, where EXEC is in transit.
+func (p *proof) checkPlace(n *node) {
+	block, region := &p.before.blocks[n.block], &p.before.regions[n.region]
+	switch {
+	case n.region > block.body:
+		p.reject(n, "it stands among the terminators")
+	case region.boundary == nil:
+	case isPhi(region.boundary.in):
+		p.reject(n, "it stands ahead of a PHI")
+	case p.before.endsInLeadingRestore(n.block, n.region):
+		p.reject(n, "it stands ahead of the block's EXEC restore")
+	}
+}
+
+// endsInLeadingRestore reports whether the region's boundary brings waiting lanes
+// back, and only PHIs, copies and scalar instructions precede it in the block.
+func (c *code) endsInLeadingRestore(b blockID, r regionID) bool {
+	region := &c.regions[r]
+	if r > c.blocks[b].first && !isPhi(c.regions[r-1].boundary.in) {
+		return false
+	}
+	switch in := region.boundary.in; maskOperations[in.Opcode] {
+	case maskOr, maskOrSaving, maskEndIf:
+		return !slices.ContainsFunc(region.nodes, func(n node) bool { return n.in.Has(mir.VALU | mir.VMEM | mir.LDS) })
+	case maskCopy: // as after a waterfall loop
+		return len(region.nodes) == 0 && b > root+1 && !in.Has(mir.Terminator) &&
+			len(in.Operands) > 1 && in.Operands[0].Kind == mir.Physical && in.Operands[1].Kind == mir.Virtual
+	}
+	return false
+}

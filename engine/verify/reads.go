@@ -1,0 +1,234 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// demand says in which lanes a vector value must be right: those that are active
+// in the region of that number, or else one of the constants.
+type demand regionID
+
+const (
+	definedLanes demand = -1 - iota // all in which the original was ever computed
+	allLanes                        // also those that were not active then
+)
+
+// claim is that a value of before and one of after are equal.
+type claim struct {
+	before, after valueID
+	lanes         demand
+}
+
+// reading is an operand of after that is being checked.
+type reading struct {
+	*proof
+	reader  *node
+	access  *access
+	pending []claim
+}
+
+// checkOperands compares what a paired instruction reads with what its origin does.
+func (p *proof) checkOperands(y *node) {
+	p.checkSharedRegisters(y)
+	for i := range y.accesses {
+		xa, ya := &y.origin.accesses[i], &y.accesses[i]
+		switch {
+		case xa.extends || ya.extends:
+			continue
+		case xa.reads.len() != ya.reads.len():
+			p.reject(y, "the undef flag of %s has changed", ya.op.Name())
+			continue
+		case y.moved() && isImplicitExec(ya) && y.isVector():
+			continue // its readers decide whether the new EXEC will do
+		}
+		r := reading{proof: p, reader: y, access: ya}
+		lanes, expected := r.demand(), p.before.valuesRead(xa)
+		for part, found := range p.after.valuesRead(ya) {
+			if !r.prove(claim{expected[part], found, lanes}) {
+				break
+			}
+		}
+	}
+}
+
+func isImplicitExec(a *access) bool { return a.reads.isExec() && a.op.Is(mir.Implicit) }
+
+func (r *reading) demand() demand {
+	switch {
+	case !r.access.vector:
+		return definedLanes
+	case r.access.from != root:
+		return demand(r.after.blocks[r.access.from].body)
+	case readsOtherLanes(r.reader.in):
+		return allLanes
+	}
+	return demand(r.reader.region)
+}
+
+// prove establishes a claim and all that it rests on, or records a fault.
+func (r *reading) prove(c claim) bool {
+	if x, y := r.before.values[c.before], r.after.values[c.after]; x.kind == initial || x.kind == undefined {
+		// Any value would do, but not a change in whether the register is defined at all.
+		switch {
+		case x.kind == undefined && y.kind == initial,
+			x.kind == initial && y.kind == result && !r.after.nodes[y.node].isSpillCode(),
+			x.kind == initial && y.kind == initial && r.before.nameOf(location(c.before)) != r.after.nameOf(location(c.after)):
+			return r.mismatch(c)
+		}
+	} else if x.kind == result && r.isAssumedRead() {
+		if _, def := r.before.writer(x); def.op.Is(mir.Dead) {
+			return true
+		}
+	}
+	for r.reduce(c) {
+		if len(r.pending) == 0 {
+			return true
+		}
+		c, r.pending = r.pending[len(r.pending)-1], r.pending[:len(r.pending)-1]
+	}
+	return false
+}
+
+// isAssumedRead reports whether the operand is one that an unknown opcode was given.
+func (r *reading) isAssumedRead() bool {
+	for i := range unknownOperands {
+		if r.access.op == &unknownOperands[i] {
+			return true
+		}
+	}
+	return false
+}
+
+// reduce settles a claim, or replaces it by claims about earlier values.
+func (r *reading) reduce(c claim) bool {
+	x, y := r.before.values[c.before], r.after.values[c.after]
+	switch {
+	case x.kind == undefined || x.kind == initial && location(c.before) >= location(mir.UnitCount):
+		return true
+	case y.kind == result && r.after.nodes[y.node].isSpillCode():
+		return r.throughSpillCode(c)
+	case x.kind == merge && y.kind == merge && x.block == y.block:
+		r.alongEdges(c, x.block, true, true)
+	case y.kind == merge && r.graph.strictlyDominates(x.block, y.block):
+		r.alongEdges(c, y.block, false, true)
+	case x.kind == merge && r.graph.strictlyDominates(y.block, x.block):
+		r.alongEdges(c, x.block, true, false)
+	case x.kind == result && y.kind == result:
+		return r.sameResult(c)
+	case x.kind != initial || c.before != c.after:
+		return r.mismatch(c)
+	}
+	return true
+}
+
+// alongEdges splits a claim over the edges into a block, where one or both of its
+// values merge. Meeting the claim again around a loop proves it by induction.
+func (r *reading) alongEdges(c claim, block blockID, splitBefore, splitAfter bool) {
+	// Lanes that were active on entry to the block were so at the end of the edge.
+	// Of those that join at an EXEC restore, nothing is known.
+	entered := false
+	if top := r.after.blocks[block].first; splitAfter && c.lanes >= 0 {
+		entered = r.vectorSpills && r.masks.covers(top, c.lanes)
+		if c.lanes = definedLanes; entered {
+			c.lanes = demand(top)
+		}
+	}
+	if r.assumed[c] {
+		return
+	}
+	r.assumed[c] = true
+	for edge, pred := range r.graph.blocks[block].preds {
+		next := c
+		if splitBefore {
+			next.before = r.before.incoming[int(r.before.values[c.before].index)+edge]
+		}
+		if splitAfter {
+			next.after = r.after.incoming[int(r.after.values[c.after].index)+edge]
+		}
+		if entered {
+			next.lanes = demand(r.after.blocks[pred].last)
+		}
+		r.pending = append(r.pending, next)
+	}
+}
+
+func (r *reading) sameResult(c claim) bool {
+	xv, yv := r.before.values[c.before], r.after.values[c.after]
+	x, xa := r.before.writer(xv)
+	y, ya := r.after.writer(yv)
+	if xv.index != yv.index || xv.part != yv.part {
+		return r.mismatch(c)
+	}
+	if y.needsOrigin() && x.role == ordinary && r.difference(x, y) == "" {
+		r.pair(x, y)
+	}
+	switch {
+	case y.origin != x:
+		return r.mismatch(c)
+	case ya.op.Is(mir.Dead) && !xa.op.Is(mir.Dead):
+		return r.readsDead(y, ya)
+	case !y.moved() || !y.isVector():
+		return true
+	case !ya.vector:
+		r.reject(y, "it left its region, but %s has a bit for each lane and so depends on EXEC", ya.op.Name())
+		return false
+	}
+	return r.checkLanes(y, "computed", c.lanes)
+}
+
+func (r *reading) readsDead(writer *node, def *access) bool {
+	r.reject(writer, "%s is marked dead, but line %d reads it", def.op.Name(), r.reader.line())
+	return false
+}
+
+// checkLanes requires that a vector instruction in a new place serves the reader.
+func (r *reading) checkLanes(n *node, verb string, lanes demand) bool {
+	switch name := r.access.op.Name(); {
+	case lanes == allLanes:
+		r.reject(n, "only active lanes are %s here, but line %d reads %s across lanes", verb, r.reader.line(), name)
+	case lanes == definedLanes || !r.masks.covers(n.region, lanes):
+		r.reject(n, "it is %s under an EXEC that may lack lanes in which line %d reads %s", verb, r.reader.line(), name)
+	default:
+		return true
+	}
+	return false
+}
+
+func (r *reading) mismatch(c claim) bool {
+	if xv, yv := r.before.values[c.before], r.after.values[c.after]; yv.kind == result {
+		y, _ := r.after.writer(yv)
+		if y.misread = true; xv.kind == result && y.needsOrigin() {
+			if x, _ := r.before.writer(xv); !x.used && r.difference(x, y) != "" {
+				r.reject(y, "it differs in %s from line %d of the original", r.difference(x, y), x.line())
+			}
+		}
+	}
+	r.reject(r.reader, "%s holds %s, but in the original it holds %s",
+		r.access.op.Name(), r.after.describeValue(c.after), r.before.describeValue(c.before))
+	return false
+}
+
+func (c *code) describeValue(id valueID) string {
+	switch v := c.values[id]; {
+	case v.kind == result:
+		n, def := c.writer(v)
+		return fmt.Sprintf("the %s of line %d", def.op.Name(), n.line())
+	case v.kind == merge:
+		return fmt.Sprintf("a value that depends on the way into bb.%d", c.function.Blocks[v.block-1].Number)
+	case v.kind == initial && location(id) < location(mir.UnitCount):
+		return "its value on entry"
+	}
+	return "no defined value"
+}
+
+// nameOf returns the name of the virtual register that has a location, if any.
+func (c *code) nameOf(at location) string {
+	i, _ := slices.BinarySearchFunc(c.registers, at+1, func(r register, end location) int { return int(r.end - end) })
+	if i == len(c.registers) || at < c.registers[i].first {
+		return ""
+	}
+	return c.function.Regs[i].Name
+}

@@ -1,0 +1,161 @@
+// Package verify proves that one MIR file computes what another does, when the
+// second came from the first by scheduling, rematerializing, sinking and spilling.
+// It is told nothing of what was done, and shares no analysis with the passes.
+//
+// # Reasoning
+//
+// Both sides must have the same blocks and the same boundaries, so that their
+// regions correspond. Each side is then put in SSA form, a location at a time: a
+// lane of a virtual register, a physical register, or a word of a new spill slot.
+// Names no longer matter after that, only which value each operand reads.
+//
+// Every instruction of the second file is paired with its origin in the first, and
+// each of its operands must read the same value as the origin's. Two values are the
+// same if paired instructions wrote them, or if they merge the same values along
+// every edge. A spill or reload stands for the value that it copies. Pairing is
+// only a guess that these checks confirm, so a wrong guess cannot prove anything.
+//
+// That settles scalar values, and all that stays in its region. A vector
+// instruction in a new place also has a new EXEC, so the lanes that its readers need
+// must be shown to be active there, by following the arithmetic on masks. Last,
+// accesses to memory and side effects that may conflict must keep their order.
+//
+// # Limits
+//
+// The first file is taken to be correct: memory operands tell the truth, a lane
+// reads only what a definition gave that lane, and an undefined value may become
+// any other. Opcodes are opaque, so equal results of different instructions are
+// never proved, nor is anything that needs alias analysis of the IR. Whether the
+// result is well-formed for a processor is left to llc. Debug instructions and
+// locations are not looked at.
+//
+// Work is close to linear in the size of the code, plus one step for each pair of
+// accesses that changed order and are not both loads.
+package verify
+
+import (
+	"fmt"
+
+	"github.com/occubench/occubench/internal/mir"
+	"github.com/occubench/occubench/targets"
+)
+
+// Source is the text of a MIR file. Name is for errors.
+type Source struct{ Name, Text string }
+
+// Result is the verdict on one function. Fault is nil if it is proved.
+type Result struct {
+	Function string
+	Fault    *Fault
+}
+
+// Fault is the first thing in a function that could not be proved.
+type Fault struct {
+	Line        int    // in the second file, unless InBefore
+	InBefore    bool   // the fault is something that was lost
+	Instruction string // empty if the fault is in a header or a label
+	Cause       string
+}
+
+// Files proves, from the two texts alone, that after computes what before does.
+// There is a result for each function of either side; a change to the embedded IR
+// is a fault of them all. The error is for texts that cannot be read.
+func Files(before, after Source, target targets.Target) ([]Result, error) {
+	original, err := mir.Parse(before.Name, before.Text)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := mir.Parse(after.Name, after.Text)
+	if err != nil {
+		return nil, err
+	}
+	moduleFault := compareModules(original.Preamble, changed.Preamble)
+
+	// Functions without a name correspond by their order.
+	unmatched := map[string][]*mir.Function{}
+	for _, f := range changed.Functions {
+		unmatched[f.Name] = append(unmatched[f.Name], f)
+	}
+	var results []Result
+	for _, f := range original.Functions {
+		fault := &Fault{Line: f.Line, InBefore: true, Cause: "the function is lost"}
+		if same := unmatched[f.Name]; len(same) > 0 {
+			unmatched[f.Name], fault = same[1:], moduleFault
+			if fault == nil {
+				definition := original.IR.Function(f.Name)
+				fault = proveFunction(f, same[0], target, definition != nil && definition.CallingConv == "amdgpu_ps")
+			}
+		}
+		results = append(results, Result{f.Name, fault})
+	}
+	for _, f := range changed.Functions {
+		if same := unmatched[f.Name]; len(same) > 0 && same[0] == f {
+			unmatched[f.Name] = same[1:]
+			results = append(results, Result{f.Name, &Fault{Line: f.Line, Cause: "the function is not in the original"}})
+		}
+	}
+	if len(results) == 0 && moduleFault != nil {
+		results = append(results, Result{Fault: moduleFault})
+	}
+	return results, nil
+}
+
+// proof is the state of the comparison of one function.
+type proof struct {
+	graph         *graph
+	before, after *code
+	masks         *masks // of after
+
+	unchecked    []*node // paired, but with operands still to compare
+	assumed      map[claim]bool
+	vectorSpills bool
+	fault        *Fault
+}
+
+func proveFunction(before, after *mir.Function, target targets.Target, pixelShader bool) *Fault {
+	frame, fault := compareHeaders(before, after)
+	if fault != nil {
+		return fault
+	}
+	if fault := compareBlocks(before, after); fault != nil {
+		return fault
+	}
+	grain := max(grainOf(before), grainOf(after))
+	p := &proof{
+		graph:   newGraph(before),
+		before:  decode(before, nil, grain),
+		after:   decode(after, frame.slots, grain),
+		assumed: map[claim]bool{},
+	}
+	if p.pairBoundaries(); p.fault != nil {
+		return p.fault
+	}
+	if p.checkSpillCode(frame, target); p.fault != nil {
+		return p.fault
+	}
+	p.before.numberValues(p.graph)
+	p.after.numberValues(p.graph)
+	p.masks = &masks{code: p.after, graph: p.graph, known: map[[2]valueID]bool{}}
+
+	p.pairAndCheckReads()
+	p.checkMemoryOrder()
+	p.checkPhysicalResults()
+	p.checkPartialDefinitions()
+	p.checkKills()
+	p.checkWholeWaveValues(pixelShader)
+	return p.fault
+}
+
+// reject records a fault of an instruction of after, if it is the first in the text.
+func (p *proof) reject(n *node, format string, args ...any) {
+	if p.fault == nil || p.fault.InBefore || n.line() < p.fault.Line {
+		p.fault = &Fault{Line: n.line(), Instruction: n.in.String(), Cause: fmt.Sprintf(format, args...)}
+	}
+}
+
+// lose records that an instruction of before is missing, if nothing else is wrong.
+func (p *proof) lose(n *node) {
+	if p.fault == nil {
+		p.fault = &Fault{Line: n.line(), InBefore: true, Instruction: n.in.String(), Cause: "the instruction is lost"}
+	}
+}
