@@ -100,6 +100,9 @@ type access struct {
 	extends bool
 }
 
+// lumpedUnits stand for all the registers that package mir does not tell apart.
+var lumpedUnits = mir.UnitsOf("$src_shared_base")
+
 // unknownOperands are given to an opcode that is not in the table.
 var unknownOperands = []mir.Operand{
 	{Text: "$exec", Kind: mir.Physical, Flags: mir.Implicit | mir.Def},
@@ -225,7 +228,7 @@ func (c *code) accessOf(op *mir.Operand) access {
 		units := mir.UnitsOf(name)
 		named, a.vector = span{location(units.First), location(units.End)}, units.First >= mir.VGPRUnits
 		inexact = op.Is(mir.Def) && (strings.HasSuffix(name, "_lo16") || strings.HasSuffix(name, "_hi16") ||
-			units == mir.UnitsOf("$other") || strings.HasPrefix(name, "$flat_scr_"))
+			units == lumpedUnits || strings.HasPrefix(name, "$flat_scr_"))
 	} else {
 		reg := c.registers[op.Reg]
 		named, a.vector = reg.span, reg.class.Bank != mir.SGPR

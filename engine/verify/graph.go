@@ -207,3 +207,11 @@ func (g *graph) findCycles(f *mir.Function) {
 func (g *graph) shareCycle(a, b blockID) bool {
 	return g.blocks[a].cyclic && g.blocks[a].component == g.blocks[b].component
 }
+
+// joinsOneArm reports whether the block is reached from its dominator, directly or
+// through one arm, and in no other way.
+func (g *graph) joinsOneArm(b blockID) bool {
+	preds := g.blocks[b].preds
+	return len(preds) == 2 && slices.Contains(preds, g.blocks[b].idom) &&
+		!slices.ContainsFunc(preds, func(pred blockID) bool { return pred == b || g.strictlyDominates(b, pred) })
+}

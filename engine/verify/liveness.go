@@ -8,7 +8,8 @@ import (
 )
 
 // checkPhysicalResults requires each region to leave the same in physical registers.
-// Callers, callees and the hardware read them without an operand that says so.
+// Callers, callees and the hardware read them without an operand that says so. That
+// is never true of SCC and VCC, which are free to change after their last reader.
 func (p *proof) checkPhysicalResults() {
 	var lastWriter [mir.UnitCount]*node
 	var settledIn [mir.UnitCount]regionID
@@ -25,6 +26,9 @@ func (p *proof) checkPhysicalResults() {
 		for i := len(xs) - 1; i >= 0; i-- {
 			x := &xs[i]
 			for _, a := range x.accesses {
+				if isCondition(a.writes) {
+					continue
+				}
 				for at := a.writes.first; a.op.Kind == mir.Physical && at < a.writes.end; at++ {
 					y := lastWriter[at]
 					if settledIn[at] != x.region && !a.op.Is(mir.Dead) && x.kept && y != nil && y.origin != x {
@@ -35,6 +39,10 @@ func (p *proof) checkPhysicalResults() {
 			}
 		}
 	}
+}
+
+func isCondition(s span) bool {
+	return s.first >= location(mir.VCCUnit) && s.end <= location(mir.SCCUnit)+1
 }
 
 // operandAt is an operand of an instruction, by the index of its access.

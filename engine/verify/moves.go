@@ -2,7 +2,6 @@ package verify
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/occubench/occubench/internal/mir"
 )
@@ -37,7 +36,7 @@ func (c *code) whyFixed(n *node) string {
 		switch {
 		case a.op.Kind == mir.Virtual || a.reads.len()+a.writes.len() == 0:
 		case a.op.Is(mir.Def):
-			if !a.op.Is(mir.Dead) || name != "$scc" && !strings.HasPrefix(name, "$vcc") {
+			if !a.op.Is(mir.Dead) || !isCondition(a.writes) {
 				return "it writes " + name
 			}
 		case !a.reads.isExec() && name != "$mode" && !hasAnyPrefix(name, "$src_shared_", "$src_private_"):

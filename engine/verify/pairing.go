@@ -92,6 +92,7 @@ func (p *proof) pairUniqueKeys() {
 	seen := map[uint64]sighting{}
 	for r := range p.before.regions {
 		xs, ys := p.before.regions[r].nodes, p.after.regions[r].nodes
+		p.regionsChanged = p.regionsChanged || len(xs) != len(ys)
 		for i := range xs {
 			seen[xs[i].key] = sighting{before: int32(i), inBefore: seen[xs[i].key].inBefore + 1}
 		}

@@ -127,32 +127,45 @@ func (r *reading) reduce(c claim) bool {
 // alongEdges splits a claim over the edges into a block, where one or both of its
 // values merge. Meeting the claim again around a loop proves it by induction.
 func (r *reading) alongEdges(c claim, block blockID, splitBefore, splitAfter bool) {
-	// Lanes that were active on entry to the block were so at the end of the edge.
-	// Of those that join at an EXEC restore, nothing is known.
-	entered := false
-	if top := r.after.blocks[block].first; splitAfter && c.lanes >= 0 {
-		entered = r.vectorSpills && r.masks.covers(top, c.lanes)
-		if c.lanes = definedLanes; entered {
-			c.lanes = demand(top)
-		}
+	lanesOn := func(blockID) demand { return c.lanes }
+	if splitAfter && c.lanes >= 0 {
+		c.lanes, lanesOn = r.demandOnEdges(block, c.lanes)
 	}
 	if r.assumed[c] {
 		return
 	}
 	r.assumed[c] = true
 	for edge, pred := range r.graph.blocks[block].preds {
-		next := c
+		next := claim{c.before, c.after, lanesOn(pred)}
 		if splitBefore {
 			next.before = r.before.incoming[int(r.before.values[c.before].index)+edge]
 		}
 		if splitAfter {
 			next.after = r.after.incoming[int(r.after.values[c.after].index)+edge]
 		}
-		if entered {
-			next.lanes = demand(r.after.blocks[pred].last)
-		}
 		r.pending = append(r.pending, next)
 	}
+}
+
+// demandOnEdges widens a demand at a block to one that all its readers can share,
+// and divides that among the predecessors.
+func (p *proof) demandOnEdges(block blockID, lanes demand) (demand, func(pred blockID) demand) {
+	blocks, head := p.after.blocks, p.graph.blocks[block].idom
+	switch {
+	case !p.regionsChanged: // a plain schedule has no use for the answer
+	case p.masks.covers(blocks[block].first, lanes):
+		// Lanes that are active on entry were so at the end of the edge.
+		return demand(blocks[block].first), func(pred blockID) demand { return demand(blocks[pred].last) }
+	case p.graph.joinsOneArm(block) && p.masks.covers(blocks[head].body, lanes):
+		// The join of an if: each lane of the head either entered the arm or waited.
+		return demand(blocks[head].body), func(pred blockID) demand {
+			if pred == head {
+				return demand(blocks[head].body)
+			}
+			return demand(blocks[head].last)
+		}
+	}
+	return definedLanes, func(blockID) demand { return definedLanes }
 }
 
 func (r *reading) sameResult(c claim) bool {
@@ -215,7 +228,7 @@ func (c *code) describeValue(id valueID) string {
 	switch v := c.values[id]; {
 	case v.kind == result:
 		n, def := c.writer(v)
-		return fmt.Sprintf("the %s of line %d", def.op.Name(), n.line())
+		return fmt.Sprintf("what line %d writes to %s", n.line(), def.op.Name())
 	case v.kind == merge:
 		return fmt.Sprintf("a value that depends on the way into bb.%d", c.function.Blocks[v.block-1].Number)
 	case v.kind == initial && location(id) < location(mir.UnitCount):

@@ -106,10 +106,11 @@ type proof struct {
 	before, after *code
 	masks         *masks // of after
 
-	unchecked    []*node // paired, but with operands still to compare
-	assumed      map[claim]bool
-	vectorSpills bool
-	fault        *Fault
+	unchecked      []*node // paired, but with operands still to compare
+	assumed        map[claim]bool
+	vectorSpills   bool
+	regionsChanged bool // some region has gained or lost instructions
+	fault          *Fault
 }
 
 func proveFunction(before, after *mir.Function, target targets.Target, pixelShader bool) *Fault {
