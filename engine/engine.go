@@ -24,6 +24,9 @@ type Identity struct {
 	Fingerprint string // covers the flags, the executable and its LLVM libraries
 	// Opaque marks a wrapper, which can change while its fingerprint stays the same.
 	Opaque bool
+	// RoundTrip marks an engine that writes IR out as MIR and reads it back, which by
+	// itself changes some figures.
+	RoundTrip bool
 }
 
 // Format is the language of an input.

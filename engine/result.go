@@ -25,7 +25,7 @@ func (s Status) IsFailure() bool { return s == Failed || s == Crashed || s == Ti
 type Function struct {
 	Name     string
 	Status   Status
-	Reason   string // set unless Status is OK
+	Reason   string // why it is not OK; or, if it is, a warning or nothing
 	Values   Values
 	CodeHash string // empty when unknown
 }

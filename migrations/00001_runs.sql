@@ -8,6 +8,7 @@ CREATE TABLE runs (
     engine_version     text,
     engine_fingerprint text,
     engine_opaque      boolean NOT NULL,
+    engine_round_trip  boolean NOT NULL,
     depth              text NOT NULL CHECK (depth IN ('full', 'sched')),
     targets            text[] NOT NULL,
     include            text[] NOT NULL,

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/occubench/occubench/engine"
@@ -33,6 +34,7 @@ type Comparison struct {
 	codeCompared, codeChanged int // functions with a code hash on both sides
 	unjudgedDrops             int // functions whose only sign of occupancy fell
 	unpairedFailures          int // failures in the head that have no counterpart to be judged against
+	comparedIR                bool
 }
 
 // Compare judges head against base. It fails if the runs cannot be compared at
@@ -77,6 +79,8 @@ func describeUnfinished(r engine.Run) string {
 	return s
 }
 
+var mirName = regexp.MustCompile(`(?i)\.mir(\.gz|\.zst)?$`)
+
 func (c *Comparison) addFile(file []pair) {
 	if target := file[0].target(); len(c.targets) == 0 || c.targets[len(c.targets)-1].target != target {
 		c.targets = append(c.targets, newTargetTally(target))
@@ -103,6 +107,7 @@ func (c *Comparison) addFile(file []pair) {
 	}
 	if len(usable) > 0 {
 		tally.addCompared(usable)
+		c.comparedIR = c.comparedIR || !mirName.MatchString(usable[0].file())
 	}
 }
 

@@ -69,7 +69,6 @@ func (r record) parse() (engine.Row, error) {
 	case row.Name == "":
 		return row, r.errorf("function", "an ok row needs a name; only a file that was not measured has none")
 	}
-	row.Reason = ""
 	row.Values, err = r.parseValues()
 	return row, err
 }

@@ -14,14 +14,14 @@ import (
 // A reason often ends with what to do, so it is cut only when it is very long.
 const longestReason = 400
 
-// WriteProblems sums up the rows that are not ok, grouped by status and reason.
-// It prints up to most groups, failures first, and nothing if all rows are ok.
+// WriteProblems sums up the rows that are not ok or have a warning, grouped by status
+// and reason. It prints up to most groups, failures first.
 func WriteProblems(w io.Writer, rows []engine.Row, most int) error {
 	type cause struct {
 		status engine.Status
 		reason string
 	}
-	problems := slices.DeleteFunc(sortedRows(rows), func(r *engine.Row) bool { return r.Status == engine.OK })
+	problems := slices.DeleteFunc(sortedRows(rows), func(r *engine.Row) bool { return r.Status == engine.OK && r.Reason == "" })
 	groups := groupBy(problems, func(r *engine.Row) cause { return cause{r.Status, r.Reason} })
 	slices.SortStableFunc(groups, func(a, b []*engine.Row) int {
 		return cmp.Or(trueFirst(a[0].Status.IsFailure(), b[0].Status.IsFailure()), cmp.Compare(len(b), len(a)))
@@ -30,7 +30,7 @@ func WriteProblems(w io.Writer, rows []engine.Row, most int) error {
 	var out strings.Builder
 	shown := min(len(groups), max(most, 0))
 	for _, group := range groups[:shown] {
-		fmt.Fprintf(&out, "%s: %s\n  %s\n", group[0].Status, describePlaces(group), text.Clip(group[0].Reason, longestReason))
+		fmt.Fprintf(&out, "%s: %s\n  %s\n", problemLabel(group[0]), describePlaces(group), text.Clip(group[0].Reason, longestReason))
 	}
 	if rest := slices.Concat(groups[shown:]...); len(rest) > 0 {
 		fmt.Fprintf(&out, "%s in %s; bench show lists them all\n",
@@ -38,6 +38,13 @@ func WriteProblems(w io.Writer, rows []engine.Row, most int) error {
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+func problemLabel(row *engine.Row) string {
+	if row.Status == engine.OK {
+		return "warning"
+	}
+	return string(row.Status)
 }
 
 func describePlaces(rows []*engine.Row) string {

@@ -34,13 +34,26 @@ func WriteResults(w io.Writer, f Format, run engine.RunResults) error {
 	return p.writeTo(w)
 }
 
+// WriteFunctions is [WriteResults] for results that belong to no stored run.
+func WriteFunctions(w io.Writer, f Format, results engine.RunResults) error {
+	if f == CSV || f == JSON {
+		return WriteResults(w, f, results)
+	}
+	p := newPage(f)
+	for rows := range runsOf(sortedRows(results.Rows), rowTarget) {
+		p.targetResults(rows)
+	}
+	return p.writeTo(w)
+}
+
 func (p *page) targetResults(rows []*engine.Row) {
 	target := rows[0].Target
 	var measured, problems []*engine.Row
 	for _, row := range rows {
 		if row.Status == engine.OK {
 			measured = append(measured, row)
-		} else {
+		}
+		if row.Status != engine.OK || row.Reason != "" {
 			problems = append(problems, row)
 		}
 	}
@@ -49,10 +62,14 @@ func (p *page) targetResults(rows []*engine.Row) {
 		p.table(measurementTable(measured, p.markdown))
 	}
 	if len(problems) > 0 {
-		p.heading("%s: %d not measured", target, len(problems))
+		if unmeasured := len(rows) - len(measured); unmeasured == len(problems) {
+			p.heading("%s: %d not measured", target, unmeasured)
+		} else {
+			p.heading("%s: %d not measured, %d with a warning", target, unmeasured, len(problems)-unmeasured)
+		}
 		t := table{columns: textColumns("file", "function", "status", "reason")}
 		for _, row := range problems {
-			t.add(text.Path(row.File, roomyWidth), text.Function(row.Name, nameWidth), string(row.Status), text.Clip(row.Reason, longestReason))
+			t.add(text.Path(row.File, roomyWidth), text.Function(row.Name, nameWidth), problemLabel(row), text.Clip(row.Reason, longestReason))
 		}
 		t.dropEmptyColumns()
 		p.table(t)

@@ -21,6 +21,10 @@ func (c *Comparison) runWarnings() []string {
 	if c.base.Corpus != c.head.Corpus {
 		list = append(list, fmt.Sprintf("the corpora differ: %q in the base, %q in the head", c.base.Corpus, c.head.Corpus))
 	}
+	if c.base.Engine.RoundTrip != c.head.Engine.RoundTrip && c.base.Depth == engine.Full && c.comparedIR {
+		list = append(list, "only one engine took the IR through a MIR round trip, which by itself changes some figures; "+
+			"to compare schedulers alone, run both on the output of bench lower")
+	}
 	if c.base.Retarget != c.head.Retarget {
 		list = append(list, "only one of the runs used --retarget")
 	}

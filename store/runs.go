@@ -15,14 +15,14 @@ import (
 )
 
 // runColumns is what scanRun reads.
-const runColumns = `id, name, corpus, engine, engine_version, engine_fingerprint, engine_opaque,
+const runColumns = `id, name, corpus, engine, engine_version, engine_fingerprint, engine_opaque, engine_round_trip,
 	depth, targets, include, retarget, series, revision, coalesce(pr, 0), date,
 	CASE WHEN ` + abandoned + ` THEN 'interrupted' ELSE state END, error, started, ok, failures, skipped`
 
 func scanRun(row pgx.Row) (engine.RunSummary, error) {
 	var r engine.RunSummary
 	err := row.Scan(&r.ID, textInto{&r.Name}, textInto{&r.Corpus},
-		textInto{&r.Engine.Command}, textInto{&r.Engine.Version}, textInto{&r.Engine.Fingerprint}, &r.Engine.Opaque,
+		textInto{&r.Engine.Command}, textInto{&r.Engine.Version}, textInto{&r.Engine.Fingerprint}, &r.Engine.Opaque, &r.Engine.RoundTrip,
 		&r.Depth, &r.Targets, &r.Include, &r.Retarget, textInto{&r.Series}, textInto{&r.Revision}, &r.PR, &r.Date,
 		&r.State, textInto{&r.Error}, &r.Started, &r.OK, &r.Failures, &r.Skipped)
 	r.Targets, r.Include = mapped(r.Targets, unescape), mapped(r.Include, unescape)
@@ -36,12 +36,12 @@ func insertRun(ctx context.Context, tx pgx.Tx, r engine.Run) (id int64, err erro
 		return 0, fmt.Errorf("%d is not the number of a pull request", r.PR)
 	}
 	err = tx.QueryRow(ctx, `
-		INSERT INTO runs (name, corpus, engine, engine_version, engine_fingerprint, engine_opaque,
+		INSERT INTO runs (name, corpus, engine, engine_version, engine_fingerprint, engine_opaque, engine_round_trip,
 			depth, targets, include, retarget, series, revision, pr, date, state)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, nullif($13, 0), coalesce($14, now()), 'running')
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, nullif($14, 0), coalesce($15, now()), 'running')
 		RETURNING id`,
 		optional(r.Name), escape(r.Corpus),
-		optional(r.Engine.Command), optional(r.Engine.Version), optional(r.Engine.Fingerprint), r.Engine.Opaque,
+		optional(r.Engine.Command), optional(r.Engine.Version), optional(r.Engine.Fingerprint), r.Engine.Opaque, r.Engine.RoundTrip,
 		cmp.Or(r.Depth, engine.Full), mapped(r.Targets, escape), mapped(r.Include, escape), r.Retarget,
 		optional(r.Series), optional(r.Revision), r.PR, pgtype.Timestamptz{Time: r.Date, Valid: !r.Date.IsZero()},
 	).Scan(&id)

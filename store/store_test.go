@@ -91,7 +91,7 @@ func TestImportReadsBackUnchanged(t *testing.T) {
 	odd := "a\x00\xff"
 	given := engine.Run{
 		Name: odd, Corpus: odd, Series: odd, Revision: odd, Include: []string{odd}, Depth: engine.Sched, Retarget: true, PR: 7,
-		Engine: engine.Identity{Command: odd, Version: "v", Fingerprint: "f", Opaque: true}, Date: time.Date(2020, 1, 2, 3, 4, 5, 0, time.UTC),
+		Engine: engine.Identity{Command: odd, Version: "v", Fingerprint: "f", Opaque: true, RoundTrip: true}, Date: time.Date(2020, 1, 2, 3, 4, 5, 0, time.UTC),
 	}
 	shuffled := slices.Clone(rows)
 	slices.Reverse(shuffled)

@@ -5,23 +5,24 @@ import (
 	"errors"
 	"path/filepath"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/sample"
+	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
 
 func (a *app) demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Compare two engines on a built-in sample of kernels",
-		Long: `Compare two engines on a built-in sample of kernels: two versions of llc, or, if only one
-is installed, that one with and without its scheduler. The regressions that it finds are real,
-but the exit status is 0.`,
+		Short: "Compare engines on a built-in sample of kernels",
+		Long: `Compare engines on a built-in sample of kernels: two versions of llc, and then the newer
+with the native engine. With one llc, the first pair is that llc with and without its scheduler.
+With none, it is frozen MIR before and after the native engine.
+The regressions that it finds are real, but the exit status is 0.`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context()) },
 	}
@@ -29,62 +30,82 @@ but the exit status is 0.`,
 	return cmd
 }
 
-func (a *app) demo(ctx context.Context) error {
-	pair, err := demoEngines(ctx)
-	if err != nil {
-		return err
+// demoPlan is what the demo does on this machine: each run is compared with the one before.
+type demoPlan struct {
+	folder  string
+	write   func(dir string) error
+	run     engine.Run
+	engines []string
+}
+
+var demoRuns = []string{"demo-old", "demo-new", "demo-native"}
+
+func planDemo(ctx context.Context) demoPlan {
+	installed := engines.InstalledLLC(ctx, defaultTimeout)
+	if len(installed) == 0 {
+		return demoPlan{"sample-mir", sample.WriteMIR, engine.Run{Depth: engine.Sched, Targets: []string{sample.MIRTarget}}, []string{"native --passes=none", "native"}}
 	}
+	old, newest := installed[0].Identity().Command, installed[len(installed)-1].Identity().Command
+	if old == newest {
+		old += " -enable-misched=0"
+	}
+	run := engine.Run{Depth: engine.Full, Targets: []string{"gfx906", "gfx90a", "gfx1100"}}
+	return demoPlan{"sample", sample.Write, run, []string{old, newest, "native --llc=" + newest}}
+}
+
+func (a *app) demo(ctx context.Context) error {
 	home, err := homeDir()
 	if err != nil {
 		return err
 	}
-	dir := filepath.Join(home, "sample")
-	if err := sample.Write(dir); err != nil {
+	plan := planDemo(ctx)
+	dir := filepath.Join(home, plan.folder)
+	if err := plan.write(dir); err != nil {
 		return err
 	}
-	c, err := corpus.Open(dir, nil)
+	runs, err := a.measureDemo(ctx, plan, dir)
 	if err != nil {
 		return err
 	}
-
-	var m measurement
-	m.Run = engine.Run{Depth: engine.Full, Targets: []string{"gfx906", "gfx90a", "gfx1100"}}
-	m.Options = engine.Options{Timeout: defaultTimeout, Memory: defaultMemory}
-	var runs [2]engine.RunResults
-	err = a.withStore(ctx, func(db *store.Store) (err error) {
-		for i, name := range []string{"demo-old", "demo-new"} {
-			m.Run.Name = name
-			if _, runs[i], err = a.measure(ctx, db, pair[i], c, m); err != nil {
-				return err
-			}
+	// Two documents in a row would be neither CSV nor JSON.
+	if a.format == reports.CSV || a.format == reports.JSON {
+		runs = runs[:2]
+	}
+	for i := 1; i < len(runs); i++ {
+		a.note("")
+		a.note("$ bench compare %s %s", runs[i-1].Name, runs[i].Name)
+		if err := a.judge(runs[i-1], runs[i], judgement{}); err != nil && !errors.Is(err, errFinding) {
+			return err
 		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	a.note("")
-	if err := a.judge(runs[0], runs[1], judgement{}); err != nil && !errors.Is(err, errFinding) {
-		return err
 	}
 	a.note("")
 	a.note("The kernels are in %s. Next, try:", dir)
-	a.note("  bench show demo-new --target gfx90a")
+	a.note("  bench show demo-new --target %s", plan.run.Targets[0])
 	a.note("  bench compare demo-old demo-new --all")
-	a.note("  bench diff YOUR_KERNELS --base %s --head %s --target gfx90a",
-		shellquote.Join(pair[0].Identity().Command), shellquote.Join(pair[1].Identity().Command))
 	return nil
 }
 
-func demoEngines(ctx context.Context) (pair [2]engine.Engine, err error) {
-	switch installed := engines.InstalledLLC(ctx, defaultTimeout); len(installed) {
-	case 0:
-		err = errors.New("the demo needs llc 15 or later on PATH; on Debian or Ubuntu: sudo apt-get install llvm-19")
-	case 1:
-		pair[0] = installed[0]
-		pair[1], err = engines.Open(ctx, installed[0].Identity().Command+" -enable-misched=0", defaultTimeout)
-	default:
-		pair[0], pair[1] = installed[0], installed[1]
+func (a *app) measureDemo(ctx context.Context, plan demoPlan, dir string) (runs []engine.RunResults, err error) {
+	c, err := corpus.Open(dir, nil)
+	if err != nil {
+		return nil, err
 	}
-	return pair, err
+	var m measurement
+	m.Run, m.Options = plan.run, engine.Options{Timeout: defaultTimeout, Memory: defaultMemory}
+	err = a.withStore(ctx, func(db *store.Store) error {
+		for i, command := range plan.engines {
+			e, err := engines.Open(ctx, command, defaultTimeout)
+			if err != nil {
+				return err
+			}
+			m.Run.Name = demoRuns[i]
+			_, results, err := a.measure(ctx, db, e, c, m)
+			if err != nil {
+				return err
+			}
+			runs = append(runs, results)
+		}
+		return nil
+	})
+	return runs, err
 }

@@ -77,6 +77,7 @@ Exit status: 0 fine, 1 a regression was found, 2 the command could not do its jo
 	root.AddCommand(
 		a.demoCommand(), a.runCommand(), a.runsCommand(), a.showCommand(), a.compareCommand(), a.diffCommand(),
 		a.importCommand(), a.lowerCommand(), a.occupancyCommand(),
+		a.pressureCommand(), a.scheduleCommand(), a.verifyCommand(), a.nativeEngineCommand(),
 	)
 	return root
 }

@@ -36,7 +36,7 @@ func addProcessFlags(cmd *cobra.Command, opts *engine.Options, jobs *int) {
 	addFlag(cmd, jobs, "jobs", strconv.Itoa(runtime.GOMAXPROCS(0)), "work on `N` files at once", parsePositive)
 	addFlag(cmd, &opts.Timeout, "timeout", defaultTimeout.String(), "the `TIME` that one process may take; 0 for no limit", parseTimeout)
 	addFlag(cmd, &opts.Memory, "memory", strconv.Itoa(defaultMemory>>30)+"GiB", "the address space of one process, as a `SIZE`; 0 for no limit", parseMemory)
-	cmd.Flags().BoolVar(&opts.Retarget, "retarget", false, "compile files that are pinned to another processor, instead of skipping them")
+	addRetargetFlag(cmd, &opts.Retarget)
 }
 
 func (m *measurement) addFlags(cmd *cobra.Command) {

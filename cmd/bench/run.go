@@ -44,7 +44,7 @@ A file that fails is a result too: the exit status is 2 only if nothing could be
 			})
 		},
 	}
-	cmd.Flags().StringVar(&command, "engine", "", "the `ENGINE`: an llc executable, with its flags in the same string")
+	cmd.Flags().StringVar(&command, "engine", "", "the `ENGINE`: an llc, native, or another bench, with its flags in the same string")
 	require(cmd, "engine")
 	m.addFlags(cmd)
 	addLabelFlags(cmd, &m.Run)

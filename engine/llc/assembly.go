@@ -2,13 +2,13 @@ package llc
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
 	"hash"
 	"io"
 	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/occubench/occubench/engine/internal/kernel"
 	"github.com/occubench/occubench/internal/ir"
 )
 
@@ -105,7 +105,7 @@ func (r *asmReader) readCode(line string) {
 			f.symbol = "@" + symbol
 		}
 	case strings.HasPrefix(line, ".Lfunc_end"):
-		f.codeHash, r.code = shortHash(r.code), nil
+		f.codeHash, r.code = kernel.CodeHash(r.code), nil
 	case strings.HasPrefix(line, ".amdhsa_"):
 		f.features += descriptorFeatures[line]
 	case !strings.HasPrefix(line, ".") || strings.HasPrefix(line, ".LBB"):
@@ -126,8 +126,6 @@ func (r *asmReader) hashInstruction(line string) {
 	}
 	io.WriteString(r.code, line+"\n")
 }
-
-func shortHash(h hash.Hash) string { return hex.EncodeToString(h.Sum(nil)[:8]) }
 
 // configValue returns what Mesa's configuration holds under a key.
 func (f *asmFunction) configValue(key string) (int64, bool) {

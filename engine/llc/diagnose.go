@@ -10,22 +10,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/internal/process"
 )
-
-// problem is why a file yields no function.
-type problem struct {
-	status engine.Status
-	reason string
-}
-
-func (p *problem) Error() string { return p.reason }
-
-func failure(format string, args ...any) *problem {
-	return &problem{engine.Failed, fmt.Sprintf(format, args...)}
-}
-
-const maxReasonLength = 400
 
 var (
 	errorPrefix   = regexp.MustCompile(`^(.*?: )?(error|LLVM ERROR): `)
@@ -74,35 +61,32 @@ func readDiagnostics(stderr string) (d diagnostics) {
 
 // diagnose says what went wrong with a process, or returns nil. It does not trust
 // exit status 0.
-func diagnose(out process.Outcome, opts engine.Options) *problem {
+func diagnose(out process.Outcome, opts engine.Options) *input.Problem {
 	if out.TimedOut {
-		return &problem{engine.Timeout, fmt.Sprintf("llc did not finish within %v (--timeout)", opts.Timeout)}
+		return input.NewProblem(engine.Timeout, "llc did not finish within %v (--timeout)", opts.Timeout)
 	}
 	signal := out.Signal
 	if out.Code > 128 && out.Code < 160 { // as a wrapper's shell reports it
 		signal = syscall.Signal(out.Code - 128)
 	}
 	d := readDiagnostics(out.Stderr)
-	crash := func(format string, args ...any) *problem {
-		return &problem{engine.Crashed, shorten(fmt.Sprintf(format, args...))}
-	}
 	switch {
 	case d.unsupported != "":
-		return failure("llc says that %s", d.unsupported)
+		return input.Failure("llc says that %s", d.unsupported)
 	case d.outOfMemory && !out.Succeeded():
-		return crash("llc ran out of memory%s; the cap is %d MiB (--memory)", d.pass, opts.Memory>>20)
+		return input.NewProblem(engine.Crashed, "llc ran out of memory%s; the cap is %d MiB (--memory)", d.pass, opts.Memory>>20)
 	case strings.Contains(d.firstError, "IO failure"), strings.Contains(d.firstError, "Could not open input file"):
-		return crash("%s", d.firstError) // the machine's fault, not the file's
+		return input.NewProblem(engine.Crashed, "%s", d.firstError) // the machine's fault, not the file's
 	case d.firstError != "" && (signal == 0 || signal == syscall.SIGABRT):
-		return failure("%s", shorten(tidyError(d)))
+		return input.Failure("%s", tidyError(d))
 	case signal != 0:
 		detail := ""
 		if strings.Contains(d.firstLine, "Assertion") || strings.Contains(out.Stderr, "UNREACHABLE executed") {
 			detail = ": " + d.firstLine
 		}
-		return crash("llc was ended by %s%s%s", unix.SignalName(signal), d.pass, detail)
+		return input.NewProblem(engine.Crashed, "llc was ended by %s%s%s", unix.SignalName(signal), d.pass, detail)
 	case out.Code != 0:
-		return crash("llc exited with status %d: %s", out.Code, cmp.Or(d.firstLine, "no message"))
+		return input.NewProblem(engine.Crashed, "llc exited with status %d: %s", out.Code, cmp.Or(d.firstLine, "no message"))
 	}
 	return nil
 }
@@ -126,11 +110,4 @@ func tidyError(d diagnostics) string {
 		return "the IR is invalid: " + d.firstLine
 	}
 	return text
-}
-
-func shorten(reason string) string {
-	if len(reason) <= maxReasonLength {
-		return reason
-	}
-	return strings.ToValidUTF8(reason[:maxReasonLength], "") + "..."
 }

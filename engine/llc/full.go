@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/engine/internal/kernel"
+	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/internal/ir"
 	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/targets"
@@ -19,7 +19,7 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 	asm := parseAssembly(out.Stdout)
 	target := j.opts.Target
 	if asm.processor != "" && !target.Is(asm.processor) && !strings.HasPrefix(target.Name(), "generic") {
-		return nil, failure("llc compiled for %s, not for %s", asm.processor, target.Name())
+		return nil, input.Failure("llc compiled for %s, not for %s", asm.processor, target.Name())
 	}
 	bySymbol := map[string]*ir.Function{}
 	for _, f := range j.module.Functions {
@@ -31,7 +31,7 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 	var functions []measured
 	for _, code := range asm.functions {
 		if code.symbol == "" {
-			return nil, failure("llc's assembly does not name its functions; it must run with -asm-verbose")
+			return nil, input.Failure("llc's assembly does not name its functions; it must run with -asm-verbose")
 		}
 		name := ir.SymbolName(code.symbol)
 		f := measured{engine.Function{Name: cmp.Or(name, code.label), Status: engine.OK, CodeHash: code.codeHash}, name}
@@ -42,7 +42,7 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 			setSpills(&f.Values, code, remarks, name),
 			j.setOccupancy(&f.Values, code, source),
 		); err != nil {
-			f.Function = failedFunction(f.Name, shorten(err.Error())).Function
+			f.Function = failedFunction(f.Name, err.Error()).Function
 		}
 		functions = append(functions, f)
 	}
@@ -144,7 +144,7 @@ func setSpills(values *engine.Values, code *asmFunction, remarks map[string][]sp
 // setOccupancy applies our model to an entry point. An ordinary function has no
 // occupancy of its own: its registers count towards its callers'.
 func (j *job) setOccupancy(values *engine.Values, code *asmFunction, source *ir.Function) error {
-	target, attributes, err := kernel.Context{Target: j.opts.Target, Triple: j.triple, Features: j.features + code.features}.Describe(source)
+	target, attributes, err := j.context(code.features).Describe(source)
 	if err != nil || !code.entryPoint {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,12 +11,14 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/input"
+	"github.com/occubench/occubench/engine/internal/kernel"
 	"github.com/occubench/occubench/internal/ir"
 	"github.com/occubench/occubench/internal/mir"
 	"github.com/occubench/occubench/internal/process"
 )
 
-// job is the work on one file for one target. Its methods return a *problem for
+// job is the work on one file for one target. Its methods return an *input.Problem for
 // what is wrong with the file, and other errors for what must stop the run.
 type job struct {
 	*Engine
@@ -47,7 +48,7 @@ func (e *Engine) withJob(ctx context.Context, in engine.Input, opts engine.Optio
 
 func (j *job) prepare(in engine.Input) (err error) {
 	if len(bytes.TrimSpace(in.Content)) == 0 {
-		return failure("the file is empty")
+		return input.Failure("the file is empty")
 	}
 	text, extension := string(in.Content), ".ll"
 	bitcode := ir.IsBitcode(in.Content) || in.Format == engine.Bitcode
@@ -59,42 +60,61 @@ func (j *job) prepare(in engine.Input) (err error) {
 	stem, _, _ := strings.Cut(filepath.Base(in.Name), ".")
 	j.path = filepath.Join(j.dir, fmt.Sprintf("%.60s%s", cmp.Or(stem, "input"), extension))
 
-	switch {
-	case bitcode:
-		var disassembled string
-		if disassembled, err = j.disassemble(in.Content); err == nil && j.checkPin() != nil {
-			text = disassembled // only text can be retargeted
-		}
-	case in.Format == engine.MIR:
-		err = j.readMIR(text)
-	case strings.Contains(text, "\x00"):
-		err = failure("this is binary data, not LLVM IR")
-	default:
-		j.module = ir.Scan(text)
+	if in.Format == engine.MIR {
+		text, err = j.readMIR(text)
+	} else {
+		text, err = j.readIR(text, bitcode)
 	}
 	if err != nil {
 		return err
 	}
-	if err := checkTriple(j.module.Triple); err != nil {
-		return err
-	}
 	j.triple = cmp.Or(j.Engine.triple, j.module.Triple, j.defaultTriple())
-	if j.opts.Retarget {
-		text = j.unpin(text)
-	} else if err := j.checkPin(); err != nil {
-		return err
-	}
 	return j.setInput(text)
 }
 
-func (j *job) setInput(text string) error { return os.WriteFile(j.path, []byte(text), 0o600) }
-
-func checkTriple(triple string) error {
-	if triple != "" && !isAMDGCN(triple) {
-		return failure("the file is for %s, not for AMDGPU (amdgcn)", shorten(triple))
+// readMIR and readIR return the text to give to llc.
+func (j *job) readMIR(text string) (_ string, err error) {
+	if j.machine, err = input.ReadMIR(text, j.opts.Target, j.opts.Retarget); err != nil {
+		return "", err
 	}
-	return nil
+	j.module = j.machine.IR
+	major, stamped := loweredBy(text)
+	j.foreign = stamped && major != j.major || !stamped && input.WrittenByLLC(j.machine)
+	if j.opts.Retarget {
+		text = string(j.machine.Append(nil))
+	}
+	return text, nil
 }
+
+func (j *job) readIR(content string, bitcode bool) (_ string, err error) {
+	text := content
+	switch {
+	case bitcode:
+		if text, err = j.disassemble([]byte(content)); err != nil {
+			return "", err
+		}
+	case strings.Contains(text, "\x00"):
+		return "", input.Failure("this is binary data, not LLVM IR")
+	default:
+		j.module = ir.Scan(text)
+	}
+	pin := input.CheckPin(j.module, j.opts.Target)
+	if err := input.CheckTriple(j.module.Triple); err != nil || pin == nil || !j.opts.Retarget {
+		return content, cmp.Or(err, pin)
+	}
+	triple := j.module.Triple
+	text = input.Unpin(text)
+	j.module = ir.Scan(text)
+	j.module.Triple = triple
+	return text, nil
+}
+
+// context is what the model needs, given the features that llc's output states.
+func (j *job) context(features string) kernel.Context {
+	return kernel.Context{Target: j.opts.Target, Triple: j.triple, Features: j.features + features}
+}
+
+func (j *job) setInput(text string) error { return os.WriteFile(j.path, []byte(text), 0o600) }
 
 // defaultTriple picks a runtime that accepts a file that names none.
 func (j *job) defaultTriple() string {
@@ -111,9 +131,9 @@ func (j *job) defaultTriple() string {
 func (j *job) disassemble(bitcode []byte) (string, error) {
 	triple, err := ir.BitcodeTriple(bitcode)
 	if err != nil {
-		return "", failure("%v", err)
+		return "", input.Failure("%v", err)
 	}
-	if err := cmp.Or(checkTriple(triple), j.setInput(string(bitcode))); err != nil {
+	if err := cmp.Or(input.CheckTriple(triple), j.setInput(string(bitcode))); err != nil {
 		return "", err
 	}
 	out, err := j.runExactly("-mtriple="+cmp.Or(triple, "amdgcn"), "-stop-before=pre-isel-intrinsic-lowering", "-simplify-mir")
@@ -124,34 +144,6 @@ func (j *job) disassemble(bitcode []byte) (string, error) {
 	j.module = ir.Scan(text)
 	j.module.Triple = triple
 	return text, nil
-}
-
-// checkPin catches a "target-cpu" attribute, which would silently override -mcpu.
-func (j *job) checkPin() error {
-	for _, f := range j.module.Functions {
-		if cpu, pinned := f.Attribute("target-cpu"); pinned && !j.opts.Target.Is(cpu) {
-			return &problem{engine.Skipped, fmt.Sprintf(
-				"the file is pinned to %.40q by its \"target-cpu\" attribute; --retarget compiles it for %s anyway", cpu, j.opts.Target.Name())}
-		}
-	}
-	return nil
-}
-
-// unpin drops the processor that a file is pinned to, and its features with it.
-// A file that suits the target stays as it is.
-func (j *job) unpin(text string) string {
-	if j.checkPin() == nil {
-		return text
-	}
-	strip := func(text string) string { return ir.WithoutAttributes(text, "target-cpu", "target-features") }
-	if j.machine == nil {
-		text = strip(text)
-		j.module = ir.Scan(text)
-		return text
-	}
-	j.machine.EditIR(strip)
-	j.module = j.machine.IR
-	return string(j.machine.Append(nil))
 }
 
 // run runs llc on the input, for the job's target.
@@ -172,9 +164,4 @@ func (j *job) runExactly(args ...string) (process.Outcome, error) {
 		return out, problem
 	}
 	return out, nil
-}
-
-func asProblem(err error) *problem {
-	p, _ := errors.AsType[*problem](err)
-	return p
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/internal/process"
 )
 
@@ -88,7 +89,7 @@ func (e *Engine) readFlags() error {
 		case "mattr":
 			e.features += "," + value
 		case "mtriple":
-			if e.triple = value; !isAMDGCN(value) {
+			if e.triple = value; !input.IsAMDGCN(value) {
 				return fmt.Errorf("the triple %q is not amdgcn", value)
 			}
 		case "mcpu", "march":
@@ -102,15 +103,13 @@ func (e *Engine) readFlags() error {
 	return nil
 }
 
-func isAMDGCN(triple string) bool { return triple == "amdgcn" || strings.HasPrefix(triple, "amdgcn-") }
-
 func (e *Engine) readVersion(ctx context.Context, timeout time.Duration) error {
 	out, err := process.Run(ctx, e.command(timeout, 0, "--version"))
 	if err != nil {
 		return err
 	}
 	if !out.Succeeded() {
-		return fmt.Errorf("asked for its --version: %s", diagnose(out, engine.Options{Timeout: timeout}).reason)
+		return fmt.Errorf("asked for its --version: %s", diagnose(out, engine.Options{Timeout: timeout}).Reason)
 	}
 	version := versionPattern.FindStringSubmatch(out.Stdout)
 	if version == nil {
@@ -138,7 +137,7 @@ func (e *Engine) checkFlags(ctx context.Context, timeout time.Duration) error {
 		return err
 	}
 	if problem := diagnose(out, engine.Options{Timeout: timeout}); problem != nil {
-		return fmt.Errorf("tried on an empty module: %s", problem.reason)
+		return fmt.Errorf("tried on an empty module: %s", problem.Reason)
 	}
 	return nil
 }
@@ -148,4 +147,19 @@ func (e *Engine) command(timeout time.Duration, memory int64, args ...string) pr
 		Path: e.path, Args: append(e.flags[:len(e.flags):len(e.flags)], args...), Timeout: timeout, Memory: memory,
 		Env: []string{"LLVM_DISABLE_SYMBOLIZATION=1"}, // a backtrace with names takes seconds
 	}
+}
+
+// Features returns the target features that the engine's flags set, as a list for -mattr.
+func (e *Engine) Features() string { return e.features }
+
+// Installed lists the versioned builds of llc that are on PATH, newest first.
+func Installed() (names []string) {
+	const newest = 30 // leaves room for versions yet to come
+	for major := newest; major >= oldestMajor; major-- {
+		name := fmt.Sprint("llc-", major)
+		if _, err := exec.LookPath(name); err == nil {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/internal/mir"
 )
 
@@ -37,8 +38,8 @@ func (e *Engine) Lower(ctx context.Context, in engine.Input, opts engine.Options
 		text, err = j.lower()
 		return err
 	})
-	if p := asProblem(err); p != nil {
-		return Lowered{Status: p.status, Reason: p.reason}, nil
+	if p := input.AsProblem(err); p != nil {
+		return Lowered{Status: p.Status, Reason: p.Reason}, nil
 	}
 	return Lowered{Status: engine.OK, MIR: []byte(text)}, err
 }
@@ -52,7 +53,7 @@ func (j *job) lower() (string, error) {
 		strings.ReplaceAll(out.Stdout, j.dir+string(filepath.Separator), "")
 	file, err := mir.Parse("llc's output", text)
 	if err != nil {
-		return "", failure("%v", err)
+		return "", input.Failure("%v", err)
 	}
 	var functions []measured
 	for _, f := range file.Functions {
@@ -60,11 +61,14 @@ func (j *job) lower() (string, error) {
 	}
 	for _, f := range j.accountForMissing(functions, out.Stderr) {
 		if f.Status != engine.OK {
-			return "", failure("%s: %s", f.Name, f.Reason)
+			return "", input.Failure("%s: %s", f.Name, f.Reason)
 		}
 	}
 	if len(functions) == 0 {
-		return "", failure("the file defines no function")
+		return "", input.Failure("the file defines no function")
+	}
+	if j.widenVCC(file) {
+		text = string(file.Append(nil))
 	}
 	return text, nil
 }

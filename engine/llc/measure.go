@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/internal/process"
 )
 
@@ -20,10 +21,7 @@ func (e *Engine) Measure(ctx context.Context, in engine.Input, opts engine.Optio
 		result, err = j.measure()
 		return err
 	})
-	if p := asProblem(err); p != nil {
-		return engine.FileResult(p.status, p.reason), nil
-	}
-	return result, err
+	return input.ResultOf(result, err)
 }
 
 // measured is a function's result, with the name under which llc's dumps show it.
@@ -51,14 +49,14 @@ func (j *job) measure() (result engine.Result, err error) {
 		return result, err
 	}
 	if functions = j.accountForMissing(functions, out.Stderr); len(functions) == 0 {
-		return result, failure("the file defines no function")
+		return result, input.Failure("the file defines no function")
 	}
 
 	// The figures stand even if one of the further processes fails.
 	again := func(args []string) (process.Outcome, bool) {
 		out, runErr := j.run(args...)
-		if p := asProblem(runErr); p != nil {
-			result.Partial = result.Partial || p.status != engine.Failed
+		if p := input.AsProblem(runErr); p != nil {
+			result.Partial = result.Partial || p.Status != engine.Failed
 		} else if runErr != nil {
 			err = runErr
 		}

@@ -35,6 +35,30 @@ func TestLowerAndResume(t *testing.T) {
 	})
 }
 
+func TestWave32IsReadBack(t *testing.T) {
+	const branchOnVCC = `define amdgpu_kernel void @k(float %x, ptr addrspace(1) %p) {
+  %c = fcmp olt float %x, 1.0
+  br i1 %c, label %then, label %end
+then:
+  store volatile i32 1, ptr addrspace(1) %p
+  br label %end
+end:
+  ret void
+}
+`
+	eachVersion(t, func(t *testing.T, e *Engine) {
+		flags := []string{"-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx1100"}
+		if _, stderr, err := testenv.RunLLC(e.path, lower(t, e, branchOnVCC, "gfx1100"), append(flags, "-x=mir", "-run-pass=none")...); err != nil {
+			t.Errorf("llc cannot read what was lowered: %s", stderr)
+		}
+		raw, _, _ := testenv.RunLLC(e.path, branchOnVCC, append(flags, "-stop-before=machine-scheduler")...)
+		if !strings.Contains(raw, "implicit killed $vcc_lo") {
+			t.Fatal("the kernel does not branch on VCC")
+		}
+		expect(t, measure(t, e, engine.MIR, raw, options(t, "gfx1100")), "k", "status=ok")
+	})
+}
+
 func TestMIRFromAnotherVersion(t *testing.T) {
 	older, newer, opts := open(t, testenv.LLC(t, 19)), open(t, testenv.LLC(t, 22)), options(t, "gfx906")
 	verbose, _, _ := testenv.RunLLC(older.path, emptyKernel, "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx906", "-stop-before=machine-scheduler")

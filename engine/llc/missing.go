@@ -43,7 +43,7 @@ func (j *job) accountForMissing(functions []measured, stderr string) []measured 
 	for ; len(lost) > 0; lost = lost[1:] {
 		for _, caller := range j.module.Functions {
 			if i, ok := position[caller.Name]; ok && functions[i].Status == engine.OK && caller.Mentions(lost[0]) {
-				functions[i] = failedFunction(caller.Name, shorten("it uses "+lost[0].Name+", which llc could not compile"))
+				functions[i] = failedFunction(caller.Name, "it uses "+lost[0].Name+", which llc could not compile")
 				lost = append(lost, caller)
 			}
 		}

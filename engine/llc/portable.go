@@ -1,13 +1,13 @@
 package llc
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/internal/mir"
 	"github.com/occubench/occubench/internal/process"
 )
@@ -15,6 +15,7 @@ import (
 var (
 	unknownKey = regexp.MustCompile(`^line \d+, column \d+: unknown key '([\w-]+)'`)
 	placedKey  = regexp.MustCompile(`^line (\d+), column \d+: (?:not a|unexpected scalar|expected)`)
+	missingVCC = regexp.MustCompile(`missing implicit register operand 'implicit(-def)? \$vcc'`)
 	keyOfLine  = regexp.MustCompile(`^ *([\w-]+):`)
 )
 
@@ -24,23 +25,25 @@ var (
 func (j *job) runAdapting(args []string) (process.Outcome, error) {
 	for {
 		out, err := j.run(args...)
-		p := asProblem(err)
-		if p == nil || j.machine == nil || p.status == engine.Timeout {
+		p := input.AsProblem(err)
+		if p == nil || j.machine == nil || p.Status == engine.Timeout {
 			return out, err
 		}
-		if key := rejectedKey(j.machine, p.reason); key != "" && dropDefaultKey(j.machine, key) {
-			j.foreign = true
+		key := rejectedKey(j.machine, p.Reason)
+		dropped := key != "" && dropDefaultKey(j.machine, key)
+		if dropped || missingVCC.MatchString(p.Reason) && j.widenVCC(j.machine) {
+			j.foreign = j.foreign || dropped
 			if err := j.setInput(string(j.machine.Append(nil))); err != nil {
 				return out, err
 			}
 			continue
 		}
-		if unknownKey.MatchString(p.reason) {
+		if unknownKey.MatchString(p.Reason) {
 			return out, j.incompatible(p)
 		}
 		if j.foreign {
 			_, err := j.run("-run-pass=none", "-filetype=null")
-			if unread := asProblem(err); unread != nil && unread.status == engine.Failed {
+			if unread := input.AsProblem(err); unread != nil && unread.Status == engine.Failed {
 				return out, j.incompatible(unread)
 			} else if unread == nil && err != nil {
 				return out, err
@@ -50,9 +53,9 @@ func (j *job) runAdapting(args []string) (process.Outcome, error) {
 	}
 }
 
-func (j *job) incompatible(cause *problem) *problem {
-	return &problem{engine.Incompatible, fmt.Sprintf(
-		"%s cannot read this MIR, which seems to be from another version; lower it again from its IR with `bench lower` (%s)", j.identity.Version, cause.reason)}
+func (j *job) incompatible(cause *input.Problem) *input.Problem {
+	return input.NewProblem(engine.Incompatible,
+		"%s cannot read this MIR, which seems to be from another version; lower it again from its IR with `bench lower` (%s)", j.identity.Version, cause.Reason)
 }
 
 // rejectedKey names the header key that an error is about: one that llc does not
@@ -122,4 +125,26 @@ func dropDefaultKey(file *mir.File, key string) (dropped bool) {
 		field.Text = text
 	}
 	return dropped
+}
+
+// widenVCC makes MIR for waves of 32 readable. llc writes its implicit operands as
+// $vcc_lo but insists on reading $vcc, which from version 19 it then narrows again.
+func (j *job) widenVCC(file *mir.File) (changed bool) {
+	for _, f := range file.Functions {
+		if target, _, err := j.context("").Describe(file.IR.Function(f.Name)); err != nil || target.Wave() != 32 {
+			continue
+		}
+		for _, block := range f.Blocks {
+			for _, bundle := range block.Instrs {
+				for _, in := range append([]*mir.Instr{bundle}, bundle.Bundled()...) {
+					for i := range in.Operands {
+						if op := &in.Operands[i]; op.Text == "$vcc_lo" && op.Is(mir.Implicit) && in.Facts.Implicit > 0 {
+							op.Text, changed = "$vcc", true
+						}
+					}
+				}
+			}
+		}
+	}
+	return changed
 }

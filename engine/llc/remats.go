@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/mir"
 )
 
 // dumpArgs makes llc show each function before and after its scheduler. Release
@@ -152,13 +153,8 @@ func opcodeStart(line string) int {
 // do too, but no definition can be placed after one.
 func isBoundary(results, operation string) bool {
 	opcode, operands, _ := strings.Cut(operation, " ")
-	switch opcode {
-	case "SI_CALL", "SI_CALL_ISEL", "INLINEASM_BR", "FAKE_USE", "EH_LABEL", "GC_LABEL", "ANNOTATION_LABEL", "CFI_INSTRUCTION",
-		"S_SETREG_B32", "S_SETREG_IMM32_B32", "S_SETPRIO", "S_SETPRIO_INC_WG",
-		"S_SET_GPR_IDX_ON", "S_SET_GPR_IDX_OFF", "S_SET_GPR_IDX_MODE":
+	if mir.AlwaysEndsRegion(opcode) || mir.OpcodeFacts(opcode).Properties&mir.Call != 0 || opcode == "SCHED_BARRIER" && strings.HasPrefix(operands, "0") {
 		return true
-	case "SCHED_BARRIER":
-		return strings.HasPrefix(operands, "0")
 	}
 	return strings.Contains(results, "$exec") || strings.Contains(operands, "def $exec") ||
 		strings.Contains(operands, "def dead $exec") || strings.Contains(operands, "early-clobber $exec")

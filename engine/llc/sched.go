@@ -1,10 +1,11 @@
 package llc
 
 import (
-	"crypto/sha256"
-	"fmt"
-
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/input"
+	"github.com/occubench/occubench/engine/internal/kernel"
+	"github.com/occubench/occubench/engine/internal/live"
+	"github.com/occubench/occubench/engine/internal/program"
 	"github.com/occubench/occubench/internal/mir"
 	"github.com/occubench/occubench/internal/process"
 )
@@ -13,41 +14,22 @@ import (
 func (j *job) readScheduled(out process.Outcome) ([]measured, error) {
 	file, err := mir.Parse("llc's output", out.Stdout)
 	if err != nil {
-		return nil, failure("%v", err)
+		return nil, input.Failure("%v", err)
 	}
 	var functions []measured
-	unnamed := 0
-	for _, scheduled := range file.Functions {
-		f := measured{engine.Function{Name: scheduled.Name, Status: engine.OK, CodeHash: hashBody(scheduled)}, scheduled.Name}
-		if f.Name == "" {
-			unnamed++
-			f.Name = fmt.Sprint("__unnamed_", unnamed)
-		}
-		info, err := scheduled.Info()
+	for i, name := range kernel.Names(file) {
+		scheduled := file.Functions[i]
+		limits, err := j.context("").Limits(file, scheduled)
 		if err != nil {
-			return nil, failure("llc's output: %v", err)
+			functions = append(functions, failedFunction(name, err.Error()))
+			continue
 		}
-		if info.Occupancy > 0 {
+		peak, _ := live.Analyse(program.Build(scheduled)).Peak()
+		f := measured{kernel.Scheduled(name, scheduled, limits, peak), scheduled.Name}
+		if info, _ := scheduled.Info(); info.Occupancy > 0 {
 			f.Values.Set(engine.ReportedOccupancy, int64(info.Occupancy))
 		}
 		functions = append(functions, f)
 	}
 	return functions, nil
-}
-
-func hashBody(f *mir.Function) string {
-	digest := sha256.New()
-	var line []byte
-	for _, block := range f.Blocks {
-		fmt.Fprintln(digest, block.Number)
-		for _, bundle := range block.Instrs {
-			for _, in := range append([]*mir.Instr{bundle}, bundle.Bundled()...) {
-				if !in.IsDebug() {
-					line = append(in.Append(line[:0]), '\n')
-					digest.Write(line)
-				}
-			}
-		}
-	}
-	return shortHash(digest)
 }

@@ -38,6 +38,12 @@ func (f File) Read() (engine.Input, error) {
 	return engine.Input{Name: f.Path, Format: f.Format, Content: content}, nil
 }
 
+// ReadFile is [File.Read] for one file, whatever its name.
+func ReadFile(path string) (engine.Input, error) {
+	format, _ := classify(path)
+	return File{Path: path, Format: format, location: path}.Read()
+}
+
 func (f File) content() ([]byte, error) {
 	// Without O_NONBLOCK, opening a FIFO waits for a writer.
 	file, err := os.OpenFile(f.location, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)

@@ -3,41 +3,59 @@ package engines
 
 import (
 	"context"
-	"fmt"
+	"debug/buildinfo"
+	"os/exec"
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/kballard/go-shellquote"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/llc"
+	"github.com/occubench/occubench/engine/native"
 )
 
-// Open returns the engine that a string such as "llc-22 -enable-misched=0" names.
+const modulePath = "github.com/occubench/occubench"
+
+// Open returns the engine that a string names. Its first word is "native", another
+// build of bench, or an llc; the rest are its flags.
 func Open(ctx context.Context, command string, timeout time.Duration) (engine.Engine, error) {
-	e, err := llc.Open(ctx, command, timeout)
+	if words, _ := shellquote.Split(command); len(words) > 0 {
+		if words[0] == "native" {
+			return asEngine(native.Open(ctx, command, timeout))
+		}
+		if path, err := exec.LookPath(words[0]); err == nil && isBench(path) {
+			return asEngine(openOtherBuild(ctx, path, command, timeout))
+		}
+	}
+	return asEngine(llc.Open(ctx, command, timeout))
+}
+
+func asEngine(e engine.Engine, err error) (engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
 	return e, nil
 }
 
+func isBench(path string) bool {
+	info, err := buildinfo.ReadFile(path)
+	return err == nil && info.Main.Path == modulePath
+}
+
 // InstalledLLC returns up to two working builds of llc from PATH, of different
-// versions, older first. It prefers those that the sample corpus tells apart best.
-func InstalledLLC(ctx context.Context, timeout time.Duration) []*llc.Engine {
-	var found []*llc.Engine
-	names := []string{"llc-22", "llc-19"}
-	for _, major := range []int{21, 20, 18, 17, 16, 15} {
-		names = append(names, fmt.Sprint("llc-", major))
-	}
-	for _, name := range append(names, "llc") {
+// versions, older first.
+func InstalledLLC(ctx context.Context, timeout time.Duration) (found []engine.Engine) {
+	for _, name := range append(llc.Installed(), "llc") {
 		e, err := llc.Open(ctx, name, timeout)
-		switch {
-		case err != nil:
-		case len(found) == 0:
+		if err == nil && (len(found) == 0 || e.Identity().Version != found[0].Identity().Version) {
 			found = append(found, e)
-		case e.Identity().Version < found[0].Identity().Version:
-			return []*llc.Engine{e, found[0]}
-		case e.Identity().Version > found[0].Identity().Version:
-			return []*llc.Engine{found[0], e}
+		}
+		if len(found) == 2 {
+			break
 		}
 	}
+	slices.SortFunc(found, func(a, b engine.Engine) int { return strings.Compare(a.Identity().Version, b.Identity().Version) })
 	return found
 }

@@ -142,3 +142,20 @@ func fill[T any](table map[string]T, names string, value T) {
 		table[name] = value
 	}
 }
+
+// IsBoundaryOpcode reports whether nothing may be scheduled across an opcode, although
+// its facts do not say so. Every scheduling hint is taken for one, which is safe.
+func (in *Instr) IsBoundaryOpcode() bool {
+	return AlwaysEndsRegion(in.Opcode) || in.Opcode == "SCHED_BARRIER" || in.Opcode == "SCHED_GROUP_BARRIER" || in.Opcode == "IGLP_OPT"
+}
+
+// AlwaysEndsRegion lists the opcodes that LLVM's scheduler takes for boundaries by name.
+func AlwaysEndsRegion(opcode string) bool {
+	switch opcode {
+	case "INLINEASM_BR", "FAKE_USE", "EH_LABEL", "GC_LABEL", "ANNOTATION_LABEL", "CFI_INSTRUCTION",
+		"S_SETREG_B32", "S_SETREG_IMM32_B32", "S_SETPRIO", "S_SETPRIO_INC_WG",
+		"S_SET_GPR_IDX_ON", "S_SET_GPR_IDX_OFF", "S_SET_GPR_IDX_MODE":
+		return true
+	}
+	return false
+}

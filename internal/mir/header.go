@@ -11,6 +11,11 @@ import (
 // maxFields bounds the keys of one function. LLVM 22 has about 40.
 const maxFields = 256
 
+// Header is the YAML around a function's body.
+type Header struct {
+	Fields []Field // in order, with the line that opens the body
+}
+
 // Field is a top-level key of a function's header, kept as YAML text because most
 // are never looked at.
 type Field struct {
@@ -20,10 +25,10 @@ type Field struct {
 }
 
 // Field returns the header field with the given key, or nil.
-func (f *Function) Field(key string) *Field {
-	for i := range f.Fields {
-		if f.Fields[i].Key == key {
-			return &f.Fields[i]
+func (h *Header) Field(key string) *Field {
+	for i := range h.Fields {
+		if h.Fields[i].Key == key {
+			return &h.Fields[i]
 		}
 	}
 	return nil
@@ -39,7 +44,7 @@ type Info struct {
 }
 
 // Info decodes the function's machineFunctionInfo.
-func (f *Function) Info() (Info, error) { return decode[Info](f.Field("machineFunctionInfo")) }
+func (h *Header) Info() (Info, error) { return decode[Info](h.Field("machineFunctionInfo")) }
 
 // decode reads a field's value. A missing field has the zero value.
 func decode[T any](field *Field) (value T, err error) {

@@ -25,9 +25,9 @@ type File struct {
 
 // Function is a machine function.
 type Function struct {
-	Name   string
-	Line   int
-	Fields []Field // the YAML header, in order, with the line that opens the body
+	Name string
+	Line int
+	Header
 	Blocks []*Block
 	Regs   []VirtualReg // indexed by Reg
 

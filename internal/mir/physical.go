@@ -24,6 +24,9 @@ const (
 // Units is the run of units from First up to, but without, End.
 type Units struct{ First, End Unit }
 
+// Exec is both halves of the EXEC mask.
+var Exec = Units{ExecUnit, ExecUnit + 2}
+
 // Overlaps reports whether the two share a unit.
 func (u Units) Overlaps(other Units) bool { return max(u.First, other.First) < min(u.End, other.End) }
 
@@ -35,7 +38,7 @@ func (o *Operand) Units() Units { return UnitsOf(o.Name()) }
 func UnitsOf(name string) Units {
 	switch name {
 	case "$exec", "$src_execz":
-		return Units{ExecUnit, ExecUnit + 2}
+		return Exec
 	case "$exec_lo":
 		return Units{ExecUnit, ExecUnit + 1}
 	case "$exec_hi":
@@ -70,4 +73,10 @@ func UnitsOf(name string) Units {
 		}
 	}
 	return Units{otherUnit, otherUnit + 1}
+}
+
+// IsHalf reports whether a Physical operand is 16 bits of a register.
+func (o *Operand) IsHalf() bool {
+	name := o.Name()
+	return strings.HasSuffix(name, "_lo16") || strings.HasSuffix(name, "_hi16")
 }

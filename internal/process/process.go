@@ -40,6 +40,13 @@ type Exit struct {
 	PeakKiB int64          // resident
 }
 
+func (e Exit) String() string {
+	if e.Signal != 0 {
+		return unix.SignalName(e.Signal)
+	}
+	return fmt.Sprint("exit status ", e.Code)
+}
+
 // Outcome is all that a process left.
 type Outcome struct {
 	Exit

@@ -3,25 +3,10 @@ package runner
 import (
 	"crypto/sha256"
 	"fmt"
-	"io"
-	"os"
-	"sync"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/self"
 )
-
-// ownVersion identifies the measuring code. /proc/self/exe stays the running
-// program even when a rebuild replaces its file.
-var ownVersion = sync.OnceValues(func() ([]byte, error) {
-	executable, err := os.Open("/proc/self/exe")
-	if err != nil {
-		return nil, err
-	}
-	defer executable.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, executable)
-	return hash.Sum(nil), err
-})
 
 // cacheKeys makes the keys of one run. It is the part that they share, or empty
 // when the run does not use the cache.
@@ -35,7 +20,7 @@ func newCacheKeys(c Config) (cacheKeys, error) {
 		fmt.Fprintln(c.Progress, "the engine is a wrapper, so its results are not cached; --cache-key TEXT says what is behind it")
 		return "", nil
 	}
-	version, err := ownVersion()
+	version, err := self.Digest()
 	if err != nil {
 		return "", fmt.Errorf("identifying this build of bench for the cache: %w", err)
 	}

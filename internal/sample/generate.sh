@@ -1,5 +1,6 @@
 #!/bin/sh
 # Compiles src/*.cl to kernels/*.ll. It takes clang 15 because an llc reads older IR but not newer.
+# Then it freezes them with llc 22 as frozen/*.mir.gz.
 set -eu
 cd "$(dirname "$0")"
 
@@ -28,3 +29,8 @@ done
 
 rm -f kernels/*.ll
 mv "$work"/*.ll kernels/
+
+go run ../../cmd/bench lower kernels --engine llc-22 --target gfx906 -o "$work/frozen"
+gzip -9n "$work"/frozen/*.mir
+rm -f frozen/*.mir.gz
+mv "$work"/frozen/*.mir.gz frozen/

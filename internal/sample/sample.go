@@ -13,20 +13,28 @@ import (
 
 //go:generate ./generate.sh
 
-//go:embed kernels/*.ll
-var kernels embed.FS
+// MIRTarget is the processor that the frozen copy is for.
+const MIRTarget = "gfx906"
+
+//go:embed kernels/*.ll frozen/*.mir.gz
+var files embed.FS
 
 // Write puts the corpus in dir, creating it if need be. It replaces files of
 // the same names and leaves others alone.
-func Write(dir string) error {
-	err := fs.WalkDir(kernels, "kernels", func(name string, entry fs.DirEntry, err error) error {
+func Write(dir string) error { return write("kernels", dir) }
+
+// WriteMIR is [Write] for a copy frozen as MIR, which the native engine takes without LLVM.
+func WriteMIR(dir string) error { return write("frozen", dir) }
+
+func write(folder, dir string) error {
+	err := fs.WalkDir(files, folder, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
 		if entry.IsDir() {
 			return os.MkdirAll(dir, 0o777)
 		}
-		text, err := kernels.ReadFile(name)
+		text, err := files.ReadFile(name)
 		if err != nil {
 			return err
 		}

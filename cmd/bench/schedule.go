@@ -1,0 +1,70 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/native"
+	"github.com/occubench/occubench/reports"
+)
+
+func (a *app) scheduleCommand() *cobra.Command {
+	opts := engine.Options{Depth: engine.Sched, Remats: true}
+	var passes, output string
+	var traced bool
+	cmd := &cobra.Command{
+		Use:   "schedule FILE --target T [-o OUT]",
+		Short: "Run the native engine's passes, from MIR to MIR",
+		Long: `Run the native engine's passes, from MIR to MIR, and verify the result. The MIR goes to
+standard output; with -o it goes to OUT, and each function's figures are printed instead.
+A function that fails is written unchanged, and the exit status is then 2.`,
+		Example: `  bench schedule k.mir --target gfx90a -o out.mir
+  llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a -start-before=machine-scheduler -enable-misched=0 out.mir`,
+		Args: arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			text, err := readMIR(args[0])
+			if err != nil {
+				return err
+			}
+			var trace io.Writer
+			if traced {
+				trace = a.stderr
+			}
+			text, functions, err := native.Schedule(cmd.Context(), text, passes, opts, trace)
+			if err != nil {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+			results := engine.RunResults{Run: engine.Run{Depth: engine.Sched}}
+			for _, f := range functions {
+				results.Rows = append(results.Rows, engine.Row{Target: opts.Target.Name(), File: filepath.Base(args[0]), Function: f})
+			}
+			if output == "" || output == "-" {
+				_, err = a.stdout.Write(text)
+			} else if err = os.WriteFile(output, text, 0o666); err == nil {
+				err = reports.WriteFunctions(a.stdout, a.format, results)
+			}
+			if err := cmp.Or(err, reports.WriteProblems(a.stderr, results.Rows, len(functions))); err != nil {
+				return err
+			}
+			if failed := results.Summary().Failures; failed > 0 {
+				return fmt.Errorf("%s: %d of %d functions could not be scheduled", args[0], failed, len(functions))
+			}
+			return nil
+		},
+	}
+	addTargetFlag(cmd, &opts.Target)
+	flags := cmd.Flags()
+	flags.StringVar(&passes, "passes", native.DefaultPasses, "a `LIST` of sink, schedule, remat and spill, which run in that order; or none")
+	flags.BoolVar(&traced, "trace", false, "show each region at each stage, on standard error")
+	flags.StringVarP(&output, "output", "o", "", "write the MIR to `OUT`")
+	addFlag(cmd, &opts.Timeout, "timeout", defaultTimeout.String(), "the `TIME` that one function may take; 0 for no limit", parseTimeout)
+	addRetargetFlag(cmd, &opts.Retarget)
+	a.addFormatFlag(cmd)
+	return cmd
+}

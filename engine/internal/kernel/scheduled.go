@@ -1,0 +1,70 @@
+package kernel
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"hash"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/live"
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// Limits works out the budget of a machine function.
+func (c Context) Limits(file *mir.File, f *mir.Function) (live.Limits, error) {
+	target, attributes, err := c.Describe(file.IR.Function(f.Name))
+	if err != nil {
+		return live.Limits{}, err
+	}
+	info, err := f.Info()
+	attributes.LDS = max(0, info.LDSSize)
+	return live.NewLimits(target, attributes), err
+}
+
+// Names gives each function of a file its name in results. Unnamed ones are numbered,
+// as they are in assembly.
+func Names(file *mir.File) []string {
+	names, unnamed := make([]string, len(file.Functions)), 0
+	for i, f := range file.Functions {
+		if names[i] = f.Name; f.Name == "" {
+			unnamed++
+			names[i] = fmt.Sprint("__unnamed_", unnamed)
+		}
+	}
+	return names
+}
+
+// Scheduled returns the result at depth sched. Its register counts are peaks of pressure.
+func Scheduled(name string, f *mir.Function, limits live.Limits, peak live.Pressure) engine.Function {
+	result := engine.Function{Name: name, Status: engine.OK, CodeHash: hashBody(f)}
+	result.Values.Set(engine.Occupancy, int64(limits.Occupancy(peak)))
+	result.Values.Set(engine.SGPRs, int64(peak[live.SGPRs]))
+	result.Values.Set(engine.VGPRs, int64(peak[live.VGPRs]))
+	result.Values.Set(engine.AGPRs, int64(peak[live.AGPRs]))
+	return result
+}
+
+func hashBody(f *mir.Function) string {
+	digest := sha256.New()
+	var line []byte
+	add := func(in *mir.Instr) {
+		if !in.IsDebug() {
+			line = append(in.Append(line[:0]), '\n')
+			digest.Write(line)
+		}
+	}
+	for _, block := range f.Blocks {
+		fmt.Fprintln(digest, block.Number)
+		for _, in := range block.Instrs {
+			add(in)
+			for _, inner := range in.Bundled() {
+				add(inner)
+			}
+		}
+	}
+	return CodeHash(digest)
+}
+
+// CodeHash finishes the hash of a function's code.
+func CodeHash(h hash.Hash) string { return hex.EncodeToString(h.Sum(nil)[:8]) }

@@ -1,0 +1,58 @@
+package live
+
+import "github.com/occubench/occubench/targets"
+
+// Limits judges pressure for one function on one target.
+type Limits struct {
+	Target     targets.Target
+	Attributes targets.Attributes
+	Budget     targets.Budget
+}
+
+// NewLimits works out a function's budget.
+func NewLimits(target targets.Target, attributes targets.Attributes) Limits {
+	return Limits{target, attributes, target.Budget(attributes)}
+}
+
+// Occupancy is the number of waves that a pressure allows, up to the most that the
+// function's attributes do.
+func (l Limits) Occupancy(p Pressure) int {
+	oneWave := targets.Range{Min: 1, Max: 1} // so that only registers count
+	return min(l.Budget.Waves.Max, l.Target.Occupancy(targets.Usage{
+		SGPRs: int(p[SGPRs]), VGPRs: int(p[VGPRs]), AGPRs: int(p[AGPRs]), Workgroup: oneWave,
+	}))
+}
+
+// At returns the registers that may be used at an occupancy, within the budget.
+func (l Limits) At(waves int) targets.Budget {
+	b := l.Target.BudgetAt(waves, l.Attributes)
+	b.Vector, b.VGPRs, b.SGPRs = min(b.Vector, l.Budget.Vector), min(b.VGPRs, l.Budget.VGPRs), min(b.SGPRs, l.Budget.SGPRs)
+	return b
+}
+
+// Excess is by how many registers a pressure exceeds a limit.
+type Excess struct {
+	ByFile Pressure
+	Shared int32 // of the total of a unified file
+}
+
+// Excess compares a pressure with a limit.
+func (l Limits) Excess(p Pressure, limit targets.Budget) Excess {
+	over := func(have int32, most int) int32 { return max(0, have-int32(most)) }
+	e := Excess{ByFile: Pressure{over(p[SGPRs], limit.SGPRs), over(p[VGPRs], limit.VGPRs), over(p[AGPRs], limit.VGPRs)}}
+	if l.Target.AGPRs() == targets.UnifiedAGPRs {
+		e.Shared = over(int32(l.Target.VectorRegisters(int(p[VGPRs]), int(p[AGPRs]))), limit.Vector)
+	}
+	return e
+}
+
+// Total is the number of registers that must go, at least.
+func (e Excess) Total() int32 {
+	return e.ByFile[SGPRs] + max(e.ByFile[VGPRs]+e.ByFile[AGPRs], e.Shared)
+}
+
+// HelpedBy reports whether it is worth saving a register of a file: the file is over,
+// or it shares a total that is, by more than the other file's own excess explains.
+func (e Excess) HelpedBy(file File) bool {
+	return e.ByFile[file] > 0 || file != SGPRs && e.Shared > e.ByFile[VGPRs]+e.ByFile[AGPRs]
+}

@@ -1,0 +1,239 @@
+// Package live finds which lanes of the virtual registers are live where, and the
+// register pressure that follows.
+//
+// As in LLVM, a lane is live where it has been written and will be read. Pressure
+// counts the live 32-bit lanes before an instruction together with its results, which
+// is how LLVM's scheduler counts.
+package live
+
+import (
+	"slices"
+
+	"github.com/occubench/occubench/engine/internal/program"
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// Value is some lanes of a register.
+type Value struct {
+	Lanes mir.Lanes
+	Reg   program.Reg
+}
+
+// Set is a list of values, ordered by register.
+type Set []Value
+
+// Lanes returns the lanes of a register that are in the set.
+func (s Set) Lanes(r program.Reg) mir.Lanes {
+	if i, ok := slices.BinarySearchFunc(s, r, func(v Value, r program.Reg) int { return int(v.Reg - r) }); ok {
+		return s[i].Lanes
+	}
+	return 0
+}
+
+// Info is the liveness of one function. It stays true while nodes move only within
+// their regions.
+type Info struct {
+	Func    *program.Func
+	In, Out []Set // by block
+}
+
+// blockUse sums up what one block does with one register.
+type blockUse struct {
+	block   int32
+	next    int32     // the register's entry for an earlier block, plus one
+	exposed mir.Lanes // read before they are written
+	killed  mir.Lanes // their old value is gone at the end
+	written mir.Lanes // hold a value from this block at the end
+	forPHI  mir.Lanes // read by a PHI of a successor
+}
+
+// Analyse computes liveness one register at a time, so that its cost is the size of
+// the answer. It also sets Live in the function's Refs.
+func Analyse(f *program.Func) *Info {
+	n := len(f.Blocks)
+	info := &Info{Func: f, In: make([]Set, n), Out: make([]Set, n)}
+	uses, heads := summarise(f)
+	s := solver{Info: info, state: make([]blockState, n)}
+	for r, head := range heads {
+		s.solve(program.Reg(r), uses, head)
+	}
+	info.trimUndefinedReads()
+	return info
+}
+
+func summarise(f *program.Func) (uses []blockUse, heads []int32) {
+	heads = make([]int32, len(f.Regs))
+	entry := func(r program.Reg, block int32) *blockUse {
+		if head := heads[r]; head == 0 || uses[head-1].block != block {
+			uses = append(uses, blockUse{block: block, next: head})
+			heads[r] = int32(len(uses))
+		}
+		return &uses[heads[r]-1]
+	}
+	var phis []*program.Node
+	for _, block := range f.Blocks {
+		for _, node := range block.Nodes {
+			isPHI := node.IsPHI()
+			if isPHI {
+				phis = append(phis, node)
+			}
+			for i := range node.Refs {
+				switch ref := &node.Refs[i]; {
+				case ref.Write && ref.Resets && !writtenEarlier(node, i):
+					u := entry(ref.Reg, int32(block.Index))
+					u.killed, u.written = ^mir.Lanes(0), ref.Lanes
+				case ref.Write:
+					u := entry(ref.Reg, int32(block.Index))
+					u.killed, u.written = u.killed|ref.Lanes, u.written|ref.Lanes
+				case !isPHI:
+					u := entry(ref.Reg, int32(block.Index))
+					u.exposed |= ref.Lanes &^ u.killed
+				}
+			}
+		}
+	}
+	for _, phi := range phis {
+		for _, ref := range phi.Refs {
+			if !ref.Write {
+				entry(ref.Reg, ref.From).forPHI |= ref.Lanes
+			}
+		}
+	}
+	return uses, heads
+}
+
+// writtenEarlier reports whether another operand of the node has written the register.
+func writtenEarlier(node *program.Node, i int) bool {
+	for j := i - 1; j >= 0 && node.Refs[j].Write; j-- {
+		if node.Refs[j].Reg == node.Refs[i].Reg {
+			return true
+		}
+	}
+	return false
+}
+
+type blockState struct {
+	killed, written mir.Lanes
+	in, out         mir.Lanes // will be read
+	defined         mir.Lanes // of in, those that some path has written
+	seen            bool
+}
+
+type solver struct {
+	*Info
+	state         []blockState
+	touched, work []int32
+}
+
+func (s *solver) at(block int32) *blockState {
+	state := &s.state[block]
+	if !state.seen {
+		state.seen, s.touched = true, append(s.touched, block)
+	}
+	return state
+}
+
+func (s *solver) pop() int32 {
+	block := s.work[len(s.work)-1]
+	s.work = s.work[:len(s.work)-1]
+	return block
+}
+
+func (s *solver) solve(r program.Reg, uses []blockUse, head int32) {
+	for i := head; i != 0; i = uses[i-1].next {
+		u := &uses[i-1]
+		state := s.at(u.block)
+		state.killed, state.written = state.killed|u.killed, state.written|u.written
+		state.in, state.out = state.in|u.exposed, state.out|u.forPHI
+	}
+	for _, block := range s.touched {
+		state := &s.state[block]
+		if state.in |= state.out &^ state.killed; state.in != 0 {
+			s.work = append(s.work, block)
+		}
+	}
+	s.propagateReads()
+	s.propagateWrites()
+	for _, block := range s.touched {
+		state := &s.state[block]
+		if state.defined != 0 {
+			s.In[block] = append(s.In[block], Value{state.defined, r})
+		}
+		if out := state.definedOut(); out != 0 {
+			s.Out[block] = append(s.Out[block], Value{out, r})
+		}
+		*state = blockState{}
+	}
+	s.touched = s.touched[:0]
+}
+
+func (s *solver) propagateReads() {
+	for len(s.work) > 0 {
+		block := s.pop()
+		needed := s.state[block].in
+		for _, pred := range s.Func.Blocks[block].Preds {
+			state := s.at(int32(pred.Index))
+			state.out |= needed
+			if more := needed &^ state.killed &^ state.in; more != 0 {
+				state.in |= more
+				s.work = append(s.work, int32(pred.Index))
+			}
+		}
+	}
+}
+
+func (state *blockState) definedOut() mir.Lanes {
+	return (state.written | state.defined&^state.killed) & state.out
+}
+
+func (s *solver) propagateWrites() {
+	for _, block := range s.touched {
+		if s.state[block].definedOut() != 0 {
+			s.work = append(s.work, block)
+		}
+	}
+	for len(s.work) > 0 {
+		block := s.pop()
+		defined := s.state[block].definedOut()
+		for _, next := range s.Func.Blocks[block].Succs {
+			state := &s.state[next.Index]
+			if more := defined & state.in &^ state.defined; more != 0 {
+				state.defined |= more
+				s.work = append(s.work, int32(next.Index))
+			}
+		}
+	}
+}
+
+// trimUndefinedReads keeps a read of a partly written tuple from making the rest live.
+func (info *Info) trimUndefinedReads() {
+	defined := make([]mir.Lanes, len(info.Func.Regs))
+	for _, block := range info.Func.Blocks {
+		for _, v := range info.In[block.Index] {
+			defined[v.Reg] = v.Lanes
+		}
+		for _, node := range block.Nodes {
+			isPHI := node.IsPHI()
+			for i := range node.Refs {
+				switch ref := &node.Refs[i]; {
+				case ref.Write && ref.Resets && !writtenEarlier(node, i):
+					defined[ref.Reg] = ref.Lanes
+				case ref.Write:
+					defined[ref.Reg] |= ref.Lanes
+				case isPHI:
+					ref.Live = 0 // it is read at the end of the predecessor
+				default:
+					ref.Live = ref.Lanes & defined[ref.Reg]
+				}
+			}
+		}
+		for _, v := range info.In[block.Index] {
+			defined[v.Reg] = 0
+		}
+		for _, node := range block.Nodes {
+			for _, ref := range node.Refs {
+				defined[ref.Reg] = 0
+			}
+		}
+	}
+}

@@ -1,0 +1,163 @@
+package live
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/occubench/occubench/engine/internal/program"
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// File is a register file.
+type File int
+
+const (
+	SGPRs File = iota
+	VGPRs      // and registers that may be either a VGPR or an AGPR
+	AGPRs
+	Files // how many there are, and the file of a generic register
+)
+
+func (f File) String() string { return [...]string{"sgprs", "vgprs", "agprs"}[f] }
+
+// FileOf returns the file that a register counts towards.
+func FileOf(r program.RegInfo) File {
+	return [...]File{mir.NoBank: Files, mir.SGPR: SGPRs, mir.VGPR: VGPRs, mir.AGPR: AGPRs, mir.AnyVector: VGPRs}[r.Bank]
+}
+
+// Pressure is a number of 32-bit registers in each file.
+type Pressure [Files]int32
+
+// Max returns the higher figure for each file.
+func (p Pressure) Max(q Pressure) Pressure {
+	return Pressure{max(p[0], q[0]), max(p[1], q[1]), max(p[2], q[2])}
+}
+
+func (p Pressure) String() string {
+	return fmt.Sprintf("%d sgprs, %d vgprs, %d agprs", p[SGPRs], p[VGPRs], p[AGPRs])
+}
+
+// Covered returns one bit, the lower of its two, for each 32-bit lane that is in use.
+func Covered(lanes mir.Lanes) mir.Lanes { return (lanes | lanes>>1) & 0x5555555555555555 }
+
+// Width is the number of 32-bit registers that the lanes take.
+func Width(lanes mir.Lanes) int32 { return int32(bits.OnesCount64(uint64(Covered(lanes)))) }
+
+// Tracker follows liveness and pressure from the end of a block or region to its start.
+type Tracker struct {
+	Pressure Pressure // of what is live at the current point
+	regs     []program.RegInfo
+	lanes    []mir.Lanes
+	touched  []program.Reg
+}
+
+// NewTracker returns a tracker with nothing live.
+func NewTracker(f *program.Func) *Tracker {
+	return &Tracker{regs: f.Regs, lanes: make([]mir.Lanes, len(f.Regs))}
+}
+
+// Reset makes exactly these values live.
+func (t *Tracker) Reset(values []Value) {
+	for _, r := range t.touched {
+		t.lanes[r] = 0
+	}
+	t.touched, t.Pressure = t.touched[:0], Pressure{}
+	for _, v := range values {
+		t.set(v.Reg, v.Lanes)
+	}
+}
+
+// Lanes returns a register's live lanes at the current point.
+func (t *Tracker) Lanes(r program.Reg) mir.Lanes { return t.lanes[r] }
+
+// Live lists what is live at the current point.
+func (t *Tracker) Live() (set Set) {
+	for r, lanes := range t.lanes {
+		if lanes != 0 {
+			set = append(set, Value{lanes, program.Reg(r)})
+		}
+	}
+	return set
+}
+
+func (t *Tracker) set(r program.Reg, lanes mir.Lanes) {
+	old := t.lanes[r]
+	if old == lanes {
+		return
+	}
+	if old == 0 {
+		t.touched = append(t.touched, r)
+	}
+	if file := FileOf(t.regs[r]); file != Files {
+		t.Pressure[file] += Width(lanes) - Width(old)
+	}
+	t.lanes[r] = lanes
+}
+
+// StepBack moves from after a node to before it, and returns the pressure at the node.
+func (t *Tracker) StepBack(node *program.Node) Pressure {
+	refs := node.Refs
+	reads := len(refs)
+	for ; reads > 0 && refs[reads-1].Write; reads-- {
+		ref := &refs[reads-1]
+		t.set(ref.Reg, t.lanes[ref.Reg]&^ref.Lanes)
+	}
+	for i := range refs[:reads] {
+		t.set(refs[i].Reg, t.lanes[refs[i].Reg]|refs[i].Live)
+	}
+	at := t.Pressure
+	for i := reads; i < len(refs); i++ {
+		held := t.lanes[refs[i].Reg]
+		for _, earlier := range refs[reads:i] {
+			if earlier.Reg == refs[i].Reg {
+				held |= earlier.Lanes
+			}
+		}
+		if file := FileOf(t.regs[refs[i].Reg]); file != Files {
+			at[file] += Width(held|refs[i].Lanes) - Width(held)
+		}
+	}
+	return at
+}
+
+// Walk yields every node's place with the pressure at it, each block from its end.
+// The tracker is then just before that node.
+func (info *Info) Walk(t *Tracker) func(func(program.Place, Pressure) bool) {
+	return func(yield func(program.Place, Pressure) bool) {
+		for _, block := range info.Func.Blocks {
+			t.Reset(info.Out[block.Index])
+			for i := len(block.Nodes) - 1; i >= 0; i-- {
+				if !yield(program.Place{Block: block, Index: i}, t.StepBack(block.Nodes[i])) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Peak returns the highest pressure in each file, and where each is first reached.
+func (info *Info) Peak() (peak Pressure, where [Files]program.Place) {
+	for place, at := range info.Walk(NewTracker(info.Func)) {
+		for file, n := range at {
+			if n > peak[file] || n > 0 && n == peak[file] && place.Block == where[file].Block {
+				peak[file], where[file] = n, place
+			}
+		}
+	}
+	return peak, where
+}
+
+// At lists what counts towards the pressure at a node.
+func (info *Info) At(place program.Place) Set {
+	t := NewTracker(info.Func)
+	t.Reset(info.Out[place.Block.Index])
+	for i := len(place.Block.Nodes) - 1; i >= place.Index; i-- {
+		t.StepBack(place.Block.Nodes[i])
+	}
+	for _, ref := range place.Node().Refs {
+		if ref.Write {
+			t.set(ref.Reg, t.lanes[ref.Reg]|ref.Lanes)
+		}
+	}
+	return t.Live()
+}

@@ -1,0 +1,65 @@
+package live
+
+import (
+	"slices"
+
+	"github.com/occubench/occubench/engine/internal/program"
+)
+
+// Region is a run of nodes between scheduling boundaries.
+type Region struct {
+	Block      *program.Block
+	Start, End int
+	Peak       Pressure
+	// Out holds the lanes that are live at its end, of the registers that it mentions.
+	Out []Value
+
+	atEnd Pressure
+}
+
+// Nodes returns the region's part of its block.
+func (r *Region) Nodes() []*program.Node { return r.Block.Nodes[r.Start:r.End] }
+
+// Regions splits the function, in the order of the text. It also returns the peak
+// pressure at the boundaries, which no reordering changes.
+func (info *Info) Regions() (regions []*Region, fixed Pressure) {
+	t := NewTracker(info.Func)
+	lastRegion := make([]*Region, len(info.Func.Regs))
+	for _, block := range info.Func.Blocks {
+		t.Reset(info.Out[block.Index])
+		first := len(regions)
+		var r *Region
+		for i, node := range slices.Backward(block.Nodes) {
+			if node.Does(program.Boundary) {
+				r, fixed = nil, fixed.Max(t.StepBack(node))
+				continue
+			}
+			if r == nil {
+				r = &Region{Block: block, End: i + 1, atEnd: t.Pressure}
+				regions = append(regions, r)
+			}
+			for _, ref := range node.Refs {
+				if lastRegion[ref.Reg] != r && t.lanes[ref.Reg] != 0 {
+					r.Out = append(r.Out, Value{t.lanes[ref.Reg], ref.Reg})
+				}
+				lastRegion[ref.Reg] = r
+			}
+			r.Start, r.Peak = i, r.Peak.Max(t.StepBack(node))
+		}
+		slices.Reverse(regions[first:])
+	}
+	return regions, fixed
+}
+
+// Profile appends the pressure at each node, were the region in the given order, and
+// returns the peak.
+func (t *Tracker) Profile(r *Region, order []*program.Node, profile []Pressure) (_ []Pressure, peak Pressure) {
+	t.Reset(r.Out)
+	t.Pressure = r.atEnd // with the registers that only pass through
+	profile = slices.Grow(profile[:0], len(order))[:len(order)]
+	for i, node := range slices.Backward(order) {
+		profile[i] = t.StepBack(node)
+		peak = peak.Max(profile[i])
+	}
+	return profile, peak
+}

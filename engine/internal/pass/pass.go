@@ -1,0 +1,77 @@
+// Package pass holds what the native engine's passes share while they work on one function.
+package pass
+
+import (
+	"context"
+
+	"github.com/occubench/occubench/engine/internal/flow"
+	"github.com/occubench/occubench/engine/internal/live"
+	"github.com/occubench/occubench/engine/internal/program"
+)
+
+// Function is a function on its way through the passes.
+type Function struct {
+	*program.Func
+	Limits live.Limits
+	// PixelShader is set where llc will add helper lanes, which only registers carry.
+	PixelShader bool
+	Counts
+	Warnings []string
+	Trace    func(Step) // nil for none
+
+	// Context ends when the function's time is up. Passes ask between steps of
+	// bounded length, and it never changes what they decide.
+	Context context.Context
+
+	flow *flow.Graph
+	live *live.Info
+}
+
+// Counts is what the passes have done.
+type Counts struct {
+	Remats, Sinks          int
+	SGPRSpills, VGPRSpills int // 32-bit registers per save instruction, as llc counts
+}
+
+// Step is what one stage of scheduling did to one region.
+type Step struct {
+	Stage         string
+	Block         int // its number
+	Start, End    int // positions in the block, without debug instructions
+	Before, After live.Pressure
+	Outcome       Outcome
+}
+
+// Outcome says what became of a region's order.
+type Outcome string
+
+const (
+	Kept      Outcome = "kept"
+	Reverted  Outcome = "reverted"
+	Unchanged Outcome = "unchanged" // the stage had no need, or no other order, to try
+)
+
+// Flow returns the control-flow analysis.
+func (f *Function) Flow() *flow.Graph {
+	if f.flow == nil {
+		f.flow = flow.Analyse(f.Func)
+	}
+	return f.flow
+}
+
+// Live returns the current liveness.
+func (f *Function) Live() *live.Info {
+	if f.live == nil {
+		f.live = live.Analyse(f.Func)
+	}
+	return f.live
+}
+
+// Moved must be called after nodes have left their regions, or been added.
+func (f *Function) Moved() { f.live = nil }
+
+// Peak returns the highest pressure in each file.
+func (f *Function) Peak() live.Pressure {
+	peak, _ := f.Live().Peak()
+	return peak
+}

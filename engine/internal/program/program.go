@@ -1,0 +1,164 @@
+// Package program is the form in which analyses and passes see a machine function.
+//
+// Debug instructions are not in it. Build hangs each on the instruction that it
+// follows, in a field that no other package can read, and numbers the registers
+// without looking at them; Store puts them back. So they cannot influence a pass.
+package program
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// Func is a function being analysed or changed.
+type Func struct {
+	Blocks []*Block // the entry first
+	Regs   []RegInfo
+	// Unknown counts the instructions whose opcode is not in the table.
+	Unknown int
+	// WritesMode is set if the floating-point mode may change within the function.
+	WritesMode bool
+
+	source   *mir.Function
+	names    map[string]bool // of all registers, once one has been added
+	nextName int
+}
+
+// Reg indexes Func.Regs.
+type Reg int32
+
+// RegInfo describes a virtual register.
+type RegInfo struct {
+	mir.Class
+	source mir.Reg
+}
+
+// Block is a basic block.
+type Block struct {
+	Index        int // in Func.Blocks
+	Number       int // in the text
+	Nodes        []*Node
+	Preds, Succs []*Block
+	LiveIns      []string // physical registers
+
+	debug []*mir.Instr // before the first node
+}
+
+// Build makes the passes' view of a function.
+func Build(source *mir.Function) *Func {
+	b := builder{Func: &Func{source: source}, regs: make([]Reg, len(source.Regs))}
+	byNumber := make(map[int]*Block, len(source.Blocks))
+	for i, from := range source.Blocks {
+		block := &Block{Index: i, Number: from.Number, LiveIns: from.LiveIns}
+		b.Blocks, byNumber[from.Number] = append(b.Blocks, block), block
+	}
+	b.byNumber = byNumber
+	for i, from := range source.Blocks {
+		block := b.Blocks[i]
+		nodes := make([]Node, 0, len(from.Instrs))
+		block.Nodes = make([]*Node, 0, len(from.Instrs))
+		debug := &block.debug
+		for _, in := range from.Instrs {
+			if in.IsDebug() {
+				*debug = append(*debug, in)
+				continue
+			}
+			nodes = append(nodes, b.node(in))
+			node := &nodes[len(nodes)-1]
+			block.Nodes, debug = append(block.Nodes, node), &node.debug
+		}
+		b.link(block, from)
+	}
+	return b.Func
+}
+
+// link adds a block's edges, inferring them as llc does where the text has none.
+func (b *builder) link(block *Block, from *mir.Block) {
+	add := func(to *Block) {
+		if to != nil && !slices.Contains(block.Succs, to) {
+			block.Succs, to.Preds = append(block.Succs, to), append(to.Preds, block)
+		}
+	}
+	for _, number := range from.Successors {
+		add(b.byNumber[number])
+	}
+	if from.ListsSuccessors {
+		return
+	}
+	fallsThrough := true
+	for _, node := range block.Nodes {
+		for i := range node.Operands {
+			if op := &node.Operands[i]; op.Kind == mir.BlockRef && !node.IsPHI() {
+				add(b.byNumber[op.Block()])
+			}
+		}
+		fallsThrough = !node.Has(mir.Barrier)
+	}
+	if fallsThrough && block.Index+1 < len(b.Blocks) {
+		add(b.Blocks[block.Index+1])
+	}
+}
+
+// Store writes the blocks' nodes back to the function, each with its debug instructions.
+func (f *Func) Store() {
+	for i, block := range f.Blocks {
+		instrs := append(f.source.Blocks[i].Instrs[:0], block.debug...)
+		for _, node := range block.Nodes {
+			instrs = append(append(instrs, node.Instr), node.debug...)
+		}
+		f.source.Blocks[i].Instrs = instrs
+	}
+}
+
+// Name returns a register as the text has it, such as "%12".
+func (f *Func) Name(r Reg) string { return "%" + f.source.Regs[f.Regs[r].source].Name }
+
+// ClassName returns the name of a register's class.
+func (f *Func) ClassName(r Reg) string { return f.source.Regs[f.Regs[r].source].Class }
+
+// NewReg adds a register of the same class as another. It gets a name rather than a
+// number, since a free number would depend on those in debug instructions.
+func (f *Func) NewReg(like Reg, prefix string) Reg {
+	if f.names == nil {
+		f.names = map[string]bool{}
+		for _, reg := range f.source.Regs {
+			f.names[reg.Name] = true
+		}
+	}
+	reg := f.source.Regs[f.Regs[like].source]
+	for taken := true; taken; taken = f.names[reg.Name] {
+		reg.Name = fmt.Sprint(prefix, f.nextName)
+		f.nextName++
+	}
+	f.Regs = append(f.Regs, RegInfo{f.Regs[like].Class, mir.Reg(len(f.source.Regs))})
+	f.source.Regs = append(f.source.Regs, reg)
+	return Reg(len(f.Regs) - 1)
+}
+
+// Operand returns an operand for a whole register.
+func (f *Func) Operand(r Reg, flags mir.RegFlags) mir.Operand {
+	op := mir.Operand{Kind: mir.Virtual, Reg: f.Regs[r].source, Flags: flags, Text: f.Name(r)}
+	if op.Is(mir.Def) {
+		op.Text += ":" + f.ClassName(r)
+	}
+	return op
+}
+
+// Rename makes a node refer to another register, and drops its claims that the old
+// one dies there.
+func (f *Func) Rename(node *Node, from, to Reg) {
+	for i := range node.Refs {
+		ref := &node.Refs[i]
+		if ref.Reg != from {
+			continue
+		}
+		old := *ref.Operand
+		*ref.Operand, ref.Reg = f.Operand(to, old.Flags&^mir.Killed), to
+		ref.Operand.Text = old.Renamed(f.Name(to), f.ClassName(to))
+	}
+}
+
+// Header gives access to the function's header, but not to its instructions.
+func (f *Func) Header() *mir.Header { return &f.source.Header }

@@ -1,0 +1,142 @@
+package schedule
+
+import (
+	"github.com/occubench/occubench/engine/internal/live"
+	"github.com/occubench/occubench/engine/internal/program"
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// dag holds the dependencies of one region. Nodes are numbered by their position, so
+// every edge runs from a lower number to a higher. Its memory serves region after region.
+type dag struct {
+	f         *program.Func
+	latencies latencies
+	nodes     []*program.Node
+	items     []item
+	edges     []edge  // the predecessors of each item in turn
+	reverse   []edge  // the successors likewise
+	valueIDs  []int32 // the values that each item reads, then those that it writes
+	values    []value
+
+	regs     []regState
+	stamp    int32 // tells the regs of this region from stale ones
+	accesses []access
+	slots    []int32 // the current value of each 32-bit lane of the regs, plus one
+	units    map[mir.Unit]*unitState
+	memory   memoryState
+}
+
+// item is a node's part of the dag.
+type item struct {
+	preds, succs  span
+	reads, writes span
+	latency       int32
+	bias          bias
+	lastSucc      int32 // the latest item with an edge from this one, plus one,
+	lastEdge      int32 // and where that edge is
+}
+
+type span struct{ start, end int32 }
+
+type edge struct{ node, latency int32 }
+
+// bias keeps the live ranges of physical registers short, since pressure omits them.
+type bias int8
+
+const (
+	asEarlyAsPossible bias = -1
+	asLateAsPossible  bias = 1
+)
+
+// value is what one 32-bit lane of a register holds from a write to its last read.
+type value struct {
+	readers int32
+	file    live.File
+	liveOut bool
+}
+
+func newDAG(f *program.Func, l latencies) *dag {
+	return &dag{f: f, latencies: l, regs: make([]regState, len(f.Regs)), units: map[mir.Unit]*unitState{}}
+}
+
+func (d *dag) preds(i int32) []edge  { return d.edges[d.items[i].preds.start:d.items[i].preds.end] }
+func (d *dag) succs(i int32) []edge  { return d.reverse[d.items[i].succs.start:d.items[i].succs.end] }
+func (d *dag) reads(i int32) []int32 { return d.valueIDs[d.items[i].reads.start:d.items[i].reads.end] }
+func (d *dag) writes(i int32) []int32 {
+	return d.valueIDs[d.items[i].writes.start:d.items[i].writes.end]
+}
+
+func (d *dag) build(r *live.Region) {
+	d.nodes, d.stamp = r.Nodes(), d.stamp+1
+	d.items, d.edges, d.valueIDs, d.values = d.items[:0], d.edges[:0], d.valueIDs[:0], d.values[:0]
+	d.accesses, d.slots = d.accesses[:0], d.slots[:0]
+	clear(d.units)
+	d.memory.reset()
+	for _, node := range d.nodes {
+		d.items = append(d.items, item{latency: d.latencies.of(node), bias: biasOf(node)})
+		start := int32(len(d.edges))
+		d.addVirtual(node)
+		d.addPhysical(node)
+		d.addMemory(node)
+		d.items[d.current()].preds = span{start, int32(len(d.edges))}
+	}
+	for _, out := range r.Out {
+		for slot := range d.laneSlots(out.Reg, out.Lanes) {
+			if *slot != 0 {
+				d.values[*slot-1].liveOut = true
+			}
+		}
+	}
+	d.addSuccessors()
+}
+
+func (d *dag) current() int32 { return int32(len(d.items)) - 1 }
+
+// after orders the current item after another; a negative number stands for none.
+func (d *dag) after(pred int32, latency int32) {
+	if pred < 0 || pred == d.current() {
+		return
+	}
+	from := &d.items[pred]
+	if from.lastSucc == d.current()+1 {
+		d.edges[from.lastEdge].latency = max(d.edges[from.lastEdge].latency, latency)
+		return
+	}
+	from.lastSucc, from.lastEdge = d.current()+1, int32(len(d.edges))
+	from.succs.end++ // a count, until addSuccessors
+	d.edges = append(d.edges, edge{pred, latency})
+}
+
+func (d *dag) afterAll(preds []int32) {
+	for _, pred := range preds {
+		d.after(pred, 0)
+	}
+}
+
+func (d *dag) addSuccessors() {
+	var next int32
+	for i := range d.items {
+		succs := &d.items[i].succs
+		next, *succs = next+succs.end, span{next, next}
+	}
+	d.reverse = append(d.reverse[:0], d.edges...)
+	for i := range int32(len(d.items)) {
+		for _, e := range d.preds(i) {
+			succs := &d.items[e.node].succs
+			d.reverse[succs.end] = edge{i, e.latency}
+			succs.end++
+		}
+	}
+}
+
+func biasOf(node *program.Node) bias {
+	switch {
+	case node.Opcode != "COPY":
+		return 0
+	case node.Does(program.WritesPhysical):
+		return asLateAsPossible
+	case node.Does(program.ReadsPhysical):
+		return asEarlyAsPossible
+	}
+	return 0
+}

@@ -1,0 +1,136 @@
+package schedule
+
+import (
+	"strings"
+
+	"github.com/occubench/occubench/engine/internal/program"
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// spaces is a set of kinds of memory that cannot overlap each other.
+type spaces uint8
+
+const (
+	global spaces = 1 << iota
+	region
+	local
+	private
+	spaceCount = iota
+	anySpace   = 1<<spaceCount - 1
+)
+
+func spaceOf(addressSpace int) spaces {
+	switch addressSpace {
+	case 1, 4, 6, 7, 8, 9:
+		return global
+	case 2:
+		return region
+	case 3:
+		return local
+	case 5:
+		return private
+	}
+	return anySpace
+}
+
+// maxPending bounds the accesses that a new one is compared with, to keep the work
+// linear. Past it, a store is ordered after all of them and stands for them.
+const maxPending = 48
+
+// memoryState is what the region has done with memory since its last ordered node.
+type memoryState struct {
+	ordered int32
+	since   []int32 // the nodes that the next ordered one must follow
+	spaces  [spaceCount]spaceState
+}
+
+type spaceState struct {
+	fence         int32 // a store that all later accesses follow
+	loads, stores []memoryAccess
+}
+
+type memoryAccess struct {
+	node     int32
+	pointer  string // empty unless its address is known
+	from, to int64
+}
+
+func (m *memoryState) reset() {
+	m.ordered, m.since = -1, m.since[:0]
+	for i := range m.spaces {
+		m.spaces[i].restart(-1)
+	}
+}
+
+func (s *spaceState) restart(fence int32) { *s = spaceState{fence, s.loads[:0], s.stores[:0]} }
+
+func (a memoryAccess) disjoint(b memoryAccess) bool {
+	return a.pointer != "" && a.pointer == b.pointer && (a.to <= b.from || b.to <= a.from)
+}
+
+func describeAccess(node *program.Node, index int32) (a memoryAccess, touched spaces) {
+	a.node = index
+	count := 0
+	for in := range node.Parts {
+		for _, m := range in.MemoryOperands() {
+			touched |= spaceOf(m.AddressSpace)
+			count++
+			if m.Bits > 0 && (strings.HasPrefix(m.Pointer, "%ir.") || strings.HasPrefix(m.Pointer, "@")) {
+				a.pointer, a.from, a.to = m.Pointer, m.Offset, m.Offset+int64(m.Bits+7)/8
+			}
+		}
+		if in.Has(mir.MayLoad) && in.Has(mir.MayStore) && strings.Contains(in.Opcode, "LDS") {
+			touched = anySpace // it copies between spaces
+		}
+	}
+	// The operand of a paired LDS access need not cover both of its addresses.
+	if count != 1 || node.Bundled() != nil || strings.Contains(node.Opcode, "READ2") || strings.Contains(node.Opcode, "WRITE2") {
+		a.pointer = ""
+	}
+	return a, touched
+}
+
+func (d *dag) addMemory(node *program.Node) {
+	m := &d.memory
+	if !node.Does(program.Ordered | program.Loads | program.Stores | program.Traps) {
+		return
+	}
+	d.after(m.ordered, 0)
+	if node.Does(program.Ordered) {
+		d.afterAll(m.since)
+		m.reset()
+		m.ordered = d.current()
+		return
+	}
+	m.since = append(m.since, d.current())
+	if !node.Does(program.Loads | program.Stores) {
+		return
+	}
+	access, touched := describeAccess(node, d.current())
+	for i := range m.spaces {
+		if touched&(1<<i) != 0 {
+			d.addAccess(&m.spaces[i], access, node.Does(program.Stores))
+		}
+	}
+}
+
+func (d *dag) addAccess(s *spaceState, access memoryAccess, store bool) {
+	fence := store && (access.pointer == "" || len(s.loads)+len(s.stores) >= maxPending)
+	follow := func(earlier []memoryAccess) {
+		for _, other := range earlier {
+			if fence || !access.disjoint(other) {
+				d.after(other.node, 0)
+			}
+		}
+	}
+	d.after(s.fence, 0)
+	follow(s.stores)
+	if !store {
+		s.loads = append(s.loads, access)
+		return
+	}
+	follow(s.loads)
+	if s.stores = append(s.stores, access); fence {
+		s.restart(access.node)
+	}
+}

@@ -1,0 +1,120 @@
+package schedule
+
+import (
+	"slices"
+
+	"github.com/occubench/occubench/engine/internal/live"
+)
+
+// weights say how much a register of each file matters; generic ones do not.
+type weights [live.Files + 1]int32
+
+func weightsFor(excess live.Excess) (w weights) {
+	for file := range live.Files {
+		if excess.HelpedBy(file) {
+			w[file] = 16
+		}
+	}
+	if w[live.SGPRs] > 0 && w[live.VGPRs]+w[live.AGPRs] > 0 {
+		w[live.SGPRs] = 4
+	}
+	// Vector registers are never free: they decide occupancy far more often.
+	w[live.VGPRs] = max(w[live.VGPRs], 8)
+	return w
+}
+
+// heuristics each give an order of low pressure. None wins on all code.
+var heuristics = []func(*dag, weights) []int32{
+	func(d *dag, w weights) []int32 { return d.bottomUp(w, false, false) },
+	func(d *dag, w weights) []int32 { return d.bottomUp(w, true, false) },
+	func(d *dag, w weights) []int32 { return d.bottomUp(w, true, true) },
+	(*dag).topDown,
+}
+
+// maxCandidates bounds the ready nodes that a step looks at, to keep the work linear.
+const maxCandidates = 128
+
+// bottomUp builds the order from its end, taking a node that frees registers or costs
+// none when there is one. Otherwise it takes the cheapest if greedy, and else keeps to
+// the old order. Among equals it takes the one most recently made ready if depthFirst,
+// and else the one that came last.
+func (d *dag) bottomUp(w weights, greedy, depthFirst bool) []int32 {
+	n := int32(len(d.items))
+	waiting, isLive := make([]int32, n), make([]bool, len(d.values))
+	for id, v := range d.values {
+		isLive[id] = v.liveOut
+	}
+	var ready []int32 // the preferred one last
+	for i := range n {
+		if waiting[i] = int32(len(d.succs(i))); waiting[i] == 0 {
+			ready = append(ready, i)
+		}
+	}
+	cost := func(i int32) (c int32) {
+		for _, id := range d.writes(i) {
+			if isLive[id] {
+				c -= w[d.values[id].file]
+			}
+		}
+		for _, id := range d.reads(i) {
+			if !isLive[id] {
+				c += w[d.values[id].file]
+			}
+		}
+		if !greedy {
+			c = min(c, 1)
+		}
+		return c - int32(d.items[i].bias)<<20
+	}
+
+	order := make([]int32, n)
+	for position := n - 1; position >= 0; position-- {
+		pick := len(ready) - 1
+		best := cost(ready[pick])
+		for k := pick - 1; k >= max(0, len(ready)-maxCandidates); k-- {
+			if c := cost(ready[k]); c < best {
+				pick, best = k, c
+			}
+		}
+		i := ready[pick]
+		order[position], ready = i, slices.Delete(ready, pick, pick+1)
+		for _, id := range d.reads(i) {
+			isLive[id] = true
+		}
+		for _, e := range d.preds(i) {
+			if waiting[e.node]--; waiting[e.node] == 0 {
+				at := len(ready)
+				if !depthFirst {
+					at, _ = slices.BinarySearch(ready, e.node)
+				}
+				ready = slices.Insert(ready, at, e.node)
+			}
+		}
+	}
+	return order
+}
+
+// topDown keeps to the old order, except that it takes a node as soon as doing so
+// frees registers.
+func (d *dag) topDown(w weights) []int32 {
+	f := d.startForward()
+	for f.next[f.head()] != f.head() {
+		before, best := f.head(), int32(0)
+		for at, seen := f.head(), 0; f.next[at] != f.head() && seen < 2*maxCandidates; at, seen = f.next[at], seen+1 {
+			i := f.next[at]
+			if f.waiting[i] != 0 || d.items[i].bias == asLateAsPossible {
+				continue
+			}
+			var cost int32
+			_, change := f.effect(i)
+			for file, weight := range w {
+				cost += weight * change[file]
+			}
+			if cost < best {
+				before, best = at, cost
+			}
+		}
+		f.take(before)
+	}
+	return f.order
+}

@@ -1,0 +1,81 @@
+package spill
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/occubench/occubench/engine/internal/pass"
+	"github.com/occubench/occubench/engine/internal/program"
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// unspillable marks the registers that must stay in registers. Those from original on
+// were made by spilling.
+func unspillable(f *pass.Function, mentions []program.Mentions, original int) []bool {
+	excluded := execMasks(f.Func, mentions)
+	wholeWaves := f.PixelShader || f.UsesWholeWaves()
+	for r, reg := range f.Regs {
+		save, _ := opcodes(reg.Class)
+		excluded[r] = excluded[r] || r >= original || mir.OpcodeFacts(save).Properties == 0 || reg.Bits < 32 ||
+			wholeWaves && reg.Bank != mir.SGPR
+	}
+	for _, block := range f.Blocks {
+		first, last := block.OpenRange()
+		for i, node := range block.Nodes {
+			for _, ref := range node.Refs {
+				vector := f.IsVector(ref.Reg)
+				switch {
+				case i < first, i > last, i == last && ref.Write: // there is no room for the reload or the save
+				case node.Bundled() != nil, !f.Flow().Reachable(block):
+				case !ref.Write && ref.Live == 0, ref.Operand.Is(mir.Dead): // there is no value to keep
+				case vector && node.Does(program.CrossLane|program.WritesExec): // a save keeps only the active lanes
+				default:
+					continue
+				}
+				excluded[ref.Reg] = true
+			}
+		}
+	}
+	return excluded
+}
+
+// execMasks marks the masks that control flow saves: the scalars that are taken from
+// EXEC or go into it, and the copies and combinations by which they get there.
+func execMasks(f *program.Func, mentions []program.Mentions) []bool {
+	masks := make([]bool, len(f.Regs))
+	var work []program.Reg
+	markAll := func(node *program.Node) {
+		for _, ref := range node.Refs {
+			if !f.IsVector(ref.Reg) && !masks[ref.Reg] {
+				masks[ref.Reg], work = true, append(work, ref.Reg)
+			}
+		}
+	}
+	for _, block := range f.Blocks {
+		for _, node := range block.Nodes {
+			if node.Does(program.WritesExec) || node.Opcode == "SI_IF_BREAK" || node.Opcode == "COPY" && readsExec(node) {
+				markAll(node)
+			}
+		}
+	}
+	for ; len(work) > 0; work = work[1:] {
+		for _, write := range mentions[work[0]].Writes {
+			if node := write.Node(); carriesMask(node.Opcode) {
+				markAll(node)
+			}
+		}
+	}
+	return masks
+}
+
+func readsExec(node *program.Node) bool {
+	return slices.ContainsFunc(node.Operands, func(op mir.Operand) bool {
+		return op.Kind == mir.Physical && !op.Is(mir.Implicit) && op.Units().Overlaps(mir.Exec)
+	})
+}
+
+// carriesMask is false for S_AND, by which conditions enter a mask: those may be spilled.
+func carriesMask(opcode string) bool {
+	return opcode == "COPY" || opcode == "PHI" || strings.HasPrefix(opcode, "S_MOV_B") ||
+		strings.HasPrefix(opcode, "S_OR_B") || strings.HasPrefix(opcode, "S_XOR_B")
+}

@@ -1,0 +1,167 @@
+package native
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/input"
+	"github.com/occubench/occubench/engine/internal/kernel"
+	"github.com/occubench/occubench/engine/internal/pass"
+	"github.com/occubench/occubench/engine/internal/program"
+	"github.com/occubench/occubench/engine/verify"
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// driver takes the functions of one file through the passes.
+type driver struct {
+	steps    []step
+	opts     engine.Options
+	features string
+	trace    io.Writer // nil for none
+}
+
+// scheduled is a file after the passes. A function that is not OK is in it unchanged.
+type scheduled struct {
+	text      []byte
+	functions []engine.Function // as at depth sched
+	cpu       time.Duration     // of the analyses and passes
+}
+
+// run schedules a file, and proves the result.
+func (d driver) run(ctx context.Context, text string) (result scheduled, err error) {
+	file, err := input.ReadMIR(text, d.opts.Target, d.opts.Retarget)
+	if err != nil {
+		return result, err
+	}
+	before := string(file.Append(make([]byte, 0, len(text))))
+	var original *mir.File
+	restore := func(i int, p *input.Problem) {
+		if original == nil {
+			original, _ = mir.Parse("", before) // it has been read once
+		}
+		file.Functions[i] = original.Functions[i]
+		result.functions[i] = engine.Function{Name: result.functions[i].Name, Status: p.Status, Reason: p.Reason}
+	}
+
+	result.functions = make([]engine.Function, len(file.Functions))
+	for i, name := range kernel.Names(file) {
+		outcome := d.isolate(ctx, file, file.Functions[i], name)
+		if ctx.Err() != nil {
+			return result, ctx.Err()
+		}
+		result.functions[i], result.cpu = outcome.function, result.cpu+outcome.cpu
+		if result.functions[i].Name = name; outcome.problem != nil {
+			restore(i, outcome.problem)
+		}
+	}
+
+	result.text = file.Append(make([]byte, 0, len(text)+len(text)/16))
+	proofs, err := verify.Files(verify.Source{Name: "input", Text: before}, verify.Source{Name: "output", Text: string(result.text)}, d.opts.Target)
+	if err != nil || len(proofs) != len(file.Functions) {
+		return result, input.Failure("the schedule could not be verified: %v", err)
+	}
+	for i, proof := range proofs {
+		if fault := proof.Fault; fault != nil {
+			restore(i, input.Failure("the schedule failed verification: %s: %s", fault.Cause, fault.Instruction))
+		}
+	}
+	if original != nil {
+		result.text = file.Append(result.text[:0])
+	}
+	return result, nil
+}
+
+type outcome struct {
+	function engine.Function
+	cpu      time.Duration
+	problem  *input.Problem
+}
+
+// isolate makes a panic or a timeout the failure of one function. The passes work on a
+// goroutine that touches only that function, so one that is stuck can be left behind.
+func (d driver) isolate(ctx context.Context, file *mir.File, f *mir.Function, name string) outcome {
+	limits, err := kernel.Context{Target: d.opts.Target, Triple: file.IR.Triple, Features: d.features}.Limits(file, f)
+	if err != nil {
+		return outcome{problem: input.Failure("line %d: %v", f.Line, err)}
+	}
+	if d.opts.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, d.opts.Timeout)
+		defer cancel()
+	}
+	source := file.IR.Function(f.Name)
+	state := &pass.Function{Limits: limits, Context: ctx, PixelShader: source != nil && source.CallingConv == "amdgpu_ps"}
+	if d.trace != nil {
+		state.Trace = func(s pass.Step) {
+			fmt.Fprintf(d.trace, "%q %s bb.%d [%d,%d) %d instructions: %v -> %v: %s\n",
+				name, s.Stage, s.Block, s.Start, s.End, s.End-s.Start, s.Before, s.After, s.Outcome)
+		}
+	}
+	done := make(chan outcome, 1)
+	go func() { done <- d.runSteps(state, f, name) }()
+	select {
+	case o := <-done:
+		if o.problem == nil || ctx.Err() == nil {
+			return o
+		}
+	case <-ctx.Done():
+	}
+	return outcome{problem: input.NewProblem(engine.Timeout, "the passes did not finish within %v (--timeout)", d.opts.Timeout)}
+}
+
+func (d driver) runSteps(state *pass.Function, f *mir.Function, name string) (o outcome) {
+	runtime.LockOSThread() // so that the thread's clock is this function's
+	defer runtime.UnlockOSThread()
+	current, start := "analysis", threadCPU()
+	defer func() {
+		if cause := recover(); cause != nil {
+			o.problem = input.NewProblem(engine.Crashed, "panic in %s: %v", current, cause)
+		}
+	}()
+	if len(f.Blocks) == 0 {
+		return outcome{problem: input.Failure("line %d: the function has no body", f.Line)}
+	}
+
+	state.Func = program.Build(f)
+	if state.Unknown > 0 {
+		state.Warnings = append(state.Warnings, fmt.Sprintf("%d instructions with unknown opcodes were taken for scheduling boundaries", state.Unknown))
+	}
+	for _, s := range d.steps {
+		current = s.pass
+		if err := cmp.Or(state.Context.Err(), s.run(state)); err != nil {
+			return outcome{problem: input.Failure("%s: %v", s.pass, err)}
+		}
+	}
+	state.Store()
+	peak := state.Peak()
+	waves := state.Limits.Occupancy(peak)
+	if len(d.steps) > 0 {
+		f.SetOccupancy(waves)
+	}
+	o.cpu = threadCPU() - start
+
+	o.function = kernel.Scheduled(name, f, state.Limits, peak)
+	o.function.Reason = strings.Join(state.Warnings, "; ")
+	values := &o.function.Values
+	values.Set(engine.ReportedOccupancy, int64(waves))
+	values.Set(engine.SGPRSpills, int64(state.SGPRSpills))
+	values.Set(engine.VGPRSpills, int64(state.VGPRSpills))
+	if d.opts.Remats {
+		values.Set(engine.Remats, int64(state.Remats+state.Sinks))
+	}
+	return o
+}
+
+func threadCPU() time.Duration {
+	var now unix.Timespec
+	unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &now) // this clock always exists
+	return time.Duration(now.Nano())
+}

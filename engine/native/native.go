@@ -1,0 +1,160 @@
+// Package native is the built-in engine: an occupancy-driven scheduler from MIR to
+// MIR. Each of its results is proved by package verify before it is used.
+package native
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/input"
+	"github.com/occubench/occubench/engine/llc"
+	"github.com/occubench/occubench/internal/self"
+)
+
+// Engine is the native engine with its flags.
+type Engine struct {
+	identity engine.Identity
+	steps    []step
+	// llc lowers IR and finishes schedules, with its own scheduler off. It is nil if
+	// none is installed.
+	llc *llc.Engine
+}
+
+// Open reads an engine such as "native --passes=schedule --llc=llc-22". Its first word
+// is not looked at. The timeout is as for [llc.Open].
+func Open(ctx context.Context, command string, timeout time.Duration) (*Engine, error) {
+	e := &Engine{identity: engine.Identity{Command: command, Version: "native", RoundTrip: true}}
+	if err := e.open(ctx, timeout); err != nil {
+		return nil, fmt.Errorf("engine %q: %w", command, err)
+	}
+	return e, nil
+}
+
+func (e *Engine) open(ctx context.Context, timeout time.Duration) error {
+	words, err := shellquote.Split(e.identity.Command)
+	if err != nil {
+		return err
+	}
+	flags := flag.NewFlagSet("native", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	passes, llcCommand := flags.String("passes", DefaultPasses, ""), flags.String("llc", "", "")
+	if err := flags.Parse(words[min(1, len(words)):]); err != nil || flags.NArg() > 0 {
+		return errors.Join(err, errors.New("the native engine takes --passes=LIST and --llc=ENGINE"))
+	}
+	if e.steps, err = selectSteps(*passes); err != nil {
+		return err
+	}
+
+	if installed := llc.Installed(); *llcCommand == "" && len(installed) > 0 {
+		*llcCommand = installed[0]
+	}
+	var backEnd engine.Identity
+	if *llcCommand != "" {
+		if e.llc, err = llc.Open(ctx, *llcCommand+" -enable-misched=0", timeout); err != nil {
+			return err
+		}
+		backEnd = e.llc.Identity()
+		e.identity.Version, e.identity.Opaque = "native with "+backEnd.Version, backEnd.Opaque
+	}
+	executable, err := self.Digest()
+	digest := sha256.New()
+	fmt.Fprintln(digest, executable, backEnd.Fingerprint)
+	for _, s := range e.steps {
+		fmt.Fprintln(digest, s.pass)
+	}
+	e.identity.Fingerprint = hex.EncodeToString(digest.Sum(nil))
+	return err
+}
+
+// Identity implements [engine.Engine].
+func (e *Engine) Identity() engine.Identity { return e.identity }
+
+// Measure implements [engine.Engine]. The timeout applies to each function, and to each llc process.
+func (e *Engine) Measure(ctx context.Context, in engine.Input, opts engine.Options) (engine.Result, error) {
+	return input.ResultOf(e.measure(ctx, in, opts))
+}
+
+func (e *Engine) measure(ctx context.Context, in engine.Input, opts engine.Options) (result engine.Result, err error) {
+	d := driver{steps: e.steps, opts: opts}
+	if e.llc != nil {
+		d.features = e.llc.Features()
+	} else if in.Format != engine.MIR || opts.Depth != engine.Sched {
+		return result, input.Failure("without an llc, the native engine takes only MIR at --depth sched; install llc-22, or name one with --llc")
+	}
+	if in.Format != engine.MIR {
+		lowered, err := e.llc.Lower(ctx, in, opts)
+		if err != nil {
+			return result, err
+		}
+		if lowered.Status != engine.OK {
+			return engine.FileResult(lowered.Status, lowered.Reason), nil
+		}
+		in.Format, in.Content = engine.MIR, lowered.MIR
+	}
+
+	var s scheduled
+	var times []time.Duration
+	for range max(1, opts.Timings) {
+		if s, err = d.run(ctx, string(in.Content)); err != nil {
+			return result, err
+		}
+		times = append(times, s.cpu)
+	}
+	result = engine.Result{Functions: s.functions, Samples: make([]engine.Values, opts.Timings)}
+	if opts.Depth != engine.Sched {
+		in.Content, opts.Remats = s.text, false
+		if result, err = e.llc.Measure(ctx, in, opts); err != nil {
+			return result, err
+		}
+		merge(result.Functions, s.functions)
+	}
+	// Our passes share a process with the rest of the run, so their memory is unknown.
+	for i, finishing := range result.Samples {
+		millis, _ := finishing.Get(engine.CompileMillis)
+		result.Samples[i] = engine.Values{}
+		result.Samples[i].Set(engine.CompileMillis, max(1, millis+times[i].Milliseconds()))
+	}
+	return result, nil
+}
+
+// merge adds what the passes know to the figures of the final code.
+func merge(finished, scheduled []engine.Function) {
+	position := map[string]int{}
+	for i, f := range scheduled {
+		position[f.Name] = i
+	}
+	for i := range finished {
+		f := &finished[i]
+		switch at, found := position[f.Name]; {
+		case !found || f.Status != engine.OK:
+		case scheduled[at].Status != engine.OK:
+			*f = scheduled[at] // llc finished it unscheduled, which is not our result
+		default:
+			f.Reason = scheduled[at].Reason
+			if remats, known := scheduled[at].Values.Get(engine.Remats); known {
+				f.Values.Set(engine.Remats, remats)
+			}
+		}
+	}
+}
+
+// Schedule runs passes over MIR, and returns the new text with each function's result
+// at depth sched. A function that is not OK is left as it was. If trace is not nil, it
+// gets a line for each region at each stage of scheduling.
+func Schedule(ctx context.Context, text []byte, passes string, opts engine.Options, trace io.Writer) ([]byte, []engine.Function, error) {
+	steps, err := selectSteps(passes)
+	if err != nil {
+		return nil, nil, err
+	}
+	s, err := driver{steps: steps, opts: opts, trace: trace}.run(ctx, string(text))
+	return s.text, s.functions, err
+}

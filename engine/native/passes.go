@@ -1,0 +1,44 @@
+package native
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/occubench/occubench/engine/internal/pass"
+	"github.com/occubench/occubench/engine/internal/remat"
+	"github.com/occubench/occubench/engine/internal/schedule"
+	"github.com/occubench/occubench/engine/internal/sink"
+	"github.com/occubench/occubench/engine/internal/spill"
+)
+
+// DefaultPasses is what runs unless the user chooses.
+const DefaultPasses = "schedule,remat,spill"
+
+type step struct {
+	pass string // the name that switches it on
+	run  func(*pass.Function) error
+}
+
+// pipeline is every step, in the only order in which they run.
+var pipeline = []step{
+	{"sink", sink.Run},                  // first, while the code is in SSA form
+	{"schedule", schedule.ForOccupancy}, // before remat, which is needless where an order will do
+	{"remat", remat.Run},                // before spill, which it is there to avoid
+	{"schedule", schedule.ForLatency},   // once occupancy is settled
+	{"spill", spill.Run},                // last, since spill code pins what is around it
+}
+
+// selectSteps reads a list such as "schedule,remat", or "none".
+func selectSteps(list string) ([]step, error) {
+	names := strings.Split(strings.ToLower(strings.ReplaceAll(list, " ", "")), ",")
+	if slices.Equal(names, []string{"none"}) {
+		return nil, nil
+	}
+	for _, name := range names {
+		if !slices.ContainsFunc(pipeline, func(s step) bool { return s.pass == name }) {
+			return nil, fmt.Errorf("unknown pass %q; give some of sink, schedule, remat and spill, or none", name)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(pipeline), func(s step) bool { return !slices.Contains(names, s.pass) }), nil
+}

@@ -1,0 +1,126 @@
+package engines
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/native"
+	"github.com/occubench/occubench/targets"
+)
+
+// ServeCommand is the hidden command by which one build of bench uses the native engine
+// of another: "bench native-engine REQUEST.json" prints a reply. Builds of any two
+// revisions must understand each other, so fields may be added here but never changed,
+// and metrics go by name.
+const ServeCommand = "native-engine"
+
+type request struct {
+	Command string        `json:"command"`
+	Timeout time.Duration `json:"timeout_ns"`
+	// Without an input, only the identity is wanted.
+	Input    *requestInput `json:"input,omitempty"`
+	Target   string        `json:"target,omitempty"`
+	Depth    engine.Depth  `json:"depth,omitempty"`
+	Retarget bool          `json:"retarget,omitempty"`
+	Remats   bool          `json:"remats,omitempty"`
+	Timings  int           `json:"timings,omitempty"`
+	Memory   int64         `json:"memory,omitempty"`
+}
+
+type requestInput struct {
+	Name   string        `json:"name"`
+	Format engine.Format `json:"format"`
+	Path   string        `json:"path"`
+}
+
+type reply struct {
+	Error       string          `json:"error,omitempty"` // the run cannot go on
+	Version     string          `json:"version"`
+	Fingerprint string          `json:"fingerprint"`
+	Opaque      bool            `json:"opaque"`
+	Functions   []replyFunction `json:"functions"`
+	Samples     []namedValues   `json:"samples"`
+	Partial     bool            `json:"partial"`
+}
+
+type replyFunction struct {
+	Name     []byte        `json:"name"` // it need not be UTF-8
+	Status   engine.Status `json:"status"`
+	Reason   string        `json:"reason"`
+	CodeHash string        `json:"code_hash"`
+	Values   namedValues   `json:"values"`
+}
+
+type namedValues map[string]int64
+
+var allMetrics = slices.Concat(engine.ExactMetrics(), engine.NoisyMetrics())
+
+func nameValues(values engine.Values) namedValues {
+	named := namedValues{}
+	for _, m := range allMetrics {
+		if value, known := values.Get(m); known {
+			named[m.String()] = value
+		}
+	}
+	return named
+}
+
+func (named namedValues) values() (values engine.Values) {
+	for _, m := range allMetrics {
+		if value, known := named[m.String()]; known {
+			values.Set(m, value)
+		}
+	}
+	return values
+}
+
+// Serve answers the request in a file.
+func Serve(ctx context.Context, requestPath string, out io.Writer) error {
+	text, err := os.ReadFile(requestPath)
+	if err != nil {
+		return err
+	}
+	var req request
+	if err := json.Unmarshal(text, &req); err != nil {
+		return fmt.Errorf("%s: %w", requestPath, err)
+	}
+	answer, err := answer(ctx, req)
+	if err != nil {
+		answer.Error = err.Error()
+	}
+	return json.NewEncoder(out).Encode(answer)
+}
+
+func answer(ctx context.Context, req request) (reply, error) {
+	e, err := native.Open(ctx, req.Command, req.Timeout)
+	if err != nil {
+		return reply{}, err
+	}
+	r := reply{Version: e.Identity().Version, Fingerprint: e.Identity().Fingerprint, Opaque: e.Identity().Opaque}
+	if req.Input == nil {
+		return r, nil
+	}
+	in := engine.Input{Name: req.Input.Name, Format: req.Input.Format}
+	if in.Content, err = os.ReadFile(req.Input.Path); err != nil {
+		return r, err
+	}
+	opts := engine.Options{Depth: req.Depth, Retarget: req.Retarget, Remats: req.Remats, Timings: req.Timings, Timeout: req.Timeout, Memory: req.Memory}
+	if opts.Target, err = targets.Lookup(req.Target); err != nil {
+		return r, err
+	}
+	result, err := e.Measure(ctx, in, opts)
+	for _, f := range result.Functions {
+		r.Functions = append(r.Functions, replyFunction{[]byte(f.Name), f.Status, f.Reason, f.CodeHash, nameValues(f.Values)})
+	}
+	for _, sample := range result.Samples {
+		r.Samples = append(r.Samples, nameValues(sample))
+	}
+	r.Partial = result.Partial
+	return r, err
+}

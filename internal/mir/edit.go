@@ -1,0 +1,116 @@
+package mir
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Renamed returns a virtual register operand's text with another register in it.
+func (o *Operand) Renamed(name, class string) string {
+	if index := o.SubReg(); index != "" {
+		name += "." + index
+	}
+	if o.Is(Def) {
+		name += ":" + class
+	}
+	if i := strings.IndexByte(o.Text, '('); i >= 0 {
+		name += o.Text[i:]
+	}
+	return name
+}
+
+var occupancyKey = regexp.MustCompile(`\boccupancy: *\d+`)
+
+// SetOccupancy updates the estimate that later passes of llc go by, if there is one.
+func (h *Header) SetOccupancy(waves int) {
+	if field := h.Field("machineFunctionInfo"); field != nil {
+		field.Text = occupancyKey.ReplaceAllStringFunc(field.Text, func(old string) string {
+			return strings.TrimRight(old, "0123456789") + strconv.Itoa(waves)
+		})
+	}
+}
+
+// SpillSlot is a stack object for a spilled register.
+type SpillSlot struct {
+	Bytes  int
+	Scalar bool
+}
+
+// NextStackID returns the number that the next stack object will get.
+func (h *Header) NextStackID() (int, error) {
+	objects, err := decode[[]struct{ ID int }](h.Field("stack"))
+	next := 0
+	for _, object := range objects {
+		next = max(next, object.ID+1)
+	}
+	return next, err
+}
+
+// AddSpillSlots declares stack objects, numbered from [Header.NextStackID], and tells
+// llc that the function spills.
+func (h *Header) AddSpillSlots(slots []SpillSlot) error {
+	id, err := h.NextStackID()
+	if err != nil {
+		return err
+	}
+	var stack strings.Builder
+	info := map[string]bool{}
+	for i, slot := range slots {
+		stackID, flag := "default", "hasSpilledVGPRs"
+		if slot.Scalar {
+			stackID, flag = "sgpr-spill", "hasSpilledSGPRs"
+		}
+		info[flag] = true
+		fmt.Fprintf(&stack, "- { id: %d, type: spill-slot, size: %d, alignment: 4, stack-id: %s }\n", id+i, slot.Bytes, stackID)
+	}
+	flags, err := yaml.Marshal(info)
+	if err != nil {
+		return err
+	}
+	if err := h.merge("stack", stack.String()); err != nil {
+		return err
+	}
+	return h.merge("machineFunctionInfo", string(flags))
+}
+
+// merge adds the items of a YAML sequence, or the keys of a mapping, to a field.
+func (h *Header) merge(key, addition string) error {
+	if h.Field(key) == nil {
+		at := slices.IndexFunc(h.Fields, func(f Field) bool { return f.Key == "body" })
+		h.Fields = slices.Insert(h.Fields, max(at, 0), Field{Key: key, Text: key + ":\n"})
+	}
+	field := h.Field(key)
+	var document, added yaml.Node
+	if err := yaml.Unmarshal([]byte(field.Text), &document); err != nil {
+		return fmt.Errorf("'%s' is malformed: %w", key, err)
+	}
+	if err := yaml.Unmarshal([]byte(addition), &added); err != nil {
+		return err
+	}
+	value, items := document.Content[0].Content[1], added.Content[0]
+	for i := 0; items.Kind == yaml.MappingNode && i < len(value.Content); i += 2 {
+		if strings.Contains(addition, value.Content[i].Value+":") {
+			value.Content = slices.Delete(value.Content, i, i+2)
+			i -= 2
+		}
+	}
+	*value = yaml.Node{Kind: items.Kind, Content: append(value.Content, items.Content...)}
+
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(&document); err != nil {
+		return err
+	}
+	indent := strings.Repeat(" ", indentOf(h.Field("name").Text))
+	field.Text = ""
+	for line := range strings.Lines(text.String()) {
+		field.Text += indent + line
+	}
+	return nil
+}

@@ -1,0 +1,22 @@
+// Package self identifies the running program.
+package self
+
+import (
+	"crypto/sha256"
+	"io"
+	"os"
+	"sync"
+)
+
+// Digest hashes the executable, which stands for all code that measures or schedules.
+// /proc/self/exe stays the running program even when a rebuild replaces its file.
+var Digest = sync.OnceValues(func() ([]byte, error) {
+	executable, err := os.Open("/proc/self/exe")
+	if err != nil {
+		return nil, err
+	}
+	defer executable.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, executable)
+	return hash.Sum(nil), err
+})
