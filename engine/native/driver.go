@@ -101,8 +101,9 @@ func (d driver) isolate(ctx context.Context, file *mir.File, f *mir.Function, na
 	state := &pass.Function{Limits: limits, Context: ctx, PixelShader: source != nil && source.CallingConv == "amdgpu_ps"}
 	if d.trace != nil {
 		state.Trace = func(s pass.Step) {
-			fmt.Fprintf(d.trace, "%q %s bb.%d [%d,%d) %d instructions: %v -> %v: %s\n",
-				name, s.Stage, s.Block, s.Start, s.End, s.End-s.Start, s.Before, s.After, s.Outcome)
+			from, to := s.Block.TextBounds(s.Start, s.End)
+			fmt.Fprintf(d.trace, "%q %s bb.%d [%d,%d) %d instructions (%d debug): %v -> %v: %s\n",
+				name, s.Stage, s.Block.Number, from, to, to-from, to-from-(s.End-s.Start), s.Before, s.After, s.Outcome)
 		}
 	}
 	done := make(chan outcome, 1)

@@ -39,8 +39,27 @@ type Info struct {
 	IsEntryFunction bool   `yaml:"isEntryFunction"`
 	Occupancy       int    `yaml:"occupancy"` // 0 if not given
 	LDSSize         int    `yaml:"ldsSize"`
-	MemoryBound     bool   `yaml:"memoryBound"`
 	StackPointer    string `yaml:"stackPtrOffsetReg"`
+	FramePointer    string `yaml:"frameOffsetReg"`
+	ScratchResource string `yaml:"scratchRSrcReg"`
+	ExecCopy        string `yaml:"sgprForEXECCopy"`
+	LongBranch      string `yaml:"longBranchReservedReg"`
+	AGPRCopy        string `yaml:"vgprForAGPRCopy"`
+}
+
+// Reserved counts the registers among the first of a file that are kept from the
+// allocator, for the stack and the like.
+func (info Info) Reserved(file Unit, first int) int {
+	names := []string{info.StackPointer, info.FramePointer, info.ScratchResource, info.ExecCopy, info.LongBranch, info.AGPRCopy}
+	reserved := map[Unit]bool{}
+	for _, name := range names {
+		for u := UnitsOf(name); u.First < u.End; u.First++ {
+			if file <= u.First && u.First < file+Unit(first) {
+				reserved[u.First] = true
+			}
+		}
+	}
+	return len(reserved)
 }
 
 // Info decodes the function's machineFunctionInfo.

@@ -55,7 +55,7 @@ func UnitsOf(name string) Units {
 		return Units{ModeUnit, ModeUnit + 1}
 	case "$m0":
 		return Units{M0Unit, M0Unit + 1}
-	case "$noreg", "_", "$sgpr_null", "$sgpr_null64":
+	case "", "$noreg", "_", "$sgpr_null", "$sgpr_null64":
 		return Units{}
 	}
 	if strings.HasPrefix(name, "$flat_scr") {

@@ -19,7 +19,10 @@ func (c Context) Limits(file *mir.File, f *mir.Function) (live.Limits, error) {
 	}
 	info, err := f.Info()
 	attributes.LDS = max(0, info.LDSSize)
-	return live.NewLimits(target, attributes), err
+	limits := live.Limits{Target: target, Attributes: attributes, Budget: target.Budget(attributes)}
+	limits.Budget.SGPRs -= info.Reserved(mir.SGPRUnits, limits.Budget.SGPRs)
+	limits.Budget.VGPRs -= info.Reserved(mir.VGPRUnits, limits.Budget.VGPRs)
+	return limits, err
 }
 
 // Names gives each function of a file its name in results. Unnamed ones are numbered,

@@ -4,10 +4,9 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine/internal/program"
-	"github.com/occubench/occubench/targets"
 )
 
-// HotPoint is a node at which pressure exceeds a limit.
+// HotPoint is a node at which pressure exceeds a ceiling.
 type HotPoint struct {
 	Index    int
 	Pressure Pressure
@@ -19,10 +18,10 @@ type HotBlock struct {
 	Points []HotPoint
 }
 
-// Hot finds where pressure exceeds a limit.
-func (info *Info) Hot(l Limits, limit targets.Budget) (blocks []HotBlock) {
+// Hot finds where pressure exceeds a ceiling.
+func (info *Info) Hot(ceiling Pressure) (blocks []HotBlock) {
 	for place, at := range info.Walk(NewTracker(info.Func)) {
-		if l.Excess(at, limit).Total() == 0 {
+		if at.Over(ceiling) == 0 {
 			continue
 		}
 		if len(blocks) == 0 || blocks[len(blocks)-1].Block != place.Block {

@@ -1,17 +1,17 @@
 package live
 
-import "github.com/occubench/occubench/targets"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/occubench/occubench/targets"
+)
 
 // Limits judges pressure for one function on one target.
 type Limits struct {
 	Target     targets.Target
 	Attributes targets.Attributes
 	Budget     targets.Budget
-}
-
-// NewLimits works out a function's budget.
-func NewLimits(target targets.Target, attributes targets.Attributes) Limits {
-	return Limits{target, attributes, target.Budget(attributes)}
 }
 
 // Occupancy is the number of waves that a pressure allows, up to the most that the
@@ -55,4 +55,20 @@ func (e Excess) Total() int32 {
 // or it shares a total that is, by more than the other file's own excess explains.
 func (e Excess) HelpedBy(file File) bool {
 	return e.ByFile[file] > 0 || file != SGPRs && e.Shared > e.ByFile[VGPRs]+e.ByFile[AGPRs]
+}
+
+// Ceilings lists the ways to share a limit out between the files, those that ask least
+// of a given peak first. There is one, unless AGPRs are in use on a unified file: that
+// is cut in two for the whole function, at a multiple of four.
+func (l Limits) Ceilings(peak Pressure, limit targets.Budget) []Pressure {
+	each := Pressure{SGPRs: int32(limit.SGPRs), VGPRs: int32(limit.VGPRs), AGPRs: int32(limit.VGPRs)}
+	if l.Target.AGPRs() != targets.UnifiedAGPRs || peak[AGPRs] == 0 {
+		return []Pressure{each}
+	}
+	var list []Pressure
+	for vgprs := max(0, each[VGPRs]) &^ 3; vgprs >= 0; vgprs -= 4 {
+		list = append(list, Pressure{each[SGPRs], vgprs, min(each[AGPRs], int32(limit.Vector)-vgprs)})
+	}
+	slices.SortStableFunc(list, func(a, b Pressure) int { return cmp.Compare(peak.Over(a), peak.Over(b)) })
+	return list
 }

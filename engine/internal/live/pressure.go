@@ -3,6 +3,7 @@ package live
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/occubench/occubench/engine/internal/program"
 	"github.com/occubench/occubench/internal/mir"
@@ -31,6 +32,11 @@ type Pressure [Files]int32
 // Max returns the higher figure for each file.
 func (p Pressure) Max(q Pressure) Pressure {
 	return Pressure{max(p[0], q[0]), max(p[1], q[1]), max(p[2], q[2])}
+}
+
+// Over is by how many registers, in all files together, a pressure exceeds a ceiling.
+func (p Pressure) Over(ceiling Pressure) int32 {
+	return max(0, p[0]-ceiling[0]) + max(0, p[1]-ceiling[1]) + max(0, p[2]-ceiling[2])
 }
 
 func (p Pressure) String() string {
@@ -72,10 +78,11 @@ func (t *Tracker) Lanes(r program.Reg) mir.Lanes { return t.lanes[r] }
 
 // Live lists what is live at the current point.
 func (t *Tracker) Live() (set Set) {
-	for r, lanes := range t.lanes {
-		if lanes != 0 {
-			set = append(set, Value{lanes, program.Reg(r)})
-		}
+	t.touched = slices.DeleteFunc(t.touched, func(r program.Reg) bool { return t.lanes[r] == 0 })
+	slices.Sort(t.touched)
+	t.touched = slices.Compact(t.touched)
+	for _, r := range t.touched {
+		set = append(set, Value{t.lanes[r], r})
 	}
 	return set
 }

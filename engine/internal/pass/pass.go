@@ -36,8 +36,8 @@ type Counts struct {
 // Step is what one stage of scheduling did to one region.
 type Step struct {
 	Stage         string
-	Block         int // its number
-	Start, End    int // positions in the block, without debug instructions
+	Block         *program.Block
+	Start, End    int // of its nodes
 	Before, After live.Pressure
 	Outcome       Outcome
 }

@@ -131,3 +131,15 @@ func (f *Func) DropKillsAround(moved []*Node) {
 		}
 	}
 }
+
+// TextBounds converts a range of nodes to positions among all of the block's
+// instructions, debug ones included. It is for showing people, not for deciding.
+func (b *Block) TextBounds(start, end int) (from, to int) {
+	to = len(b.debug)
+	for i, node := range b.Nodes[:end] {
+		if to += 1 + len(node.debug); i == start-1 {
+			from = to - len(node.debug)
+		}
+	}
+	return from, to
+}

@@ -6,6 +6,7 @@
 package remat
 
 import (
+	"math"
 	"slices"
 
 	"github.com/occubench/occubench/engine/internal/live"
@@ -27,14 +28,13 @@ func Run(f *pass.Function) error {
 		goal = f.Limits.At(waves + 1)
 	}
 
-	c := chooser{Function: f, goal: goal, hot: f.Live().Hot(f.Limits, goal)}
-	chosen, err := c.choose(findCandidates(f))
-	if err != nil || len(chosen) == 0 || forWave && !c.met() {
+	chosen, err := chooseForGoal(f, peak, goal, forWave)
+	if err != nil || len(chosen) == 0 {
 		return err
 	}
 	undo := apply(chosen)
 	f.Moved()
-	// The choice was made point by point, but occupancy goes by each file's peak.
+	// The choice rests on estimates of what is live; this is the real thing.
 	if forWave && f.Limits.Occupancy(f.Peak()) <= f.Limits.Occupancy(peak) {
 		undo()
 		f.Moved()
@@ -49,24 +49,55 @@ func Run(f *pass.Function) error {
 	return nil
 }
 
+// maxCeilings bounds the ways of cutting a unified file that are tried.
+const maxCeilings = 16
+
+// chooseForGoal returns the moves that come closest to the goal, or for allOrNothing
+// none unless they reach it.
+func chooseForGoal(f *pass.Function, peak live.Pressure, goal targets.Budget, allOrNothing bool) (best []*candidate, err error) {
+	candidates := findCandidates(f)
+	if len(candidates) == 0 {
+		return nil, nil
+	}
+	left := int32(math.MaxInt32)
+	ceilings := f.Limits.Ceilings(peak, goal)
+	for _, ceiling := range ceilings[:min(len(ceilings), maxCeilings)] {
+		c := chooser{Function: f, ceiling: ceiling, hot: f.Live().Hot(ceiling)}
+		chosen, err := c.choose(candidates)
+		if err != nil {
+			return nil, err
+		}
+		if excess := f.Limits.Excess(c.peakNow(peak), goal).Total(); excess < left {
+			best, left = chosen, excess
+		}
+		if left == 0 {
+			return best, nil
+		}
+	}
+	if allOrNothing {
+		return nil, nil
+	}
+	return best, nil
+}
+
 // chooser simulates moves on the points where pressure is too high.
 type chooser struct {
 	*pass.Function
-	goal targets.Budget
-	hot  []live.HotBlock
+	ceiling live.Pressure
+	hot     []live.HotBlock
 }
 
-func (c *chooser) excess(p *live.HotPoint) live.Excess { return c.Limits.Excess(p.Pressure, c.goal) }
-
-func (c *chooser) met() bool {
+// peakNow bounds the peak after the moves so far, given the one before them.
+func (c *chooser) peakNow(before live.Pressure) (peak live.Pressure) {
+	for file := range peak {
+		peak[file] = min(before[file], c.ceiling[file])
+	}
 	for _, block := range c.hot {
-		for i := range block.Points {
-			if c.excess(&block.Points[i]).Total() > 0 {
-				return false
-			}
+		for _, point := range block.Points {
+			peak = peak.Max(point.Pressure)
 		}
 	}
-	return true
+	return peak
 }
 
 // relieved yields the hot points at which the candidate's register would no longer be live.
@@ -95,45 +126,42 @@ func (c *chooser) relieved(m *candidate) func(func(*live.HotPoint) bool) {
 }
 
 // save takes a candidate's registers off the hot points, or with a negative sign puts
-// them back. It returns by how much that lowered the excess, and whether its file was
-// one that needed relief.
-func (c *chooser) save(m *candidate, sign int32) (gain int32, wanted bool) {
+// them back. It reports whether that made a difference to the excess.
+func (c *chooser) save(m *candidate, sign int32) (matters bool) {
 	for p := range c.relieved(m) {
-		before := c.excess(p)
+		before := p.Pressure.Over(c.ceiling)
 		p.Pressure[m.file] -= sign * m.width
-		gain, wanted = gain+before.Total()-c.excess(p).Total(), wanted || before.HelpedBy(m.file)
+		matters = matters || p.Pressure.Over(c.ceiling) != before
 	}
-	return gain, wanted
+	return matters
 }
 
-// choose takes first what helps at once. VGPRs beside AGPRs count only in fours, so it
-// then takes what may help together, and finally gives back whatever did not.
+// choose takes each candidate that helps, and then gives back those that later ones
+// have made needless.
 func (c *chooser) choose(candidates []*candidate) (chosen []*candidate, err error) {
 	moved, read := map[program.Reg]bool{}, map[program.Reg]bool{}
-	for _, patient := range [...]bool{false, true} {
-		for _, m := range candidates {
-			if err := c.Context.Err(); err != nil {
-				return nil, err
-			}
-			// Each was judged with its inputs where they are now.
-			if moved[m.reg] || read[m.reg] || slices.ContainsFunc(m.node.Refs, func(r program.Ref) bool { return moved[r.Reg] }) {
-				continue
-			}
-			if gain, wanted := c.save(m, 1); gain == 0 && !(patient && wanted) {
-				c.save(m, -1)
-				continue
-			}
-			chosen, moved[m.reg] = append(chosen, m), true
-			for _, ref := range m.node.Refs {
-				read[ref.Reg] = true
-			}
+	for _, m := range candidates {
+		if err := c.Context.Err(); err != nil {
+			return nil, err
+		}
+		// Each was judged with its inputs where they are now.
+		if read[m.reg] || slices.ContainsFunc(m.node.Refs, func(r program.Ref) bool { return moved[r.Reg] }) {
+			continue
+		}
+		if !c.save(m, 1) {
+			c.save(m, -1)
+			continue
+		}
+		chosen, moved[m.reg] = append(chosen, m), true
+		for _, ref := range m.node.Refs {
+			read[ref.Reg] = true
 		}
 	}
 	for i, m := range slices.Backward(chosen) {
-		if loss, _ := c.save(m, -1); loss == 0 {
-			chosen = slices.Delete(chosen, i, i+1)
-		} else {
+		if c.save(m, -1) {
 			c.save(m, 1)
+		} else {
+			chosen = slices.Delete(chosen, i, i+1)
 		}
 	}
 	return chosen, nil

@@ -35,17 +35,14 @@ func ForOccupancy(f *pass.Function) error {
 // see how low pressure can be.
 func ForLatency(f *pass.Function) error {
 	s := newScheduler(f)
-	peak := s.fixed
-	for _, r := range s.regions {
-		peak = peak.Max(r.Peak)
-	}
-	return s.hideLatency("reached-occupancy", f.Limits.Occupancy(peak))
+	return s.hideLatency("reached-occupancy", f.Limits.Occupancy(s.peak))
 }
 
 type scheduler struct {
 	*pass.Function
 	regions []*live.Region
-	fixed   live.Pressure
+	fixed   live.Pressure // at the boundaries
+	peak    live.Pressure // of the function, at the start
 	tracker *live.Tracker
 	dag     *dag
 	profile []live.Pressure
@@ -55,6 +52,10 @@ type scheduler struct {
 func newScheduler(f *pass.Function) *scheduler {
 	s := &scheduler{Function: f, tracker: live.NewTracker(f.Func), dag: newDAG(f.Func, latenciesOf(f.Limits.Target))}
 	s.regions, s.fixed = f.Live().Regions()
+	s.peak = s.fixed
+	for _, r := range s.regions {
+		s.peak = s.peak.Max(r.Peak)
+	}
 	return s
 }
 
@@ -65,17 +66,8 @@ func (s *scheduler) aim(waves int) targets.Budget {
 	return b
 }
 
-// ceiling splits an aim between the files, for a region.
-func (s *scheduler) ceiling(r *live.Region, aim targets.Budget) live.Pressure {
-	c := live.Pressure{live.SGPRs: int32(aim.SGPRs), live.VGPRs: int32(aim.VGPRs), live.AGPRs: int32(aim.VGPRs)}
-	if agprs := r.Peak[live.AGPRs]; s.Limits.Target.AGPRs() == targets.UnifiedAGPRs && agprs > 0 {
-		c[live.AGPRs], c[live.VGPRs] = agprs, min(c[live.VGPRs], (int32(aim.Vector)-agprs)&^3)
-	}
-	return c
-}
-
 func (s *scheduler) hideLatency(stage string, waves int) error {
-	aim := s.aim(waves)
+	ceiling := s.Limits.Ceilings(s.peak, s.aim(waves))[0]
 	for _, r := range s.regions {
 		if err := s.Context.Err(); err != nil {
 			return err
@@ -85,7 +77,6 @@ func (s *scheduler) hideLatency(stage string, waves int) error {
 			continue
 		}
 		s.dag.build(r)
-		ceiling := s.ceiling(r, aim)
 		s.profile, _ = s.tracker.Profile(r, r.Nodes(), s.profile)
 		order := s.dag.hoist(s.profile, ceiling)
 		peak := s.peakOf(r, order)
@@ -159,7 +150,7 @@ func (s *scheduler) peakOf(r *live.Region, order []int32) (peak live.Pressure) {
 
 // settle installs an order if it is better. It is the only place that changes the function.
 func (s *scheduler) settle(stage string, r *live.Region, order []int32, peak live.Pressure, better bool) {
-	step := pass.Step{Stage: stage, Block: r.Block.Number, Start: r.Start, End: r.End, Before: r.Peak, After: peak}
+	step := pass.Step{Stage: stage, Block: r.Block, Start: r.Start, End: r.End, Before: r.Peak, After: peak}
 	switch {
 	case slices.IsSorted(order):
 		step.Outcome = pass.Unchanged

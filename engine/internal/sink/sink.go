@@ -120,6 +120,12 @@ func (s *sinker) canLand(node *program.Node, reg program.Reg, from, to *program.
 	if s.lowered && slices.ContainsFunc(s.users[reg], elsewhere) {
 		return false
 	}
+	// Within a divergent loop, a value for after it would be built up over iterations.
+	for loop := graph.Loop(to); loop != nil; loop = loop.Parent {
+		if loop.Divergent && slices.ContainsFunc(s.users[reg], func(user *program.Node) bool { return !graph.Contains(loop, s.home[user]) }) {
+			return false
+		}
+	}
 	// What feeds the node has not moved yet, so the blocks of its writes are current.
 	return !graph.CrossesTemporalDivergence(s.Func, node, from, to, s.mentions)
 }

@@ -9,14 +9,13 @@ import (
 	"github.com/occubench/occubench/internal/mir"
 )
 
-// unspillable marks the registers that must stay in registers. Those from original on
-// were made by spilling.
-func unspillable(f *pass.Function, mentions []program.Mentions, original int) []bool {
+// unspillable marks the registers that must stay in registers.
+func unspillable(f *pass.Function, mentions []program.Mentions) []bool {
 	excluded := execMasks(f.Func, mentions)
 	wholeWaves := f.PixelShader || f.UsesWholeWaves()
 	for r, reg := range f.Regs {
 		save, _ := opcodes(reg.Class)
-		excluded[r] = excluded[r] || r >= original || mir.OpcodeFacts(save).Properties == 0 || reg.Bits < 32 ||
+		excluded[r] = excluded[r] || mir.OpcodeFacts(save).Properties == 0 || reg.Bits < 32 ||
 			wholeWaves && reg.Bank != mir.SGPR
 	}
 	for _, block := range f.Blocks {
@@ -26,6 +25,7 @@ func unspillable(f *pass.Function, mentions []program.Mentions, original int) []
 				vector := f.IsVector(ref.Reg)
 				switch {
 				case i < first, i > last, i == last && ref.Write: // there is no room for the reload or the save
+				case strings.HasPrefix(node.Opcode, "SI_SPILL_"): // its range is as short as it gets
 				case node.Bundled() != nil, !f.Flow().Reachable(block):
 				case !ref.Write && ref.Live == 0, ref.Operand.Is(mir.Dead): // there is no value to keep
 				case vector && node.Does(program.CrossLane|program.WritesExec): // a save keeps only the active lanes

@@ -2,6 +2,7 @@ package spill
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/occubench/occubench/engine/internal/pass"
 	"github.com/occubench/occubench/engine/internal/program"
@@ -35,8 +36,13 @@ func rewrite(f *pass.Function, plans []*plan) error {
 	for i, p := range plans {
 		class := f.Regs[p.reg].Class
 		slots = append(slots, mir.SpillSlot{Bytes: class.Bits / 8, Scalar: class.Bank == mir.SGPR})
-		for _, seg := range p.segments {
-			reg, nodes := f.NewReg(p.reg, "spill"), seg.block.Nodes
+		// One segment keeps the name, which the header and debug instructions may use.
+		keeper := slices.IndexFunc(p.segments, func(s segment) bool { return s.lastWrite >= 0 && !s.reload })
+		for j, seg := range p.segments {
+			reg, nodes := p.reg, seg.block.Nodes
+			if j != keeper {
+				reg = f.NewReg(p.reg, "spill")
+			}
 			for _, node := range nodes[seg.first : seg.last+1] {
 				f.Rename(node, p.reg, reg)
 			}

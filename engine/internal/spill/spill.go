@@ -35,17 +35,17 @@ func Run(f *pass.Function) error {
 }
 
 func spill(f *pass.Function) error {
-	original := len(f.Regs) // spilling the short ranges that we make could not help
 	for range maxRounds {
-		hot := f.Live().Hot(f.Limits, f.Limits.Budget)
+		ceiling := f.Limits.Ceilings(f.Peak(), f.Limits.Budget)[0]
+		hot := f.Live().Hot(ceiling)
 		if len(hot) == 0 {
 			return nil
 		}
-		s := spiller{Function: f, hot: map[*program.Block]live.HotBlock{}, mentions: f.Mentions(), plans: map[program.Reg]*plan{}}
+		s := spiller{Function: f, ceiling: ceiling, hot: map[*program.Block]live.HotBlock{}, mentions: f.Mentions(), plans: map[program.Reg]*plan{}}
 		for _, h := range hot {
 			s.hot[h.Block] = h
 		}
-		s.excluded = unspillable(f, s.mentions, original)
+		s.excluded = unspillable(f, s.mentions)
 		if err := s.choose(hot); err != nil || len(s.chosen) == 0 {
 			return err
 		}
@@ -58,6 +58,7 @@ func spill(f *pass.Function) error {
 
 type spiller struct {
 	*pass.Function
+	ceiling  live.Pressure
 	hot      map[*program.Block]live.HotBlock
 	mentions []program.Mentions
 	excluded []bool
@@ -90,15 +91,11 @@ func (s *spiller) choose(hot []live.HotBlock) error {
 			for ; next > point.Index; next-- {
 				tracker.StepBack(h.Block.Nodes[next-1])
 			}
-			for {
+			for point.Pressure.Over(s.ceiling) > 0 {
 				if err := s.Context.Err(); err != nil {
 					return err
 				}
-				excess := s.Limits.Excess(point.Pressure, s.Limits.Budget)
-				if excess.Total() == 0 {
-					break
-				}
-				victim := s.victim(program.Place{Block: h.Block, Index: point.Index}, tracker.Live(), excess)
+				victim := s.victim(program.Place{Block: h.Block, Index: point.Index}, tracker.Live(), point.Pressure)
 				if victim == nil {
 					break
 				}
@@ -111,10 +108,10 @@ func (s *spiller) choose(hot []live.HotBlock) error {
 
 // victim picks, of the registers live at a place, the one that is next needed furthest
 // away for the least traffic.
-func (s *spiller) victim(at program.Place, values live.Set, excess live.Excess) (best *plan) {
+func (s *spiller) victim(at program.Place, values live.Set, pressure live.Pressure) (best *plan) {
 	var bestScore float64
 	for _, v := range values {
-		if s.excluded[v.Reg] || !excess.HelpedBy(live.FileOf(s.Regs[v.Reg])) {
+		if s.excluded[v.Reg] || !s.helps(v.Reg, pressure) {
 			continue
 		}
 		p := s.plan(v.Reg)
@@ -126,6 +123,12 @@ func (s *spiller) victim(at program.Place, values live.Set, excess live.Excess) 
 		}
 	}
 	return best
+}
+
+// helps reports whether a register's file is over its ceiling.
+func (s *spiller) helps(r program.Reg, pressure live.Pressure) bool {
+	file := live.FileOf(s.Regs[r])
+	return pressure[file] > s.ceiling[file]
 }
 
 // distanceToUse estimates, in instructions, how soon a register is read after a place.
@@ -197,7 +200,7 @@ func (s *spiller) continues(seg segment, to program.Place, r program.Reg) bool {
 		return false
 	}
 	for _, point := range s.hot[seg.block].Between(seg.last+1, to.Index) {
-		if s.Limits.Excess(point.Pressure, s.Limits.Budget).HelpedBy(live.FileOf(s.Regs[r])) {
+		if s.helps(r, point.Pressure) {
 			return false
 		}
 	}
