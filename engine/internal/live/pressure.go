@@ -142,6 +142,29 @@ func (info *Info) Walk(t *Tracker) func(func(program.Place, Pressure) bool) {
 	}
 }
 
+// Forward returns a function that moves the tracker to just before a node of the block.
+// The indexes that it is given must not fall.
+func (info *Info) Forward(t *Tracker, block *program.Block) (stepTo func(index int)) {
+	type change struct {
+		index int
+		after Value
+	}
+	var changes []change // the last node's first
+	t.Reset(info.Out[block.Index])
+	for i, node := range slices.Backward(block.Nodes) {
+		for _, ref := range node.Refs {
+			changes = append(changes, change{i, Value{t.lanes[ref.Reg], ref.Reg}})
+		}
+		t.StepBack(node)
+	}
+	return func(index int) {
+		for ; len(changes) > 0 && changes[len(changes)-1].index < index; changes = changes[:len(changes)-1] {
+			after := changes[len(changes)-1].after
+			t.set(after.Reg, after.Lanes)
+		}
+	}
+}
+
 // Peak returns the highest pressure in each file, and where each is first reached.
 func (info *Info) Peak() (peak Pressure, where [Files]program.Place) {
 	for place, at := range info.Walk(NewTracker(info.Func)) {

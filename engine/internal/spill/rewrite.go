@@ -37,7 +37,7 @@ func rewrite(f *pass.Function, plans []*plan) error {
 		class := f.Regs[p.reg].Class
 		slots = append(slots, mir.SpillSlot{Bytes: class.Bits / 8, Scalar: class.Bank == mir.SGPR})
 		// One segment keeps the name, which the header and debug instructions may use.
-		keeper := slices.IndexFunc(p.segments, func(s segment) bool { return s.lastWrite >= 0 && !s.reload })
+		keeper := slices.IndexFunc(p.segments, func(s segment) bool { return !s.reload })
 		for j, seg := range p.segments {
 			reg, nodes := p.reg, seg.block.Nodes
 			if j != keeper {

@@ -77,24 +77,22 @@ type segment struct {
 	block       *program.Block
 	first, last int // indexes of nodes
 	reload      bool
-	lastWrite   int // -1 if there is none
+	lastWrite   int // after which it is saved; -1 if it need not be
 }
 
-// choose relieves one hot point after another.
+// choose relieves one hot point after another, in the order of execution, so that a
+// register with a distant next use also relieves the points to come.
 func (s *spiller) choose(hot []live.HotBlock) error {
 	tracker := live.NewTracker(s.Func)
 	for _, h := range hot {
-		tracker.Reset(s.Live().Out[h.Block.Index])
-		next := len(h.Block.Nodes)
-		for i := len(h.Points) - 1; i >= 0; i-- {
+		stepTo := s.Live().Forward(tracker, h.Block)
+		for i := range h.Points {
 			point := &h.Points[i]
-			for ; next > point.Index; next-- {
-				tracker.StepBack(h.Block.Nodes[next-1])
-			}
 			for point.Pressure.Over(s.ceiling) > 0 {
 				if err := s.Context.Err(); err != nil {
 					return err
 				}
+				stepTo(point.Index)
 				victim := s.victim(program.Place{Block: h.Block, Index: point.Index}, tracker.Live(), point.Pressure)
 				if victim == nil {
 					break
@@ -118,7 +116,7 @@ func (s *spiller) victim(at program.Place, values live.Set, pressure live.Pressu
 		if p.covers(at) {
 			continue
 		}
-		if score := math.Log2(2+s.distanceToUse(v.Reg, at)) / p.cost; score > bestScore {
+		if score := s.distanceToUse(v.Reg, at) * float64(live.Width(v.Lanes)) / p.cost; score > bestScore {
 			best, bestScore = p, score
 		}
 	}
@@ -170,8 +168,12 @@ func (s *spiller) plan(r program.Reg) *plan {
 			current.lastWrite = place.Index
 		}
 	}
-	for _, seg := range p.segments {
-		weight := math.Pow(8, float64(min(s.Flow().Depth(seg.block), 8)))
+	for i := range p.segments {
+		seg := &p.segments[i]
+		if !s.neededAfter(p, i) {
+			seg.lastWrite = -1
+		}
+		weight := float64(s.Regs[r].Bits/32) * math.Pow(8, float64(min(s.Flow().Depth(seg.block), 8)))
 		if seg.reload {
 			p.cost += weight
 		}
@@ -181,6 +183,15 @@ func (s *spiller) plan(r program.Reg) *plan {
 	}
 	s.plans[r] = p
 	return p
+}
+
+// neededAfter reports whether anything reads what a segment leaves in the register.
+func (s *spiller) neededAfter(p *plan, i int) bool {
+	block := p.segments[i].block
+	if i+1 < len(p.segments) && p.segments[i+1].block == block {
+		return p.segments[i+1].reload
+	}
+	return s.Live().Out[block.Index].Lanes(p.reg) != 0
 }
 
 // useOf says whether a node needs the value that a register had before it, and whether
