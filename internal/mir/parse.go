@@ -156,7 +156,7 @@ func (p *parser) parseField(indent int) {
 func (p *parser) skipValue(indent int) {
 	for p.nextLine(); !p.atEnd() && !p.atDocumentMarker(); p.nextLine() {
 		line := p.restOfLine()
-		if at := indentOf(line); at <= indent && !isBlankYAML(line) && !strings.ContainsRune("-]}", rune(line[at])) {
+		if at := spanOf(line, 0, &spaceBytes); at <= indent && !isBlankYAML(line) && !strings.ContainsRune("-]}", rune(line[at])) {
 			return
 		}
 	}

@@ -81,6 +81,7 @@ func (d *dag) build(r *live.Region) {
 		d.items[d.current()].preds = span{start, int32(len(d.edges))}
 	}
 	for _, out := range r.Out {
+		d.reg(out.Reg) // an undef read alone has not set it up
 		for slot := range d.laneSlots(out.Reg, out.Lanes) {
 			if *slot != 0 {
 				d.values[*slot-1].liveOut = true
