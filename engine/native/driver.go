@@ -132,7 +132,9 @@ func (d driver) runSteps(state *pass.Function, f *mir.Function, name string) (o 
 	}
 
 	state.Func = program.Build(f)
-	if state.Unknown > 0 {
+	if state.Unknown == 1 {
+		state.Warnings = append(state.Warnings, "1 instruction with an unknown opcode was taken for a scheduling boundary")
+	} else if state.Unknown > 1 {
 		state.Warnings = append(state.Warnings, fmt.Sprintf("%d instructions with unknown opcodes were taken for scheduling boundaries", state.Unknown))
 	}
 	for _, s := range d.steps {

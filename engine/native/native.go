@@ -3,6 +3,7 @@
 package native
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -23,7 +24,7 @@ import (
 // Engine is the native engine with its flags.
 type Engine struct {
 	identity engine.Identity
-	steps    []step
+	passes   string // empty for the default
 	// llc lowers IR and finishes schedules, with its own scheduler off. It is nil if
 	// none is installed.
 	llc *llc.Engine
@@ -46,11 +47,12 @@ func (e *Engine) open(ctx context.Context, timeout time.Duration) error {
 	}
 	flags := flag.NewFlagSet("native", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	passes, llcCommand := flags.String("passes", DefaultPasses, ""), flags.String("llc", "", "")
+	flags.StringVar(&e.passes, "passes", "", "")
+	llcCommand := flags.String("llc", "", "")
 	if err := flags.Parse(words[min(1, len(words)):]); err != nil || flags.NArg() > 0 {
 		return errors.Join(err, errors.New("the native engine takes --passes=LIST and --llc=ENGINE"))
 	}
-	if e.steps, err = selectSteps(*passes); err != nil {
+	if _, err := e.steps(engine.Full); err != nil {
 		return err
 	}
 
@@ -67,12 +69,16 @@ func (e *Engine) open(ctx context.Context, timeout time.Duration) error {
 	}
 	executable, err := self.Digest()
 	digest := sha256.New()
-	fmt.Fprintln(digest, executable, backEnd.Fingerprint)
-	for _, s := range e.steps {
-		fmt.Fprintln(digest, s.pass)
-	}
+	fmt.Fprintln(digest, executable, backEnd.Fingerprint, e.passes)
 	e.identity.Fingerprint = hex.EncodeToString(digest.Sum(nil))
 	return err
+}
+
+func (e *Engine) steps(depth engine.Depth) ([]step, error) {
+	if depth == engine.Sched {
+		return selectSteps(cmp.Or(e.passes, DefaultPasses))
+	}
+	return selectSteps(cmp.Or(e.passes, passesBeforeLLC))
 }
 
 // Identity implements [engine.Engine].
@@ -84,7 +90,10 @@ func (e *Engine) Measure(ctx context.Context, in engine.Input, opts engine.Optio
 }
 
 func (e *Engine) measure(ctx context.Context, in engine.Input, opts engine.Options) (result engine.Result, err error) {
-	d := driver{steps: e.steps, opts: opts}
+	d := driver{opts: opts}
+	if d.steps, err = e.steps(opts.Depth); err != nil {
+		return result, err
+	}
 	if e.llc != nil {
 		d.features = e.llc.Features()
 	} else if in.Format != engine.MIR || opts.Depth != engine.Sched {

@@ -15,6 +15,10 @@ import (
 // DefaultPasses is what runs unless the user chooses.
 const DefaultPasses = "schedule,remat,spill"
 
+// passesBeforeLLC is the default where llc's register allocator follows. It knows the
+// physical registers, and so spills less than our pass and it would together.
+const passesBeforeLLC = "schedule,remat"
+
 type step struct {
 	pass string // the name that switches it on
 	run  func(*pass.Function) error

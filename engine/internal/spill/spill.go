@@ -24,19 +24,34 @@ const maxRounds = 4
 
 // Run spills until the function is within its budget, or nothing more would help.
 func Run(f *pass.Function) error {
-	if err := spill(f); err != nil {
+	budget := f.Limits.Budget
+	fits := func() bool { return f.Limits.Excess(f.Peak(), budget).Total() == 0 }
+	if fits() {
+		return nil
+	}
+	if err := spill(f); err != nil || fits() {
 		return err
 	}
-	if peak, budget := f.Peak(), f.Limits.Budget; f.Limits.Excess(peak, budget).Total() > 0 {
-		f.Warnings = append(f.Warnings, fmt.Sprintf(
-			"the budget of %d sgprs and %d vector registers cannot be met: pressure stays at %v", budget.SGPRs, budget.Vector, peak))
-	}
+	f.Warnings = append(f.Warnings, fmt.Sprintf(
+		"the budget of %d sgprs and %d vector registers cannot be met: pressure stays at %v", budget.SGPRs, budget.Vector, f.Peak()))
 	return nil
+}
+
+// irreducible is the most that any one node needs for its own operands.
+func irreducible(f *program.Func) (most live.Pressure) {
+	tracker := live.NewTracker(f)
+	for _, block := range f.Blocks {
+		for _, node := range block.Nodes {
+			tracker.Reset(nil)
+			most = most.Max(tracker.StepBack(node))
+		}
+	}
+	return most
 }
 
 func spill(f *pass.Function) error {
 	for range maxRounds {
-		ceiling := f.Limits.Ceilings(f.Peak(), f.Limits.Budget)[0]
+		ceiling := f.Limits.Ceilings(f.Peak(), f.Limits.Budget)[0].Max(irreducible(f.Func))
 		hot := f.Live().Hot(ceiling)
 		if len(hot) == 0 {
 			return nil
