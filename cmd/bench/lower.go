@@ -41,6 +41,9 @@ one processor and, loosely, to one LLVM version.`,
 			if err := reports.WriteProblems(a.stderr, rows, len(rows)); err != nil {
 				return err
 			}
+			if err := reports.WriteFiles(a.stdout, a.format, rows); err != nil {
+				return err
+			}
 			written := engine.RunResults{Rows: rows}.Summary().OK
 			if written == 0 {
 				return errors.New("no file could be lowered")
@@ -55,5 +58,6 @@ one processor and, loosely, to one LLVM version.`,
 	addTargetFlag(cmd, &config.Options.Target)
 	addIncludeFlag(cmd, &include)
 	addProcessFlags(cmd, &config.Options, &config.Jobs)
+	a.addFormatFlag(cmd)
 	return cmd
 }

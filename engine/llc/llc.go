@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"os/exec"
 	"regexp"
 	"strconv"
@@ -152,14 +153,18 @@ func (e *Engine) command(timeout time.Duration, memory int64, args ...string) pr
 // Features returns the target features that the engine's flags set, as a list for -mattr.
 func (e *Engine) Features() string { return e.features }
 
-// Installed lists the versioned builds of llc that are on PATH, newest first.
-func Installed() (names []string) {
+// Installed yields the usable builds on PATH: llc-N from the newest down, then llc.
+func Installed(ctx context.Context, timeout time.Duration, flags string) iter.Seq[*Engine] {
 	const newest = 30 // leaves room for versions yet to come
-	for major := newest; major >= oldestMajor; major-- {
-		name := fmt.Sprint("llc-", major)
-		if _, err := exec.LookPath(name); err == nil {
-			names = append(names, name)
+	return func(yield func(*Engine) bool) {
+		for major := newest; major >= oldestMajor-1; major-- {
+			name := "llc"
+			if major >= oldestMajor {
+				name = fmt.Sprint("llc-", major)
+			}
+			if e, err := Open(ctx, strings.TrimSpace(name+" "+flags), timeout); err == nil && !yield(e) {
+				return
+			}
 		}
 	}
-	return names
 }

@@ -79,3 +79,21 @@ func FuzzGenerated(f *testing.F) {
 	f.Add(uint64(1000))
 	f.Fuzz(func(t *testing.T, seed uint64) { checkGenerated(t, seed) })
 }
+
+// FuzzText feeds the passes MIR that need not make sense. They may refuse it, but not crash.
+func FuzzText(f *testing.F) {
+	for seed := range uint64(3) {
+		features, _, _ := generatedCase(seed)
+		features.Statements, features.Pressure = 8, false
+		f.Add(mirgen.Generate(seed, features))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		Pressure([]byte(text), options(t, "gfx90a"))
+		_, functions, _ := Schedule(t.Context(), []byte(text), "sink,"+DefaultPasses, options(t, "gfx90a"), nil)
+		for _, f := range functions {
+			if f.Status == engine.Crashed || f.Status == engine.Timeout {
+				t.Fatal(f.Reason)
+			}
+		}
+	})
+}

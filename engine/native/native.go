@@ -56,14 +56,16 @@ func (e *Engine) open(ctx context.Context, timeout time.Duration) error {
 		return err
 	}
 
-	if installed := llc.Installed(); *llcCommand == "" && len(installed) > 0 {
-		*llcCommand = installed[0]
+	const withoutScheduler = "-enable-misched=0"
+	if *llcCommand == "" {
+		for e.llc = range llc.Installed(ctx, timeout, withoutScheduler) {
+			break
+		}
+	} else if e.llc, err = llc.Open(ctx, *llcCommand+" "+withoutScheduler, timeout); err != nil {
+		return err
 	}
 	var backEnd engine.Identity
-	if *llcCommand != "" {
-		if e.llc, err = llc.Open(ctx, *llcCommand+" -enable-misched=0", timeout); err != nil {
-			return err
-		}
+	if e.llc != nil {
 		backEnd = e.llc.Identity()
 		e.identity.Version, e.identity.Opaque = "native with "+backEnd.Version, backEnd.Opaque
 	}

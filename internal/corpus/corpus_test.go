@@ -97,6 +97,7 @@ func TestReadNormalises(t *testing.T) {
 	for name, c := range map[string]struct{ saved, want string }{
 		"empty.ll":   {"", ""},
 		"bom.ll":     {"\ufeffé\r\nb\r\n", "é\nb\n"},
+		"cr.mir":     {"a\rb\r", "a\nb\n"},
 		"little.ll":  {"\xff\xfe\xe9\x00\r\x00\n\x00", "é\n"},
 		"big.mir":    {"\xfe\xff\x00\xe9\x00\r\x00\n", "é\n"},
 		"bytes.ll":   {"\xe9\x00\r \ufeff\r\n", "\xe9\x00\r \ufeff\n"},

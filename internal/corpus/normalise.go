@@ -4,6 +4,8 @@ import (
 	"bytes"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/occubench/occubench/internal/ir"
 )
 
 // normalise undoes what editors and shells do to text, so that a file has the same
@@ -11,7 +13,7 @@ import (
 func normalise(content []byte) ([]byte, error) {
 	startsWith := func(prefix string) bool { return bytes.HasPrefix(content, []byte(prefix)) }
 	switch {
-	case startsWith("BC\xc0\xde"), startsWith("\xde\xc0\x17\x0b"): // bitcode, bare or in a wrapper
+	case ir.IsBitcode(content):
 		return content, nil
 	case startsWith("\xff\xfe"), startsWith("\xfe\xff"):
 		var err error
@@ -26,6 +28,8 @@ func normalise(content []byte) ([]byte, error) {
 	content = bytes.TrimPrefix(content, []byte("\ufeff"))
 	if crlf := []byte("\r\n"); bytes.Contains(content, crlf) {
 		content = bytes.ReplaceAll(content, crlf, []byte("\n"))
+	} else if !bytes.Contains(content, []byte("\n")) {
+		content = bytes.ReplaceAll(content, []byte("\r"), []byte("\n"))
 	}
 	return content, nil
 }

@@ -47,9 +47,8 @@ func isBench(path string) bool {
 // InstalledLLC returns up to two working builds of llc from PATH, of different
 // versions, older first.
 func InstalledLLC(ctx context.Context, timeout time.Duration) (found []engine.Engine) {
-	for _, name := range append(llc.Installed(), "llc") {
-		e, err := llc.Open(ctx, name, timeout)
-		if err == nil && (len(found) == 0 || e.Identity().Version != found[0].Identity().Version) {
+	for e := range llc.Installed(ctx, timeout, "") {
+		if len(found) == 0 || e.Identity().Version != found[0].Identity().Version {
 			found = append(found, e)
 		}
 		if len(found) == 2 {

@@ -24,7 +24,9 @@ func (s *scanner) next() string {
 		switch {
 		case c <= ' ':
 		case c == ';':
-			s.skipPast("\n")
+			for s.pos < len(s.text) && s.text[s.pos] != '\n' && s.text[s.pos] != '\r' {
+				s.pos++
+			}
 		case c == '/' && strings.HasPrefix(s.text[s.pos:], "*"):
 			s.skipPast("*/")
 		case c == '"':

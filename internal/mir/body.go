@@ -32,6 +32,9 @@ func (p *parser) parseBody(keyIndent int) {
 		case len(block.Instrs) == 0 && (p.at("successors") || p.at("liveins")):
 			p.parseBlockList(block)
 			block.head += p.finishHeadLine(lead)
+		case len(block.Instrs) == 0:
+			block.head += before // it stays at the top if the instruction moves
+			block.Instrs = append(block.Instrs, p.parseBundle(""))
 		default:
 			block.Instrs = append(block.Instrs, p.parseBundle(before))
 		}

@@ -58,7 +58,7 @@ type Block struct {
 	LiveIns         []string // physical registers, with the $
 	Instrs          []*Instr
 
-	head string // the label and its lists, with the comments before them
+	head string // the label and its lists, with the comments around them
 }
 
 // Instr is an instruction, or a whole bundle.
