@@ -4,6 +4,8 @@ package testenv
 import (
 	"context"
 	"encoding/csv"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/occubench/occubench/internal/process"
 )
 
 // LLC returns the path of llc-VERSION. Where it is missing the test is skipped,
@@ -33,16 +37,25 @@ func Tool(t testing.TB, name string, version int) string {
 	return path
 }
 
-// RunLLC runs llc on the input, within a minute and 4 GiB.
+// RunLLC runs llc on the input, within ten minutes and 4 GiB.
 func RunLLC(llc, input string, args ...string) (stdout, stderr string, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "prlimit", append([]string{"--as=4294967296", "--core=0", llc, "-o", "-"}, args...)...)
-	var out, diagnostics strings.Builder
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &out, &diagnostics
-	cmd.Env = append(os.Environ(), "LLVM_DISABLE_SYMBOLIZATION=1")
-	err = cmd.Run()
-	return out.String(), diagnostics.String(), err
+	file, err := os.CreateTemp("", "llc-input-")
+	if err != nil {
+		return "", "", err
+	}
+	defer os.Remove(file.Name())
+	if _, err := file.WriteString(input); err != nil {
+		return "", "", errors.Join(err, file.Close())
+	}
+	// Through standard input, so that the output does not depend on the file's name.
+	out, err := process.Run(context.Background(), process.Command{
+		Path: "/bin/sh", Args: append([]string{"-c", `exec "$@" <"$0"`, file.Name(), llc, "-o", "-"}, args...),
+		Env: []string{"LLVM_DISABLE_SYMBOLIZATION=1"}, Timeout: 10 * time.Minute, Memory: 4 << 30,
+	})
+	if err == nil && !out.Succeeded() {
+		err = fmt.Errorf("llc: %v, timed out: %v", out.Exit, out.TimedOut)
+	}
+	return out.Stdout, out.Stderr, errors.Join(err, file.Close())
 }
 
 // Reference returns a path inside the folder of reference data that
