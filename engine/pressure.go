@@ -4,6 +4,7 @@ package engine
 type Pressure struct {
 	Function  string
 	Occupancy int     // that the peaks allow
+	Uncounted int     // registers of no known class, such as generic ones, which the peaks leave out
 	Peaks     [3]Peak // of SGPRs, VGPRs and AGPRs
 }
 

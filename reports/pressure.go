@@ -20,6 +20,7 @@ type pressureJSON struct {
 	SGPRs     int        `json:"sgprs"`
 	VGPRs     int        `json:"vgprs"`
 	AGPRs     int        `json:"agprs"`
+	Uncounted int        `json:"uncounted"`
 	Peaks     []peakJSON `json:"peaks"`
 }
 
@@ -52,6 +53,9 @@ func WritePressure(w io.Writer, f Format, functions []engine.Pressure, all bool)
 	for _, fn := range functions {
 		p.heading("%s: occupancy %d at %d sgprs, %d vgprs, %d agprs", text.Function(fn.Function, nameWidth), fn.Occupancy,
 			fn.Peaks[0].Registers, fn.Peaks[1].Registers, fn.Peaks[2].Registers)
+		if fn.Uncounted > 0 {
+			p.line("Warning: this leaves out %s of no known class.", text.Count(fn.Uncounted, "register"))
+		}
 		for _, peak := range fn.Peaks {
 			if peak.Registers == 0 {
 				continue
@@ -81,7 +85,7 @@ func liveNames(values []engine.LiveValue) (names []string) {
 func pressureData(functions []engine.Pressure) []pressureJSON {
 	list := []pressureJSON{}
 	for _, fn := range functions {
-		data := pressureJSON{fn.Function, fn.Occupancy, fn.Peaks[0].Registers, fn.Peaks[1].Registers, fn.Peaks[2].Registers, []peakJSON{}}
+		data := pressureJSON{fn.Function, fn.Occupancy, fn.Peaks[0].Registers, fn.Peaks[1].Registers, fn.Peaks[2].Registers, fn.Uncounted, []peakJSON{}}
 		for _, p := range fn.Peaks {
 			var live []liveJSON
 			for _, v := range p.Live {
@@ -97,7 +101,7 @@ func pressureData(functions []engine.Pressure) []pressureJSON {
 }
 
 func pressureTable(functions []engine.Pressure) table {
-	t := table{columns: textColumns("function", "occupancy")}
+	t := table{columns: textColumns("function", "occupancy", "uncounted")}
 	for _, suffix := range []string{"", "_line", "_live"} {
 		t.columns = append(t.columns, textColumns("sgprs"+suffix, "vgprs"+suffix, "agprs"+suffix)...)
 	}
@@ -108,7 +112,7 @@ func pressureTable(functions []engine.Pressure) table {
 				lines[i], live[i] = strconv.Itoa(p.Line), strings.Join(liveNames(p.Live), " ")
 			}
 		}
-		t.add(slices.Concat([]string{fn.Function, strconv.Itoa(fn.Occupancy)}, counts[:], lines[:], live[:])...)
+		t.add(slices.Concat([]string{fn.Function, strconv.Itoa(fn.Occupancy), strconv.Itoa(fn.Uncounted)}, counts[:], lines[:], live[:])...)
 	}
 	return t
 }

@@ -24,8 +24,7 @@ func (j *job) readScheduled(out process.Outcome) ([]measured, error) {
 			functions = append(functions, failedFunction(name, err.Error()))
 			continue
 		}
-		peak, _ := live.Analyse(program.Build(scheduled)).Peak()
-		f := measured{kernel.Scheduled(name, scheduled, limits, peak), scheduled.Name}
+		f := measured{kernel.Scheduled(name, scheduled, limits, live.Analyse(program.Build(scheduled))), scheduled.Name}
 		if info, _ := scheduled.Info(); info.Occupancy > 0 {
 			f.Values.Set(engine.ReportedOccupancy, int64(info.Occupancy))
 		}

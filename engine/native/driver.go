@@ -144,17 +144,17 @@ func (d driver) runSteps(state *pass.Function, f *mir.Function, name string) (o 
 		}
 	}
 	state.Store()
-	peak := state.Peak()
-	waves := state.Limits.Occupancy(peak)
-	if len(d.steps) > 0 {
-		f.SetOccupancy(waves)
-	}
 	o.cpu = threadCPU() - start
 
-	o.function = kernel.Scheduled(name, f, state.Limits, peak)
+	o.function = kernel.Scheduled(name, f, state.Limits, state.Live())
 	o.function.Reason = strings.Join(state.Warnings, "; ")
 	values := &o.function.Values
-	values.Set(engine.ReportedOccupancy, int64(waves))
+	if waves, known := values.Get(engine.Occupancy); known {
+		values.Set(engine.ReportedOccupancy, waves)
+		if len(d.steps) > 0 {
+			f.SetOccupancy(int(waves))
+		}
+	}
 	values.Set(engine.SGPRSpills, int64(state.SGPRSpills))
 	values.Set(engine.VGPRSpills, int64(state.VGPRSpills))
 	if d.opts.Remats {

@@ -26,7 +26,7 @@ func Pressure(text []byte, opts engine.Options) ([]engine.Pressure, error) {
 		}
 		info := live.Analyse(program.Build(f))
 		peak, where := info.Peak()
-		p := engine.Pressure{Function: name, Occupancy: limits.Occupancy(peak), Peaks: [...]engine.Peak{
+		p := engine.Pressure{Function: name, Occupancy: limits.Occupancy(peak), Uncounted: info.Func.Classless(), Peaks: [...]engine.Peak{
 			live.SGPRs: {Metric: engine.SGPRs, Budget: limits.Budget.SGPRs},
 			live.VGPRs: {Metric: engine.VGPRs, Budget: limits.Budget.VGPRs},
 			live.AGPRs: {Metric: engine.AGPRs},

@@ -128,3 +128,10 @@ func TestPressure(t *testing.T) {
 		t.Errorf("got %+v", peaks)
 	}
 }
+
+func TestGenericRegistersMakePressureUnknown(t *testing.T) {
+	_, functions := run(t, function("", "bb.0:\n%0:_(s32) = G_IMPLICIT_DEF\nS_ENDPGM 0, implicit %0"), "gfx906", DefaultPasses)
+	if f := functions[0]; value(f, engine.VGPRs) != -1 || value(f, engine.Occupancy) != -1 {
+		t.Errorf("got %+v", f)
+	}
+}

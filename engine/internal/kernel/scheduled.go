@@ -38,9 +38,14 @@ func Names(file *mir.File) []string {
 	return names
 }
 
-// Scheduled returns the result at depth sched. Its register counts are peaks of pressure.
-func Scheduled(name string, f *mir.Function, limits live.Limits, peak live.Pressure) engine.Function {
+// Scheduled returns the result at depth sched. Its register counts are peaks of pressure,
+// and unknown if that leaves some registers out.
+func Scheduled(name string, f *mir.Function, limits live.Limits, info *live.Info) engine.Function {
 	result := engine.Function{Name: name, Status: engine.OK, CodeHash: hashBody(f)}
+	if info.Func.Classless() > 0 {
+		return result
+	}
+	peak, _ := info.Peak()
 	result.Values.Set(engine.Occupancy, int64(limits.Occupancy(peak)))
 	result.Values.Set(engine.SGPRs, int64(peak[live.SGPRs]))
 	result.Values.Set(engine.VGPRs, int64(peak[live.VGPRs]))

@@ -112,6 +112,17 @@ func (f *Func) Store() {
 	}
 }
 
+// Classless counts the registers whose file is unknown, such as generic ones. Pressure
+// leaves them out.
+func (f *Func) Classless() (count int) {
+	for _, reg := range f.Regs {
+		if reg.Bank == mir.NoBank {
+			count++
+		}
+	}
+	return count
+}
+
 // Name returns a register as the text has it, such as "%12".
 func (f *Func) Name(r Reg) string { return "%" + f.source.Regs[f.Regs[r].source].Name }
 
