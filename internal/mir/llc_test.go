@@ -2,7 +2,6 @@ package mir
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -88,14 +87,8 @@ func TestLLCReadsTheSameAfterPrinting(t *testing.T) {
 	}
 }
 
-// BenchmarkParse reads the file that BENCH_TEST_MIR names, or the sample kernels.
 func BenchmarkParse(b *testing.B) {
-	var texts []string
-	if path := os.Getenv("BENCH_TEST_MIR"); path != "" {
-		texts = append(texts, testenv.ReadFile(b, path))
-	} else {
-		texts = lowerSamples(b, 22, "-stop-before=machine-scheduler")
-	}
+	texts := lowerSamples(b, 22, "-stop-before=machine-scheduler")
 	b.SetBytes(int64(len(strings.Join(texts, ""))))
 	b.ReportAllocs()
 	var out []byte
