@@ -55,6 +55,7 @@ func TestLLCReadsTheSameAfterPrinting(t *testing.T) {
 	paths, _ := filepath.Glob(testenv.Corpus(t, "llvm-tests") + "/*.mir")
 	nested, _ := filepath.Glob(filepath.Dir(paths[0]) + "/*/*.mir")
 	runLineFlags := regexp.MustCompile(`-mcpu[= ]\S+|-mattr=\S+`)
+	addresses := regexp.MustCompile(`<0x[0-9a-f]+>`) // how llc prints metadata that nothing uses
 	accepted := 0
 	for _, path := range testenv.Sample(append(paths, nested...), 8) {
 		text := testenv.ReadFile(t, path)
@@ -75,7 +76,7 @@ func TestLLCReadsTheSameAfterPrinting(t *testing.T) {
 			accepted++
 			if parseErr != nil {
 				t.Error(parseErr)
-			} else if got, stderr, _ := testenv.RunLLC(llc, string(file.Append(nil)), flags...); got != want {
+			} else if got, stderr, _ := testenv.RunLLC(llc, string(file.Append(nil)), flags...); addresses.ReplaceAllString(got, "") != addresses.ReplaceAllString(want, "") {
 				t.Errorf("%s reads differently once printed\n%s", path, stderr)
 			}
 			break

@@ -57,10 +57,15 @@ func hashBody(f *mir.Function) string {
 	digest := sha256.New()
 	var line []byte
 	add := func(in *mir.Instr) {
-		if !in.IsDebug() {
-			line = append(in.Append(line[:0]), '\n')
-			digest.Write(line)
+		if in.IsDebug() {
+			return
 		}
+		code := *in
+		for n := len(code.Operands); n > 0 && code.Operands[n-1].Kind == mir.Annotation; n-- {
+			code.Operands = code.Operands[:n-1]
+		}
+		line = append(code.Append(line[:0]), '\n')
+		digest.Write(line)
 	}
 	for _, block := range f.Blocks {
 		fmt.Fprintln(digest, block.Number)
