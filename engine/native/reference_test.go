@@ -121,7 +121,7 @@ func TestReferenceHandWritten(t *testing.T) {
 var pressureRow = regexp.MustCompile(`^ +(\d+) +(\d+)\s`)
 
 // peaksOfLLC reads each function's highest SGPR and vector pressure from amdgpu-print-rp.
-func peaksOfLLC(t *testing.T, text, target string) (peaks [][2]int) {
+func peaksOfLLC(t *testing.T, text, target string) map[string]*[2]int {
 	_, stderr, err := testenv.RunLLC(testenv.LLC(t, 22), text, "-x=mir", "-mcpu="+target, "-run-pass=amdgpu-print-rp", "-amdgpu-print-rp-downward", "-filetype=null")
 	if err != nil && strings.Contains(stderr, "Invalid dpp_ctrl") {
 		return nil // code for waves of 64, which llc lowers for 32 but cannot finish
@@ -129,13 +129,16 @@ func peaksOfLLC(t *testing.T, text, target string) (peaks [][2]int) {
 	if err != nil {
 		t.Fatalf("%v\n%.500s", err, stderr)
 	}
+	peaks := map[string]*[2]int{}
+	var peak *[2]int
 	for line := range strings.Lines(stderr) {
-		if strings.HasPrefix(line, "name: ") {
-			peaks = append(peaks, [2]int{})
+		if name, ok := strings.CutPrefix(line, "name: "); ok {
+			peak = &[2]int{}
+			peaks[strings.TrimSpace(name)] = peak
 		} else if row := pressureRow.FindStringSubmatch(line); row != nil {
 			for i, cell := range row[1:] {
 				n, _ := strconv.Atoi(cell)
-				peaks[len(peaks)-1][i] = max(peaks[len(peaks)-1][i], n)
+				peak[i] = max(peak[i], n)
 			}
 		}
 	}
@@ -162,9 +165,9 @@ func checkKernels(t *testing.T, paths []string, targets ...string) {
 				if err != nil || len(ours) != len(theirs) {
 					t.Fatal(path, err, len(ours), len(theirs))
 				}
-				for i, p := range ours {
-					if count++; theirs[i] != [2]int{p.Peaks[0].Registers, max(p.Peaks[1].Registers, p.Peaks[2].Registers)} {
-						t.Errorf("%s %s: llc has %v; we have %d, %d, %d", path, p.Function, theirs[i], p.Peaks[0].Registers, p.Peaks[1].Registers, p.Peaks[2].Registers)
+				for _, p := range ours {
+					if count++; *theirs[p.Function] != [2]int{p.Peaks[0].Registers, max(p.Peaks[1].Registers, p.Peaks[2].Registers)} {
+						t.Errorf("%s %s: llc has %v; we have %d, %d, %d", path, p.Function, *theirs[p.Function], p.Peaks[0].Registers, p.Peaks[1].Registers, p.Peaks[2].Registers)
 					}
 				}
 				out, _ := run(t, text, target, DefaultPasses)
