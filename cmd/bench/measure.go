@@ -58,8 +58,7 @@ func (m *measurement) addFlags(cmd *cobra.Command) {
 // measure makes one run and sums it up on standard error.
 func (a *app) measure(ctx context.Context, db *store.Store, e engine.Engine, c *corpus.Corpus, m measurement) (runner.Summary, engine.RunResults, error) {
 	config := m.Config
-	config.Run.Corpus, config.Run.Retarget = cmp.Or(config.Run.Corpus, c.Name), config.Options.Retarget
-	config.Options.Depth, config.Options.Remats = config.Run.Depth, !m.noRemats
+	config.Run.Corpus, config.Options.Remats = cmp.Or(config.Run.Corpus, c.Name), !m.noRemats
 	if !m.noTiming {
 		config.Options.Timings = max(1, m.repeat)
 	}

@@ -1,7 +1,6 @@
 package native
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -139,7 +138,11 @@ func (d driver) runSteps(state *pass.Function, f *mir.Function, name string) (o 
 	}
 	for _, s := range d.steps {
 		current = s.pass
-		if err := cmp.Or(state.Context.Err(), s.run(state)); err != nil {
+		err := state.Context.Err()
+		if err == nil {
+			err = s.run(state)
+		}
+		if err != nil {
 			return outcome{problem: input.Failure("%s: %v", s.pass, err)}
 		}
 	}

@@ -53,7 +53,9 @@ const (
 func (n *Node) Does(e Effect) bool { return n.Effects&e != 0 }
 
 // IsPHI reports whether the node merges values at the start of a block.
-func (n *Node) IsPHI() bool { return n.Opcode == "PHI" || n.Opcode == "G_PHI" }
+func (n *Node) IsPHI() bool { return isPHI(n.Instr) }
+
+func isPHI(in *mir.Instr) bool { return in.Opcode == "PHI" || in.Opcode == "G_PHI" }
 
 // Parts yields the node's instruction and those bundled with it.
 func (n *Node) Parts(yield func(*mir.Instr) bool) {
@@ -158,7 +160,7 @@ func (f *Func) ref(op *mir.Operand, r Reg) Ref {
 }
 
 func effectsOf(in *mir.Instr) (e Effect) {
-	if !in.Has(mir.Known) || in.Has(mir.Terminator|mir.Call) || in.IsBoundaryOpcode() || in.Opcode == "PHI" || in.Opcode == "G_PHI" {
+	if !in.Has(mir.Known) || in.Has(mir.Terminator|mir.Call) || in.IsBoundaryOpcode() || isPHI(in) {
 		e |= Boundary
 	}
 	if !in.Has(mir.Known) || in.Has(mir.Convergent|mir.Call) || isWholeWave(in.Opcode) || strings.HasPrefix(in.Opcode, "INLINEASM") {
