@@ -59,6 +59,7 @@ type Options struct {
 	Depth    Depth
 	Retarget bool          // drop the processor that the input is pinned to
 	Remats   bool          // count rematerializations
+	Listings bool          // keep what explaining a change takes
 	Timings  int           // how many times to take compile time and peak memory
 	Timeout  time.Duration // per process; 0 for none
 	Memory   int64         // bytes of address space per process; 0 for no limit

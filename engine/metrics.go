@@ -70,6 +70,16 @@ func (m Metric) Info() MetricInfo { return metricTable[m] }
 // String returns the metric's name.
 func (m Metric) String() string { return metricTable[m].Name }
 
+// MetricNamed returns the metric with this name, and whether there is one.
+func MetricNamed(name string) (Metric, bool) {
+	for m := range metricCount {
+		if metricTable[m].Name == name {
+			return m, true
+		}
+	}
+	return 0, false
+}
+
 // ExactMetrics lists the metrics that repeat exactly, in the order of the output columns.
 func ExactMetrics() []Metric { return metricsWhere(false) }
 

@@ -29,9 +29,39 @@ type Run struct {
 	PR       int       // 0 unless the run is for a pull request
 	Date     time.Time // its place in the series; by default when it started
 
+	Source Source // zero unless the engine's repository is known
+
+	// Corpora names every corpus that the same command measured, if there were several.
+	// A verdict on one of them alone would say too little.
+	Corpora []string
+
 	State   RunState
 	Error   string // why it is Aborted
+	Unbuilt bool   // it is Aborted because its revision does not build
 	Started time.Time
+}
+
+// InSeries reports whether the run is a point in its series' history.
+func (r Run) InSeries() bool { return r.Series != "" && r.PR == 0 && !r.Source.Dirty }
+
+// Source is the place in a git repository that an engine was built from.
+type Source struct {
+	Commit    string
+	Parents   []string
+	Subject   string // the first line of the commit's message
+	Count     int    // of the commit and its ancestors; 0 in a shallow clone
+	Dirty     bool   // tracked files differed from the commit
+	MergeBase string // with the main branch; empty if there is none
+}
+
+// Baseline is the run that another is judged against, and how it was found.
+type Baseline struct {
+	Run
+	// From is the commit at which the search started: the merge base, or else the head's
+	// first parent. It is empty if the baseline was not found through git.
+	From string
+	// Distance is how many commits in From's history, itself included, are newer than the baseline's.
+	Distance int
 }
 
 // RunSummary is a run with the number of its rows.

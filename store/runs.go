@@ -17,15 +17,21 @@ import (
 // runColumns is what scanRun reads.
 const runColumns = `id, name, corpus, engine, engine_version, engine_fingerprint, engine_opaque, engine_round_trip,
 	depth, targets, include, retarget, series, revision, coalesce(pr, 0), date,
-	CASE WHEN ` + abandoned + ` THEN 'interrupted' ELSE state END, error, started, ok, failures, skipped`
+	CASE WHEN ` + abandoned + ` THEN 'interrupted' ELSE state END, error, started, ok, failures, skipped,
+	commit, parents, subject, coalesce(commit_count, 0), dirty, merge_base, corpora, unbuilt`
 
 func scanRun(row pgx.Row) (engine.RunSummary, error) {
 	var r engine.RunSummary
 	err := row.Scan(&r.ID, textInto{&r.Name}, textInto{&r.Corpus},
 		textInto{&r.Engine.Command}, textInto{&r.Engine.Version}, textInto{&r.Engine.Fingerprint}, &r.Engine.Opaque, &r.Engine.RoundTrip,
 		&r.Depth, &r.Targets, &r.Include, &r.Retarget, textInto{&r.Series}, textInto{&r.Revision}, &r.PR, &r.Date,
-		&r.State, textInto{&r.Error}, &r.Started, &r.OK, &r.Failures, &r.Skipped)
+		&r.State, textInto{&r.Error}, &r.Started, &r.OK, &r.Failures, &r.Skipped,
+		textInto{&r.Source.Commit}, &r.Source.Parents, textInto{&r.Source.Subject}, &r.Source.Count, &r.Source.Dirty,
+		textInto{&r.Source.MergeBase}, &r.Corpora, &r.Unbuilt)
 	r.Targets, r.Include = mapped(r.Targets, unescape), mapped(r.Include, unescape)
+	if r.Corpora != nil {
+		r.Corpora = mapped(r.Corpora, unescape)
+	}
 	r.Date, r.Started = r.Date.UTC(), r.Started.UTC()
 	return r, err
 }
@@ -37,13 +43,17 @@ func insertRun(ctx context.Context, tx pgx.Tx, r engine.Run) (id int64, err erro
 	}
 	err = tx.QueryRow(ctx, `
 		INSERT INTO runs (name, corpus, engine, engine_version, engine_fingerprint, engine_opaque, engine_round_trip,
-			depth, targets, include, retarget, series, revision, pr, date, state)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, nullif($14, 0), coalesce($15, now()), 'running')
+			depth, targets, include, retarget, series, revision, pr, date, state,
+			commit, parents, subject, commit_count, dirty, merge_base, corpora, unbuilt)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, nullif($14, 0), coalesce($15, now()), 'running',
+			$16, $17, $18, nullif($19, 0), $20, $21, nullif($22::text[], '{}'), $23)
 		RETURNING id`,
 		optional(r.Name), escape(r.Corpus),
 		optional(r.Engine.Command), optional(r.Engine.Version), optional(r.Engine.Fingerprint), r.Engine.Opaque, r.Engine.RoundTrip,
 		cmp.Or(r.Depth, engine.Full), mapped(r.Targets, escape), mapped(r.Include, escape), r.Retarget,
 		optional(r.Series), optional(r.Revision), r.PR, pgtype.Timestamptz{Time: r.Date, Valid: !r.Date.IsZero()},
+		optional(r.Source.Commit), r.Source.Parents, optional(r.Source.Subject), r.Source.Count, r.Source.Dirty,
+		optional(r.Source.MergeBase), mapped(r.Corpora, escape), r.Unbuilt,
 	).Scan(&id)
 	return id, err
 }

@@ -57,6 +57,9 @@ func save(ctx context.Context, tx pgx.Tx, run int64, files []Measured) error {
 	if err := cacheResults(ctx, tx, run, files, resultIDs); err != nil {
 		return err
 	}
+	if err := saveListings(ctx, tx, run, files); err != nil {
+		return err
+	}
 	added, err := link(ctx, tx, run, fileIDs, resultIDs)
 	if err != nil {
 		return err

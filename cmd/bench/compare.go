@@ -23,6 +23,8 @@ func (j *judgement) addFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&j.all, "all", false, "list everything, not only what fits a screen")
 }
 
+func init() { register(judgingGroup, (*app).compareCommand) }
+
 func (a *app) compareCommand() *cobra.Command {
 	var j judgement
 	cmd := &cobra.Command{

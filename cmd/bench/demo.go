@@ -15,6 +15,8 @@ import (
 	"github.com/occubench/occubench/store"
 )
 
+func init() { register(measuringGroup, (*app).demoCommand) }
+
 func (a *app) demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",

@@ -13,6 +13,8 @@ import (
 	"github.com/occubench/occubench/store"
 )
 
+func init() { register(judgingGroup, (*app).diffCommand) }
+
 func (a *app) diffCommand() *cobra.Command {
 	var m measurement
 	var j judgement

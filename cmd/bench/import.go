@@ -11,6 +11,8 @@ import (
 	"github.com/occubench/occubench/store"
 )
 
+func init() { register(upkeepGroup, (*app).importCommand) }
+
 func (a *app) importCommand() *cobra.Command {
 	var labels engine.Run
 	cmd := &cobra.Command{

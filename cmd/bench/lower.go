@@ -12,6 +12,8 @@ import (
 	"github.com/occubench/occubench/reports"
 )
 
+func init() { register(standaloneGroup, (*app).lowerCommand) }
+
 func (a *app) lowerCommand() *cobra.Command {
 	var config lower.Config
 	var command string

@@ -73,12 +73,7 @@ Exit status: 0 fine, 1 a regression was found, 2 the command could not do its jo
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.PersistentFlags().StringVar(&a.databaseURL, "db", "", "PostgreSQL `URL` (default $BENCH_DB, else a private cluster under $BENCH_HOME)")
-	cobra.EnableCommandSorting = false
-	root.AddCommand(
-		a.demoCommand(), a.runCommand(), a.runsCommand(), a.showCommand(), a.compareCommand(), a.diffCommand(),
-		a.importCommand(), a.lowerCommand(), a.occupancyCommand(),
-		a.pressureCommand(), a.scheduleCommand(), a.verifyCommand(), a.nativeEngineCommand(),
-	)
+	a.addCommands(root)
 	return root
 }
 

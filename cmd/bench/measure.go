@@ -29,6 +29,7 @@ type measurement struct {
 	runner.Config
 	repeat             int
 	noRemats, noTiming bool
+	noListings         bool
 }
 
 // addProcessFlags declares how an engine's processes are run.
@@ -50,6 +51,7 @@ func (m *measurement) addFlags(cmd *cobra.Command) {
 	addFlag(cmd, &m.repeat, "repeat", "", "take compile time and memory `N` times; bypasses the cache", parsePositive)
 	flags.BoolVar(&m.noRemats, "no-remats", false, "do not count remats; about twice as fast")
 	flags.BoolVar(&m.noTiming, "no-timing", false, "do not take compile time and memory; nearly twice as fast")
+	flags.BoolVar(&m.noListings, "no-listings", false, "do not keep the code that explain needs")
 	cmd.MarkFlagsMutuallyExclusive("repeat", "no-timing")
 	flags.BoolVar(&m.NoCache, "no-cache", false, "neither use nor fill the result cache")
 	flags.StringVar(&m.CacheKey, "cache-key", "", "`TEXT` that changes whenever what is behind a wrapper does, so that its results can be cached")
@@ -59,6 +61,7 @@ func (m *measurement) addFlags(cmd *cobra.Command) {
 func (a *app) measure(ctx context.Context, db *store.Store, e engine.Engine, c *corpus.Corpus, m measurement) (runner.Summary, engine.RunResults, error) {
 	config := m.Config
 	config.Run.Corpus, config.Options.Remats = cmp.Or(config.Run.Corpus, c.Name), !m.noRemats
+	config.Options.Listings = !m.noListings
 	if !m.noTiming {
 		config.Options.Timings = max(1, m.repeat)
 	}

@@ -6,6 +6,8 @@ import (
 	"github.com/occubench/occubench/internal/engines"
 )
 
+func init() { register(standaloneGroup, (*app).nativeEngineCommand) }
+
 func (a *app) nativeEngineCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    engines.ServeCommand + " REQUEST",

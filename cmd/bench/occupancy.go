@@ -7,6 +7,8 @@ import (
 	"github.com/occubench/occubench/targets"
 )
 
+func init() { register(standaloneGroup, (*app).occupancyCommand) }
+
 func (a *app) occupancyCommand() *cobra.Command {
 	var target targets.Target
 	var usage targets.Usage

@@ -10,6 +10,8 @@ import (
 	"github.com/occubench/occubench/reports"
 )
 
+func init() { register(standaloneGroup, (*app).pressureCommand) }
+
 func (a *app) pressureCommand() *cobra.Command {
 	var opts engine.Options
 	var all bool

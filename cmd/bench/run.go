@@ -14,6 +14,8 @@ import (
 	"github.com/occubench/occubench/store"
 )
 
+func init() { register(measuringGroup, (*app).runCommand) }
+
 func (a *app) runCommand() *cobra.Command {
 	var m measurement
 	var command string

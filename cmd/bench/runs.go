@@ -7,6 +7,8 @@ import (
 	"github.com/occubench/occubench/store"
 )
 
+func init() { register(measuringGroup, (*app).runsCommand) }
+
 func (a *app) runsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "runs",

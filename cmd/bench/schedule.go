@@ -14,6 +14,8 @@ import (
 	"github.com/occubench/occubench/reports"
 )
 
+func init() { register(standaloneGroup, (*app).scheduleCommand) }
+
 func (a *app) scheduleCommand() *cobra.Command {
 	opts := engine.Options{Depth: engine.Sched, Remats: true}
 	var passes, output string

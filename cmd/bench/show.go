@@ -8,6 +8,8 @@ import (
 	"github.com/occubench/occubench/store"
 )
 
+func init() { register(measuringGroup, (*app).showCommand) }
+
 func (a *app) showCommand() *cobra.Command {
 	var targetNames, include []string
 	cmd := &cobra.Command{

@@ -11,6 +11,8 @@ import (
 	"github.com/occubench/occubench/targets"
 )
 
+func init() { register(standaloneGroup, (*app).verifyCommand) }
+
 func (a *app) verifyCommand() *cobra.Command {
 	var target targets.Target
 	cmd := &cobra.Command{

@@ -50,6 +50,7 @@ type batch struct {
 	Depth       engine.Depth  `json:"depth"`
 	Retarget    bool          `json:"retarget"`
 	Remats      bool          `json:"remats"`
+	Listings    bool          `json:"listings"`
 	Timings     int           `json:"timings"`
 	Timeout     time.Duration `json:"timeout_ns"`
 	Memory      int64         `json:"memory_bytes"`
@@ -61,7 +62,7 @@ func (batch) Kind() string { return "measure" }
 
 func (b batch) options() engine.Options {
 	return engine.Options{
-		Depth: b.Depth, Retarget: b.Retarget, Remats: b.Remats, Timings: b.Timings, Timeout: b.Timeout, Memory: b.Memory,
+		Depth: b.Depth, Retarget: b.Retarget, Remats: b.Remats, Listings: b.Listings, Timings: b.Timings, Timeout: b.Timeout, Memory: b.Memory,
 	}
 }
 
@@ -78,7 +79,7 @@ func makeBatches(run int64, c Config, tasks []task) []batch {
 		o := c.Options
 		batches = append(batches, batch{
 			Run: run, Number: len(batches), Fingerprint: c.Run.Engine.Fingerprint, Tasks: tasks[:n],
-			Depth: o.Depth, Retarget: o.Retarget, Remats: o.Remats, Timings: o.Timings, Timeout: o.Timeout, Memory: o.Memory,
+			Depth: o.Depth, Retarget: o.Retarget, Remats: o.Remats, Listings: o.Listings, Timings: o.Timings, Timeout: o.Timeout, Memory: o.Memory,
 		})
 		tasks, remaining = tasks[n:], remaining-weight
 	}

@@ -24,8 +24,8 @@ func newCacheKeys(c Config) (cacheKeys, error) {
 	if err != nil {
 		return "", fmt.Errorf("identifying this build of bench for the cache: %w", err)
 	}
-	return cacheKeys(fmt.Sprintf("%x %q %q %s %t %t",
-		version, c.Run.Engine.Fingerprint, c.CacheKey, c.Options.Depth, c.Options.Retarget, c.Options.Remats)), nil
+	return cacheKeys(fmt.Sprintf("%x %q %q %s %t %t %t",
+		version, c.Run.Engine.Fingerprint, c.CacheKey, c.Options.Depth, c.Options.Retarget, c.Options.Remats, c.Options.Listings)), nil
 }
 
 func (k cacheKeys) key(target string, format engine.Format, inputHash string) []byte {
