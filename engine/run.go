@@ -52,6 +52,9 @@ type Source struct {
 	Count     int    // of the commit and its ancestors; 0 in a shallow clone
 	Dirty     bool   // tracked files differed from the commit
 	MergeBase string // with the main branch; empty if there is none
+	// Ancestry lists the commits at which to seek a baseline, newest first. It is stored
+	// with a run for that purpose, and not read back.
+	Ancestry []string
 }
 
 // Baseline is the run that another is judged against, and how it was found.

@@ -55,7 +55,10 @@ func insertRun(ctx context.Context, tx pgx.Tx, r engine.Run) (id int64, err erro
 		optional(r.Source.Commit), r.Source.Parents, optional(r.Source.Subject), r.Source.Count, r.Source.Dirty,
 		optional(r.Source.MergeBase), mapped(r.Corpora, escape), r.Unbuilt,
 	).Scan(&id)
-	return id, err
+	if err != nil {
+		return 0, err
+	}
+	return id, insertAncestry(ctx, tx, id, r.Source.Ancestry)
 }
 
 // Runs lists every run, newest first.
@@ -97,21 +100,45 @@ func (s *Store) FindRun(ctx context.Context, ref string) (engine.Run, error) {
 	return byID, nil
 }
 
-// Baseline returns the latest finished run before head in its series, of the same
-// corpus and depth. A pull request's run is never a baseline, nor one that measured nothing.
-func (s *Store) Baseline(ctx context.Context, head engine.Run) (engine.Run, error) {
-	if head.Series == "" {
-		return engine.Run{}, fmt.Errorf("run %d is in no series, so it has no baseline; name the run to compare it with", head.ID)
+// Companions returns, for each corpus that was measured together with a run's, the newest
+// run that has the same name, engine and commit. It fails if one is missing.
+func (s *Store) Companions(ctx context.Context, run engine.Run) ([]engine.Run, error) {
+	if len(run.Corpora) == 0 {
+		return []engine.Run{run}, nil
 	}
-	base, err := s.firstRun(ctx, `
-		series = $1 AND corpus = $2 AND depth = $3 AND state = 'finished' AND ok > 0 AND pr IS NULL
-		AND id <> $5 AND (date, id) < ($4, $5) ORDER BY date DESC, id DESC`,
-		escape(head.Series), escape(head.Corpus), head.Depth, head.Date, head.ID)
-	if err == nil && base.ID == 0 {
-		err = fmt.Errorf("run %d has no baseline: series %q has no earlier finished run of corpus %q at depth %s",
-			head.ID, head.Series, head.Corpus, head.Depth)
+	runs := make([]engine.Run, len(run.Corpora))
+	for i, corpus := range run.Corpora {
+		var err error
+		runs[i], err = s.firstRun(ctx, `
+			corpus = $2 AND (name, series, pr, engine_fingerprint, commit, dirty) IS NOT DISTINCT FROM
+			($1::text, $3::text, nullif($4::integer, 0), $5::text, $6::text, $7::boolean) ORDER BY id DESC`,
+			optional(run.Name), escape(corpus), optional(run.Series), run.PR, optional(run.Engine.Fingerprint),
+			optional(run.Source.Commit), run.Source.Dirty)
+		if err != nil {
+			return nil, err
+		}
+		if runs[i].ID == 0 {
+			return nil, fmt.Errorf("the command that made run %[1]d did not get to the corpus %[2]q; run it again, or write id:%[1]d for that run alone", run.ID, corpus)
+		}
 	}
-	return base, err
+	return runs, nil
+}
+
+// Unbuilt stores a run whose revision does not build.
+func (s *Store) Unbuilt(ctx context.Context, run engine.Run, reason string) (engine.Run, error) {
+	run.Unbuilt = true
+	var stored engine.RunSummary
+	err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		id, err := insertRun(ctx, tx, run)
+		if err == nil {
+			stored, err = scanRun(tx.QueryRow(ctx, `UPDATE runs SET state = 'failed', error = $2 WHERE id = $1 RETURNING `+runColumns, id, escape(reason)))
+		}
+		return err
+	})
+	if err != nil {
+		return engine.Run{}, fmt.Errorf("storing a failed build: %w", err)
+	}
+	return stored.Run, nil
 }
 
 // firstRun returns the first run that the clauses select, or one with the id 0.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -18,13 +19,35 @@ import (
 type app struct {
 	stdout, stderr io.Writer
 	databaseURL    string
+	configPath     string
 	format         reports.Format
+
+	loaded *config.File // nil until a command needs it
 }
 
 // note tells the user something that is not a result.
 func (a *app) note(format string, args ...any) {
 	fmt.Fprintln(a.stderr, reports.Printable(fmt.Sprintf(format, args...)))
 }
+
+// config returns bench.toml, or the defaults if there is none.
+func (a *app) config() (_ *config.File, err error) {
+	if a.loaded == nil {
+		a.loaded, err = config.Load(cmp.Or(a.configPath, os.Getenv("BENCH_CONFIG")))
+	}
+	return a.loaded, err
+}
+
+func (a *app) rules() (reports.Rules, error) {
+	file, err := a.config()
+	if err != nil {
+		return reports.Rules{}, err
+	}
+	return file.Rules, nil
+}
+
+// afterRun brings the history of a run's series up to date.
+func (a *app) afterRun(ctx context.Context, db *store.Store, run engine.Run) error { return nil }
 
 func homeDir() (string, error) {
 	if dir := os.Getenv("BENCH_HOME"); dir != "" {
@@ -42,13 +65,13 @@ func homeDir() (string, error) {
 
 // withStore opens the database for the time that do takes.
 func (a *app) withStore(ctx context.Context, do func(*store.Store) error) (err error) {
-	config := store.Config{URL: cmp.Or(a.databaseURL, os.Getenv("BENCH_DB"))}
-	if config.URL == "" {
-		if config.Home, err = homeDir(); err != nil {
+	where := store.Config{URL: cmp.Or(a.databaseURL, os.Getenv("BENCH_DB"))}
+	if where.URL == "" {
+		if where.Home, err = homeDir(); err != nil {
 			return err
 		}
 	}
-	db, err := store.Open(ctx, config)
+	db, err := store.Open(ctx, where)
 	if err != nil {
 		return err
 	}

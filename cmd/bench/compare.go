@@ -62,8 +62,10 @@ func loadPair(ctx context.Context, db *store.Store, refs []string) (base, head e
 	}
 	if len(refs) == 2 {
 		base, err = loadRun(ctx, db, refs[0])
-	} else if base.Run, err = db.Baseline(ctx, head.Run); err == nil {
-		base, err = db.Results(ctx, base.Run)
+	} else if found, missing := db.Baseline(ctx, head.Run); missing != nil {
+		err = missing
+	} else {
+		base, err = db.Results(ctx, found.Run)
 	}
 	return base, head, err
 }

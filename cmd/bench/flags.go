@@ -3,16 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/targets"
 )
@@ -77,17 +74,7 @@ func addTargetFlag(cmd *cobra.Command, target *targets.Target) {
 // addTargetsFlag declares a list of targets, which may be given in parts.
 func addTargetsFlag(cmd *cobra.Command, names *[]string, usage string) {
 	addFlag(cmd, names, "target", "", usage, func(list string) ([]string, error) {
-		all := *names
-		for name := range strings.SplitSeq(list, ",") {
-			target, err := targets.Lookup(name)
-			if err != nil {
-				return nil, err
-			}
-			if !slices.Contains(all, target.Name()) {
-				all = append(all, target.Name())
-			}
-		}
-		return all, nil
+		return config.AppendTargets(*names, list)
 	})
 }
 
@@ -113,44 +100,10 @@ func parseDate(text string) (time.Time, error) {
 	return time.Time{}, errors.New("write a date as 2025-03-31 or 2025-03-31T12:00:00Z")
 }
 
-func parseDepth(text string) (engine.Depth, error) {
-	if depth := engine.Depth(strings.ToLower(text)); depth == engine.Full || depth == engine.Sched {
-		return depth, nil
-	}
-	return "", errors.New("the depth is full or sched")
-}
-
-func parsePositive(text string) (int, error) {
-	if n, err := strconv.ParseInt(text, 10, 32); err == nil && n > 0 {
-		return int(n), nil
-	}
-	return 0, errors.New("it must be a whole number from 1 up")
-}
-
-func parseTimeout(text string) (time.Duration, error) {
-	if timeout, err := time.ParseDuration(text); err == nil && timeout >= 0 {
-		return timeout, nil
-	}
-	return 0, errors.New("give a time with its unit, such as 90s or 5m")
-}
-
-func parseMemory(text string) (int64, error) {
-	const least = 64 << 20 // below this it is surely a number without its unit
-	if bytes, err := humanize.ParseBytes(text); err == nil && (bytes == 0 || least <= bytes && bytes <= math.MaxInt64) {
-		return int64(bytes), nil
-	}
-	return 0, errors.New("give at least 64MiB, with the unit, such as 4GiB")
-}
-
-// parseCoverage reads a percentage, or a fraction of at most 1.
-func parseCoverage(text string) (float64, error) {
-	number, percent := strings.CutSuffix(text, "%")
-	value, err := strconv.ParseFloat(number, 64)
-	if percent || value > 1 {
-		value /= 100
-	}
-	if err != nil || !(0 <= value && value <= 1) {
-		return 0, errors.New("give a percentage such as 90%, or a fraction such as 0.9")
-	}
-	return value, nil
-}
+var (
+	parseDepth    = config.ParseDepth
+	parsePositive = config.ParsePositive
+	parseTimeout  = config.ParseTimeout
+	parseMemory   = config.ParseMemory
+	parseCoverage = config.ParseCoverage
+)

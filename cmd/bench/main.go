@@ -73,6 +73,7 @@ Exit status: 0 fine, 1 a regression was found, 2 the command could not do its jo
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.PersistentFlags().StringVar(&a.databaseURL, "db", "", "PostgreSQL `URL` (default $BENCH_DB, else a private cluster under $BENCH_HOME)")
+	root.PersistentFlags().StringVar(&a.configPath, "config", "", "the settings `FILE` (default $BENCH_CONFIG, else ./bench.toml if there is one)")
 	a.addCommands(root)
 	return root
 }

@@ -29,7 +29,8 @@ func init() {
 		return
 	}
 	memory, _ := strconv.ParseUint(os.Args[1], 10, 64)
-	if err := launch(memory, os.Args[2:]); err != nil {
+	fileSize, _ := strconv.ParseUint(os.Args[2], 10, 64)
+	if err := launch(memory, fileSize, os.Args[3:]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -38,7 +39,7 @@ func init() {
 
 // launch runs argv and reports how it ended. It kills it when standard input closes,
 // which is also what happens when our parent dies.
-func launch(memory uint64, argv []string) error {
+func launch(memory, fileSize uint64, argv []string) error {
 	syscall.CloseOnExec(reportFD)
 	// Adopt orphans, so that those in other process groups can be found. Without
 	// this, killing the group still covers all but unusual wrappers.
@@ -52,7 +53,9 @@ func launch(memory uint64, argv []string) error {
 		Sys: &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL},
 	}
 	lowerLimit(unix.RLIMIT_CORE, 0)
-	lowerLimit(unix.RLIMIT_FSIZE, maxOutput)
+	if fileSize > 0 {
+		lowerLimit(unix.RLIMIT_FSIZE, fileSize)
+	}
 	restore := func() {}
 	if memory > 0 {
 		restore = lowerLimit(unix.RLIMIT_AS, memory)

@@ -30,6 +30,9 @@ type Command struct {
 	Env     []string      // added to ours
 	Timeout time.Duration // 0 for none
 	Memory  int64         // bytes of address space; 0 for no limit
+	Dir     string        // empty for ours
+	// Log, if set, takes both outputs. The command may then write files of any size, as a build does.
+	Log *os.File
 }
 
 // Exit is how a process ended, and what it used.
@@ -79,9 +82,14 @@ func Run(ctx context.Context, c Command) (Outcome, error) {
 		defer cancel()
 	}
 	launcher := exec.CommandContext(limited, "/proc/self/exe")
-	launcher.Args = append([]string{launcherName, strconv.FormatInt(c.Memory, 10), c.Path}, c.Args...)
-	launcher.Env = append(os.Environ(), c.Env...)
+	launcher.Dir = c.Dir
+	launcher.Env = append(launcher.Environ(), c.Env...)
 	launcher.Stdout, launcher.Stderr, launcher.ExtraFiles = streams[0], streams[1], streams[2:]
+	fileSize := int64(maxOutput)
+	if c.Log != nil {
+		launcher.Stdout, launcher.Stderr, fileSize = c.Log, c.Log, 0
+	}
+	launcher.Args = append([]string{launcherName, strconv.FormatInt(c.Memory, 10), strconv.FormatInt(fileSize, 10), c.Path}, c.Args...)
 	// In a group of its own, so that Ctrl-C is not taken for a crash of the command.
 	launcher.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	lifeline, err := launcher.StdinPipe()

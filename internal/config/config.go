@@ -1,0 +1,148 @@
+// Package config reads bench.toml.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/reports"
+)
+
+// Name is the file that is looked for in the working folder.
+const Name = "bench.toml"
+
+// File is a checked bench.toml. Its paths lead from the working folder.
+type File struct {
+	Path string // empty if there is no file
+
+	Targets                   []string
+	Depth                     engine.Depth
+	Jobs, Repeat              int // 0 for the default
+	Timeout                   time.Duration
+	Memory                    int64
+	Remats, Timing, Listings  bool
+	Corpora                   []Corpus // ordered by name
+	Engines                   []Engine // ordered by name
+	DefaultEngine             string
+	MinCoverage               float64
+	Rules                     reports.Rules
+	CheckRules, CheckIncludes []string // for the check that joins a pull request's report
+	Nightly                   Nightly
+}
+
+// Default is what holds without a file.
+func Default() *File {
+	return &File{Depth: engine.Full, Timeout: 5 * time.Minute, Memory: 4 << 30, Remats: true, Timing: true, Listings: true, MinCoverage: 0.9}
+}
+
+// Corpus is a folder of inputs, and how to measure it.
+type Corpus struct {
+	Name, Path string
+	Include    []string
+	Targets    []string     // the file's, unless it has its own
+	Depth      engine.Depth // likewise
+	Retarget   bool
+}
+
+// Engine is an engine, and where its revisions come from.
+type Engine struct {
+	Name     string // empty for one that is not in the file
+	Command  string // as written; see [Engine.CommandIn]
+	Dir      string // where its command lies, unless bench builds it
+	Series   string
+	CacheKey string
+
+	Repo    string // a checkout on this machine
+	URL     string // what to fetch revisions from; it may hold a password
+	Branch  string // empty for the repository's default
+	Build   string // a shell script, run at the top of a work tree
+	Release string // the revision that each night is also compared with
+}
+
+// CommandIn returns the engine's command for a build in dir.
+func (e Engine) CommandIn(dir string) string {
+	words, err := shellquote.Split(e.Command)
+	if err != nil || len(words) == 0 || dir == "" || dir == "." {
+		return e.Command
+	}
+	inDir := func(program string) string {
+		if !strings.Contains(program, "/") || filepath.IsAbs(program) {
+			return program
+		}
+		path := filepath.Join(dir, program)
+		if !strings.Contains(path, "/") {
+			path = "./" + path // or it would be sought on PATH
+		}
+		return path
+	}
+	before := slices.Clone(words)
+	words[0] = inDir(words[0])
+	for i, word := range words {
+		// The native engine's back end is a command within the command.
+		if backEnd, ok := strings.CutPrefix(word, "--llc="); ok {
+			words[i] = "--llc=" + Engine{Command: backEnd}.CommandIn(dir)
+		}
+	}
+	if slices.Equal(words, before) {
+		return e.Command
+	}
+	return shellquote.Join(words...)
+}
+
+// Nightly says where a night's findings go.
+type Nightly struct {
+	Reports    string // a folder; empty for the default
+	WebhookEnv string // the environment variable that holds the webhook's URL
+	Link       string // where bench serve can be reached, for links in messages
+}
+
+// Engine returns the engine of this name. Any other text is an engine's command, and none
+// at all means the file's default engine.
+func (f *File) Engine(text string) (Engine, error) {
+	switch {
+	case text != "":
+	case f.DefaultEngine != "":
+		text = f.DefaultEngine
+	case len(f.Engines) == 1:
+		return f.Engines[0], nil
+	case len(f.Engines) == 0:
+		return Engine{}, errors.New("no engine: give --engine, or an [engines.NAME] table in " + Name)
+	default:
+		return Engine{}, fmt.Errorf(`%s has several engines; give --engine, or set engine = "%s" at its top`, f.Path, f.Engines[0].Name)
+	}
+	if i := slices.IndexFunc(f.Engines, func(e Engine) bool { return e.Name == text }); i >= 0 {
+		return f.Engines[i], nil
+	}
+	return Engine{Command: text}, nil
+}
+
+// CorporaAt returns the corpus with this name or path, or all of the file's for none.
+func (f *File) CorporaAt(text string) ([]Corpus, error) {
+	if text == "" {
+		if len(f.Corpora) == 0 {
+			return nil, errors.New("no corpus: name a folder, or add a [corpora.NAME] table to " + Name)
+		}
+		return f.Corpora, nil
+	}
+	i := slices.IndexFunc(f.Corpora, func(c Corpus) bool { return c.Name == text })
+	if i < 0 {
+		i = slices.IndexFunc(f.Corpora, func(c Corpus) bool { return samePath(c.Path, text) })
+	}
+	if i < 0 {
+		return []Corpus{{Path: text, Targets: f.Targets, Depth: f.Depth}}, nil
+	}
+	return f.Corpora[i : i+1], nil
+}
+
+func samePath(a, b string) bool {
+	a, errA := filepath.Abs(a)
+	b, errB := filepath.Abs(b)
+	return errA == nil && errB == nil && a == b
+}

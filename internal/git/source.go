@@ -1,0 +1,117 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/occubench/occubench/engine"
+)
+
+// searchDepth is how many commits back a baseline may lie: about a month of LLVM's.
+const searchDepth = 5000
+
+// Commit describes a commit, and returns when it was committed.
+func (r Repo) Commit(ctx context.Context, hash string) (s engine.Source, date time.Time, err error) {
+	// The object itself, since other commands hide the parents that a shallow clone lacks.
+	object, err := r.Run(ctx, "cat-file", "commit", hash)
+	if err != nil {
+		return s, date, err
+	}
+	header, message, _ := strings.Cut(object, "\n\n")
+	s.Commit, s.Parents = hash, []string{}
+	s.Subject, _, _ = strings.Cut(message, "\n")
+	for line := range strings.Lines(header) {
+		words := strings.Fields(line)
+		if strings.HasPrefix(line, "parent ") {
+			s.Parents = append(s.Parents, words[1])
+		} else if strings.HasPrefix(line, "committer ") && len(words) > 2 {
+			if seconds, err := strconv.ParseInt(words[len(words)-2], 10, 64); err == nil {
+				date = time.Unix(seconds, 0).UTC()
+			}
+		}
+	}
+	if shallow, err := r.Run(ctx, "rev-parse", "--is-shallow-repository"); err != nil || shallow == "true" {
+		return s, date, err
+	}
+	count, err := r.Run(ctx, "rev-list", "--count", hash, "--")
+	if err == nil {
+		s.Count, err = strconv.Atoi(count)
+	}
+	return s, date, err
+}
+
+// Head describes what is checked out, and where its baseline may be. branch is the main
+// branch, or empty for the usual ones. For a commit on that branch the search starts at
+// its parents, unless it is changed or proposed: it must not be judged against itself.
+func (r Repo) Head(ctx context.Context, branch string, proposed bool) (s engine.Source, date time.Time, err error) {
+	status, err := r.Run(ctx, "status", "--porcelain", "--untracked-files=no")
+	if err != nil {
+		return s, date, err
+	}
+	hash, err := r.Resolve(ctx, "HEAD")
+	if err != nil {
+		return s, date, fmt.Errorf("%s has no commit yet", r)
+	}
+	if s, date, err = r.Commit(ctx, hash); err != nil {
+		return s, date, err
+	}
+	s.Dirty = status != ""
+	tips, err := r.mainTips(ctx, branch)
+	if err != nil {
+		return s, date, err
+	}
+	if len(tips) > 0 {
+		// It fails where there is none, as in a shallow clone.
+		s.MergeBase, _ = r.Run(ctx, append([]string{"merge-base", hash}, tips...)...)
+	}
+	s.Ancestry, err = r.Ancestry(ctx, s, s.Dirty || proposed)
+	return s, date, err
+}
+
+// Ancestry lists the commits at or before the merge base, newest first. The source's own
+// commit is among them only if own is set.
+func (r Repo) Ancestry(ctx context.Context, s engine.Source, own bool) ([]string, error) {
+	start := s.Commit
+	if s.MergeBase != "" {
+		start = s.MergeBase
+	}
+	commits, err := r.Commits(ctx, "--date-order", "--max-count="+strconv.Itoa(searchDepth), start)
+	if len(commits) == 1 && start == s.Commit && len(s.Parents) > 0 {
+		commits = append(commits, s.Parents[0]) // beyond the edge of a shallow clone
+	}
+	// Where no merge base is known, a proposed commit is surely not on the main branch.
+	if !own || s.MergeBase == "" && !s.Dirty {
+		commits = slices.DeleteFunc(commits, func(c string) bool { return c == s.Commit })
+	}
+	return commits, err
+}
+
+// mainTips returns the main branch as it is here and at origin, since either may be ahead.
+func (r Repo) mainTips(ctx context.Context, branch string) (tips []string, err error) {
+	names := []string{branch}
+	if branch == "" {
+		names = []string{"main", "master", "trunk"}
+		if name, err := r.Run(ctx, "symbolic-ref", "--short", "refs/remotes/origin/HEAD"); err == nil {
+			// In a clone of a clone, that is whatever happened to be checked out.
+			names = append(names, strings.TrimPrefix(name, "origin/"))
+		}
+	}
+	for _, name := range names {
+		for _, ref := range []string{"refs/heads/" + name, "refs/remotes/origin/" + name, "refs/remotes/" + name} {
+			if tip, err := r.Resolve(ctx, ref); err == nil {
+				tips = append(tips, tip)
+			}
+		}
+		if len(tips) > 0 {
+			return tips, nil
+		}
+	}
+	if branch != "" {
+		return nil, fmt.Errorf("%s has no branch %q, so the merge base is unknown; fetch it (in GitHub Actions, check out with fetch-depth: 0)", r, branch)
+	}
+	return nil, ctx.Err()
+}

@@ -1,0 +1,87 @@
+package workshop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/engines"
+	"github.com/occubench/occubench/internal/git"
+	"github.com/occubench/occubench/internal/process"
+)
+
+// Built is the engine of one commit. It is good until its workshop's next build.
+type Built struct {
+	engine.Engine
+	// CacheKey stands for what is behind a wrapper, which here is the commit and how it was built.
+	CacheKey string
+}
+
+// BuildError says that a commit does not build, or that what it builds does not start.
+type BuildError struct {
+	Commit string
+	Cause  string // one line
+	Log    string // the path of the build's output, which may hold secrets and so stays here
+}
+
+func (e *BuildError) Error() string {
+	return fmt.Sprintf("commit %.12s does not build: %s; see %s", e.Commit, e.Cause, e.Log)
+}
+
+// Build checks a commit out, runs the engine's build script, and opens the engine. The error
+// is a *BuildError if the commit is at fault. The timeout is for the engine to start.
+func (w *Workshop) Build(ctx context.Context, commit string, timeout time.Duration) (Built, error) {
+	if !git.IsHash(commit) {
+		return Built{}, fmt.Errorf("%q is not the hash of a commit", commit)
+	}
+	if err := w.checkOut(ctx, commit); err != nil {
+		return Built{}, err
+	}
+	logPath := fmt.Sprintf("%s-%.12s.log", w.tree, commit)
+	if w.engine.Build != "" {
+		fmt.Fprintf(w.progress, "Building %q at %.12s\n", w.engine.Name, commit)
+	}
+	if err := w.runScript(ctx, commit, logPath); err != nil {
+		return Built{}, err
+	}
+	e, err := engines.Open(ctx, w.engine.CommandIn(w.tree), timeout)
+	if err != nil {
+		return Built{}, cmp.Or(context.Cause(ctx), error(&BuildError{commit, "the engine does not start: " + err.Error(), logPath}))
+	}
+	built := Built{Engine: e, CacheKey: w.engine.CacheKey}
+	if e.Identity().Opaque {
+		built.CacheKey = fmt.Sprintf("%s %q %q", commit, w.engine.Build, w.engine.CacheKey)
+	}
+	return built, os.Remove(logPath)
+}
+
+func (w *Workshop) runScript(ctx context.Context, commit, logPath string) error {
+	log, err := os.OpenFile(logPath, os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	out, err := process.Run(ctx, process.Command{
+		Path: "/bin/sh", Args: []string{"-ec", w.engine.Build}, Dir: w.tree, Env: []string{"BENCH_COMMIT=" + commit}, Log: log,
+	})
+	switch {
+	case err != nil || out.Succeeded():
+		return err
+	case out.Signal != 0 || strings.Contains(tail(log), "No space left on device"):
+		return errors.New("the build was killed or ran out of disk, which says nothing about the commit; see " + logPath)
+	}
+	return &BuildError{commit, "the build ended with " + out.Exit.String(), logPath}
+}
+
+func tail(log *os.File) string {
+	const size = 16 << 10
+	end, _ := log.Seek(0, io.SeekEnd)
+	text, _ := io.ReadAll(io.NewSectionReader(log, max(0, end-size), size))
+	return string(text)
+}
