@@ -3,11 +3,13 @@ package llc
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
+	"github.com/occubench/occubench/internal/ir"
 	"github.com/occubench/occubench/internal/mir"
 )
 
@@ -71,4 +73,30 @@ func (j *job) lower() (string, error) {
 		text = string(file.Append(nil))
 	}
 	return text, nil
+}
+
+// Disassemble returns bitcode as IR text, the way this llc prints it, and any other
+// input as it is.
+func (e *Engine) Disassemble(ctx context.Context, in engine.Input, opts engine.Options) (engine.Input, error) {
+	if in.Format == engine.MIR || in.Format != engine.Bitcode && !ir.IsBitcode(in.Content) {
+		return in, nil
+	}
+	dir, err := os.MkdirTemp("", "bench-llc-")
+	if err != nil {
+		return in, err
+	}
+	defer os.RemoveAll(dir)
+	j := &job{Engine: e, ctx: ctx, opts: opts, dir: dir, path: filepath.Join(dir, "input.bc")}
+	text, err := j.disassemble(in.Content)
+	if err != nil {
+		return in, err
+	}
+	var out []byte
+	for line := range strings.Lines(text + "\n") {
+		// llc was given a triple for a module that had none, which must not stick.
+		if line = strings.TrimPrefix(line, "  "); !strings.HasPrefix(line, "; ModuleID") && (j.module.Triple != "" || !strings.HasPrefix(line, "target ")) {
+			out = append(out, line...)
+		}
+	}
+	return engine.Input{Name: in.Name, Format: engine.IR, Content: out}, nil
 }
