@@ -11,17 +11,20 @@ import (
 // so that no job can choose another.
 const ownScope = `(SELECT coalesce('pr-' || pr, 'main') FROM runs WHERE id = $1)`
 
+// storedKey is as much of the cache key, which is a hash, as tells it from all others.
+func (p Pair) storedKey() []byte { return p.CacheKey[:min(len(p.CacheKey), len(digest{}))] }
+
 // Reuse adds to a run in progress what the cache holds for these pairs, in the main
 // scope or the run's own, and reports for each pair whether it did.
 func (s *Store) Reuse(ctx context.Context, run int64, pairs []Pair) (hit []bool, err error) {
 	hit = make([]bool, len(pairs))
 	err = s.write(ctx, func(tx pgx.Tx) error {
 		rows, _ := tx.Query(ctx, `
-			SELECT DISTINCT ON (position) position - 1, result_id
-			FROM unnest($2::bytea[]) WITH ORDINALITY AS given (key, position) JOIN cache USING (key)
-			WHERE scope IN ('main', `+ownScope+`)
-			ORDER BY position, scope <> 'main'`,
-			run, mapped(pairs, func(p Pair) []byte { return p.CacheKey }))
+			SELECT position - 1, result_id
+			FROM unnest($2::bytea[]) WITH ORDINALITY AS given (key, position), LATERAL (
+				SELECT result_id FROM cache WHERE key = given.key AND scope IN ('main', `+ownScope+`)
+				ORDER BY scope <> 'main' LIMIT 1) entry`,
+			run, mapped(pairs, Pair.storedKey))
 		var (
 			found     []Pair
 			resultIDs []int32
@@ -40,8 +43,8 @@ func (s *Store) Reuse(ctx context.Context, run int64, pairs []Pair) (hit []bool,
 		if err != nil {
 			return err
 		}
-		_, err = link(ctx, tx, run, fileIDs, resultIDs)
-		return err
+		s.staged.Store(true)
+		return link(ctx, tx, run, fileIDs, resultIDs, nil)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("reading the cache: %w", err)
@@ -54,7 +57,7 @@ func cacheResults(ctx context.Context, tx pgx.Tx, run int64, files []Measured, r
 	var ids []int32
 	for i, file := range files {
 		if file.CacheKey != nil && file.Result.Repeatable() {
-			keys, ids = append(keys, file.CacheKey), append(ids, resultIDs[i])
+			keys, ids = append(keys, file.storedKey()), append(ids, resultIDs[i])
 		}
 	}
 	if len(keys) == 0 {

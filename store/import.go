@@ -34,7 +34,7 @@ func (s *Store) Import(ctx context.Context, results engine.RunResults) (engine.R
 		if err != nil {
 			return err
 		}
-		if err := save(ctx, tx, id, files); err != nil {
+		if err := saveSealed(ctx, tx, id, files); err != nil {
 			return err
 		}
 		stored, err = endRun(ctx, tx, id, run.State, run.Error)
@@ -46,6 +46,42 @@ func (s *Store) Import(ctx context.Context, results engine.RunResults) (engine.R
 	return stored.Run, nil
 }
 
+// saveSealed is save and seal in one, without the dead rows that they leave in run_files.
+func saveSealed(ctx context.Context, tx pgx.Tx, run int64, files []Measured) error {
+	contents := mapped(files, contentOf)
+	fileIDs, resultIDs, err := internAll(ctx, tx, run, files, contents)
+	if err != nil {
+		return err
+	}
+	if err := pack(ctx, tx, run, len(files), `SELECT unnest($3::int[]), unnest($4::int[])`, fileIDs, resultIDs); err != nil {
+		return err
+	}
+	var (
+		total  content
+		order  []want
+		packer samplePacker
+	)
+	for i, c := range contents {
+		total.ok, total.failures, total.skipped = total.ok+c.ok, total.failures+c.failures, total.skipped+c.skipped
+		order = append(order, wantAt(fileIDs[i], i))
+	}
+	slices.Sort(order)
+	for _, file := range order {
+		for _, sample := range files[file.place()].Result.Samples {
+			packer.add(file.id(), sample)
+		}
+	}
+	blocks, err := packer.finish()
+	if err != nil {
+		return err
+	}
+	if err := saveSamples(ctx, tx, run, blocks); err != nil {
+		return err
+	}
+	_, err = tx.Exec(ctx, `UPDATE runs SET ok = $2, failures = $3, skipped = $4 WHERE id = $1`, run, total.ok, total.failures, total.skipped)
+	return err
+}
+
 // groupByFile checks rows and gathers them into files, ordered by target.
 func groupByFile(rows []engine.Row) ([]Measured, error) {
 	if len(rows) == 0 {
@@ -54,7 +90,10 @@ func groupByFile(rows []engine.Row) ([]Measured, error) {
 	type identity struct{ target, path, inputHash string }
 	var files []Measured
 	index := map[identity]int{}
-	rows = slices.SortedFunc(slices.Values(rows), compareRows)
+	if !slices.IsSortedFunc(rows, compareRows) {
+		rows = slices.Clone(rows)
+		slices.SortFunc(rows, compareRows)
+	}
 	for i, row := range rows {
 		id := identity{row.Target, row.File, row.InputHash}
 		at, seen := index[id]

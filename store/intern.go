@@ -1,140 +1,116 @@
 package store
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
-	"fmt"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
-
-	"github.com/occubench/occubench/engine"
 )
 
 // Files and results are stored once, under a digest of their content. Rows go in
-// by order of digest, so that two transactions cannot deadlock over them, and known
+// in a fixed order, so that two transactions cannot deadlock over them, and known
 // rows are filtered out first, since even a conflict uses up an id.
 
-type digest [sha256.Size]byte
+type digest [16]byte
+
+func digestOf(content []byte) digest {
+	sum := sha256.Sum256(content)
+	return digest(sum[:])
+}
 
 func (d digest) bytes() []byte { return d[:] }
 
-// internFiles returns the id of each pair's row in files.
-func internFiles(ctx context.Context, tx pgx.Tx, pairs []Pair) ([]int32, error) {
-	digests := mapped(pairs, func(p Pair) digest {
-		return sha256.Sum256(fmt.Appendf(nil, "%x %x %x", p.Target, p.Path, p.InputHash))
-	})
-	_, err := tx.Exec(ctx, `
-		INSERT INTO files (digest, target, path, input_hash)
-		SELECT * FROM unnest($1::bytea[], $2::text[], $3::text[], $4::text[]) AS given (digest, target, path, input_hash)
-		WHERE NOT EXISTS (SELECT FROM files WHERE digest = given.digest)
-		ORDER BY digest ON CONFLICT DO NOTHING`,
-		mapped(digests, digest.bytes),
-		mapped(pairs, func(p Pair) string { return escape(p.Target) }),
-		mapped(pairs, func(p Pair) string { return escape(p.Path) }),
-		mapped(pairs, func(p Pair) *string { return optional(p.InputHash) }))
-	if err != nil {
-		return nil, err
-	}
-	return idsOf(ctx, tx, "files", digests)
+// internTable is a table whose rows are unique by digest.
+type internTable struct {
+	// find is a query for the id under given.digest.
+	find string
+	// insert adds the items at these indexes, except those that another transaction has added.
+	insert func(indexes []int) (map[digest]int32, error)
 }
 
-// content is a file's exact results in canonical form.
-type content struct {
-	functions             []engine.Function
-	digest                digest
-	ok, failures, skipped int
-}
-
-func contentOf(m Measured) content {
-	c := content{functions: slices.SortedFunc(slices.Values(m.Result.Functions), func(a, b engine.Function) int {
-		return cmp.Compare(a.Name, b.Name)
-	})}
-	var text bytes.Buffer
-	for _, f := range c.functions {
-		fmt.Fprintf(&text, "\n%x %s %x %x", f.Name, f.Status, f.Reason, f.CodeHash)
-		// Naming the metrics keeps old digests valid when one is added.
-		for _, metric := range exactColumns {
-			if value, known := f.Values.Get(metric); known {
-				fmt.Fprintf(&text, " %s=%d", metric, value)
+// intern returns the id of each digest's row.
+func (t internTable) intern(ctx context.Context, tx pgx.Tx, digests []digest) ([]int32, error) {
+	ids := make([]int32, len(digests))
+	for {
+		// A second round sees the rows that others committed during the insert.
+		missing, err := t.lookUp(ctx, tx, digests, ids)
+		if err != nil || len(missing) == 0 {
+			return ids, err
+		}
+		added, err := t.insert(missing)
+		if err != nil {
+			return nil, err
+		}
+		for i, id := range ids {
+			if id == 0 {
+				ids[i] = added[digests[i]]
 			}
 		}
-		switch {
-		case f.Status == engine.OK:
-			c.ok++
-		case f.Status.IsFailure():
-			c.failures++
-		default:
-			c.skipped++
-		}
 	}
-	c.digest = sha256.Sum256(text.Bytes())
-	return c
 }
 
-// internResults returns the id of each file's row in results.
-func internResults(ctx context.Context, tx pgx.Tx, files []Measured) ([]int32, error) {
-	contents := mapped(files, contentOf)
-	digests := mapped(contents, func(c content) digest { return c.digest })
-	rows, _ := tx.Query(ctx, `
-		INSERT INTO results (digest, ok, failures, skipped)
-		SELECT * FROM unnest($1::bytea[], $2::int[], $3::int[], $4::int[]) AS given (digest, ok, failures, skipped)
-		WHERE NOT EXISTS (SELECT FROM results WHERE digest = given.digest)
-		ORDER BY digest ON CONFLICT DO NOTHING RETURNING id`,
-		mapped(digests, digest.bytes),
-		mapped(contents, func(c content) int { return c.ok }),
-		mapped(contents, func(c content) int { return c.failures }),
-		mapped(contents, func(c content) int { return c.skipped }))
-	added, err := collectIDs(rows)
-	if err != nil {
-		return nil, err
-	}
-	ids, err := idsOf(ctx, tx, "results", digests)
-	if err != nil {
-		return nil, err
-	}
-	var functions [][]any
+// lookUp fills in the ids that are 0, and returns an index of each digest that has no row.
+func (t internTable) lookUp(ctx context.Context, tx pgx.Tx, digests []digest, ids []int32) (missing []int, err error) {
+	var open []int
 	for i, id := range ids {
-		if !added.take(id) {
-			continue
-		}
-		for position, f := range contents[i].functions {
-			row := []any{id, position, escape(f.Name), string(f.Status), optional(f.Reason), optional(f.CodeHash)}
-			functions = append(functions, exactColumns.appendValues(row, f.Values))
+		if id == 0 {
+			open = append(open, i)
 		}
 	}
-	columns := append([]string{"result_id", "position", "name", "status", "reason", "code_hash"}, exactColumns.names()...)
-	return ids, copyRows(ctx, tx, "functions", columns, functions)
+	if len(open) == 0 {
+		return nil, nil
+	}
+	var found []int32
+	err = tx.QueryRow(ctx, `
+		SELECT array_agg(coalesce((`+t.find+`), 0) ORDER BY position)
+		FROM unnest($1::bytea[]) WITH ORDINALITY AS given (digest, position)`,
+		mapped(open, func(i int) []byte { return digests[i][:] })).Scan(&found)
+	if err != nil {
+		return nil, err
+	}
+	seen := map[digest]bool{}
+	for n, i := range open {
+		if ids[i] = found[n]; ids[i] == 0 && !seen[digests[i]] {
+			seen[digests[i]], missing = true, append(missing, i)
+		}
+	}
+	return missing, nil
 }
 
-// idsOf is a statement of its own so that it sees rows that others committed during the insert.
-func idsOf(ctx context.Context, tx pgx.Tx, table string, digests []digest) ([]int32, error) {
-	rows, _ := tx.Query(ctx, `
-		SELECT (SELECT id FROM `+table+` WHERE digest = given.digest)
-		FROM unnest($1::bytea[]) WITH ORDINALITY AS given (digest, position) ORDER BY position`,
-		mapped(digests, digest.bytes))
-	return pgx.CollectRows(rows, pgx.RowTo[int32])
-}
-
-type idSet map[int32]bool
-
-func collectIDs(rows pgx.Rows) (idSet, error) {
-	set := idSet{}
-	var id int32
-	_, err := pgx.ForEachRow(rows, []any{&id}, func() error {
-		set[id] = true
+// collectAdded reads the digests and ids that an insert returns.
+func collectAdded(rows pgx.Rows) (map[digest]int32, error) {
+	var (
+		added = map[digest]int32{}
+		key   []byte
+		id    int32
+	)
+	_, err := pgx.ForEachRow(rows, []any{&key, &id}, func() error {
+		added[digest(key)] = id
 		return nil
 	})
-	return set, err
+	return added, err
 }
 
-// take removes id, and reports whether it was there.
-func (s idSet) take(id int32) bool {
-	present := s[id]
-	delete(s, id)
-	return present
+// internFiles returns the id of each pair's row in files.
+func internFiles(ctx context.Context, tx pgx.Tx, pairs []Pair) ([]int32, error) {
+	// This is the SQL function file_digest.
+	digests := mapped(pairs, func(p Pair) digest {
+		return digestOf([]byte(escape(p.Target) + "\x00" + escape(p.Path) + "\x00" + escape(p.InputHash)))
+	})
+	return internTable{
+		find: `SELECT id FROM files WHERE digest = given.digest`,
+		insert: func(indexes []int) (map[digest]int32, error) {
+			rows, _ := tx.Query(ctx, `
+				INSERT INTO files (digest, target, path, input_hash)
+				SELECT * FROM unnest($1::bytea[], $2::text[], $3::text[], $4::text[]) AS given (digest, target, path, input_hash)
+				ORDER BY target COLLATE "C", path COLLATE "C", digest ON CONFLICT DO NOTHING RETURNING digest, id`,
+				mapped(indexes, func(i int) []byte { return digests[i].bytes() }),
+				mapped(indexes, func(i int) string { return escape(pairs[i].Target) }),
+				mapped(indexes, func(i int) string { return escape(pairs[i].Path) }),
+				mapped(indexes, func(i int) *string { return optional(pairs[i].InputHash) }))
+			return collectAdded(rows)
+		},
+	}.intern(ctx, tx, digests)
 }
 
 func copyRows(ctx context.Context, tx pgx.Tx, table string, columns []string, rows [][]any) error {

@@ -27,24 +27,3 @@ func (c metricColumns) appendValues(row []any, values engine.Values) []any {
 	}
 	return row
 }
-
-// appendTargets extends a list of scan targets. Only known values are set.
-func (c metricColumns) appendTargets(targets []any, values *engine.Values) []any {
-	for _, m := range c {
-		targets = append(targets, &metricInto{values, m})
-	}
-	return targets
-}
-
-type metricInto struct {
-	values *engine.Values
-	metric engine.Metric
-}
-
-// ScanInt64 implements pgtype.Int64Scanner.
-func (m *metricInto) ScanInt64(column pgtype.Int8) error {
-	if column.Valid {
-		m.values.Set(m.metric, column.Int64)
-	}
-	return nil
-}

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -14,109 +13,146 @@ import (
 
 // Results returns a run's rows, with the run as it stood when they were read.
 func (s *Store) Results(ctx context.Context, run engine.Run) (engine.RunResults, error) {
-	var results engine.RunResults
-	snapshot := pgx.TxOptions{BeginQuery: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off`}
-	err := pgx.BeginTxFunc(ctx, s.pool, snapshot, func(tx pgx.Tx) error {
-		summary, err := scanRun(tx.QueryRow(ctx, `SELECT `+runColumns+` FROM runs WHERE id = $1`, run.ID))
-		if errors.Is(err, pgx.ErrNoRows) {
-			return errors.New("there is no such run")
+	return s.readRun(ctx, run, func(tx pgx.Tx, chosen *selection) ([]engine.RunResults, error) {
+		return loadWhole(ctx, tx, chosen)
+	})
+}
+
+// FileResults is Results for one file. It has no rows if the run does not have the file.
+func (s *Store) FileResults(ctx context.Context, run engine.Run, target, path string) (engine.RunResults, error) {
+	return s.readRun(ctx, run, func(tx pgx.Tx, chosen *selection) ([]engine.RunResults, error) {
+		if err := chosen.addPath(ctx, tx, target, path); err != nil {
+			return nil, err
 		}
+		return load(ctx, tx, chosen)
+	})
+}
+
+// Problems is Results for the rows that are not ok or carry a warning.
+func (s *Store) Problems(ctx context.Context, run engine.Run) (engine.RunResults, error) {
+	results, err := s.readRun(ctx, run, func(tx pgx.Tx, chosen *selection) ([]engine.RunResults, error) {
+		if err := chosen.addAll(ctx, tx, nil); err != nil {
+			return nil, err
+		}
+		if err := chosen.keepProblems(ctx, tx); err != nil {
+			return nil, err
+		}
+		return load(ctx, tx, chosen)
+	})
+	results.Rows = slices.DeleteFunc(results.Rows, func(row engine.Row) bool { return row.Status == engine.OK && row.Reason == "" })
+	return results, err
+}
+
+// ResultsPair is Results for two runs. It reads what they have in common once.
+func (s *Store) ResultsPair(ctx context.Context, base, head engine.Run) (baseResults, headResults engine.RunResults, err error) {
+	return s.readPair(ctx, base, head, func(tx pgx.Tx, base, head *selection) ([]engine.RunResults, error) {
+		return loadWhole(ctx, tx, base, head)
+	})
+}
+
+// Differences is ResultsPair for the files whose input or exact results differ, or that
+// only one run has. If both runs are finished, it reads few of the others.
+func (s *Store) Differences(ctx context.Context, base, head engine.Run) (baseResults, headResults engine.RunResults, err error) {
+	return s.readPair(ctx, base, head, func(tx pgx.Tx, base, head *selection) ([]engine.RunResults, error) {
+		if err := base.addAll(ctx, tx, head.chunks); err != nil {
+			return nil, err
+		}
+		if err := head.addAll(ctx, tx, base.chunks); err != nil {
+			return nil, err
+		}
+		if err := keepDifferences(ctx, tx, base, head); err != nil {
+			return nil, err
+		}
+		return load(ctx, tx, base, head)
+	})
+}
+
+// Samples returns every timing of a run, in order of target and file. Files without any are left out.
+func (s *Store) Samples(ctx context.Context, run engine.Run) ([]engine.FileSamples, error) {
+	list := []engine.FileSamples{}
+	err := s.read(ctx, func(tx pgx.Tx) error {
+		chosen, err := selectRun(ctx, tx, run.ID)
 		if err != nil {
 			return err
 		}
-		results.Run = summary.Run
-		results.Rows, err = readRows(ctx, tx, summary)
+		if err := chosen.addAll(ctx, tx, nil); err != nil {
+			return err
+		}
+		var wants []want
+		err = chosen.eachSampled(ctx, tx, func(i int, samples []engine.Values) {
+			wants = append(wants, wantAt(chosen.entries[i].file, len(list)))
+			list = append(list, engine.FileSamples{Samples: slices.Clone(samples)})
+		})
+		if err != nil {
+			return err
+		}
+		return fetch(ctx, tx, "files", "target, path", wants, func(row rawRow, wants []want) {
+			file := &list[wants[0].place()]
+			file.Target, file.File = row.text(0), row.text(1)
+		})
+	})
+	if err != nil {
+		return nil, fmt.Errorf("reading the samples of run %d: %w", run.ID, err)
+	}
+	slices.SortFunc(list, func(a, b engine.FileSamples) int {
+		return cmp.Or(cmp.Compare(a.Target, b.Target), cmp.Compare(a.File, b.File))
+	})
+	return list, nil
+}
+
+// read runs queries in one snapshot, which neither sealing nor pruning can disturb.
+// They all go by index, whatever the planner's statistics say.
+func (s *Store) read(ctx context.Context, queries func(pgx.Tx) error) error {
+	const begin = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off; SET LOCAL enable_seqscan = off;
+		SET LOCAL enable_bitmapscan = off; SET LOCAL enable_memoize = off; SET LOCAL plan_cache_mode = force_generic_plan`
+	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: begin}, queries)
+}
+
+func (s *Store) readRun(ctx context.Context, run engine.Run, rows func(pgx.Tx, *selection) ([]engine.RunResults, error)) (engine.RunResults, error) {
+	var runs []engine.RunResults
+	err := s.read(ctx, func(tx pgx.Tx) error {
+		chosen, err := selectRun(ctx, tx, run.ID)
+		if err == nil {
+			runs, err = rows(tx, chosen)
+		}
 		return err
 	})
 	if err != nil {
 		return engine.RunResults{}, fmt.Errorf("reading run %d: %w", run.ID, err)
 	}
-	slices.SortFunc(results.Rows, compareRows)
-	return results, nil
+	return runs[0], nil
 }
 
-func compareRows(a, b engine.Row) int {
-	if order := cmp.Or(cmp.Compare(a.Target, b.Target), cmp.Compare(a.File, b.File)); order != 0 {
-		return order
-	}
-	return cmp.Compare(a.Name, b.Name)
-}
-
-func readRows(ctx context.Context, tx pgx.Tx, run engine.RunSummary) ([]engine.Row, error) {
-	files, err := readFiles(ctx, tx, run.ID)
-	if err != nil {
-		return nil, err
-	}
-	var (
-		fileID int32
-		f      engine.Function
-	)
-	want := run.OK + run.Failures + run.Skipped
-	list := make([]engine.Row, 0, want)
-	rows, _ := tx.Query(ctx, `
-		SELECT file_id, name, status, reason, code_hash, `+exactColumns.sql()+`
-		FROM run_files JOIN functions USING (result_id) WHERE run_id = $1`, run.ID)
-	targets := []any{&fileID, textInto{&f.Name}, (*string)(&f.Status), textInto{&f.Reason}, textInto{&f.CodeHash}}
-	_, err = pgx.ForEachRow(rows, exactColumns.appendTargets(targets, &f.Values), func() error {
-		row := files[fileID]
-		copyKnown(&f.Values, row.Values, noisyColumns)
-		row.Function, f = f, engine.Function{}
-		list = append(list, row)
-		return nil
-	})
-	if err == nil && len(list) != want {
-		err = fmt.Errorf("the database holds %d of its %d rows", len(list), want)
-	}
-	return list, err
-}
-
-// readFiles returns, by file id, what all rows of a file have in common.
-func readFiles(ctx context.Context, tx pgx.Tx, run int64) (map[int32]engine.Row, error) {
-	var (
-		id     int32
-		sample engine.Values
-		row    engine.Row
-	)
-	samples := map[int32][]engine.Values{}
-	rows, _ := tx.Query(ctx, `SELECT file_id, `+noisyColumns.sql()+` FROM samples WHERE run_id = $1`, run)
-	_, err := pgx.ForEachRow(rows, noisyColumns.appendTargets([]any{&id}, &sample), func() error {
-		samples[id], sample = append(samples[id], sample), engine.Values{}
-		return nil
+func (s *Store) readPair(ctx context.Context, base, head engine.Run,
+	rows func(tx pgx.Tx, base, head *selection) ([]engine.RunResults, error),
+) (_, _ engine.RunResults, err error) {
+	var runs []engine.RunResults
+	err = s.read(ctx, func(tx pgx.Tx) error {
+		first, err := selectRun(ctx, tx, base.ID)
+		if err != nil {
+			return err
+		}
+		second, err := selectRun(ctx, tx, head.ID)
+		if err == nil {
+			runs, err = rows(tx, first, second)
+		}
+		return err
 	})
 	if err != nil {
-		return nil, err
+		return engine.RunResults{}, engine.RunResults{}, fmt.Errorf("reading runs %d and %d: %w", base.ID, head.ID, err)
 	}
-	files := map[int32]engine.Row{}
-	rows, _ = tx.Query(ctx, `SELECT id, target, path, input_hash FROM run_files JOIN files ON id = file_id WHERE run_id = $1`, run)
-	_, err = pgx.ForEachRow(rows, []any{&id, textInto{&row.Target}, textInto{&row.File}, textInto{&row.InputHash}}, func() error {
-		row.Values = medians(samples[id])
-		files[id] = row
-		return nil
-	})
-	return files, err
+	return runs[0], runs[1], nil
 }
 
-func medians(samples []engine.Values) (result engine.Values) {
-	for _, m := range noisyColumns {
-		var values []int64
-		for _, sample := range samples {
-			if value, known := sample.Get(m); known {
-				values = append(values, value)
-			}
-		}
-		if n := len(values); n > 0 {
-			slices.Sort(values)
-			low, high := values[(n-1)/2], values[n/2]
-			result.Set(m, low+(high-low)/2)
+func loadWhole(ctx context.Context, tx pgx.Tx, selections ...*selection) ([]engine.RunResults, error) {
+	for _, s := range selections {
+		if err := s.addAll(ctx, tx, nil); err != nil {
+			return nil, err
 		}
 	}
-	return result
-}
-
-func copyKnown(to *engine.Values, from engine.Values, metrics metricColumns) {
-	for _, m := range metrics {
-		if value, known := from.Get(m); known {
-			to.Set(m, value)
-		}
+	runs, err := load(ctx, tx, selections...)
+	for i := 0; i < len(runs) && err == nil; i++ {
+		err = selections[i].checkWhole(runs[i].Rows)
 	}
+	return runs, err
 }

@@ -29,6 +29,7 @@ func (s *Store) Save(ctx context.Context, run int64, files []Measured) error {
 	if len(files) == 0 {
 		return nil
 	}
+	s.staged.Store(true)
 	if err := s.write(ctx, func(tx pgx.Tx) error { return save(ctx, tx, run, files) }); err != nil {
 		return fmt.Errorf("storing results: %w", err)
 	}
@@ -41,16 +42,17 @@ func (s *Store) write(ctx context.Context, step func(pgx.Tx) error) error {
 	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: beginBulk + `; SET LOCAL synchronous_commit = off`}, step)
 }
 
-// beginBulk keeps the planner to the indexes. A plan that it made while a table was
-// tiny would otherwise scan the table for every row, however large it has grown.
-const beginBulk = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL enable_seqscan = off; SET LOCAL jit = off`
+// bulkSettings keeps the planner to the indexes. A plan that it made while a table was
+// tiny would otherwise scan the table for every row, however large it has grown. The lock
+// keeps pruning from deleting a row between our finding it and our referring to it.
+const (
+	bulkSettings = `SET LOCAL enable_seqscan = off; SET LOCAL jit = off; SELECT pg_advisory_xact_lock_shared(` + pruneLock + `)`
+	beginBulk    = `BEGIN ISOLATION LEVEL READ COMMITTED; ` + bulkSettings
+	pruneLock    = `8026368316952112752`
+)
 
 func save(ctx context.Context, tx pgx.Tx, run int64, files []Measured) error {
-	fileIDs, err := internFiles(ctx, tx, mapped(files, func(m Measured) Pair { return m.Pair }))
-	if err != nil {
-		return err
-	}
-	resultIDs, err := internResults(ctx, tx, files)
+	fileIDs, resultIDs, err := internAll(ctx, tx, run, files, mapped(files, contentOf))
 	if err != nil {
 		return err
 	}
@@ -60,44 +62,46 @@ func save(ctx context.Context, tx pgx.Tx, run int64, files []Measured) error {
 	if err := saveListings(ctx, tx, run, files); err != nil {
 		return err
 	}
-	added, err := link(ctx, tx, run, fileIDs, resultIDs)
-	if err != nil {
-		return err
-	}
-	var samples [][]any
-	for i, id := range fileIDs {
-		if !added.take(id) {
-			continue
-		}
-		for position, sample := range files[i].Result.Samples {
-			samples = append(samples, noisyColumns.appendValues([]any{run, id, position}, sample))
-		}
-	}
-	return copyRows(ctx, tx, "samples", append([]string{"run_id", "file_id", "position"}, noisyColumns.names()...), samples)
+	return link(ctx, tx, run, fileIDs, resultIDs, mapped(files, func(m Measured) []engine.Values { return m.Result.Samples }))
 }
 
-// link gives files their results in a run, and returns those that had none yet.
-func link(ctx context.Context, tx pgx.Tx, run int64, fileIDs, resultIDs []int32) (idSet, error) {
+func internAll(ctx context.Context, tx pgx.Tx, run int64, files []Measured, contents []content) (fileIDs, resultIDs []int32, err error) {
+	var forPR bool
+	if err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM runs WHERE id = $1 AND pr IS NOT NULL)`, run).Scan(&forPR); err != nil {
+		return nil, nil, err
+	}
+	if fileIDs, err = internFiles(ctx, tx, mapped(files, func(m Measured) Pair { return m.Pair })); err != nil {
+		return nil, nil, err
+	}
+	resultIDs, err = internResults(ctx, tx, contents, forPR)
+	return fileIDs, resultIDs, err
+}
+
+// link gives files their results and samples in a run, unless they have some already.
+func link(ctx context.Context, tx pgx.Tx, run int64, fileIDs, resultIDs []int32, samples [][]engine.Values) error {
 	// The lock keeps the run from ending between this check and the commit.
 	inProgress, err := tx.Exec(ctx, `SELECT FROM runs WHERE id = $1 AND state = 'running' FOR NO KEY UPDATE`, run)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if inProgress.RowsAffected() == 0 {
-		return nil, errRunOver
+		return errRunOver
 	}
-	rows, _ := tx.Query(ctx, `
+	lists, args := "", []any{run, fileIDs, resultIDs}
+	for _, metric := range noisyColumns {
+		args = append(args, mapped(samples, func(file []engine.Values) *string { return sampleList(file, metric) }))
+		lists += fmt.Sprintf(", unnest($%d::text[])::bigint[]", len(args))
+	}
+	_, err = tx.Exec(ctx, `
 		WITH added AS (
-			INSERT INTO run_files (run_id, file_id, result_id)
-			SELECT $1, * FROM unnest($2::int[], $3::int[])
-			ON CONFLICT DO NOTHING RETURNING file_id, result_id
-		), counted AS (
-			UPDATE runs SET (ok, failures, skipped) = (
-				SELECT runs.ok + coalesce(sum(r.ok), 0), runs.failures + coalesce(sum(r.failures), 0),
-				       runs.skipped + coalesce(sum(r.skipped), 0)
-				FROM added JOIN results r ON r.id = added.result_id)
-			WHERE id = $1
+			INSERT INTO run_files (run_id, file_id, result_id, `+noisyColumns.sql()+`)
+			SELECT $1, unnest($2::int[]), unnest($3::int[])`+lists+`
+			ON CONFLICT DO NOTHING RETURNING result_id
 		)
-		SELECT file_id FROM added`, run, fileIDs, resultIDs)
-	return collectIDs(rows)
+		UPDATE runs SET (ok, failures, skipped) = (
+			SELECT runs.ok + coalesce(sum(r.ok), 0), runs.failures + coalesce(sum(r.failures), 0),
+			       runs.skipped + coalesce(sum(r.skipped), 0)
+			FROM added, LATERAL (SELECT * FROM results WHERE id = added.result_id OFFSET 0) r)
+		WHERE id = $1`, args...)
+	return err
 }

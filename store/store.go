@@ -4,6 +4,8 @@ package store
 import (
 	"context"
 	"errors"
+	"sync/atomic"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -22,6 +24,7 @@ type Config struct {
 type Store struct {
 	pool    *pgxpool.Pool
 	private *cluster.Cluster // nil unless the database is the private cluster
+	staged  atomic.Bool      // this process has put rows into run_files
 }
 
 // Open connects to the database and brings its schema up to date.
@@ -50,6 +53,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 // Close disconnects, and stops the private cluster unless someone else uses it.
 func (s *Store) Close() error {
 	if s.pool != nil {
+		s.reclaim()
 		s.pool.Close()
 	}
 	if s.private == nil {
@@ -58,6 +62,17 @@ func (s *Store) Close() error {
 	private := s.private
 	s.private = nil
 	return private.Leave()
+}
+
+// reclaim frees the rows that sealing deleted. A private cluster seldom runs for long
+// enough that autovacuum does. Only space is at stake, so errors do not count.
+func (s *Store) reclaim() {
+	if !s.staged.Swap(false) || s.private == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	_, _ = s.pool.Exec(ctx, `VACUUM (SKIP_LOCKED) run_files`)
 }
 
 // QueueDriver connects River to the same database.

@@ -55,9 +55,9 @@ func withOneRow(run engine.Run) engine.RunResults {
 
 func TestSchemaHasTheMetricsOfTheTable(t *testing.T) {
 	_, url := testdb.Open(t)
-	for table, metrics := range map[string][]engine.Metric{"functions": engine.ExactMetrics(), "samples": engine.NoisyMetrics()} {
+	for table, metrics := range map[string][]engine.Metric{"functions": engine.ExactMetrics(), "run_files": engine.NoisyMetrics()} {
 		got := testdb.Value[[]string](t, url, `SELECT array_agg(column_name::text) FROM information_schema.columns
-			WHERE table_name = '`+table+`' AND data_type = 'bigint' AND is_nullable = 'YES'`)
+			WHERE table_name = '`+table+`' AND table_schema = 'public' AND udt_name LIKE '%int8' AND column_name <> 'hash'`)
 		var want []string
 		for _, m := range metrics {
 			want = append(want, m.String())
@@ -253,5 +253,8 @@ func TestResultsNoticesMissingRows(t *testing.T) {
 	run := must(s.Import(t.Context(), withOneRow(engine.Run{})))
 	testdb.Exec(t, url, `DELETE FROM functions`)
 	_, err := s.Results(t.Context(), run)
+	wantError(t, err, "functions holds 0 of the 1 rows")
+	testdb.Exec(t, url, `DELETE FROM packed_runs`)
+	_, err = s.Results(t.Context(), run)
 	wantError(t, err, "0 of its 1 rows")
 }
