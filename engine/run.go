@@ -21,8 +21,9 @@ type Run struct {
 	Depth   Depth
 	Targets []string
 
-	Include  []string // the globs that chose the files; none for all of them
-	Retarget bool
+	CorpusPath string   // as the user gave it, for commands that reproduce the run
+	Include    []string // the globs that chose the files; none for all of them
+	Retarget   bool
 
 	Series   string
 	Revision string

@@ -7,6 +7,7 @@ ALTER TABLE runs
     ADD commit_count integer,
     ADD dirty        boolean NOT NULL DEFAULT false,
     ADD merge_base   text,
+    ADD corpus_path  text,
     ADD corpora      text[],
     ADD unbuilt      boolean NOT NULL DEFAULT false;
 

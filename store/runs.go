@@ -18,7 +18,7 @@ import (
 const runColumns = `id, name, corpus, engine, engine_version, engine_fingerprint, engine_opaque, engine_round_trip,
 	depth, targets, include, retarget, series, revision, coalesce(pr, 0), date,
 	CASE WHEN ` + abandoned + ` THEN 'interrupted' ELSE state END, error, started, ok, failures, skipped,
-	commit, parents, subject, coalesce(commit_count, 0), dirty, merge_base, corpora, unbuilt`
+	commit, parents, subject, coalesce(commit_count, 0), dirty, merge_base, corpora, unbuilt, corpus_path`
 
 func scanRun(row pgx.Row) (engine.RunSummary, error) {
 	var r engine.RunSummary
@@ -27,7 +27,7 @@ func scanRun(row pgx.Row) (engine.RunSummary, error) {
 		&r.Depth, &r.Targets, &r.Include, &r.Retarget, textInto{&r.Series}, textInto{&r.Revision}, &r.PR, &r.Date,
 		&r.State, textInto{&r.Error}, &r.Started, &r.OK, &r.Failures, &r.Skipped,
 		textInto{&r.Source.Commit}, &r.Source.Parents, textInto{&r.Source.Subject}, &r.Source.Count, &r.Source.Dirty,
-		textInto{&r.Source.MergeBase}, &r.Corpora, &r.Unbuilt)
+		textInto{&r.Source.MergeBase}, &r.Corpora, &r.Unbuilt, textInto{&r.CorpusPath})
 	r.Targets, r.Include = mapped(r.Targets, unescape), mapped(r.Include, unescape)
 	if r.Corpora != nil {
 		r.Corpora = mapped(r.Corpora, unescape)
@@ -44,16 +44,16 @@ func insertRun(ctx context.Context, tx pgx.Tx, r engine.Run) (id int64, err erro
 	err = tx.QueryRow(ctx, `
 		INSERT INTO runs (name, corpus, engine, engine_version, engine_fingerprint, engine_opaque, engine_round_trip,
 			depth, targets, include, retarget, series, revision, pr, date, state,
-			commit, parents, subject, commit_count, dirty, merge_base, corpora, unbuilt)
+			commit, parents, subject, commit_count, dirty, merge_base, corpora, unbuilt, corpus_path)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, nullif($14, 0), coalesce($15, now()), 'running',
-			$16, $17, $18, nullif($19, 0), $20, $21, nullif($22::text[], '{}'), $23)
+			$16, $17, $18, nullif($19, 0), $20, $21, nullif($22::text[], '{}'), $23, $24)
 		RETURNING id`,
 		optional(r.Name), escape(r.Corpus),
 		optional(r.Engine.Command), optional(r.Engine.Version), optional(r.Engine.Fingerprint), r.Engine.Opaque, r.Engine.RoundTrip,
 		cmp.Or(r.Depth, engine.Full), mapped(r.Targets, escape), mapped(r.Include, escape), r.Retarget,
 		optional(r.Series), optional(r.Revision), r.PR, pgtype.Timestamptz{Time: r.Date, Valid: !r.Date.IsZero()},
 		optional(r.Source.Commit), r.Source.Parents, optional(r.Source.Subject), r.Source.Count, r.Source.Dirty,
-		optional(r.Source.MergeBase), mapped(r.Corpora, escape), r.Unbuilt,
+		optional(r.Source.MergeBase), mapped(r.Corpora, escape), r.Unbuilt, optional(r.CorpusPath),
 	).Scan(&id)
 	if err != nil {
 		return 0, err

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/sample"
 	"github.com/occubench/occubench/reports"
@@ -88,20 +88,24 @@ func (a *app) demo(ctx context.Context) error {
 }
 
 func (a *app) measureDemo(ctx context.Context, plan demoPlan, dir string) (runs []engine.RunResults, err error) {
-	c, err := corpus.Open(dir, nil)
+	file := config.Default()
+	file.Targets, file.Depth = plan.run.Targets, plan.run.Depth
+	plans, err := measurement{}.plans(file, []string{dir})
 	if err != nil {
 		return nil, err
 	}
-	var m measurement
-	m.Run, m.Options = plan.run, engine.Options{Timeout: defaultTimeout, Memory: defaultMemory}
 	err = a.withStore(ctx, func(db *store.Store) error {
 		for i, command := range plan.engines {
 			e, err := engines.Open(ctx, command, defaultTimeout)
 			if err != nil {
 				return err
 			}
-			m.Run.Name = demoRuns[i]
-			_, results, err := a.measure(ctx, db, e, c, m)
+			plans[0].Run.Name = demoRuns[i]
+			summary, err := a.measure(ctx, db, e, plans[0])
+			if err != nil {
+				return err
+			}
+			results, err := db.Results(ctx, summary.Run)
 			if err != nil {
 				return err
 			}

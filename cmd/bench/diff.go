@@ -1,15 +1,12 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/engines"
-	"github.com/occubench/occubench/internal/runner"
 	"github.com/occubench/occubench/store"
 )
 
@@ -27,7 +24,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			c, err := corpus.Open(args[0], m.Run.Include)
+			plans, err := m.plans(config.Default(), args)
 			if err != nil {
 				return err
 			}
@@ -40,13 +37,17 @@ func (a *app) diffCommand() *cobra.Command {
 				return err
 			}
 			return a.withStore(ctx, func(db *store.Store) error {
-				var base, head engine.RunResults
-				if _, base, err = a.measure(ctx, db, baseEngine, c, m); err != nil {
+				b, err := a.measure(ctx, db, baseEngine, plans[0])
+				if err != nil {
 					return fmt.Errorf("the base: %w", err)
 				}
-				// A head that fails on everything is a regression, not an error.
-				if _, head, err = a.measure(ctx, db, headEngine, c, m); err != nil && !errors.Is(err, runner.ErrNothingMeasured) {
+				h, err := a.measure(ctx, db, headEngine, plans[0])
+				if ignoreEmpty(err) != nil {
 					return fmt.Errorf("the head: %w", err)
+				}
+				base, head, err := loadPair(ctx, db, []string{fmt.Sprint("id:", b.ID), fmt.Sprint("id:", h.ID)})
+				if err != nil {
+					return err
 				}
 				return a.judge(base, head, j)
 			})

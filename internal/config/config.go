@@ -66,6 +66,14 @@ type Engine struct {
 	Release string // the revision that each night is also compared with
 }
 
+// Resolved returns the command that starts the engine from the working folder.
+func (e Engine) Resolved() string {
+	if e.Name == "" {
+		return e.Command
+	}
+	return e.CommandIn(e.Dir)
+}
+
 // CommandIn returns the engine's command for a build in dir.
 func (e Engine) CommandIn(dir string) string {
 	words, err := shellquote.Split(e.Command)
@@ -121,6 +129,14 @@ func (f *File) Engine(text string) (Engine, error) {
 		return f.Engines[i], nil
 	}
 	return Engine{Command: text}, nil
+}
+
+// CorpusNames lists the file's corpora.
+func (f *File) CorpusNames() (names []string) {
+	for _, c := range f.Corpora {
+		names = append(names, c.Name)
+	}
+	return names
 }
 
 // CorporaAt returns the corpus with this name or path, or all of the file's for none.

@@ -90,7 +90,19 @@ func (r Repo) Ancestry(ctx context.Context, s engine.Source, own bool) ([]string
 	return commits, err
 }
 
-// mainTips returns the main branch as it is here and at origin, since either may be ahead.
+// HasBranch reports whether a branch is known, here or at a remote.
+func (r Repo) HasBranch(ctx context.Context, name string) bool { return len(r.tips(ctx, name)) > 0 }
+
+// tips returns a branch as it is here and at the usual remotes, since any of them may be ahead.
+func (r Repo) tips(ctx context.Context, name string) (tips []string) {
+	for _, prefix := range []string{"refs/heads/", "refs/remotes/origin/", "refs/remotes/upstream/", "refs/remotes/"} {
+		if tip, err := r.Resolve(ctx, prefix+name); err == nil {
+			tips = append(tips, tip)
+		}
+	}
+	return tips
+}
+
 func (r Repo) mainTips(ctx context.Context, branch string) (tips []string, err error) {
 	names := []string{branch}
 	if branch == "" {
@@ -101,12 +113,7 @@ func (r Repo) mainTips(ctx context.Context, branch string) (tips []string, err e
 		}
 	}
 	for _, name := range names {
-		for _, ref := range []string{"refs/heads/" + name, "refs/remotes/origin/" + name, "refs/remotes/" + name} {
-			if tip, err := r.Resolve(ctx, ref); err == nil {
-				tips = append(tips, tip)
-			}
-		}
-		if len(tips) > 0 {
+		if tips = r.tips(ctx, name); len(tips) > 0 {
 			return tips, nil
 		}
 	}
