@@ -60,7 +60,7 @@ func (r Repo) Head(ctx context.Context, branch string, proposed bool) (s engine.
 		return s, date, err
 	}
 	s.Dirty = status != ""
-	tips, err := r.mainTips(ctx, branch)
+	tips, err := r.mainTips(ctx, branch, hash)
 	if err != nil {
 		return s, date, err
 	}
@@ -103,22 +103,21 @@ func (r Repo) tips(ctx context.Context, name string) (tips []string) {
 	return tips
 }
 
-func (r Repo) mainTips(ctx context.Context, branch string) (tips []string, err error) {
-	names := []string{branch}
-	if branch == "" {
-		names = []string{"main", "master", "trunk"}
-		if name, err := r.Run(ctx, "symbolic-ref", "--short", "refs/remotes/origin/HEAD"); err == nil {
-			// In a clone of a clone, that is whatever happened to be checked out.
-			names = append(names, strings.TrimPrefix(name, "origin/"))
+func (r Repo) mainTips(ctx context.Context, branch, head string) ([]string, error) {
+	if branch != "" {
+		if tips := r.tips(ctx, branch); len(tips) > 0 {
+			return tips, nil
 		}
+		return nil, fmt.Errorf("%s has no branch %q, so the merge base is unknown; fetch it (in GitHub Actions, check out with fetch-depth: 0)", r, branch)
 	}
-	for _, name := range names {
-		if tips = r.tips(ctx, name); len(tips) > 0 {
+	for _, name := range []string{"main", "master", "trunk"} {
+		if tips := r.tips(ctx, name); len(tips) > 0 {
 			return tips, nil
 		}
 	}
-	if branch != "" {
-		return nil, fmt.Errorf("%s has no branch %q, so the merge base is unknown; fetch it (in GitHub Actions, check out with fetch-depth: 0)", r, branch)
+	// In a clone of one branch, the remote's default is that branch, which says nothing.
+	if tip, err := r.Resolve(ctx, "refs/remotes/origin/HEAD"); err == nil && tip != head {
+		return []string{tip}, nil
 	}
 	return nil, ctx.Err()
 }
