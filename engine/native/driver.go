@@ -24,6 +24,7 @@ type driver struct {
 	steps    []step
 	opts     engine.Options
 	features string
+	tuning   pass.Tuning
 	trace    io.Writer // nil for none
 }
 
@@ -97,7 +98,7 @@ func (d driver) isolate(ctx context.Context, file *mir.File, f *mir.Function, na
 		defer cancel()
 	}
 	source := file.IR.Function(f.Name)
-	state := &pass.Function{Limits: limits, Context: ctx, PixelShader: source != nil && source.CallingConv == "amdgpu_ps"}
+	state := &pass.Function{Limits: limits, Tuning: d.tuning, Context: ctx, PixelShader: source != nil && source.CallingConv == "amdgpu_ps"}
 	if d.trace != nil {
 		state.Trace = func(s pass.Step) {
 			from, to := s.Block.TextBounds(s.Start, s.End)

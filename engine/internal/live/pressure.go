@@ -55,11 +55,20 @@ type Tracker struct {
 	regs     []program.RegInfo
 	lanes    []mir.Lanes
 	touched  []program.Reg
+	tight    bool
 }
 
 // NewTracker returns a tracker with nothing live.
 func NewTracker(f *program.Func) *Tracker {
 	return &Tracker{regs: f.Regs, lanes: make([]mir.Lanes, len(f.Regs))}
+}
+
+// NewTightTracker returns a tracker that lets a node's results take the registers of the
+// inputs that die there, as the allocator does.
+func NewTightTracker(f *program.Func) *Tracker {
+	t := NewTracker(f)
+	t.tight = true
+	return t
 }
 
 // Reset makes exactly these values live.
@@ -105,14 +114,24 @@ func (t *Tracker) set(r program.Reg, lanes mir.Lanes) {
 func (t *Tracker) StepBack(node *program.Node) Pressure {
 	refs := node.Refs
 	reads := len(refs)
-	for ; reads > 0 && refs[reads-1].Write; reads-- {
-		ref := &refs[reads-1]
+	for reads > 0 && refs[reads-1].Write {
+		reads--
+	}
+	for i := reads; t.tight && i < len(refs); i++ {
+		t.set(refs[i].Reg, t.lanes[refs[i].Reg]|refs[i].Lanes)
+	}
+	after := t.Pressure
+	for i := reads; i < len(refs); i++ {
+		ref := &refs[i]
 		t.set(ref.Reg, t.lanes[ref.Reg]&^ref.Lanes)
 	}
 	for i := range refs[:reads] {
 		t.set(refs[i].Reg, t.lanes[refs[i].Reg]|refs[i].Live)
 	}
 	at := t.Pressure
+	if t.tight && !node.Does(program.ClobbersEarly) {
+		return at.Max(after)
+	}
 	for i := reads; i < len(refs); i++ {
 		held := t.lanes[refs[i].Reg]
 		for _, earlier := range refs[reads:i] {

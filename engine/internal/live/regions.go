@@ -13,8 +13,8 @@ type Region struct {
 	Peak       Pressure
 	// Out holds the lanes that are live at its end, of the registers that it mentions.
 	Out []Value
-
-	atEnd Pressure
+	// AtEnd is the pressure there, with the registers that only pass through.
+	AtEnd Pressure
 }
 
 // Nodes returns the region's part of its block.
@@ -23,7 +23,15 @@ func (r *Region) Nodes() []*program.Node { return r.Block.Nodes[r.Start:r.End] }
 // Regions splits the function, in the order of the text. It also returns the peak
 // pressure at the boundaries, which no reordering changes.
 func (info *Info) Regions() (regions []*Region, fixed Pressure) {
-	t := NewTracker(info.Func)
+	return info.regions(NewTracker(info.Func))
+}
+
+// TightRegions is [Info.Regions] with pressure as [NewTightTracker] counts it.
+func (info *Info) TightRegions() (regions []*Region, fixed Pressure) {
+	return info.regions(NewTightTracker(info.Func))
+}
+
+func (info *Info) regions(t *Tracker) (regions []*Region, fixed Pressure) {
 	lastRegion := make([]*Region, len(info.Func.Regs))
 	for _, block := range info.Func.Blocks {
 		t.Reset(info.Out[block.Index])
@@ -35,7 +43,7 @@ func (info *Info) Regions() (regions []*Region, fixed Pressure) {
 				continue
 			}
 			if r == nil {
-				r = &Region{Block: block, End: i + 1, atEnd: t.Pressure}
+				r = &Region{Block: block, End: i + 1, AtEnd: t.Pressure}
 				regions = append(regions, r)
 			}
 			for _, ref := range node.Refs {
@@ -55,7 +63,7 @@ func (info *Info) Regions() (regions []*Region, fixed Pressure) {
 // returns the peak.
 func (t *Tracker) Profile(r *Region, order []*program.Node, profile []Pressure) (_ []Pressure, peak Pressure) {
 	t.Reset(r.Out)
-	t.Pressure = r.atEnd // with the registers that only pass through
+	t.Pressure = r.AtEnd
 	profile = slices.Grow(profile[:0], len(order))[:len(order)]
 	for i, node := range slices.Backward(order) {
 		profile[i] = t.StepBack(node)

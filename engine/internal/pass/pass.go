@@ -13,6 +13,7 @@ import (
 type Function struct {
 	*program.Func
 	Limits live.Limits
+	Tuning Tuning
 	// PixelShader is set where llc will add helper lanes, which only registers carry.
 	PixelShader bool
 	Counts

@@ -47,6 +47,8 @@ const (
 	// ReadsPhysical and WritesPhysical concern registers other than EXEC and MODE.
 	ReadsPhysical
 	WritesPhysical
+	// ClobbersEarly writes a result before it has read all inputs.
+	ClobbersEarly
 )
 
 // Does reports whether the node has any of the effects.
@@ -171,6 +173,9 @@ func effectsOf(in *mir.Instr) (e Effect) {
 	}
 	for i := range in.Operands {
 		op := &in.Operands[i]
+		if op.Is(mir.EarlyClobber) {
+			e |= ClobbersEarly
+		}
 		if op.Kind != mir.Physical {
 			continue
 		}

@@ -123,6 +123,16 @@ func (f *Func) Classless() (count int) {
 	return count
 }
 
+// LaneIndex numbers the 32-bit lanes of all registers. It returns where each register's
+// lanes start, and last their count.
+func (f *Func) LaneIndex() []int32 {
+	first := make([]int32, len(f.Regs)+1)
+	for r, reg := range f.Regs {
+		first[r+1] = first[r] + int32(max(1, (reg.Bits+31)/32))
+	}
+	return first
+}
+
 // Name returns a register as the text has it, such as "%12".
 func (f *Func) Name(r Reg) string { return "%" + f.source.Regs[f.Regs[r].source].Name }
 

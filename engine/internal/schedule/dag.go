@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"github.com/occubench/occubench/engine/internal/cycles"
 	"github.com/occubench/occubench/engine/internal/live"
 	"github.com/occubench/occubench/engine/internal/program"
 	"github.com/occubench/occubench/internal/mir"
@@ -10,13 +11,16 @@ import (
 // every edge runs from a lower number to a higher. Its memory serves region after region.
 type dag struct {
 	f         *program.Func
-	latencies latencies
-	nodes     []*program.Node
-	items     []item
-	edges     []edge  // the predecessors of each item in turn
-	reverse   []edge  // the successors likewise
-	valueIDs  []int32 // the values that each item reads, then those that it writes
-	values    []value
+	latencies cycles.Latencies
+	// certainOnly leaves out the edges that a scheduler which knew more could do without.
+	certainOnly bool
+
+	nodes    []*program.Node
+	items    []item
+	edges    []edge  // the predecessors of each item in turn
+	reverse  []edge  // the successors likewise
+	valueIDs []int32 // the values that each item reads, then those that it writes
+	values   []value
 
 	regs     []regState
 	stamp    int32 // tells the regs of this region from stale ones
@@ -55,7 +59,7 @@ type value struct {
 	liveOut bool
 }
 
-func newDAG(f *program.Func, l latencies) *dag {
+func newDAG(f *program.Func, l cycles.Latencies) *dag {
 	return &dag{f: f, latencies: l, regs: make([]regState, len(f.Regs)), units: map[mir.Unit]*unitState{}}
 }
 
@@ -73,7 +77,7 @@ func (d *dag) build(r *live.Region) {
 	clear(d.units)
 	d.memory.reset()
 	for _, node := range d.nodes {
-		d.items = append(d.items, item{latency: d.latencies.of(node), bias: biasOf(node)})
+		d.items = append(d.items, item{latency: d.latencies.Of(node), bias: biasOf(node)})
 		start := int32(len(d.edges))
 		d.addVirtual(node)
 		d.addPhysical(node)

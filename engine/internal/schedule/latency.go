@@ -5,45 +5,13 @@ import (
 
 	"github.com/occubench/occubench/engine/internal/program"
 	"github.com/occubench/occubench/internal/mir"
-	"github.com/occubench/occubench/targets"
 )
-
-// latencies says, roughly and in issue slots, when a result can be used.
-type latencies struct{ vmem, lds, smem, matrix, transcendental, valu int32 }
 
 // memoryLatency is the least that is worth hiding at the cost of registers.
 const memoryLatency = 12
 
-func latenciesOf(target targets.Target) latencies {
-	if _, err := target.WithWave(32); err == nil {
-		// From gfx10 on, a wave issues every cycle and waits for its own arithmetic.
-		return latencies{vmem: 320, lds: 20, smem: 20, matrix: 16, transcendental: 10, valu: 5}
-	}
-	return latencies{vmem: 80, lds: 12, smem: 12, matrix: 16, transcendental: 1, valu: 1}
-}
-
-func (l latencies) of(node *program.Node) int32 {
-	switch {
-	case node.Results == 0:
-		return 1
-	case node.Has(mir.VMEM):
-		return l.vmem
-	case node.Has(mir.LDS):
-		return l.lds
-	case node.Has(mir.SMEM):
-		return l.smem
-	case node.Has(mir.Matrix):
-		return l.matrix
-	case node.Has(mir.Transcendental):
-		return l.transcendental
-	case node.Has(mir.VALU):
-		return l.valu
-	}
-	return 1
-}
-
-func (l latencies) canStall(nodes []*program.Node) bool {
-	return len(nodes) > 1 && slices.ContainsFunc(nodes, func(n *program.Node) bool { return l.of(n) > 1 || n.Does(program.Stores) })
+func (d *dag) canStall(nodes []*program.Node) bool {
+	return len(nodes) > 1 && slices.ContainsFunc(nodes, func(n *program.Node) bool { return d.latencies.Of(n) > 1 || n.Does(program.Stores) })
 }
 
 // clustered reports whether two nodes are like accesses through one register, which

@@ -103,7 +103,7 @@ func (d *dag) addMemory(node *program.Node) {
 		return
 	}
 	m.since = append(m.since, d.current())
-	if !node.Does(program.Loads | program.Stores) {
+	if !node.Does(program.Loads|program.Stores) || d.certainOnly {
 		return
 	}
 	access, touched := describeAccess(node, d.current())

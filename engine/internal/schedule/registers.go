@@ -92,7 +92,7 @@ func (d *dag) addRead(ref *program.Ref, it *item) {
 			unwritten &^= a.lanes
 		}
 	}
-	if unwritten != 0 {
+	if unwritten != 0 && !d.certainOnly {
 		d.after(state.opener, 0) // it is what makes those lanes undefined
 	}
 	d.record(&state.reads, ref.Lanes)
@@ -115,6 +115,7 @@ func (d *dag) addWrite(ref *program.Ref, alone bool) {
 	all := d.f.Regs[ref.Reg].Lanes()
 	lanes := ref.Lanes
 	switch dead := ref.Operand.Is(mir.Dead); {
+	case d.certainOnly:
 	case ref.Resets && lanes != all && first && alone && !dead:
 		state.opener, state.openerOp = d.current(), ref.Operand
 	case ref.Resets || dead || !alone:
@@ -161,7 +162,7 @@ type unitState struct {
 }
 
 func (d *dag) addPhysical(node *program.Node) {
-	if !node.Does(program.ReadsPhysical|program.WritesPhysical) && !d.f.WritesMode {
+	if !node.Does(program.ReadsPhysical|program.WritesPhysical) && !d.f.WritesMode || d.certainOnly {
 		return
 	}
 	for _, writing := range [...]bool{false, true} {

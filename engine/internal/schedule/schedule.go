@@ -13,6 +13,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/occubench/occubench/engine/internal/cycles"
 	"github.com/occubench/occubench/engine/internal/live"
 	"github.com/occubench/occubench/engine/internal/pass"
 	"github.com/occubench/occubench/engine/internal/program"
@@ -50,7 +51,7 @@ type scheduler struct {
 }
 
 func newScheduler(f *pass.Function) *scheduler {
-	s := &scheduler{Function: f, tracker: live.NewTracker(f.Func), dag: newDAG(f.Func, latenciesOf(f.Limits.Target))}
+	s := &scheduler{Function: f, tracker: live.NewTracker(f.Func), dag: newDAG(f.Func, cycles.LatenciesOf(f.Limits.Target))}
 	s.regions, s.fixed = f.Live().Regions()
 	s.peak = s.fixed
 	for _, r := range s.regions {
@@ -61,18 +62,21 @@ func newScheduler(f *pass.Function) *scheduler {
 
 // aim is the number of registers to stay within for an occupancy.
 func (s *scheduler) aim(waves int) targets.Budget {
-	b := s.Limits.At(waves)
+	b, vectorMargin := s.Limits.At(waves), vectorMargin+s.Tuning.Margin
 	b.Vector, b.VGPRs, b.SGPRs = b.Vector-vectorMargin, b.VGPRs-vectorMargin, b.SGPRs-scalarMargin
 	return b
 }
 
 func (s *scheduler) hideLatency(stage string, waves int) error {
+	if s.Tuning.Minimal {
+		return nil
+	}
 	ceiling := s.Limits.Ceilings(s.peak, s.aim(waves))[0]
 	for _, r := range s.regions {
 		if err := s.Context.Err(); err != nil {
 			return err
 		}
-		if !s.dag.latencies.canStall(r.Nodes()) {
+		if !s.dag.canStall(r.Nodes()) {
 			s.settle(stage, r, nil, r.Peak, false)
 			continue
 		}
