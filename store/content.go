@@ -132,7 +132,7 @@ func functionIDs(ctx context.Context, tx pgx.Tx, digests []digest) (ids []int32,
 	known := make(map[digest]int32, len(digests))
 	err = queryRaw(ctx, tx, `
 		SELECT f.* FROM unnest($1::bigint[]) AS given (hash),
-		LATERAL (SELECT id, `+functionColumns+` FROM functions WHERE hash = given.hash ORDER BY id LIMIT 1) f`,
+		LATERAL (SELECT id, `+functionColumns+` FROM functions WHERE hash = given.hash LIMIT 1) f`,
 		[]any{mapped(digests, digest.hash)}, func(row rawRow) {
 			f := row[1:].function()
 			known[functionDigest(&f)] = row.int32(0)

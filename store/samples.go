@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/occubench/occubench/engine"
 )
@@ -24,6 +26,12 @@ type sampleBlock struct {
 	number  int32
 	columns [][]byte
 }
+
+// sampleEncoder codes bytes by their frequency even where nothing repeats, as in timings.
+var sampleEncoder = sync.OnceValues(func() (*zstd.Encoder, error) {
+	return zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true),
+		zstd.WithZeroFrames(true), zstd.WithEncoderConcurrency(1))
+})
 
 // samplePacker makes blocks of samples that come in order of file id.
 type samplePacker struct {
@@ -47,7 +55,7 @@ func (p *samplePacker) add(file int32, sample engine.Values) {
 
 func (p *samplePacker) finish() ([]sampleBlock, error) {
 	for _, block := range p.blocks {
-		e, err := encoder()
+		e, err := sampleEncoder()
 		if err != nil {
 			return nil, err
 		}
