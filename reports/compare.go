@@ -15,13 +15,21 @@ type Options struct {
 	MinCoverage float64
 	// Targets and Include narrow both runs, as in [Filter].
 	Targets, Include []string
+
+	Rules Rules
+	// Accepted holds the acceptances for this series, corpus and pull request, oldest first.
+	Accepted []engine.Acceptance
+	// Baseline says how the base was found. Only From and Distance are read.
+	Baseline engine.Baseline
 }
 
 // Comparison is what changed from one run to another. It refers to their rows,
 // which must not be modified while it is in use.
 type Comparison struct {
-	base, head engine.Run
-	options    Options
+	base, head  engine.Run
+	options     Options
+	acceptances acceptanceIndex
+	ignoreRules []*ignoreRule
 
 	accounting
 	targets []*targetTally
@@ -29,6 +37,7 @@ type Comparison struct {
 	newFailures, fixes []pair
 	changed            []pair // compared, and different in some exact metric
 	worse, better      []pair // in a gating metric, largest change first; a function can be in both
+	accepted, ignored  setAside
 	shifts             []shift
 
 	codeCompared, codeChanged int // functions with a code hash on both sides
@@ -36,6 +45,9 @@ type Comparison struct {
 	unpairedFailures          int // failures in the head that have no counterpart to be judged against
 	comparedIR                bool
 }
+
+// setAside holds regressions that do not count. Its functions are ranked like the others.
+type setAside struct{ failures, functions []pair }
 
 // Compare judges head against base. It fails if the runs cannot be compared at
 // all; see [Comparison.Err] for a comparison that proves too little.
@@ -52,11 +64,15 @@ func Compare(base, head engine.RunResults, opts Options) (*Comparison, error) {
 		return nil, fmt.Errorf("%s has depth %s and %s has depth %s; measure both with the same --depth",
 			runLabel(base.Run), base.Depth, runLabel(head.Run), head.Depth)
 	}
+	if err := opts.Rules.checkGates(); err != nil {
+		return nil, err
+	}
 	f, err := newFilter(opts.Targets, opts.Include)
 	if err != nil {
 		return nil, err
 	}
-	c := &Comparison{base: base.Run, head: head.Run, options: opts}
+	c := &Comparison{base: base.Run, head: head.Run, options: opts,
+		acceptances: indexAcceptances(opts.Accepted), ignoreRules: ignoreRulesFor(head.Corpus, opts.Rules.Ignore)}
 	base, head = f.apply(base), f.apply(head)
 	if err := f.checkAllUsed(); err != nil {
 		return nil, err
@@ -65,9 +81,14 @@ func Compare(base, head engine.RunResults, opts Options) (*Comparison, error) {
 	for file := range pairFiles(base.Rows, head.Rows) {
 		c.addFile(file)
 	}
-	c.worse = rank(c.changed, regression)
-	c.better = rank(c.changed, improvement)
+	c.worse = c.rank(c.changed, regression)
+	c.better = c.rank(c.changed, improvement)
+	if len(opts.Accepted) > 0 {
+		c.accepted.functions = c.rank(c.changed, acceptedLoss)
+	}
+	c.ignored.functions = c.rank(c.ignored.functions, ignoredLoss)
 	c.shifts = findShifts(c.targets)
+	c.judgeShifts(c.shifts)
 	return c, nil
 }
 
@@ -87,8 +108,12 @@ func (c *Comparison) addFile(file []pair) {
 	}
 	tally := c.targets[len(c.targets)-1]
 	usable := file[:0]
+	ignoreRules := c.ignoreRulesOf(tally.target, file[0].file())
 	for _, p := range file {
 		category := p.category()
+		if countIgnored(ignoreRules, p) {
+			category = ignoredByRule
+		}
 		c.count(p, category)
 		tally.count(p, category)
 		switch category {
@@ -96,7 +121,13 @@ func (c *Comparison) addFile(file []pair) {
 			c.noteChanges(p)
 			usable = append(usable, p)
 		case newlyFailing:
-			c.newFailures = append(c.newFailures, p)
+			if c.failureExcuse(p) != nil {
+				c.accepted.failures = append(c.accepted.failures, p)
+			} else {
+				c.newFailures = append(c.newFailures, p)
+			}
+		case ignoredByRule:
+			c.noteIgnored(p)
 		case fixed:
 			c.fixes = append(c.fixes, p)
 		case added, inputChanged, skipped, incompatible:
@@ -121,7 +152,8 @@ func (c *Comparison) noteChanges(p pair) {
 			c.codeChanged++
 		}
 	}
-	if base, head, known := p.values(engine.ReportedOccupancy); known && head < base && !p.knows(engine.Occupancy) {
+	if base, head, known := p.values(engine.ReportedOccupancy); known && head < base && !p.knows(engine.Occupancy) &&
+		!c.options.Rules.functionGate(engine.Occupancy).Off {
 		c.unjudgedDrops++
 	}
 }

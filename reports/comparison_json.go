@@ -1,37 +1,78 @@
 package reports
 
 import (
-	"io"
-	"slices"
-
 	"github.com/occubench/occubench/engine"
 )
 
+// comparisonJSON is a whole report. With several corpora, its counts are sums and its lists are joined.
 type comparisonJSON struct {
-	Verdict      *verdict       `json:"verdict"`
-	Error        *string        `json:"error"`
-	Base         runJSON        `json:"base"`
-	Head         runJSON        `json:"head"`
-	Filters      filtersJSON    `json:"filters"`
-	Compared     int            `json:"compared"`
-	Coverage     *float64       `json:"coverage"`
-	MinCoverage  float64        `json:"min_coverage"`
-	Accounting   map[string]int `json:"accounting"`
-	Changed      int            `json:"changed"`
-	CodeChanged  *int           `json:"code_changed"`
-	Warnings     []string       `json:"warnings"`
-	Regressions  []change       `json:"regressions"`
-	Improvements []change       `json:"improvements"`
-	Totals       []totalJSON    `json:"totals"`
-	Shifts       []shiftJSON    `json:"shifts"`
+	Verdict      *verdict                `json:"verdict"`
+	Error        *string                 `json:"error"`
+	sidesJSON                            // null unless there is exactly one corpus
+	Filters      filtersJSON             `json:"filters"`
+	Compared     int                     `json:"compared"`
+	Coverage     *float64                `json:"coverage"`
+	MinCoverage  *float64                `json:"min_coverage"`
+	Accounting   map[string]int          `json:"accounting"`
+	Changed      int                     `json:"changed"`
+	CodeChanged  *int                    `json:"code_changed"`
+	Warnings     []string                `json:"warnings"`
+	Regressions  []change                `json:"regressions"`
+	Improvements []change                `json:"improvements"`
+	Accepted     []change                `json:"accepted"`
+	Ignored      []change                `json:"ignored"`
+	Totals       []totalJSON             `json:"totals"`
+	Shifts       []shiftJSON             `json:"shifts"`
+	Violations   []reportedViolationJSON `json:"violations"`
+	NotChecked   []string                `json:"not_checked"`
+	Corpora      []corpusVerdictJSON     `json:"corpora,omitempty"`
+}
+
+type sidesJSON struct {
+	Base     *comparedRunJSON `json:"base"`
+	Head     *comparedRunJSON `json:"head"`
+	Baseline *baselineJSON    `json:"baseline"`
+}
+
+type comparedRunJSON struct {
+	runJSON
+	Commit  *string `json:"commit"`
+	Subject *string `json:"subject"`
+	Dirty   *bool   `json:"dirty"`
+}
+
+type baselineJSON struct {
+	From     string `json:"from"`
+	Distance int    `json:"distance"`
+}
+
+type corpusVerdictJSON struct {
+	Corpus  string   `json:"corpus"`
+	Verdict *verdict `json:"verdict"`
+	Error   *string  `json:"error"`
+	sidesJSON
+	Compared int      `json:"compared"`
+	Coverage *float64 `json:"coverage"`
 }
 
 type filtersJSON struct {
 	Targets []string `json:"targets"`
 	Include []string `json:"include"`
+	Gates   []string `json:"gates"`
+	Ignore  []string `json:"ignore"`
+}
+
+type reportedViolationJSON struct {
+	Rule       string  `json:"rule"`
+	Target     string  `json:"target"`
+	File       string  `json:"file"`
+	Function   string  `json:"function"`
+	Detail     string  `json:"detail"`
+	Reproducer *string `json:"reproducer"`
 }
 
 type totalJSON struct {
+	Corpus  string `json:"corpus,omitempty"`
 	Target  string `json:"target"`
 	Metric  string `json:"metric"`
 	Pairs   int    `json:"pairs"`
@@ -45,6 +86,7 @@ type totalJSON struct {
 }
 
 type shiftJSON struct {
+	Corpus       string    `json:"corpus,omitempty"`
 	Target       string    `json:"target"`
 	Metric       string    `json:"metric"`
 	Relative     bool      `json:"relative"`
@@ -60,50 +102,9 @@ type shiftJSON struct {
 	Judgement    judgement `json:"judgement"`
 }
 
-func (c *Comparison) writeJSON(w io.Writer) error {
-	out := comparisonJSON{
-		Verdict:      nullIfZero(c.verdict()),
-		Base:         newRunJSON(c.base),
-		Head:         newRunJSON(c.head),
-		Filters:      filtersJSON{orEmpty(c.options.Targets), orEmpty(c.options.Include)},
-		Compared:     c.functions[compared],
-		MinCoverage:  c.options.MinCoverage,
-		Accounting:   map[string]int{},
-		Changed:      len(c.changed),
-		Warnings:     orEmpty(c.warnings()),
-		Regressions:  orEmpty(slices.Collect(c.changes(regression))),
-		Improvements: orEmpty(slices.Collect(c.changes(improvement))),
-		Totals:       []totalJSON{},
-		Shifts:       []shiftJSON{},
-	}
-	if err := c.Err(); err != nil {
-		out.Error = new(err.Error())
-	}
-	if c.baseTotal() > 0 {
-		out.Coverage = new(c.coverage())
-	}
-	if c.codeCompared > 0 {
-		out.CodeChanged = &c.codeChanged
-	}
-	for category, n := range c.functions {
-		out.Accounting[categoryNames[category]] = n
-	}
-	for _, tally := range c.targets {
-		for _, t := range tally.totals {
-			if t.pairs > 0 {
-				out.Totals = append(out.Totals, newTotalJSON(t))
-			}
-		}
-	}
-	for _, s := range c.shifts {
-		out.Shifts = append(out.Shifts, newShiftJSON(s))
-	}
-	return writeJSON(w, out)
-}
-
-func newTotalJSON(t total) totalJSON {
+func newTotalJSON(corpus string, t total) totalJSON {
 	out := totalJSON{
-		Target: t.target, Metric: t.metric.String(),
+		Corpus: corpus, Target: t.target, Metric: t.metric.String(),
 		Pairs: t.pairs, Changed: t.up.functions + t.down.functions, Base: t.base, Head: t.head,
 	}
 	if t.metric.Info().Direction != engine.Neutral {
@@ -113,11 +114,11 @@ func newTotalJSON(t total) totalJSON {
 	return out
 }
 
-func newShiftJSON(s shift) shiftJSON {
+func newShiftJSON(corpus string, s shift) shiftJSON {
 	out := shiftJSON{
-		Target: s.target, Metric: s.metric.String(), Relative: s.metric.Info().Relative,
+		Corpus: corpus, Target: s.target, Metric: s.metric.String(), Relative: s.metric.Info().Relative,
 		Files: s.files, ChangedFiles: s.changedFiles, TooFew: !s.tested(),
-		Effect: s.effect, Significant: s.significant(), Judgement: s.judge(),
+		Effect: s.effect, Significant: s.significant(), Judgement: s.judgement,
 	}
 	if s.tested() {
 		out.Low, out.High, out.P, out.RawP = &s.low, &s.high, &s.p, &s.rawP

@@ -3,7 +3,6 @@ package reports
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -11,36 +10,7 @@ import (
 	"github.com/occubench/occubench/reports/internal/text"
 )
 
-// WriteComparison prints a comparison. The table and Markdown formats show only
-// the top of each list unless all is set; CSV and JSON are always complete.
-func WriteComparison(w io.Writer, f Format, c *Comparison, all bool) error {
-	switch f {
-	case JSON:
-		return c.writeJSON(w)
-	case CSV:
-		return c.writeCSV(w)
-	}
-	p := comparisonPage{newPage(f), c, all}
-	p.summary()
-	mostFailures, mostWorse, mostGains := 3, 7, 3
-	switch {
-	case p.markdown:
-		mostFailures, mostWorse, mostGains = 10, 10, 5
-	case len(c.newFailures)+len(c.fixes) > 0: // their lists share the screen
-		mostWorse, mostGains = 4, 1
-	}
-	p.statusChanges("New failures", c.newFailures, mostFailures)
-	p.functionChanges("Worst regressions", c.worse, regression, mostWorse)
-	p.statusChanges("Fixed", c.fixes, mostGains)
-	p.functionChanges("Best gains", c.better, improvement, mostGains)
-	if all {
-		p.otherChanges()
-	}
-	p.totals()
-	p.corpusShifts()
-	return p.writeTo(w)
-}
-
+// comparisonPage prints one comparison for a terminal.
 type comparisonPage struct {
 	*page
 	c   *Comparison
@@ -48,69 +18,69 @@ type comparisonPage struct {
 }
 
 // fitsScreen reports whether lines must be kept within the width of a terminal.
-func (p comparisonPage) fitsScreen() bool { return !p.all && !p.markdown }
+func (p comparisonPage) fitsScreen() bool { return !p.all }
 
-func (p comparisonPage) summary() {
+func (p comparisonPage) body() {
 	c := p.c
-	if err := c.Err(); err != nil {
-		p.heading("No verdict: %v", err)
-	} else {
-		p.heading("Verdict: %s (%s)", c.verdict(), c.grounds())
-	}
-	p.line("Base: %s", describeRun(c.base))
-	p.line("Head: %s", describeRun(c.head))
-	if len(c.options.Targets) > 0 {
-		p.line("Only targets: %s", strings.Join(c.options.Targets, ", "))
-	}
-	if len(c.options.Include) > 0 {
-		p.line("Only files: %s", strings.Join(c.options.Include, " "))
-	}
-
-	coverage := fmt.Sprintf("Compared: %d of the base's %s (%s)",
-		c.functions[compared], text.Count(c.baseTotal(), "measured function"), formatCoverage(c.coverage()))
-	if c.functions[compared] > 0 {
-		coverage += fmt.Sprintf("; numbers differ in %d", len(c.changed))
-	}
-	if c.codeCompared > 0 {
-		coverage += fmt.Sprintf(", code in %d", c.codeChanged)
-	}
-	if 0 < c.codeCompared && c.codeCompared < c.functions[compared] {
-		coverage += fmt.Sprintf(" of the %d with a code hash", c.codeCompared)
-	}
-	p.line("%s", coverage)
-	var others []string
-	for category, n := range c.functions {
-		if n > 0 && category != int(compared) {
-			others = append(others, fmt.Sprintf("%d %s", n, strings.ReplaceAll(categoryNames[category], "_", " ")))
-		}
-	}
-	if len(others) > 0 {
-		p.line("Not compared: %s", strings.Join(others, ", "))
+	for _, line := range slices.Concat(c.describeRuns(), c.describeFilters(), c.describeCoverage()) {
+		p.line("%s", line)
 	}
 	for _, warning := range c.warnings() {
 		p.line("Warning: %s", warning)
 	}
+	mostFailures, mostWorse, mostGains := 3, 7, 3
+	if len(c.newFailures)+len(c.fixes) > 0 { // their lists share the screen
+		mostWorse, mostGains = 4, 1
+	}
+	p.statusChanges("New failures", c.newFailures, mostFailures)
+	p.functionChanges("Worst regressions", c.worse, regression, mostWorse)
+	p.setAside("Worse than accepted", c.outgrown(), mostWorse)
+	p.statusChanges("Fixed", c.fixes, mostGains)
+	p.functionChanges("Best gains", c.better, improvement, mostGains)
+	if p.all {
+		p.otherChanges()
+	}
+	p.totals()
+	p.corpusShifts()
+	p.setAside("Accepted regressions", slices.Collect(c.changesAndShifts(acceptedLoss)), mostWorse)
+	p.setAside("Ignored regressions", slices.Collect(c.changes(ignoredLoss)), mostGains)
 }
 
-// grounds counts what the verdict rests on.
-func (c *Comparison) grounds() string {
-	var parts []string
-	for _, g := range []struct {
-		n           int
-		noun, after string
-	}{
-		{len(c.newFailures), "new failure", ""},
-		{len(c.worse), "function", " worse"},
-		{len(c.shiftsJudged(regression)), "corpus-wide shift", " worse"},
-		{len(c.fixes), "failure", " fixed"},
-		{len(c.better), "function", " better"},
-		{len(c.shiftsJudged(improvement)), "corpus-wide shift", " better"},
-	} {
-		if g.n > 0 {
-			parts = append(parts, text.Count(g.n, g.noun)+g.after)
+// outgrown lists the regressions that are worse than their acceptance.
+func (c *Comparison) outgrown() []change {
+	var list []change
+	if len(c.acceptances) > 0 {
+		for ch := range c.changes(regression) {
+			if ch.Exceeds != nil {
+				list = append(list, ch)
+			}
 		}
 	}
-	return cmp.Or(strings.Join(parts, ", "), "nothing that is judged got worse or better")
+	return list
+}
+
+// setAside lists changes under their remarks, which are too long for a column.
+func (p comparisonPage) setAside(title string, changes []change, most int) {
+	if len(changes) == 0 {
+		return
+	}
+	const file, function = 1, 2
+	t := table{columns: textColumns("target", "file", "function", "change"), captions: map[int]string{}}
+	for _, group := range groupBy(changes[:p.listHeading(title, len(changes), most)], change.remark) {
+		if remark := group[0].remark(); remark != "" || len(t.rows) > 0 {
+			t.captions[len(t.rows)] = "(" + cmp.Or(remark, "no reason given") + ")"
+		}
+		for _, ch := range group {
+			t.add(ch.Target, ch.File, ch.Function, ch.describe())
+		}
+	}
+	nameRoom := roomyWidth
+	if p.fitsScreen() {
+		t.shorten(file, 30, text.Path)
+		nameRoom = max(t.roomFor(function), 20)
+	}
+	t.shorten(function, nameRoom, text.Function)
+	p.table(t)
 }
 
 // listHeading starts a list of n items, and returns how many of them to show.
@@ -129,19 +99,7 @@ func (p comparisonPage) statusChanges(title string, pairs []pair, most int) {
 	if len(pairs) == 0 {
 		return
 	}
-	type cause struct {
-		file, function, reason string
-		status                 engine.Status
-	}
-	groups := groupBy(pairs, func(f pair) cause {
-		key := cause{file: f.file(), reason: f.failedSide().Reason, status: f.failedSide().Status}
-		if p.all {
-			key.function = f.name()
-		}
-		return key
-	})
-	slices.SortStableFunc(groups, func(a, b []pair) int { return cmp.Compare(len(b), len(a)) })
-
+	groups := groupByCause(pairs, p.all)
 	const file, functions, reason = 1, 2, 3
 	t := table{columns: textColumns("targets", "file", "functions", "reason")}
 	for _, group := range groups[:p.listHeading(title, len(groups), most)] {
@@ -165,6 +123,23 @@ func (p comparisonPage) statusChanges(title string, pairs []pair, most int) {
 	p.table(t)
 }
 
+// groupByCause joins the failures or fixes that share a file and a reason, the largest group first.
+func groupByCause(pairs []pair, perFunction bool) [][]pair {
+	type cause struct {
+		file, function, reason string
+		status                 engine.Status
+	}
+	groups := groupBy(pairs, func(f pair) cause {
+		key := cause{file: f.file(), reason: f.failedSide().Reason, status: f.failedSide().Status}
+		if perFunction {
+			key.function = f.name()
+		}
+		return key
+	})
+	slices.SortStableFunc(groups, func(a, b []pair) int { return cmp.Compare(len(b), len(a)) })
+	return groups
+}
+
 // functionChanges lists functions, each with all of its changes that are judged j.
 func (p comparisonPage) functionChanges(title string, pairs []pair, j judgement, most int) {
 	if len(pairs) > 0 {
@@ -174,7 +149,7 @@ func (p comparisonPage) functionChanges(title string, pairs []pair, j judgement,
 
 func (p comparisonPage) otherChanges() {
 	others := slices.DeleteFunc(slices.Clone(p.c.changed), func(f pair) bool {
-		return !slices.ContainsFunc(exactMetrics, func(m engine.Metric) bool { return f.differs(m) && f.judge(m) == neither })
+		return !slices.ContainsFunc(exactMetrics, func(m engine.Metric) bool { return p.c.isJudged(f, m, neither) })
 	})
 	p.functionChanges("Changes that are not judged function by function", others, neither, 0)
 }
@@ -189,7 +164,7 @@ func (p comparisonPage) changeTable(pairs []pair, j judgement) {
 		cells := []string{f.target(), f.file(), f.name()}
 		for _, m := range exactMetrics {
 			cell := ""
-			if base, head, _ := f.values(m); f.differs(m) && f.judge(m) == j {
+			if base, head, _ := f.values(m); p.c.isJudged(f, m, j) {
 				cell = fmt.Sprintf("%d→%d", base, head)
 			}
 			cells = append(cells, cell)

@@ -39,7 +39,7 @@ func (p comparisonPage) corpusShifts() {
 		p.heading("Corpus-wide shifts: too few changed files to tell (it takes %d)", fewestChangedFiles)
 	case len(significant) == 0:
 		p.heading("Corpus-wide shifts: %s (details with --all)", describeOtherShifts(0, insignificant, tooFew))
-	case p.fitsScreen() && len(significant) > mostListedShifts:
+	case len(significant) > mostListedShifts && !slices.ContainsFunc(significant, func(s shift) bool { return s.exceeded != nil }):
 		shown := leadingShifts(significant)
 		p.shiftHeading(describeOtherShifts(len(significant)-len(shown), insignificant, tooFew))
 		places := make([]total, len(shown))
@@ -75,26 +75,33 @@ func describeOtherShifts(significant, insignificant, tooFew int) string {
 	return strings.Join(parts, ", ")
 }
 
-// leadingShifts keeps the shifts of a few metrics, first those that can decide the verdict.
+// leadingShifts keeps the shifts of a few metrics, first those that decide the verdict.
 func leadingShifts(shifts []shift) []shift {
 	groups := groupBy(shifts, func(s shift) engine.Metric { return s.metric })
 	slices.SortStableFunc(groups, func(a, b []shift) int {
-		return trueFirst(a[0].metric.Info().Gate == engine.ShiftGate, b[0].metric.Info().Gate == engine.ShiftGate)
+		return trueFirst(slices.ContainsFunc(a, shift.counts), slices.ContainsFunc(b, shift.counts))
 	})
 	return slices.Concat(groups[:min(len(groups), mostShiftMetrics)]...)
 }
+
+func (s shift) counts() bool { return s.judgement != neither }
 
 func shiftTable(shifts []shift) table {
 	t := table{columns: slices.Concat(textColumns("target", "metric"),
 		numberColumns("effect", "95% interval", "p", "changed files"), textColumns("finding"))}
 	for _, s := range shifts {
-		interval, p := "", ""
-		if s.tested() {
-			interval, p = s.format(s.low)+" to "+s.format(s.high), strconv.FormatFloat(s.p, 'g', 2, 64)
-		}
-		t.add(s.target, s.metric.String(), s.format(s.effect), interval, p, fmt.Sprintf("%d of %d", s.changedFiles, s.files), s.finding())
+		t.add(s.cells()...)
 	}
 	return t
+}
+
+// cells are the target, metric, effect, interval, p, changed files and finding.
+func (s shift) cells() []string {
+	interval, p := "", ""
+	if s.tested() {
+		interval, p = s.format(s.low)+" to "+s.format(s.high), strconv.FormatFloat(s.p, 'g', 2, 64)
+	}
+	return []string{s.target, s.metric.String(), s.format(s.effect), interval, p, fmt.Sprintf("%d of %d", s.changedFiles, s.files), s.finding()}
 }
 
 // format writes an effect, or an end of its interval.
@@ -111,8 +118,10 @@ func (s shift) finding() string {
 		return "too few"
 	case !s.significant():
 		return "not significant"
-	case s.judge() != neither:
-		return string(s.judge())
+	case s.exceeded != nil:
+		return "regression, past the accepted " + s.format(s.exceeded.Effect)
+	case s.judgement != neither:
+		return string(s.judgement)
 	case s.worsens():
 		return "worse"
 	}

@@ -12,16 +12,19 @@ const (
 	targetsAcross    = 4
 )
 
+// movedTotals lists the totals that are worth showing, or all that changed.
+func (tally *targetTally) movedTotals(all bool) []total {
+	return slices.DeleteFunc(slices.Clone(tally.totals), func(t total) bool {
+		// Beside the real occupancy, the reported one adds only changes of formula.
+		redundant := t.metric == engine.ReportedOccupancy && tally.knowsEverywhere(engine.Occupancy)
+		return !t.changed() || redundant && !all
+	})
+}
+
 func (p comparisonPage) totals() {
 	var totals []total
 	for _, tally := range p.c.targets {
-		for _, t := range tally.totals {
-			// Beside the real occupancy, the reported one adds only changes of formula.
-			redundant := t.metric == engine.ReportedOccupancy && tally.knowsEverywhere(engine.Occupancy)
-			if t.changed() && (p.all || !redundant) {
-				totals = append(totals, t)
-			}
-		}
+		totals = append(totals, tally.movedTotals(p.all)...)
 	}
 	if len(totals) == 0 {
 		return
@@ -41,11 +44,16 @@ func (p comparisonPage) totals() {
 	p.heading("Totals%s", note)
 	list := table{columns: append(textColumns("target", "metric"), numberColumns("base", "head", "net", "helped", "hurt", "gain", "loss")...)}
 	for _, t := range totals {
-		helped, hurt := t.helpedAndHurt()
-		list.add(t.target, metricLabel(t.metric), fmt.Sprint(t.base), fmt.Sprint(t.head), fmt.Sprintf("%+d", t.head-t.base),
-			fmt.Sprint(helped.functions), fmt.Sprint(hurt.functions), fmt.Sprint(helped.amount), fmt.Sprint(hurt.amount))
+		list.add(append([]string{t.target}, t.cells()...)...)
 	}
 	p.table(list)
+}
+
+// cells are the metric, base, head, net, helped, hurt, gain and loss.
+func (t total) cells() []string {
+	helped, hurt := t.helpedAndHurt()
+	return []string{metricLabel(t.metric), fmt.Sprint(t.base), fmt.Sprint(t.head), fmt.Sprintf("%+d", t.head-t.base),
+		fmt.Sprint(helped.functions), fmt.Sprint(hurt.functions), fmt.Sprint(helped.amount), fmt.Sprint(hurt.amount)}
 }
 
 func metricLabel(m engine.Metric) string {

@@ -17,6 +17,7 @@ const (
 	CSV      Format = "csv"
 	JSON     Format = "json"
 	Markdown Format = "markdown"
+	HTML     Format = "html" // for [WriteReport] alone
 )
 
 // ParseFormat returns the named format. Letter case is ignored.
@@ -26,6 +27,18 @@ func ParseFormat(name string) (Format, error) {
 		return f, nil
 	}
 	return "", fmt.Errorf("unknown format %q; use table, csv, json or markdown", name)
+}
+
+// ParseReportFormat is like [ParseFormat], for commands that can also write [HTML].
+func ParseReportFormat(name string) (Format, error) {
+	if Format(strings.ToLower(name)) == HTML {
+		return HTML, nil
+	}
+	f, err := ParseFormat(name)
+	if err != nil {
+		return "", fmt.Errorf("unknown format %q; use table, csv, json, markdown or html", name)
+	}
+	return f, nil
 }
 
 func writeJSON[T any](w io.Writer, value T) error {

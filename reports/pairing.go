@@ -18,8 +18,12 @@ type pair struct {
 func (p pair) target() string { return cmp.Or(p.base, p.head).Target }
 func (p pair) file() string   { return cmp.Or(p.base, p.head).File }
 
-// name needs both sides.
-func (p pair) name() string { return cmp.Or(p.base.Name, p.head.Name) }
+func (p pair) name() string {
+	if p.base != nil && p.base.Name != "" || p.head == nil {
+		return p.base.Name
+	}
+	return p.head.Name
+}
 
 // values needs both sides, and reports whether both know the metric.
 func (p pair) values(m engine.Metric) (base, head int64, known bool) {
@@ -62,6 +66,7 @@ const (
 	removed
 	inputChanged
 	noCommonMetric
+	ignoredByRule // whatever else became of it
 	categoryCount
 )
 
@@ -76,6 +81,7 @@ var categoryNames = [categoryCount]string{
 	removed:        "removed",
 	inputChanged:   "input_changed",
 	noCommonMetric: "no_common_metric",
+	ignoredByRule:  "ignored",
 }
 
 func (p pair) category() category {

@@ -24,6 +24,9 @@ type shift struct {
 	files, changedFiles int
 	effect              float64
 
+	judgement        judgement
+	excuse, exceeded *engine.Acceptance // of a worsening that is accepted, or larger than accepted
+
 	// These are set only if it was tested.
 	low, high float64
 	rawP, p   float64 // before and after the correction for testing many shifts
@@ -34,14 +37,41 @@ func (s shift) significant() bool { return s.tested() && s.p <= significanceLeve
 
 func (s shift) worsens() bool { return s.effect*float64(s.metric.Info().Direction) < 0 }
 
-func (s shift) judge() judgement {
-	switch {
-	case s.metric.Info().Gate != engine.ShiftGate || !s.significant() || math.Abs(s.effect) < smallestGatedShift-roundingError:
-		return neither
-	case s.worsens():
-		return regression
+func (r Rules) corpusGate(m engine.Metric) Threshold {
+	if t, ok := r.ShiftGates[m]; ok {
+		return t
 	}
-	return improvement
+	return Threshold{Off: m.Info().Gate != engine.ShiftGate, Amount: smallestGatedShift, Relative: true}
+}
+
+// reaches reports whether a shift is as large as a threshold. One in other units than
+// the effect's is held against the totals.
+func (s shift) reaches(t Threshold) bool {
+	size, net := math.Abs(s.effect), max(float64(s.head-s.base)*math.Copysign(1, s.effect), 0)
+	switch {
+	case t.Relative == s.metric.Info().Relative:
+	case t.Relative:
+		size = net / float64(max(s.base, 1))
+	default:
+		size = net / float64(s.pairs)
+	}
+	return !t.Off && size >= t.Amount-roundingError
+}
+
+func (c *Comparison) judgeShifts(shifts []shift) {
+	for i := range shifts {
+		switch s := &shifts[i]; {
+		case !s.significant() || s.effect == 0 || !s.reaches(c.options.Rules.corpusGate(s.metric)):
+			s.judgement = neither
+		case !s.worsens():
+			s.judgement = improvement
+		default:
+			s.judgement = regression
+			if s.excuse, s.exceeded = c.shiftExcuse(*s); s.excuse != nil {
+				s.judgement = acceptedLoss
+			}
+		}
+	}
 }
 
 func findShifts(tallies []*targetTally) []shift {

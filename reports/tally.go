@@ -9,13 +9,20 @@ import (
 // accounting says what became of every function.
 type accounting struct {
 	functions [categoryCount]int
-	baseOK    [categoryCount]int // those of them that the base measured
+	baseOK    [categoryCount]int // those of them that the base measured, unless they are ignored
 }
 
 func (a *accounting) count(p pair, c category) {
 	a.functions[c]++
-	if p.base != nil && p.base.Status == engine.OK {
+	if p.base != nil && p.base.Status == engine.OK && c != ignoredByRule {
 		a.baseOK[c]++
+	}
+}
+
+func (a *accounting) add(other accounting) {
+	for c := range categoryCount {
+		a.functions[c] += other.functions[c]
+		a.baseOK[c] += other.baseOK[c]
 	}
 }
 
@@ -30,6 +37,11 @@ func (a *accounting) baseTotal() int {
 // coverage is the share of the base's good functions that were compared.
 func (a *accounting) coverage() float64 {
 	return float64(a.functions[compared]) / float64(max(a.baseTotal(), 1))
+}
+
+// noticedShare also counts new failures, which are not compared but do not go unnoticed either.
+func (a *accounting) noticedShare() float64 {
+	return float64(a.functions[compared]+a.functions[newlyFailing]) / float64(max(a.baseTotal(), 1))
 }
 
 // total sums one metric over the compared functions of one target.

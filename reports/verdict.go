@@ -27,22 +27,15 @@ func (c *Comparison) Regressed() bool {
 }
 
 func (c *Comparison) shiftsJudged(j judgement) []shift {
-	return slices.DeleteFunc(slices.Clone(c.shifts), func(s shift) bool { return s.judge() != j })
+	return slices.DeleteFunc(slices.Clone(c.shifts), func(s shift) bool { return s.judgement != j })
 }
 
-func (c *Comparison) verdict() verdict {
-	anyGain := len(c.fixes)+len(c.better)+len(c.shiftsJudged(improvement)) > 0
-	switch {
-	case c.Err() != nil:
-		return noVerdict
-	case c.Regressed() && anyGain:
-		return mixed
-	case c.Regressed():
-		return regressed
-	case anyGain:
-		return improved
-	}
-	return unchanged
+func (c *Comparison) verdict() verdict { return c.alone().verdict() }
+
+func (c *Comparison) alone() Report { return Report{Comparisons: []*Comparison{c}} }
+
+func (c *Comparison) gained() bool {
+	return len(c.fixes)+len(c.better)+len(c.shiftsJudged(improvement)) > 0
 }
 
 // Err says why no verdict can be given: no regression was found, but too little
@@ -51,11 +44,13 @@ func (c *Comparison) Err() error {
 	switch {
 	case c.Regressed():
 		return nil
+	case c.baseTotal() == 0 && c.functions[ignoredByRule] > 0:
+		return errors.New("nothing could be compared: every measured function of the base is ignored; narrow the ignores")
 	case c.baseTotal() == 0:
 		return errors.New("nothing could be compared: the base has no measured function" + c.explainEmptyBase())
-	case c.functions[compared] == 0:
+	case c.noticedShare() == 0:
 		return fmt.Errorf("nothing could be compared: %s", c.explainGaps())
-	case c.coverage() < c.options.MinCoverage-roundingError:
+	case c.noticedShare() < c.options.MinCoverage-roundingError:
 		return fmt.Errorf("only %d of the base's %d measured functions (%s) were compared, under the minimum of %.4g%%: %s; to accept less, lower --min-coverage",
 			c.functions[compared], c.baseTotal(), formatCoverage(c.coverage()), 100*c.options.MinCoverage, c.explainGaps())
 	case c.unjudgedDrops > 0:

@@ -28,17 +28,25 @@ func (c *Comparison) runWarnings() []string {
 	if c.base.Retarget != c.head.Retarget {
 		list = append(list, "only one of the runs used --retarget")
 	}
+	if n := c.options.Baseline.Distance; n > 0 {
+		list = append(list, fmt.Sprintf("the baseline is %s behind, so a change may come from an intervening commit and not from the head", text.Count(n, "commit")))
+	}
+	for _, rule := range c.ignoreRules {
+		if rule.matched == 0 {
+			list = append(list, "an ignore matches nothing: "+rule.describe())
+		}
+	}
 	return list
 }
 
 func (c *Comparison) coverageWarnings() []string {
 	var list, low []string
 	for _, t := range c.targets {
-		// A new failure is not compared, but it does not go unnoticed either.
-		noticed := t.functions[compared] + t.functions[newlyFailing]
-		if t.baseTotal() == 0 {
+		if t.baseTotal() == 0 && t.functions[ignoredByRule] > 0 {
+			low = append(low, t.target+" (all ignored)")
+		} else if t.baseTotal() == 0 {
 			low = append(low, t.target+" (nothing measured in the base)")
-		} else if float64(noticed)/float64(t.baseTotal()) < c.options.MinCoverage-roundingError {
+		} else if t.noticedShare() < c.options.MinCoverage-roundingError {
 			low = append(low, fmt.Sprintf("%s (%s)", t.target, formatCoverage(t.coverage())))
 		}
 	}
@@ -55,7 +63,7 @@ func (c *Comparison) coverageWarnings() []string {
 func (c *Comparison) metricWarnings() []string {
 	var list, neverKnown []string
 	for i, m := range exactMetrics {
-		if m.Info().Gate == engine.NoGate {
+		if !c.options.Rules.gates(m) {
 			continue
 		}
 		var pairs, onlyBase, onlyHead int

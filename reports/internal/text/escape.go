@@ -3,6 +3,7 @@ package text
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -37,6 +38,8 @@ func isHidden(r rune) bool { return !unicode.IsGraphic(r) }
 // so only a character in between stops it.
 const zeroWidthSpace = "&#8203;"
 
+var emojiName = regexp.MustCompile(`^[\w+-]{1,60}:`)
+
 // Markdown makes s literal text in a line or table cell of GitHub's Markdown.
 func Markdown(s string) string {
 	s = Printable(s)
@@ -58,7 +61,8 @@ func Markdown(s string) string {
 			b.WriteByte('\\')
 			b.WriteByte(c)
 		case c == '@', c == '#',
-			c == ':' && strings.HasPrefix(after, "//"),
+			c == ':' && (strings.HasPrefix(after, "//") || emojiName.MatchString(after)),
+			c == '-' && strings.EqualFold(before[max(0, i-2):], "gh"),
 			c == '.' && strings.EqualFold(before[max(0, i-3):], "www"):
 			b.WriteString(zeroWidthSpace + string(c) + zeroWidthSpace)
 		default:
@@ -66,6 +70,39 @@ func Markdown(s string) string {
 		}
 	}
 	return b.String()
+}
+
+// MarkdownCode is like [Markdown], but sets s as code where it can, which a reader can copy unchanged.
+func MarkdownCode(s string) string {
+	s = Printable(s)
+	// Renderers disagree on how a code span in a table holds a bar.
+	if s == "" || strings.ContainsAny(s, "`|") || strings.TrimSpace(s) != s {
+		return Markdown(s)
+	}
+	return "`" + s + "`"
+}
+
+// Lines splits text of several lines, and makes each printable.
+func Lines(s string) []string {
+	lines := strings.Split(strings.TrimRight(strings.ReplaceAll(s, "\r\n", "\n"), "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = Printable(strings.ReplaceAll(line, "\t", "  "))
+	}
+	return lines
+}
+
+// Fence sets lines as a block of code that none of them can end.
+func Fence(language string, lines []string) string {
+	body := strings.Join(lines, "\n")
+	longest, run := 2, 0
+	for i := range len(body) {
+		if run++; body[i] != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + language + "\n" + body + "\n" + fence + "\n"
 }
 
 func isAlphanumeric(c byte) bool {

@@ -50,6 +50,22 @@ func Function(symbol string, width int) string {
 	return Clip(name, width-tagWidth) + tag(symbol)
 }
 
+// Spellings lists the names under which [Function] may have shown a symbol. The
+// shortened ones are included only if query ends in the symbol's tag.
+func Spellings(symbol, query string) []string {
+	names := []string{Printable(symbol)}
+	if whole, ok := demangled(symbol); ok {
+		short, _ := demangled(symbol, demangle.NoParams)
+		names = append(names, whole, short)
+	}
+	if strings.HasSuffix(query, tag(symbol)) {
+		for width := tagWidth + 1; width <= min(Width(query)+2, longestMangled); width++ {
+			names = append(names, Function(symbol, width))
+		}
+	}
+	return names
+}
+
 func demangled(symbol string, options ...demangle.Option) (name string, ok bool) {
 	if !strings.HasPrefix(symbol, "_Z") || len(symbol) > longestMangled {
 		return "", false

@@ -1,0 +1,141 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/reports/internal/document"
+	"github.com/occubench/occubench/reports/internal/text"
+)
+
+// comparisonOutline makes the sections about one comparison, with at most so many rows each.
+type comparisonOutline struct {
+	*Comparison
+	most int
+}
+
+func (o comparisonOutline) failures() document.Section {
+	return o.statusList("New failures", o.newFailures)
+}
+
+func (o comparisonOutline) fixedList() document.Section {
+	s := o.statusList("Fixed", o.fixes)
+	s.Folded = true
+	return s
+}
+
+func (o comparisonOutline) statusList(title string, pairs []pair) document.Section {
+	s := document.Section{Title: fmt.Sprintf("%s (%d)", title, len(pairs)), Table: document.Table{
+		Columns: append(placeColumns(), document.Columns(document.Words, "reason")...), Visible: visibleRows,
+	}}
+	groups := groupByCause(pairs, o.most == everyRow)
+	s = listed(s, groups, o.most, func(group []pair) []document.Cell {
+		failed, names := group[0].failedSide(), distinct(group, pair.name)
+		cells := placeCells(text.List(distinct(group, pair.target), 4), failed.File, names[0], wordsCell(string(failed.Status)+": "+failed.Reason))
+		if len(names) > 1 {
+			cells[2] = document.Cell{Text: text.Count(len(names), "function"), Tone: document.Muted}
+		}
+		return cells
+	})
+	// The title counts functions, so what is left out must too.
+	s.LeftOut = 0
+	for _, group := range groups[len(s.Table.Rows):] {
+		s.LeftOut += len(group)
+	}
+	return s
+}
+
+func (o comparisonOutline) regressions() document.Section {
+	return o.functionList("Worst regressions", o.worse, regression, visibleRows)
+}
+
+func (o comparisonOutline) gains() document.Section {
+	return o.functionList("Best gains", o.better, improvement, visibleGains)
+}
+
+// occupancyInputs are the measured quantities that occupancy follows from.
+var occupancyInputs = []engine.Metric{engine.VGPRs, engine.AGPRs, engine.SGPRs, engine.LDSBytes}
+
+// explainsWaves reports whether a metric's change may be why a function's occupancy changed.
+func (p pair) explainsWaves(m engine.Metric) bool {
+	return p.differs(engine.Occupancy) && p.differs(m) && slices.Contains(occupancyInputs, m)
+}
+
+// functionList shows each function's changes that are judged j, and beside them what
+// explains them or was traded for them.
+func (o comparisonOutline) functionList(title string, pairs []pair, j judgement, visible int) document.Section {
+	s := document.Section{Title: fmt.Sprintf("%s (%d)", title, len(pairs)), Table: document.Table{Columns: placeColumns(), Visible: visible}}
+	for _, m := range exactMetrics {
+		s.Table.Columns = append(s.Table.Columns, document.Columns(document.Number, outlineTitle(m))...)
+	}
+	s.Table.Columns = append(s.Table.Columns, document.Columns(document.Words, "note")...)
+	return listed(s, pairs, o.most, func(p pair) []document.Cell {
+		cells := placeCells(p.target(), p.file(), p.name())
+		var notes []string
+		for _, m := range exactMetrics {
+			var cell document.Cell
+			base, head, _ := p.values(m)
+			judged := o.judge(p, m)
+			if judged != neither || p.explainsWaves(m) {
+				cell = document.Cell{Text: fmt.Sprintf("%d→%d", base, head), Tone: document.Muted}
+			}
+			if judged == j {
+				cell.Tone = j.tone()
+			}
+			if judged == regression && j == regression {
+				if a := o.exceeded(p, m); a != nil {
+					notes = append(notes, fmt.Sprintf("%s is worse than the accepted %d", m, a.Head))
+				}
+			}
+			cells = append(cells, cell)
+		}
+		return append(cells, wordsCell(strings.Join(notes, "; ")))
+	})
+}
+
+func (j judgement) tone() document.Tone {
+	switch j {
+	case regression:
+		return document.Bad
+	case improvement:
+		return document.Good
+	}
+	return document.Plain
+}
+
+// outlineTitle names a metric in words that can wrap, where a table has a column for each.
+func outlineTitle(m engine.Metric) string {
+	if m == engine.Occupancy {
+		return "waves"
+	}
+	return strings.ReplaceAll(m.String(), "_", " ")
+}
+
+func (o comparisonOutline) acceptedList() document.Section {
+	return o.setAsideList("Accepted regressions", acceptedLoss)
+}
+
+func (o comparisonOutline) ignoredList() document.Section {
+	return o.setAsideList("Ignored regressions", ignoredLoss)
+}
+
+func (o comparisonOutline) setAsideList(title string, j judgement) document.Section {
+	s := document.Section{Folded: true, Table: document.Table{
+		Columns: append(placeColumns(), document.Columns(document.Words, "change", "reason", "author")...),
+	}}
+	for ch := range o.changesAndShifts(j) {
+		if len(s.Table.Rows) == o.most {
+			s.LeftOut++
+			continue
+		}
+		reason, author := ch.IgnoredFor, ""
+		if a := ch.Acceptance; a != nil {
+			reason, author = a.Reason, a.Author
+		}
+		s.Table.Add(placeCells(ch.Target, ch.File, ch.Function, wordsCell(ch.describe()), wordsCell(reason), wordsCell(author))...)
+	}
+	s.Title = fmt.Sprintf("%s (%d)", title, len(s.Table.Rows)+s.LeftOut)
+	return s
+}
