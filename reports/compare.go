@@ -21,6 +21,11 @@ type Options struct {
 	Accepted []engine.Acceptance
 	// Baseline says how the base was found. Only From and Distance are read.
 	Baseline engine.Baseline
+
+	// BaseSamples and HeadSamples are the runs' timings, which are optional.
+	BaseSamples, HeadSamples []engine.FileSamples
+	// Interleaved is set if the two engines were timed in turns on one machine.
+	Interleaved bool
 }
 
 // Comparison is what changed from one run to another. It refers to their rows,
@@ -39,6 +44,7 @@ type Comparison struct {
 	worse, better      []pair // in a gating metric, largest change first; a function can be in both
 	accepted, ignored  setAside
 	shifts             []shift
+	timings            []timing
 
 	codeCompared, codeChanged int // functions with a code hash on both sides
 	unjudgedDrops             int // functions whose only sign of occupancy fell
@@ -88,7 +94,10 @@ func Compare(base, head engine.RunResults, opts Options) (*Comparison, error) {
 	}
 	c.ignored.functions = c.rank(c.ignored.functions, ignoredLoss)
 	c.shifts = findShifts(c.targets)
-	c.judgeShifts(c.shifts)
+	for i := range c.shifts {
+		c.judgeShift(&c.shifts[i])
+	}
+	c.findTimings()
 	return c, nil
 }
 
@@ -107,10 +116,12 @@ func (c *Comparison) addFile(file []pair) {
 		c.targets = append(c.targets, newTargetTally(target))
 	}
 	tally := c.targets[len(c.targets)-1]
-	usable := file[:0]
+	usable, sameWork := file[:0], true
 	ignoreRules := c.ignoreRulesOf(tally.target, file[0].file())
 	for _, p := range file {
 		category := p.category()
+		// A file's time means little if one engine compiled a function that the other did not.
+		sameWork = sameWork && (category == compared || category == failingInBoth)
 		if countIgnored(ignoreRules, p) {
 			category = ignoredByRule
 		}
@@ -138,6 +149,9 @@ func (c *Comparison) addFile(file []pair) {
 	}
 	if len(usable) > 0 {
 		tally.addCompared(usable)
+		if sameWork {
+			tally.sameWork = append(tally.sameWork, usable[0].file())
+		}
 		c.comparedIR = c.comparedIR || !mirName.MatchString(usable[0].file())
 	}
 }

@@ -23,6 +23,7 @@ type comparisonJSON struct {
 	Ignored      []change                `json:"ignored"`
 	Totals       []totalJSON             `json:"totals"`
 	Shifts       []shiftJSON             `json:"shifts"`
+	Timings      []timingJSON            `json:"timings"`
 	Violations   []reportedViolationJSON `json:"violations"`
 	NotChecked   []string                `json:"not_checked"`
 	Corpora      []corpusVerdictJSON     `json:"corpora,omitempty"`
@@ -100,6 +101,37 @@ type shiftJSON struct {
 	RawP         *float64  `json:"raw_p"`
 	Significant  bool      `json:"significant"`
 	Judgement    judgement `json:"judgement"`
+}
+
+type timingJSON struct {
+	Corpus        string    `json:"corpus,omitempty"`
+	Target        string    `json:"target"`
+	Metric        string    `json:"metric"`
+	Files         int       `json:"files"`
+	Repeats       int       `json:"repeats"`
+	RepeatsNeeded int       `json:"repeats_needed"`
+	Interleaved   bool      `json:"interleaved"`
+	Base          *int64    `json:"base"`
+	Head          *int64    `json:"head"`
+	Effect        *float64  `json:"effect"`
+	P             *float64  `json:"p"`
+	Significant   bool      `json:"significant"`
+	Judgement     judgement `json:"judgement"`
+}
+
+func newTimingJSON(corpus string, t timing, interleaved bool) timingJSON {
+	out := timingJSON{
+		Corpus: corpus, Target: t.target, Metric: t.metric.String(), Files: t.pairs,
+		Repeats: t.repeats(), RepeatsNeeded: t.repeatsNeeded, Interleaved: interleaved,
+		Significant: t.significant(), Judgement: t.judgement,
+	}
+	if t.pairs > 0 {
+		out.Base, out.Head, out.Effect = &t.base, &t.head, &t.effect
+	}
+	if t.tested() {
+		out.P = &t.p
+	}
+	return out
 }
 
 func newTotalJSON(corpus string, t total) totalJSON {

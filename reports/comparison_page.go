@@ -42,6 +42,7 @@ func (p comparisonPage) body() {
 	}
 	p.totals()
 	p.corpusShifts()
+	p.timingList()
 	p.setAside("Accepted regressions", slices.Collect(c.changesAndShifts(acceptedLoss)), mostWorse)
 	p.setAside("Ignored regressions", slices.Collect(c.changes(ignoredLoss)), mostGains)
 }

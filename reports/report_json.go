@@ -14,7 +14,7 @@ func (r Report) writeJSON(w io.Writer) error {
 		Filters:    filtersJSON{[]string{}, []string{}, []string{}, []string{}},
 		Accounting: map[string]int{}, Warnings: orEmpty(r.unjudged()),
 		Regressions: []change{}, Improvements: []change{}, Accepted: []change{}, Ignored: []change{},
-		Totals: []totalJSON{}, Shifts: []shiftJSON{},
+		Totals: []totalJSON{}, Shifts: []shiftJSON{}, Timings: []timingJSON{},
 		Violations: []reportedViolationJSON{}, NotChecked: orEmpty(r.NotChecked),
 	}
 	for _, v := range r.Violations {
@@ -117,5 +117,8 @@ func (out *comparisonJSON) addLists(c *Comparison, corpus string) {
 	}
 	for _, s := range c.shifts {
 		out.Shifts = append(out.Shifts, newShiftJSON(corpus, s))
+	}
+	for _, t := range c.timings {
+		out.Timings = append(out.Timings, newTimingJSON(corpus, t, c.options.Interleaved))
 	}
 }

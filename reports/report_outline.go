@@ -93,7 +93,7 @@ func (r Report) sections(most int) []document.Section {
 			add(s)
 		}
 	}
-	each(comparisonOutline.otherShifts, func(o comparisonOutline) document.Section {
+	each(comparisonOutline.otherShifts, comparisonOutline.timingList, func(o comparisonOutline) document.Section {
 		s := o.accountingTable()
 		if r.several() {
 			s.Notes = slices.Concat([]string{o.alone().headline()}, o.describeRuns(), s.Notes)

@@ -107,6 +107,22 @@ func (o comparisonOutline) shiftList(title string, shifts []shift) document.Sect
 	})
 }
 
+// timingList is folded away unless it holds a regression.
+func (o comparisonOutline) timingList() document.Section {
+	s := document.Section{Title: timingsTitle, Table: document.Table{Columns: slices.Concat(
+		document.Columns(document.Name, "target"), document.Columns(document.Words, "metric"),
+		document.Columns(document.Number, "base", "head", "effect", "p", "repeats"), document.Columns(document.Words, "finding"))}}
+	s.Folded = !slices.ContainsFunc(o.timings, func(t timing) bool { return t.judgement == regression })
+	if len(o.timings) > 0 {
+		s.Notes = []string{"Base and head are the medians of the repeats' totals. They count towards the verdict only if a gate names them."}
+	}
+	return listed(s, o.timings, o.most, func(t timing) []document.Cell {
+		cells := plainCells(t.cells()...)
+		cells[len(cells)-1].Tone = t.judgement.tone()
+		return cells
+	})
+}
+
 // accountingTable says for each target what became of its functions.
 func (o comparisonOutline) accountingTable() document.Section {
 	s := document.Section{Title: "What was and was not compared", Folded: true, Table: document.Table{Columns: document.Columns(document.Name, "target")}}

@@ -23,6 +23,7 @@ type shift struct {
 	total
 	files, changedFiles int
 	effect              float64
+	rankTested          bool // it is of a noisy metric, and had enough repeats
 
 	judgement        judgement
 	excuse, exceeded *engine.Acceptance // of a worsening that is accepted, or larger than accepted
@@ -32,7 +33,7 @@ type shift struct {
 	rawP, p   float64 // before and after the correction for testing many shifts
 }
 
-func (s shift) tested() bool      { return s.changedFiles >= fewestChangedFiles }
+func (s shift) tested() bool      { return s.changedFiles >= fewestChangedFiles || s.rankTested }
 func (s shift) significant() bool { return s.tested() && s.p <= significanceLevel }
 
 func (s shift) worsens() bool { return s.effect*float64(s.metric.Info().Direction) < 0 }
@@ -58,18 +59,16 @@ func (s shift) reaches(t Threshold) bool {
 	return !t.Off && size >= t.Amount-roundingError
 }
 
-func (c *Comparison) judgeShifts(shifts []shift) {
-	for i := range shifts {
-		switch s := &shifts[i]; {
-		case !s.significant() || s.effect == 0 || !s.reaches(c.options.Rules.corpusGate(s.metric)):
-			s.judgement = neither
-		case !s.worsens():
-			s.judgement = improvement
-		default:
-			s.judgement = regression
-			if s.excuse, s.exceeded = c.shiftExcuse(*s); s.excuse != nil {
-				s.judgement = acceptedLoss
-			}
+func (c *Comparison) judgeShift(s *shift) {
+	switch {
+	case !s.significant() || s.effect == 0 || !s.reaches(c.options.Rules.corpusGate(s.metric)):
+		s.judgement = neither
+	case !s.worsens():
+		s.judgement = improvement
+	default:
+		s.judgement = regression
+		if s.excuse, s.exceeded = c.shiftExcuse(*s); s.excuse != nil {
+			s.judgement = acceptedLoss
 		}
 	}
 }

@@ -95,9 +95,10 @@ func (t total) helpedAndHurt() (helped, hurt movement) {
 type targetTally struct {
 	target string
 	accounting
-	totals []total  // one for each exact metric
-	files  [][]pair // the compared functions of each distinct input
-	byHash map[string]int
+	totals   []total  // one for each exact metric
+	files    [][]pair // the compared functions of each distinct input
+	byHash   map[string]int
+	sameWork []string // the files whose timings can be compared
 }
 
 func newTargetTally(target string) *targetTally {

@@ -27,7 +27,11 @@ func (c *Comparison) Regressed() bool {
 }
 
 func (c *Comparison) shiftsJudged(j judgement) []shift {
-	return slices.DeleteFunc(slices.Clone(c.shifts), func(s shift) bool { return s.judgement != j })
+	shifts := slices.Clone(c.shifts)
+	for _, t := range c.timings {
+		shifts = append(shifts, t.shift)
+	}
+	return slices.DeleteFunc(shifts, func(s shift) bool { return s.judgement != j })
 }
 
 func (c *Comparison) verdict() verdict { return c.alone().verdict() }
@@ -55,6 +59,8 @@ func (c *Comparison) Err() error {
 			c.functions[compared], c.baseTotal(), formatCoverage(c.coverage()), 100*c.options.MinCoverage, c.explainGaps())
 	case c.unjudgedDrops > 0:
 		return errors.New(c.describeUnjudgedDrops() + "; measure both runs at --depth full, or import an occupancy column")
+	case c.untestedGate() != "":
+		return errors.New(c.untestedGate())
 	}
 	return nil
 }

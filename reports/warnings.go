@@ -10,7 +10,7 @@ import (
 
 // warnings lists what makes the verdict say less than it seems to.
 func (c *Comparison) warnings() []string {
-	return slices.Concat(c.runWarnings(), c.coverageWarnings(), c.metricWarnings())
+	return slices.Concat(c.runWarnings(), c.coverageWarnings(), c.metricWarnings(), c.timingWarnings())
 }
 
 func (c *Comparison) runWarnings() []string {

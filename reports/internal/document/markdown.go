@@ -113,10 +113,10 @@ func (s Section) markdown() string {
 	if !s.Folded {
 		return join(strings.TrimSpace("#### "+sentence(s.Title)+" "+text.MarkdownCode(subject))+"\n", join(blocks...))
 	}
-	// A summary is HTML, in which GitHub finds no mentions inside code.
+	// A summary is HTML, where Markdown's escapes would show.
 	summary := html.EscapeString(s.Title)
 	if subject != "" {
-		summary += " <code>" + html.EscapeString(subject) + "</code>"
+		summary += " <code>" + strings.ReplaceAll(html.EscapeString(subject), "@", "@&#8203;") + "</code>"
 	}
 	return fold(summary, join(blocks...))
 }

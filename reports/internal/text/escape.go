@@ -38,8 +38,6 @@ func isHidden(r rune) bool { return !unicode.IsGraphic(r) }
 // so only a character in between stops it.
 const zeroWidthSpace = "&#8203;"
 
-var emojiName = regexp.MustCompile(`^[\w+-]{1,60}:`)
-
 // Markdown makes s literal text in a line or table cell of GitHub's Markdown.
 func Markdown(s string) string {
 	s = Printable(s)
@@ -61,7 +59,7 @@ func Markdown(s string) string {
 			b.WriteByte('\\')
 			b.WriteByte(c)
 		case c == '@', c == '#',
-			c == ':' && (strings.HasPrefix(after, "//") || emojiName.MatchString(after)),
+			c == ':' && strings.HasPrefix(after, "//"),
 			c == '-' && strings.EqualFold(before[max(0, i-2):], "gh"),
 			c == '.' && strings.EqualFold(before[max(0, i-3):], "www"):
 			b.WriteString(zeroWidthSpace + string(c) + zeroWidthSpace)
@@ -72,14 +70,18 @@ func Markdown(s string) string {
 	return b.String()
 }
 
-// MarkdownCode is like [Markdown], but sets s as code where it can, which a reader can copy unchanged.
+var plainName = regexp.MustCompile(`^[\w./]([\w .,/~…+-]*[\w…])?$`)
+
+// MarkdownCode is like [Markdown], but sets s as code.
 func MarkdownCode(s string) string {
-	s = Printable(s)
-	// Renderers disagree on how a code span in a table holds a bar.
-	if s == "" || strings.ContainsAny(s, "`|") || strings.TrimSpace(s) != s {
-		return Markdown(s)
+	switch {
+	case s == "":
+		return ""
+	case plainName.MatchString(s):
+		return "`" + s + "`"
 	}
-	return "`" + s + "`"
+	// Nothing is escaped between backticks, and renderers disagree on where they end in a table.
+	return "<code>" + Markdown(s) + "</code>"
 }
 
 // Lines splits text of several lines, and makes each printable.
