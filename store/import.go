@@ -53,7 +53,7 @@ func saveSealed(ctx context.Context, tx pgx.Tx, run int64, files []Measured) err
 	if err != nil {
 		return err
 	}
-	if err := pack(ctx, tx, run, len(files), `SELECT unnest($3::int[]), unnest($4::int[])`, fileIDs, resultIDs); err != nil {
+	if err := packRun(ctx, tx, run, len(files), `SELECT unnest($3::int[]), unnest($4::int[])`, fileIDs, resultIDs); err != nil {
 		return err
 	}
 	var (

@@ -20,7 +20,7 @@ func seal(ctx context.Context, tx pgx.Tx, run int64) error {
 	if err := tx.QueryRow(ctx, `SELECT count(*) FROM run_files WHERE run_id = $1`, run).Scan(&files); err != nil || files == 0 {
 		return err
 	}
-	if err := pack(ctx, tx, run, files, `SELECT file_id, result_id FROM run_files WHERE run_id = $1`); err != nil {
+	if err := packRun(ctx, tx, run, files, `SELECT file_id, result_id FROM run_files WHERE run_id = $1`); err != nil {
 		return err
 	}
 	blocks, err := unpackedSamples(ctx, tx, run, nil)
@@ -34,9 +34,9 @@ func seal(ctx context.Context, tx pgx.Tx, run int64) error {
 	return err
 }
 
-// pack stores the file and result ids that a query yields as the contents of the
+// packRun stores the file and result ids that a query yields as the contents of the
 // run $1. The query's own parameters start at $3.
-func pack(ctx context.Context, tx pgx.Tx, run int64, files int, query string, args ...any) error {
+func packRun(ctx context.Context, tx pgx.Tx, run int64, files int, query string, args ...any) error {
 	// A power of two, so that files stay in their chunks while a corpus grows a little.
 	slots := 1
 	for slots*chunkFiles < files {
