@@ -12,9 +12,12 @@ import (
 	"github.com/occubench/occubench/reports/internal/sheet"
 )
 
-const largestImport = 512 << 20
+var importLimits = sheet.Limits{Bytes: 512 << 20, Lines: 2_000_000}
 
-var allMetrics = slices.Concat(engine.ExactMetrics(), engine.NoisyMetrics())
+var (
+	fileMetrics = engine.NoisyMetrics()
+	allMetrics  = slices.Concat(engine.ExactMetrics(), fileMetrics)
+)
 
 // ReadCSV reads results in the form that [WriteResults] prints, as a finished
 // run. Only target, file, function and one metric are required. Errors start
@@ -28,7 +31,7 @@ func ReadCSV(r io.Reader, name string) (engine.RunResults, error) {
 }
 
 func readRun(r io.Reader) (engine.RunResults, error) {
-	reader, err := sheet.NewReader(r, largestImport, []string{"target", "file", "function"})
+	reader, err := sheet.NewReader(r, importLimits, []string{"target", "file", "function"})
 	if err != nil {
 		return engine.RunResults{}, err
 	}
@@ -36,7 +39,7 @@ func readRun(r io.Reader) (engine.RunResults, error) {
 	if err != nil {
 		return engine.RunResults{}, fmt.Errorf("line %d: %w", reader.HeaderLine, err)
 	}
-	im := importer{functionLines: map[functionKey]int{}, hashes: map[string]sighting{}}
+	im := importer{functionLines: map[functionKey]int{}, hashes: map[string]sighting{}, samples: map[sampleKey]sighting{}}
 	for {
 		row, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -55,7 +58,7 @@ func readRun(r io.Reader) (engine.RunResults, error) {
 func locateColumns(header []string) (map[string]int, error) {
 	columns := map[string]int{}
 	hasMetric := false
-	for _, f := range resultFields("") {
+	for _, f := range append(resultFields(engine.Run{}), runStateField("")) {
 		i := slices.Index(header, f.name)
 		if i < 0 {
 			continue
@@ -78,9 +81,15 @@ type importer struct {
 	depth         sighting
 	functionLines map[functionKey]int
 	hashes        map[string]sighting // by file
+	samples       map[sampleKey]sighting
 }
 
 type functionKey struct{ target, file, name string }
+
+type sampleKey struct {
+	target, file string
+	metric       engine.Metric
+}
 
 // sighting is a value and the first line that had it.
 type sighting struct {
@@ -92,6 +101,10 @@ func (im *importer) add(r record) error {
 	row, err := r.parse()
 	if err != nil {
 		return err
+	}
+
+	if state := strings.ToLower(r.cell(runStateColumn)); state != "" && state != string(engine.Finished) {
+		return r.errorf(runStateColumn, "these rows are from a run that has not finished (its state is %.40q), so others may be missing", state)
 	}
 
 	depth := cmp.Or(strings.ToLower(r.cell("depth")), string(engine.Full))
@@ -117,6 +130,19 @@ func (im *importer) add(r record) error {
 		im.hashes[row.File] = first
 	}
 	im.rows = append(im.rows, row)
+	return im.checkSamples(r, &row)
+}
+
+// checkSamples requires a file's rows to agree on what is measured for the whole file.
+func (im *importer) checkSamples(r record, row *engine.Row) error {
+	for _, m := range knownMetrics(row, fileMetrics) {
+		key, value := sampleKey{row.Target, row.File, m}, formatValue(row.Values, m)
+		first := cmp.Or(im.samples[key], sighting{value, r.Line})
+		if first.value != value {
+			return r.errorf(m.String(), "it is %s here but %s on line %d; this metric is of the whole file", value, first.value, first.line)
+		}
+		im.samples[key] = first
+	}
 	return nil
 }
 

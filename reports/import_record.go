@@ -39,10 +39,11 @@ func (r record) parse() (engine.Row, error) {
 		{"target", &row.Target}, {"file", &row.File}, {"function", &row.Name},
 		{"reason", &row.Reason}, {"input_hash", &row.InputHash}, {"code_hash", &row.CodeHash},
 	} {
-		*f.value = sheet.Unguard(r.cell(f.column))
-		if !utf8.ValidString(*f.value) || strings.Contains(*f.value, "\x00") {
-			return row, r.errorf(f.column, "%.40q is not UTF-8 text; save the file as CSV UTF-8", *f.value)
+		cell := r.cell(f.column)
+		if !utf8.ValidString(cell) || strings.Contains(cell, "\x00") {
+			return row, r.errorf(f.column, "%.40q is not UTF-8 text; save the file as CSV UTF-8", cell)
 		}
+		*f.value = sheet.Unguard(cell)
 	}
 	// A word for "unknown" taken as a hash would make all files duplicates of each other.
 	for _, hash := range []*string{&row.InputHash, &row.CodeHash} {
@@ -65,17 +66,18 @@ func (r record) parse() (engine.Row, error) {
 	case row.Status != engine.OK:
 		row.Reason = cmp.Or(row.Reason, "imported without a reason")
 		row.CodeHash = ""
-		return row, nil
+		row.Values, err = r.parseValues(fileMetrics)
+		return row, err
 	case row.Name == "":
 		return row, r.errorf("function", "an ok row needs a name; only a file that was not measured has none")
 	}
-	row.Values, err = r.parseValues()
+	row.Values, err = r.parseValues(allMetrics)
 	return row, err
 }
 
-func (r record) parseValues() (engine.Values, error) {
+func (r record) parseValues(metrics []engine.Metric) (engine.Values, error) {
 	var values engine.Values
-	for _, m := range allMetrics {
+	for _, m := range metrics {
 		cell := r.cell(m.String())
 		if sheet.IsUnknown(cell) {
 			continue

@@ -55,6 +55,8 @@ func TestReadCSVFailedRowKeepsNoNumbers(t *testing.T) {
 const firstLines = "title\ntarget,file,function,status,vgprs,depth,input_hash\ngfx906,a.ll,f,ok,8,full,h1\n"
 
 var badImports = map[string]string{
+	"target,file,function,compile_ms\ngfx906,a,f,1\ngfx906,a,g,2": `line 3, column "compile_ms": it is 2 here but 1 on line 2`,
+
 	"":                                        "the file is empty",
 	"\x7fELF\x00\x01":                         "found no header",
 	"file,function,vgprs\n":                   "line 1: the header has no column named target",
@@ -123,8 +125,7 @@ func FuzzReadCSV(f *testing.F) {
 			}
 			return
 		}
-		// CSV reads a CRLF within a cell as LF.
-		if again := roundTrip(t, run); !strings.Contains(content, "\r") && !reflect.DeepEqual(again, run) {
+		if again := roundTrip(t, run); !reflect.DeepEqual(again, run) {
 			t.Errorf("got %+v\nwant %+v", again, run)
 		}
 		if mustCompare(t, run, run).Regressed() {

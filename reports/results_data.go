@@ -19,8 +19,15 @@ type field struct {
 	value   func(*engine.Row) string // empty when unknown
 }
 
-func resultFields(depth engine.Depth) []field {
-	return slices.Concat(
+// runStateColumn marks the rows of an unfinished run, so that they cannot be imported as a finished one.
+const runStateColumn = "run_state"
+
+func runStateField(state engine.RunState) field {
+	return field{name: runStateColumn, value: func(*engine.Row) string { return string(state) }}
+}
+
+func resultFields(run engine.Run) []field {
+	fields := slices.Concat(
 		[]field{
 			{name: "target", value: rowTarget},
 			{name: "file", value: rowFile},
@@ -30,12 +37,16 @@ func resultFields(depth engine.Depth) []field {
 		metricFields(exactMetrics),
 		[]field{
 			{name: "reason", value: func(r *engine.Row) string { return r.Reason }},
-			{name: "depth", value: func(*engine.Row) string { return string(depth) }},
+			{name: "depth", value: func(*engine.Row) string { return string(run.Depth) }},
 			{name: "input_hash", value: func(r *engine.Row) string { return r.InputHash }},
 			{name: "code_hash", value: func(r *engine.Row) string { return r.CodeHash }},
 		},
 		metricFields(engine.NoisyMetrics()),
 	)
+	if run.State != "" && run.State != engine.Finished {
+		fields = append(fields, runStateField(run.State))
+	}
+	return fields
 }
 
 func metricFields(metrics []engine.Metric) []field {
@@ -47,7 +58,7 @@ func metricFields(metrics []engine.Metric) []field {
 }
 
 func writeResultsCSV(w io.Writer, run engine.RunResults) error {
-	fields := resultFields(run.Depth)
+	fields := resultFields(run.Run)
 	out := csv.NewWriter(w)
 	record := make([]string, len(fields))
 	for i, f := range fields {
@@ -75,7 +86,7 @@ func writeResultsJSON(w io.Writer, run engine.RunResults) error {
 		_, err := io.WriteString(w, "[]\n")
 		return err
 	}
-	fields := resultFields(run.Depth)
+	fields := resultFields(run.Run)
 	out := bufio.NewWriter(w)
 	beforeRow := "[\n"
 	for row := range run.Rows {

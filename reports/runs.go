@@ -28,17 +28,43 @@ func WriteRuns(w io.Writer, f Format, runs []engine.RunSummary) error {
 		return p.writeTo(w)
 	}
 	var t table
-	t.columns = append(numberColumns("id"), textColumns("name", "started (UTC)", "state", "corpus", "engine", "depth", "targets", "series", "revision")...)
+	t.columns = append(numberColumns("id"), textColumns("name", "started (UTC)", "state", "corpus", "engine", "depth", "targets", "series", "revision", "pr")...)
 	t.columns = append(t.columns, numberColumns("ok", "failed", "skipped")...)
 	for _, r := range runs {
-		t.add(fmt.Sprint(r.ID), text.Path(r.Name, 30), formatTime(r.Started, "2006-01-02 15:04"), string(r.State),
+		t.add(fmt.Sprint(r.ID), text.Path(r.Name, 30), formatTime(r.Started, "2006-01-02 15:04"), runStateLabel(r.Run),
 			text.Path(r.Corpus, 30), text.Path(cmp.Or(r.Engine.Command, "imported"), 40), string(r.Depth),
-			text.List(r.Targets, 4), text.Path(r.Series, 30), text.Clip(r.Revision, 13),
+			text.List(r.Targets, 4), text.Path(r.Series, 30), runRevisionLabel(r.Run), emptyIfZero(r.PR),
 			strconv.Itoa(r.OK), strconv.Itoa(r.Failures), strconv.Itoa(r.Skipped))
 	}
 	t.dropEmptyColumns()
 	p.table(t)
 	return p.writeTo(w)
+}
+
+func runStateLabel(r engine.Run) string {
+	if r.Unbuilt {
+		return "does not build"
+	}
+	return string(r.State)
+}
+
+func runRevisionLabel(r engine.Run) string {
+	const shortHash = 12
+	label := text.Clip(r.Revision, shortHash+1)
+	if commit := r.Source.Commit; commit != "" && (r.Revision == "" || r.Revision == commit) {
+		label = commit[:min(shortHash, len(commit))]
+	}
+	if r.Source.Dirty {
+		label += " (dirty)"
+	}
+	return label
+}
+
+func emptyIfZero(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.Itoa(n)
 }
 
 // describeRun says in a line what was measured, and with what.
@@ -99,16 +125,29 @@ type runJSON struct {
 	Revision    *string         `json:"revision"`
 	PR          *int            `json:"pr"`
 	Date        *string         `json:"date"`
+	Commit      *string         `json:"commit"`
+	Parents     []string        `json:"parents"`
+	Subject     *string         `json:"subject"`
+	CommitCount *int            `json:"commit_count"`
+	Dirty       *bool           `json:"dirty"`
+	MergeBase   *string         `json:"merge_base"`
+	Unbuilt     bool            `json:"unbuilt"`
 }
 
 func newRunJSON(r engine.Run) runJSON {
+	var dirty *bool // unknown without a repository
+	if r.Source.Commit != "" {
+		dirty = &r.Source.Dirty
+	}
 	return runJSON{
 		ID: r.ID, Name: nullIfZero(r.Name), State: r.State, Error: nullIfZero(r.Error),
 		Started: nullIfZero(formatTime(r.Started, time.RFC3339)), Corpus: nullIfZero(r.Corpus),
 		Engine: nullIfZero(r.Engine.Command), Version: nullIfZero(r.Engine.Version), Fingerprint: nullIfZero(r.Engine.Fingerprint),
 		Depth: r.Depth, Targets: orEmpty(r.Targets), Include: orEmpty(r.Include), Retarget: r.Retarget,
 		Series: nullIfZero(r.Series), Revision: nullIfZero(r.Revision), PR: nullIfZero(r.PR),
-		Date: nullIfZero(formatTime(r.Date, time.RFC3339)),
+		Date: nullIfZero(formatTime(r.Date, time.RFC3339)), Unbuilt: r.Unbuilt,
+		Commit: nullIfZero(r.Source.Commit), Parents: orEmpty(r.Source.Parents), Subject: nullIfZero(r.Source.Subject),
+		CommitCount: nullIfZero(r.Source.Count), Dirty: dirty, MergeBase: nullIfZero(r.Source.MergeBase),
 	}
 }
 
@@ -130,18 +169,21 @@ func writeRunsCSV(w io.Writer, runs []engine.RunSummary) error {
 	records := [][]string{{
 		"id", "name", "state", "error", "started", "corpus", "engine", "version", "fingerprint", "depth",
 		"targets", "include", "retarget", "series", "revision", "pr", "date", "ok", "failed", "skipped",
+		"commit", "parents", "subject", "commit_count", "dirty", "merge_base", "unbuilt",
 	}}
 	for _, r := range runs {
-		pr := ""
-		if r.PR != 0 {
-			pr = strconv.Itoa(r.PR)
+		dirty := ""
+		if r.Source.Commit != "" {
+			dirty = strconv.FormatBool(r.Source.Dirty)
 		}
 		record := []string{
 			fmt.Sprint(r.ID), r.Name, string(r.State), r.Error, formatTime(r.Started, time.RFC3339), r.Corpus,
 			r.Engine.Command, r.Engine.Version, r.Engine.Fingerprint, string(r.Depth),
 			strings.Join(r.Targets, " "), strings.Join(r.Include, " "), strconv.FormatBool(r.Retarget),
-			r.Series, r.Revision, pr, formatTime(r.Date, time.RFC3339),
+			r.Series, r.Revision, emptyIfZero(r.PR), formatTime(r.Date, time.RFC3339),
 			strconv.Itoa(r.OK), strconv.Itoa(r.Failures), strconv.Itoa(r.Skipped),
+			r.Source.Commit, strings.Join(r.Source.Parents, " "), r.Source.Subject, emptyIfZero(r.Source.Count), dirty,
+			r.Source.MergeBase, strconv.FormatBool(r.Unbuilt),
 		}
 		for i, cell := range record {
 			record[i] = sheet.Guard(cell)

@@ -7,15 +7,16 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/reports"
 )
 
 func readMIR(path string) ([]byte, error) {
 	in, err := corpus.ReadFile(path)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", reports.Printable(path), err)
 	}
 	if in.Format == engine.IR || in.Format == engine.Bitcode {
-		return nil, fmt.Errorf("%s is IR, and this command takes MIR; 'bench lower' makes that", path)
+		return nil, fmt.Errorf("%s is IR, and this command takes MIR; 'bench lower' makes that", reports.Printable(path))
 	}
 	return in.Content, nil
 }

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -10,6 +13,8 @@ import (
 func init() { register(measuringGroup, (*app).runsCommand) }
 
 func (a *app) runsCommand() *cobra.Command {
+	var series, corpusName string
+	var last int
 	cmd := &cobra.Command{
 		Use:   "runs",
 		Short: "List the stored runs, newest first",
@@ -20,10 +25,26 @@ func (a *app) runsCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				stored := len(runs)
+				runs = slices.DeleteFunc(runs, func(r engine.RunSummary) bool {
+					return series != "" && r.Series != series || corpusName != "" && r.Corpus != corpusName
+				})
+				if last > 0 {
+					runs = runs[:min(last, len(runs))]
+				}
+				if len(runs) == 0 && stored > 0 {
+					a.note("no run matches; 'bench runs' lists all %d", stored)
+					if a.format == reports.Table || a.format == reports.Markdown {
+						return nil
+					}
+				}
 				return reports.WriteRuns(a.stdout, a.format, runs)
 			})
 		},
 	}
+	cmd.Flags().StringVar(&series, "series", "", "only the runs of this `SERIES`")
+	cmd.Flags().StringVar(&corpusName, "corpus", "", "only the runs of the corpus with this `NAME`")
+	addFlag(cmd, &last, "last", "", "only the newest `N` runs", parsePositive)
 	a.addFormatFlag(cmd)
 	return cmd
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/engine"
@@ -11,22 +13,15 @@ import (
 func init() { register(measuringGroup, (*app).showCommand) }
 
 func (a *app) showCommand() *cobra.Command {
-	var targetNames, include []string
+	var selection rowSelection
 	cmd := &cobra.Command{
 		Use:   "show RUN",
 		Short: "Print a run, a row per function",
 		Long:  "Print a run, a row per function. RUN is an id, or a name, which means the newest run of that name.",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			var results engine.RunResults
-			err := a.withStore(cmd.Context(), func(db *store.Store) (err error) {
-				results, err = loadRun(cmd.Context(), db, args[0])
-				return err
-			})
+			results, err := a.selectRows(cmd.Context(), args[0], selection)
 			if err != nil {
-				return err
-			}
-			if results, err = reports.Filter(results, targetNames, include); err != nil {
 				return err
 			}
 			if results.State != engine.Finished {
@@ -35,8 +30,26 @@ func (a *app) showCommand() *cobra.Command {
 			return reports.WriteResults(a.stdout, a.format, results)
 		},
 	}
-	addTargetsFlag(cmd, &targetNames, "only these `PROCESSORS`")
-	addIncludeFlag(cmd, &include)
+	selection.addFlags(cmd)
 	a.addFormatFlag(cmd)
 	return cmd
+}
+
+// rowSelection is the part of a run to print.
+type rowSelection struct{ targets, include []string }
+
+func (s *rowSelection) addFlags(cmd *cobra.Command) {
+	addTargetsFlag(cmd, &s.targets, "only these `PROCESSORS`")
+	addIncludeFlag(cmd, &s.include)
+}
+
+func (a *app) selectRows(ctx context.Context, ref string, s rowSelection) (results engine.RunResults, err error) {
+	err = a.withStore(ctx, func(db *store.Store) (err error) {
+		results, err = loadRun(ctx, db, ref)
+		return err
+	})
+	if err != nil {
+		return results, err
+	}
+	return reports.Filter(results, s.targets, s.include)
 }

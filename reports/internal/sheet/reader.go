@@ -9,9 +9,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // headerSearchLines is how far down a file its header may be.
@@ -22,7 +19,8 @@ type Reader struct {
 	Header     []string // in lower case, with underscores between words
 	HeaderLine int
 
-	csv *csv.Reader
+	csv    *csv.Reader
+	window *window
 }
 
 // Row is a line of trimmed cells, one for each column of the header.
@@ -31,15 +29,12 @@ type Row struct {
 	Cells []string
 }
 
-// NewReader reads at most limit bytes of text, and finds the first line that has
+// NewReader reads a file within limits, and finds the first line that has
 // all the required columns. That line decides the separator.
-func NewReader(r io.Reader, limit int64, required []string) (*Reader, error) {
-	content, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), limit+1))
+func NewReader(r io.Reader, limits Limits, required []string) (*Reader, error) {
+	content, err := readText(r, limits)
 	if err != nil {
 		return nil, err
-	}
-	if int64(len(content)) > limit {
-		return nil, fmt.Errorf("the file is larger than the limit of %d MiB; split it by target", limit>>20)
 	}
 	if len(bytes.TrimSpace(content)) == 0 {
 		return nil, errors.New("the file is empty")
@@ -59,14 +54,15 @@ func NewReader(r io.Reader, limit int64, required []string) (*Reader, error) {
 			separators = append(separators, rune(stated[0]))
 		}
 		for _, separator := range separators {
-			cells, err := newCSVReader(line, separator).Read()
+			cells, err := newCSVReader(bytes.NewReader(line), separator).Read()
 			if err != nil {
 				continue
 			}
 			header := columnNames(cells)
 			missing := slices.DeleteFunc(slices.Clone(required), func(name string) bool { return slices.Contains(header, name) })
 			if len(missing) == 0 {
-				return &Reader{Header: header, HeaderLine: number, csv: newCSVReader(content, separator)}, nil
+				rows := &window{content: content}
+				return &Reader{Header: header, HeaderLine: number, csv: newCSVReader(rows, separator), window: rows}, nil
 			}
 			if len(missing) < fewestMissing {
 				fewestMissing = len(missing)
@@ -77,8 +73,8 @@ func NewReader(r io.Reader, limit int64, required []string) (*Reader, error) {
 	return nil, problem
 }
 
-func newCSVReader(content []byte, separator rune) *csv.Reader {
-	r := csv.NewReader(bytes.NewReader(content))
+func newCSVReader(source io.Reader, separator rune) *csv.Reader {
+	r := csv.NewReader(source)
 	r.Comma = separator
 	r.FieldsPerRecord = -1
 	r.TrimLeadingSpace = separator != '\t' // or it would swallow empty cells
@@ -106,7 +102,7 @@ func withoutEmptyEnd(cells []string) []string {
 // It passes over blank rows, and over the repeated headers of concatenated files.
 func (r *Reader) Next() (Row, error) {
 	for {
-		cells, err := r.csv.Read()
+		cells, err := r.readRow()
 		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
 			return Row{}, fmt.Errorf("line %d, column %s: %w", r.HeaderLine+syntax.StartLine, r.columnName(len(cells)), syntax.Err)
 		}

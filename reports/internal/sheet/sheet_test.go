@@ -1,17 +1,22 @@
 package sheet
 
 import (
+	"io"
+	"regexp"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
+var unsafeCell = regexp.MustCompile(`^[\t\r]|(^|[;\t\r\n]"*)[=+@＝-]|\r\n|\x00`)
+
 func FuzzGuard(f *testing.F) {
-	for _, s := range []string{"", "plain", "=1+1", "+a", "-a", "@a", "\t=a", "'=a", "''", "'a", " a ", "a '", " ", "' '"} {
+	for _, s := range []string{"", "plain", "=1+1", "+a", "-a", "@a", "\t=a", "'=a", "''", "'a", " a ", "a '", " ", "' '", "\xe9\x00", "a\r\nb", "␛", "␛41", "a;=b", "a\t\"@b", "＝a", ";＝a"} {
 		f.Add(s)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
 		guarded := Guard(s)
-		if strings.IndexAny(guarded, "=+-@\t\r") == 0 || Unguard(strings.TrimSpace(guarded)) != s {
+		if unsafeCell.MatchString(guarded) || !utf8.ValidString(guarded) || Unguard(strings.TrimSpace(guarded)) != s {
 			t.Errorf("Guard(%q) = %q", s, guarded)
 		}
 	})
@@ -34,9 +39,28 @@ func TestParseCount(t *testing.T) {
 	}
 }
 
-func TestSizeLimit(t *testing.T) {
-	_, err := NewReader(strings.NewReader(strings.Repeat("a\n", 1<<20)), 1<<20, []string{"a"})
-	if err == nil || !strings.Contains(err.Error(), "limit of 1 MiB") {
-		t.Errorf("got %v", err)
+// endless repeats a text for ever.
+type endless string
+
+func (e endless) Read(p []byte) (int, error) {
+	return copy(p, strings.Repeat(string(e), len(p)/len(e)+1)), nil
+}
+
+func TestLimits(t *testing.T) {
+	for want, rows := range map[string]io.Reader{
+		"larger than the limit of 4 MiB":                    endless(strings.Repeat("x", 99) + "\n"),
+		"limit of 100000 lines":                             endless("x\r"),
+		"line 3: the row is longer than the limit of 1 MiB": endless("\x00"),
+		"line 3: the row is longer than the limit of 1 MiB; is a closing quote": io.MultiReader(
+			strings.NewReader(`"`), io.LimitReader(endless(strings.Repeat("x", 99)+"\n"), 2<<20)),
+		"EOF": strings.NewReader(strings.Repeat(strings.Repeat("x", longestRow-1)+"\n", 3)),
+	} {
+		r, err := NewReader(io.MultiReader(strings.NewReader("a\n1\n"), rows), Limits{Bytes: 4 << 20, Lines: 100_000}, []string{"a"})
+		for err == nil {
+			_, err = r.Next()
+		}
+		if !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
 	}
 }

@@ -1,0 +1,80 @@
+package sheet
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// longestRow bounds a line, and a row whose quoted cells span lines.
+const longestRow = 1 << 20
+
+var errLongRow = fmt.Errorf("the row is longer than the limit of %d MiB", longestRow>>20)
+
+// Limits bound a whole file.
+type Limits struct {
+	Bytes int // of UTF-8 text
+	Lines int
+}
+
+// readText returns r as UTF-8. It stops as soon as a limit is passed, before any row takes memory.
+func readText(r io.Reader, limits Limits) ([]byte, error) {
+	r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	var chunks [][]byte
+	var size, feeds, returns int
+	for {
+		chunk, err := io.ReadAll(io.LimitReader(r, longestRow))
+		if err != nil {
+			return nil, err
+		}
+		if len(chunk) == 0 {
+			return bytes.Join(chunks, nil), nil
+		}
+		chunks = append(chunks, chunk)
+		size += len(chunk)
+		feeds += bytes.Count(chunk, []byte("\n"))
+		returns += bytes.Count(chunk, []byte("\r"))
+		switch lines := max(feeds, returns); {
+		case len(chunk) == longestRow && !bytes.ContainsAny(chunk, "\r\n"):
+			return nil, fmt.Errorf("line %d: %w", lines+1, errLongRow)
+		case size > limits.Bytes:
+			return nil, fmt.Errorf("the file is larger than the limit of %d MiB; split it by target", limits.Bytes>>20)
+		case lines > limits.Lines:
+			return nil, fmt.Errorf("the file has more than the limit of %d lines; split it by target", limits.Lines)
+		}
+	}
+}
+
+// window lets a CSV reader see no further than end, so that one row cannot take a whole file.
+type window struct {
+	content     []byte
+	offset, end int
+}
+
+func (w *window) Read(p []byte) (int, error) {
+	switch {
+	case w.offset == len(w.content):
+		return 0, io.EOF
+	case w.offset >= w.end:
+		return 0, errLongRow
+	}
+	n := copy(p, w.content[w.offset:min(w.end, len(w.content))])
+	w.offset += n
+	return n, nil
+}
+
+// readRow is the next row's cells, as they stand in the file.
+func (r *Reader) readRow() ([]string, error) {
+	start := int(r.csv.InputOffset())
+	r.window.end = start + longestRow
+	cells, err := r.csv.Read()
+	if errors.Is(err, errLongRow) {
+		line := r.HeaderLine + bytes.Count(r.window.content[:start], []byte("\n")) + 1
+		return nil, fmt.Errorf("line %d: %w; is a closing quote missing?", line, err)
+	}
+	return cells, err
+}
