@@ -2,6 +2,8 @@ package main
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -34,7 +36,7 @@ only target, file, function and one metric are required. If any row is bad, noth
 					return err
 				}
 				results.Run = run
-				return reports.WriteRuns(a.stdout, a.format, []engine.RunSummary{results.Summary()})
+				return cmp.Or(reports.WriteRuns(a.stdout, a.format, []engine.RunSummary{results.Summary()}), a.afterRun(cmd.Context(), db, run))
 			})
 		},
 	}
@@ -51,7 +53,7 @@ func readCSV(path string) (engine.RunResults, error) {
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return engine.RunResults{}, err
+		return engine.RunResults{}, fmt.Errorf("cannot read %q: %w", path, errors.Unwrap(err))
 	}
 	defer file.Close()
 	return reports.ReadCSV(file, path)
