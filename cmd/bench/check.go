@@ -1,0 +1,90 @@
+package main
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/check"
+	"github.com/occubench/occubench/internal/checker"
+	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/engines"
+	"github.com/occubench/occubench/reports"
+)
+
+func init() { register(standaloneGroup, (*app).checkCommand) }
+
+func (a *app) checkCommand() *cobra.Command {
+	var config checker.Config
+	var headCommand, baseCommand string
+	var include []string
+	cmd := &cobra.Command{
+		Use:   "check CORPUS --engine E --target T[,T] [--rule LIST] [-o DIR]",
+		Short: "Test an engine against the scheduler's invariants",
+		Long: `Test an engine against the scheduler's invariants, and write a reproducer for each violation.
+
+  debug-invariance     the same code with and without debug information
+  debug-placement      scheduling leaves each DBG_VALUE after the instruction that it followed
+  temporal-divergence  nothing that reads a loop's scalar leaves a loop with a divergent exit
+  register-budget      no plain remat is missed while over budget, and none is needless
+  exec-mask            no spill code ahead of the restore of EXEC that opens a block
+  determinism          the same code each time
+
+A rule that cannot be applied to a function is reported as not checked, with the reason.
+Exit status: 0 no violation, 1 a violation, 2 nothing could be checked.`,
+		Example: `  bench check kernels --engine llc-22 --target gfx908 --rule debug-invariance
+  bench check kernels --engine build/bin/llc --base llc-22 --target gfx90a,gfx1100`,
+		Args: arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c, err := corpus.Open(args[0], include)
+			if err != nil {
+				return err
+			}
+			head, err := engines.Open(cmd.Context(), headCommand, config.Options.Timeout)
+			var base engine.Engine
+			if err == nil && cmd.Flags().Changed("base") {
+				base, err = engines.Open(cmd.Context(), baseCommand, config.Options.Timeout)
+			}
+			if err != nil {
+				return err
+			}
+			a.note("Checking %s with %s (%s) for %s", c.Name, headCommand, head.Identity().Version, strings.Join(config.Targets, ", "))
+			lastNote := time.Now()
+			config.Progress = func(done, total int) {
+				if time.Since(lastNote) > 10*time.Second && done < total {
+					a.note("%d of %d file-target pairs", done, total)
+					lastNote = time.Now()
+				}
+			}
+			result, err := checker.Run(cmd.Context(), c, head, base, config)
+			if err == nil {
+				err = reports.WriteCheck(a.stdout, a.format, result)
+			}
+			switch {
+			case err != nil:
+				return err
+			case result.Checked == 0:
+				return errors.New("nothing could be checked")
+			case len(result.Violations) > 0:
+				return errFinding
+			}
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&headCommand, "engine", "", "the `ENGINE`: native, an llc or another bench, with its flags in the same string")
+	flags.StringVar(&baseCommand, "base", "", "list only the violations that this `ENGINE` does not have")
+	flags.StringVarP(&config.Dir, "output", "o", "bench-reproducers", "the `DIR` for reproducers, made only if there is one; '' for none")
+	addFlag(cmd, &config.Rules, "rule", "", "apply only the rules in `LIST` (default all)", func(list string) ([]string, error) {
+		return check.SelectRules(append(config.Rules, strings.Split(list, ",")...))
+	})
+	addTargetsFlag(cmd, &config.Targets, "the `PROCESSORS`, such as gfx906,gfx90a")
+	require(cmd, "engine", "target")
+	addIncludeFlag(cmd, &include)
+	addProcessFlags(cmd, &config.Options, &config.Jobs)
+	a.addFormatFlag(cmd)
+	return cmd
+}

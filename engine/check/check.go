@@ -1,0 +1,151 @@
+// Package check tests an engine against the invariants of scheduling, a file at a time.
+//
+// A rule looks only at the code that the engine shows before and after a pass, so it
+// judges every engine alike. Each gives a function one of three verdicts, and one that
+// could not be applied is never a pass.
+package check
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/input"
+	"github.com/occubench/occubench/engine/internal/stage"
+	"github.com/occubench/occubench/engine/llc"
+	"github.com/occubench/occubench/engine/native"
+)
+
+// rule judges one function. An *input.Problem says why it could not.
+type rule struct {
+	name  string
+	judge func(u *unit, function string) (*fault, error)
+}
+
+var rules = []rule{
+	{"debug-invariance", debugInvariance},
+	{"debug-placement", debugPlacement},
+	{"temporal-divergence", temporalDivergence},
+	{"register-budget", registerBudget},
+	{"exec-mask", execMask},
+	{"determinism", determinism},
+}
+
+// Rules returns the name of every rule.
+func Rules() (names []string) {
+	for _, r := range rules {
+		names = append(names, r.name)
+	}
+	return names
+}
+
+// SelectRules puts names in the order of [Rules], and refuses unknown ones. None means all.
+func SelectRules(names []string) ([]string, error) {
+	wanted := map[string]bool{}
+	for _, name := range names {
+		tidy := strings.ToLower(strings.TrimSpace(name))
+		if !slices.Contains(Rules(), tidy) {
+			return nil, fmt.Errorf("unknown rule %q; the rules are %s", name, strings.Join(Rules(), ", "))
+		}
+		wanted[tidy] = true
+	}
+	return slices.DeleteFunc(Rules(), func(name string) bool { return len(names) > 0 && !wanted[name] }), nil
+}
+
+// Outcome is what a rule made of a function.
+type Outcome string
+
+const (
+	Passed     Outcome = "passed"
+	Violated   Outcome = "violated"
+	NotChecked Outcome = "not checked"
+)
+
+// Verdict is one rule's outcome for one function.
+type Verdict struct {
+	Rule     string
+	Function string // empty for a file whose functions are not known
+	Outcome  Outcome
+	Detail   string // what is wrong, or why it was not checked
+	Pass     string // the one to blame, if that is known
+
+	fault *fault
+}
+
+// Checker applies rules to one engine. It is safe for concurrent use.
+type Checker struct {
+	identity engine.Identity
+	compiler stage.Compiler
+	features string
+	// native engines are held to more than llc is: they spill no mask, and put not even
+	// a scalar spill ahead of a restore of EXEC.
+	native bool
+}
+
+// New returns a checker for an llc, the native engine, or another build of bench.
+func New(ctx context.Context, e engine.Engine, opts engine.Options) (*Checker, error) {
+	c := &Checker{identity: e.Identity(), native: true}
+	switch e := e.(type) {
+	case *llc.Engine:
+		c.compiler, c.features, c.native = e.Stages(), e.Features(), false
+	case *native.Engine:
+		c.compiler = e.Stages()
+	default:
+		twin, err := native.Open(ctx, c.identity.Command, opts.Timeout)
+		if err != nil {
+			return nil, fmt.Errorf("this build cannot drive the other's passes; run that build's own check: %w", err)
+		}
+		c.compiler = twin.Stages()
+	}
+	return c, nil
+}
+
+// File applies the named rules to each function of a file. Whatever goes wrong with the
+// file is a verdict; an error means that the work cannot go on, or that ctx has ended.
+func (c *Checker) File(ctx context.Context, in engine.Input, opts engine.Options, names []string) (verdicts []Verdict, err error) {
+	u := c.newUnit(ctx, in, opts)
+	functions, unreadable := u.functions()
+	if unreadable != nil {
+		functions = []string{""}
+	}
+	for _, function := range functions {
+		for _, r := range rules {
+			if !slices.Contains(names, r.name) {
+				continue
+			}
+			v, err := Verdict{Rule: r.name, Function: function, Outcome: Passed}, unreadable
+			if err == nil {
+				v.fault, err = r.judge(u, function)
+			}
+			switch problem := input.AsProblem(err); {
+			case err == errDiscarded:
+				continue
+			case problem != nil:
+				v.Outcome, v.Detail = NotChecked, problem.Reason
+			case err != nil:
+				return nil, err
+			case v.fault != nil:
+				v.Outcome, v.Detail, v.Pass = Violated, v.fault.detail, v.fault.pass
+			}
+			verdicts = append(verdicts, v)
+		}
+	}
+	return verdicts, nil
+}
+
+// fault is a violation, with the two pieces of code that show it.
+type fault struct {
+	detail, pass string
+	sides        [2]side
+	// blame, if it is set, finds the pass. That is slow, so it waits for the reproducer.
+	blame func() error
+}
+
+// side is one of the two things that a reproducer makes and compares.
+type side struct {
+	name string
+	stage.Output
+	dump []string // the command that shows the code after the blamed pass, if any
+}

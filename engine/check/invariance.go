@@ -1,0 +1,185 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/occubench/occubench/engine/internal/debuginfo"
+	"github.com/occubench/occubench/engine/internal/input"
+	"github.com/occubench/occubench/engine/internal/stage"
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// debugPair is an input with debug information and without. Both come from one text, since
+// printing IR and reading it back can by itself change the code.
+type debugPair struct {
+	with, without *unit
+	added         bool
+	err           error
+}
+
+// because adds to the reason of a problem, and passes other errors on.
+func because(context string, err error) error {
+	if p := input.AsProblem(err); p != nil {
+		return input.NewProblem(p.Status, "%s: %s", context, p.Reason)
+	}
+	return err
+}
+
+// debugPair uses a function's own debug information if it has any variables, and else adds some.
+func (u *unit) debugPair(function string) *debugPair {
+	source, own := u.at(stage.Source), false
+	if u.isMIR() {
+		own = debuginfo.Count(source.byName[function]) > 0
+	} else if f := u.module.Function(function); f != nil && debuginfo.DescribesValues(f.Body) {
+		own = debuginfo.InIR(source.Text)
+	}
+	slot := &u.pairs[0]
+	if !own {
+		slot = &u.pairs[1]
+	}
+	if *slot == nil {
+		*slot = u.makePair(source.Text, !own)
+	}
+	return *slot
+}
+
+func (u *unit) makePair(text string, add bool) *debugPair {
+	p := &debugPair{added: add}
+	// unitOf saves compiling the input a second time.
+	unitOf := func(text string) *unit {
+		if text == string(u.in.Content) {
+			return u
+		}
+		return u.variant(text)
+	}
+	if u.isMIR() {
+		edited := func(edit func(*mir.File)) string {
+			file, _ := mir.Parse("", text) // it has been read once
+			edit(file)
+			return string(file.Append(nil))
+		}
+		if p.with, p.without = u, unitOf(edited(debuginfo.StripMIR)); add {
+			p.with = u.variant(edited(debuginfo.AddToMIR))
+		}
+		return p
+	}
+	if add {
+		debugified := unitOf(debuginfo.StripIR(text)).at(stage.Debugified)
+		text, p.err = debugified.Text, because("no debug information could be added", debugified.err)
+	}
+	p.with, p.without = unitOf(text), u.variant(debuginfo.StripIR(text))
+	return p
+}
+
+func (p *debugPair) origin() string {
+	if p.added {
+		return "added debug information"
+	}
+	return "debug information"
+}
+
+// usable says why the engine did not get to see debug information for a function.
+func (p *debugPair) usable(c *compiled, function string) error {
+	if err := p.with.has(c, function); err != nil {
+		return because("with "+p.origin(), err)
+	}
+	if c.DroppedDebug {
+		return input.Failure("llc ignores the file's %s as invalid", p.origin())
+	}
+	if p.with.isMIR() {
+		if source := p.with.at(stage.Source); source.err != nil || debuginfo.Count(source.byName[function]) == 0 {
+			return cmp.Or(source.err, error(input.Failure("no debug information could be added")))
+		}
+	}
+	return nil
+}
+
+// debugInvariance holds the engine to the same code with and without debug information.
+func debugInvariance(u *unit, function string) (*fault, error) {
+	p := u.debugPair(function)
+	if p.err != nil {
+		// The reason is most often that the file does not compile at all.
+		return nil, cmp.Or(u.has(u.at(u.last()), function), p.err)
+	}
+	last := p.without.last()
+	without := p.without.at(last)
+	if err := p.without.has(without, function); err != nil {
+		return nil, err
+	}
+	if u.isMIR() && last == stage.Final && p.with.last() == stage.Scheduled && !p.added {
+		// Hand-written DBG_VALUEs often lack the metadata that later passes need.
+		last, without = stage.Scheduled, p.without.at(stage.Scheduled)
+	}
+	with := p.with.at(last)
+	if err := cmp.Or(p.without.has(without, function), p.usable(with, function)); err != nil {
+		return nil, err
+	}
+	how := difference(with, without, function)
+	if how == "" {
+		return nil, nil
+	}
+	f := &fault{
+		detail: fmt.Sprintf("the code differs with and without %s (%s)", p.origin(), how),
+		sides:  [2]side{{name: "debug", Output: with.Output}, {name: "plain", Output: without.Output}},
+	}
+	f.blame = func() error { return p.blame(f, last, function) }
+	return f, nil
+}
+
+// blame names the first pass after which the two sides differ for good. Differences
+// that a later pass wipes out are not the cause.
+func (p *debugPair) blame(f *fault, last stage.Stage, function string) error {
+	var first [2]stage.Dump
+	for _, ofIR := range []bool{false, true} {
+		var traces [2][]stage.Dump
+		for i, u := range []*unit{p.with, p.without} {
+			var err error
+			if traces[i], err = u.compiler.Trace(u.ctx, u.in, u.opts, last, function, ofIR); input.AsProblem(err) == nil && err != nil {
+				return err
+			} else if err != nil {
+				traces[i] = nil
+			}
+		}
+		dumps, found, agreed := partingPoint(traces[0], traces[1])
+		if found {
+			first = dumps
+		}
+		if !found || agreed {
+			break // otherwise they differed from the first machine pass on
+		}
+	}
+	if f.pass = first[0].Pass; f.pass == "" {
+		f.detail += "; the engine's dumps do not show in which pass"
+		return nil
+	}
+	f.detail += "; the first pass that differs is " + f.pass
+	if first[0].Role != "" {
+		f.detail += ", " + first[0].Role
+	}
+	if with, without, _ := firstDifference(first[0].Text, first[1].Text); f.sides[0].Assembly != nil {
+		f.detail += fmt.Sprintf(", with %s against %s", with, without)
+	}
+	f.sides[0].dump, f.sides[1].dump = first[0].Command, first[1].Command
+	return nil
+}
+
+// partingPoint finds the dumps from which two traces differ to their end, and says
+// whether they agreed on any code before that.
+func partingPoint(a, b []stage.Dump) (dumps [2]stage.Dump, found, agreed bool) {
+	differ := false
+	for i := 0; i < min(len(a), len(b)) && a[i].Pass == b[i].Pass; i++ {
+		if i == 0 || a[i].Text != a[i-1].Text || b[i].Text != b[i-1].Text {
+			if len(listing(a[i].Text)) == 0 {
+				continue // a pass over the module, which shows nothing of the function
+			}
+			_, _, differ = firstDifference(a[i].Text, b[i].Text)
+		}
+		if !differ {
+			found, agreed = false, agreed || a[i].Text != ""
+		} else if !found {
+			dumps, found = [2]stage.Dump{a[i], b[i]}, true
+		}
+	}
+	return dumps, found, agreed
+}

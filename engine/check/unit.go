@@ -1,0 +1,171 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/input"
+	"github.com/occubench/occubench/engine/internal/kernel"
+	"github.com/occubench/occubench/engine/internal/stage"
+	"github.com/occubench/occubench/internal/ir"
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// unit is one input for one target. It runs the engine only for the stages that a rule
+// asks for, and once for each.
+type unit struct {
+	*Checker
+	ctx  context.Context
+	in   engine.Input
+	opts engine.Options
+
+	stages   map[attempt]*compiled
+	optional map[string]bool // functions that the engine need not emit
+	module   *ir.Module      // nil for MIR
+	pairs    [2]*debugPair   // with the input's own debug information, and with ours
+}
+
+type attempt struct {
+	stage  stage.Stage
+	number int
+}
+
+type compiled struct {
+	stage.Output
+	err    error
+	file   *mir.File // nil unless the text is MIR
+	byName map[string]*mir.Function
+}
+
+// errDiscarded is for a function that was inlined or is unused, and so has no code to judge.
+var errDiscarded = errors.New("the function was discarded")
+
+func (c *Checker) newUnit(ctx context.Context, in engine.Input, opts engine.Options) *unit {
+	return &unit{Checker: c, ctx: ctx, in: in, opts: opts, stages: map[attempt]*compiled{}, optional: map[string]bool{}}
+}
+
+// variant is a unit for another text of the same functions.
+func (u *unit) variant(text string) *unit {
+	in := engine.Input{Name: u.in.Name, Format: engine.IR, Content: []byte(text)}
+	if u.isMIR() {
+		in.Format = engine.MIR
+	}
+	v := u.newUnit(u.ctx, in, u.opts)
+	v.optional = u.optional
+	return v
+}
+
+func (u *unit) isMIR() bool { return u.in.Format == engine.MIR }
+
+func (u *unit) at(s stage.Stage) *compiled { return u.run(attempt{stage: s}) }
+
+func (u *unit) run(a attempt) *compiled {
+	if c := u.stages[a]; c != nil {
+		return c
+	}
+	c := &compiled{byName: map[string]*mir.Function{}}
+	u.stages[a] = c
+	c.Output, c.err = u.compiler.Compile(u.ctx, u.in, u.opts, a.stage)
+	if c.err != nil || c.Assembly != nil || a.stage <= stage.Debugified && !u.isMIR() {
+		return c
+	}
+	if c.file, c.err = mir.Parse("the engine's output", c.Text); c.err != nil {
+		c.err = input.Failure("%v", c.err)
+		return c
+	}
+	for i, name := range kernel.Names(c.file) {
+		c.byName[name] = c.file.Functions[i]
+	}
+	return c
+}
+
+// functions lists those that the input defines, under their names in results.
+func (u *unit) functions() (names []string, err error) {
+	source := u.at(stage.Source)
+	if source.err != nil {
+		return nil, source.err
+	}
+	if u.isMIR() {
+		return kernel.Names(source.file), nil
+	}
+	u.module = ir.Scan(source.Text)
+	unnamed := 0
+	for _, f := range u.module.Functions {
+		name := f.Name
+		if name == "" {
+			unnamed++
+			name = fmt.Sprint("__unnamed_", unnamed)
+		}
+		names, u.optional[name] = append(names, name), f.Discardable
+	}
+	if len(names) == 0 {
+		return nil, input.Failure("the file defines no function")
+	}
+	return names, nil
+}
+
+// has says why the code lacks a function, or returns nil.
+func (u *unit) has(c *compiled, function string) error {
+	_, finished := c.Assembly[function]
+	switch f := c.byName[function]; {
+	case c.err != nil:
+		return c.err
+	case finished || f != nil && len(f.Blocks) > 0:
+		return nil
+	case u.optional[function]:
+		return errDiscarded
+	}
+	return input.Failure("the engine produced no code for the function")
+}
+
+// change is a function before and after a pass.
+type change struct {
+	before, after *mir.Function
+	from, to      *compiled
+}
+
+func (u *unit) across(from, to stage.Stage, function string) (c change, err error) {
+	c.from = u.at(from)
+	if err = u.has(c.from, function); err != nil {
+		return c, err
+	}
+	c.to = u.at(to)
+	c.before, c.after = c.from.byName[function], c.to.byName[function]
+	return c, u.has(c.to, function)
+}
+
+func (c change) fault(format string, args ...any) *fault {
+	return &fault{
+		detail: fmt.Sprintf(format, args...), pass: c.to.Pass,
+		sides: [2]side{{name: "before", Output: c.from.Output}, {name: "after", Output: c.to.Output}},
+	}
+}
+
+// last finds the furthest stage that the engine reaches. Hand-written MIR often cannot
+// be finished, and MIR in SSA form cannot even be scheduled.
+func (u *unit) last() stage.Stage {
+	if u.isMIR() {
+		for _, s := range []stage.Stage{stage.Final, stage.Scheduled} {
+			if problem := input.AsProblem(u.at(s).err); problem == nil || problem.Status == engine.Timeout {
+				return s
+			}
+		}
+		if hasPHIs(u.at(stage.Source).file) {
+			return stage.Sunk
+		}
+	}
+	return stage.Final
+}
+
+func hasPHIs(file *mir.File) bool {
+	for _, f := range file.Functions {
+		for _, block := range f.Blocks {
+			if len(block.Instrs) > 0 && block.Instrs[0].Opcode == "PHI" {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,40 @@
+// Package debuginfo adds and removes debug information, and changes nothing else.
+package debuginfo
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	version    = regexp.MustCompile(`(!"Debug Info Version",\s*i32\s+)3\b`)
+	record     = regexp.MustCompile(`^\s*(#dbg_\w+\(|(\w+ )?call (addrspace\(\d+\) )?void @llvm\.dbg\.|!llvm\.(dbg\.cu|debugify|mir\.debugify) =)`)
+	attachment = regexp.MustCompile(`,?\s*!(dbg|DIAssignID) !\d+`)
+)
+
+// InIR reports whether LLVM will read debug information from a module.
+func InIR(module string) bool { return version.MatchString(module) }
+
+// DescribesValues reports whether the body of an IR function says where a variable is.
+func DescribesValues(body string) bool {
+	return strings.Contains(body, "#dbg_") || strings.Contains(body, "@llvm.dbg.")
+}
+
+// StripIR does what opt -strip-debug does. It removes what stands in the code, and sets
+// the version of the debug information to 0, on which LLVM drops the rest as it reads.
+func StripIR(module string) string {
+	var out strings.Builder
+	for line := range strings.Lines(module) {
+		switch {
+		case strings.Contains(line, "Debug Info Version"):
+			line = version.ReplaceAllString(line, "${1}0")
+		case !strings.Contains(line, "dbg") && !strings.Contains(line, "debugify"), strings.Contains(line, ` c"`):
+		case record.MatchString(line) && strings.Count(line, "(") == strings.Count(line, ")"):
+			continue
+		default:
+			line = attachment.ReplaceAllString(line, "")
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}

@@ -1,0 +1,175 @@
+package llc
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/input"
+	"github.com/occubench/occubench/engine/internal/stage"
+	"github.com/occubench/occubench/internal/ir"
+)
+
+const (
+	sinkPass = "machine-sink"
+	// afterAllocation runs before anything merges blocks or expands spills.
+	afterAllocation = "si-fix-vgpr-copies"
+)
+
+// inspector shows an engine's stages.
+type inspector struct{ *Engine }
+
+// Stages is for package check.
+func (e *Engine) Stages() stage.Compiler { return inspector{e} }
+
+func (e inspector) Compile(ctx context.Context, in engine.Input, opts engine.Options, to stage.Stage) (output stage.Output, err error) {
+	err = e.withJob(ctx, in, opts, func(j *job) (err error) {
+		switch to {
+		case stage.Source:
+			output.Text, err = j.source()
+		case stage.Debugified:
+			output.Text, err = j.debugify()
+		default:
+			output, err = j.compile(in, to)
+		}
+		return err
+	})
+	return output, err
+}
+
+func (j *job) compile(in engine.Input, to stage.Stage) (output stage.Output, err error) {
+	args, err := j.stageArgs(to)
+	if err != nil {
+		return output, err
+	}
+	out, err := j.runAdapting(args)
+	if err != nil {
+		return output, err
+	}
+	output = stage.Output{
+		Text: strings.ReplaceAll(out.Stdout, j.dir+string(filepath.Separator), ""), Input: in, Commands: [][]string{j.commandLine(args)},
+		Pass:         map[stage.Stage]string{stage.Sunk: sinkPass, stage.Scheduled: schedulerPass, stage.Spilled: "greedy"}[to],
+		DroppedDebug: strings.Contains(out.Stderr, "ignoring invalid debug info") || strings.Contains(out.Stderr, "ignoring debug info"),
+	}
+	if to == stage.Final {
+		output.Assembly = j.finalCode(out.Stdout)
+	}
+	if output.Input.Content, err = os.ReadFile(j.path); in.Format == engine.Bitcode && !ir.IsBitcode(output.Input.Content) {
+		output.Input.Format = engine.IR // it was retargeted
+	}
+	return output, err
+}
+
+func (j *job) stageArgs(to stage.Stage) (args []string, err error) {
+	pass := schedulerPass
+	switch to {
+	case stage.Unsunk, stage.Sunk:
+		pass = sinkPass
+	case stage.Spilled:
+		args = []string{"-stop-before=" + afterAllocation, "-simplify-mir"}
+		fallthrough
+	case stage.Final:
+		if j.machine != nil {
+			args = append(args, "-start-before="+schedulerPass)
+		}
+		return args, j.checkSchedulable()
+	}
+	switch before := to == stage.Unsunk || to == stage.Unscheduled; {
+	case j.machine == nil && before:
+		args = []string{"-stop-before=" + pass}
+	case j.machine == nil:
+		args = []string{"-stop-after=" + pass}
+	case before:
+		args = []string{"-run-pass=none"} // which numbers the registers as any other pass will
+	default:
+		args = []string{"-run-pass=" + pass}
+	}
+	if to == stage.Scheduled {
+		err = j.checkSchedulable()
+	}
+	return append(args, "-simplify-mir"), err
+}
+
+func (j *job) checkSchedulable() error {
+	if j.checkStage() != nil {
+		return input.Failure("the MIR is from an earlier stage than the scheduler")
+	}
+	return nil
+}
+
+// commandLine is what runs llc for the job from any folder, without the input and output.
+func (j *job) commandLine(args []string) []string {
+	words, _ := shellquote.Split(j.identity.Command) // it has been split once
+	if path, err := filepath.Abs(words[0]); err == nil && strings.Contains(words[0], "/") {
+		words[0] = path
+	}
+	return slices.Concat(words, []string{"-mtriple=" + j.triple, "-mcpu=" + j.opts.Target.Name()}, args)
+}
+
+func (j *job) finalCode(text string) map[string]stage.Code {
+	asm, byName := parseAssembly(text), map[string]stage.Code{}
+	symbols := &resolver{target: j.opts.Target, symbols: asm.symbols, values: map[string]int64{}}
+	for _, f := range asm.functions {
+		code := stage.Code{Hash: f.codeHash}
+		readFigures(&code.Values, f, symbols) // those that cannot be read stay unknown
+		byName[cmp.Or(ir.SymbolName(f.symbol), f.label)] = code
+	}
+	return byName
+}
+
+func (j *job) source() (string, error) {
+	content, err := os.ReadFile(j.path)
+	if err != nil || !ir.IsBitcode(content) {
+		return string(content), err
+	}
+	out, err := j.run("-stop-before=pre-isel-intrinsic-lowering", "-simplify-mir")
+	return j.embeddedIR(out.Stdout), err
+}
+
+func (j *job) embeddedIR(text string) string {
+	text, _, _ = strings.Cut(strings.TrimPrefix(text, "--- |"), "\n...\n")
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\n  ", "\n"), j.dir+string(filepath.Separator), "")[min(1, len(text)):] + "\n"
+}
+
+var (
+	replaceable = regexp.MustCompile(`(?m)^[ \t]*define (weak_odr|weak|linkonce_odr|linkonce) `)
+	definition  = regexp.MustCompile(`(?m)^[ \t]*define `)
+)
+
+// debugify gives every instruction a location and every value a variable. llc has no such
+// pass for IR, but the one for MIR starts by doing that to the embedded module.
+func (j *job) debugify() (string, error) {
+	text, err := j.source()
+	if err != nil {
+		return "", err
+	}
+	// The pass leaves out functions that the linker may replace, so they lose their linkage for now.
+	var linkages []string
+	for _, at := range definition.FindAllStringIndex(text, -1) {
+		linkages = append(linkages, cmp.Or(replaceable.FindString(text[at[0]:min(len(text), at[1]+len("linkonce_odr "))]), "define "))
+	}
+	text = replaceable.ReplaceAllString(text, "define ")
+	j.path += ".mir"
+	if err := j.setInput("--- |\n  ; IR\n  " + strings.ReplaceAll(text, "\n", "\n  ") + "\n...\n"); err != nil {
+		return "", err
+	}
+	out, err := j.run("-run-pass=mir-debugify", "-simplify-mir")
+	if err != nil {
+		return "", err
+	}
+	text = j.embeddedIR(out.Stdout)
+	if len(definition.FindAllStringIndex(text, -1)) != len(linkages) {
+		return text, nil
+	}
+	return definition.ReplaceAllStringFunc(text, func(string) (words string) {
+		words, linkages = linkages[0], linkages[1:]
+		return words
+	}), nil
+}

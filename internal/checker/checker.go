@@ -1,0 +1,192 @@
+// Package checker applies the rules of package check to a corpus, and writes reproducers.
+package checker
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/check"
+	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/targets"
+)
+
+// Config says what to check.
+type Config struct {
+	Targets []string
+	Rules   []string       // none for all
+	Options engine.Options // of which Retarget, Timeout and Memory count
+	Jobs    int
+	// Dir gets a folder for each violation, and is made only if there is one. If it is
+	// empty, no reproducer is written.
+	Dir string
+	// Progress, if it is set, is called after each file and target, and never concurrently.
+	Progress func(done, total int)
+}
+
+// Run checks an engine on a corpus. If base is not nil, violations that it has too are
+// counted but not listed; it is run only where the head has some. A file that cannot be
+// checked does not stop the others.
+func Run(ctx context.Context, c *corpus.Corpus, head, base engine.Engine, config Config) (result engine.CheckResult, err error) {
+	w := work{Config: config}
+	if w.Rules, err = check.SelectRules(config.Rules); err != nil {
+		return result, err
+	}
+	if w.head, err = check.New(ctx, head, config.Options); err != nil {
+		return result, err
+	}
+	if result.Engine = head.Identity(); base != nil {
+		result.Base = base.Identity()
+		if w.base, err = check.New(ctx, base, config.Options); err != nil {
+			return result, err
+		}
+	}
+	var items []*item
+	for _, name := range config.Targets {
+		opts := config.Options
+		if opts.Target, err = targets.Lookup(name); err != nil {
+			return result, err
+		}
+		for _, file := range c.Files {
+			items = append(items, &item{file: file, opts: opts})
+		}
+	}
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(max(1, config.Jobs))
+	var finished int
+	var lock sync.Mutex
+	for _, it := range items {
+		group.Go(func() error {
+			if err := w.do(ctx, it); err != nil {
+				return err
+			}
+			lock.Lock()
+			defer lock.Unlock()
+			if finished++; config.Progress != nil {
+				config.Progress(finished, len(items))
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return result, err
+	}
+	return sum(result, w.Rules, items), nil
+}
+
+type work struct {
+	Config
+	head, base *check.Checker
+}
+
+// item is one file for one target.
+type item struct {
+	file     corpus.File
+	opts     engine.Options
+	findings []finding
+}
+
+// finding is a verdict without the code behind it, which would fill the memory.
+type finding struct {
+	engine.Violation
+	outcome check.Outcome
+	inBase  bool
+}
+
+func (w work) do(ctx context.Context, it *item) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	add := func(v check.Verdict) *finding {
+		it.findings = append(it.findings, finding{outcome: v.Outcome, Violation: engine.Violation{
+			Rule: v.Rule, Target: it.opts.Target.Name(), File: it.file.Path, Function: strings.Clone(v.Function), Detail: v.Detail, Pass: strings.Clone(v.Pass),
+		}})
+		return &it.findings[len(it.findings)-1]
+	}
+	in, err := it.file.Read()
+	if err != nil {
+		for _, rule := range w.Rules {
+			add(check.Verdict{Rule: rule, Outcome: check.NotChecked, Detail: err.Error()})
+		}
+		return nil
+	}
+	verdicts, err := w.head.File(ctx, in, it.opts, w.Rules)
+	if err != nil {
+		return err
+	}
+	inBase, err := w.askBase(ctx, in, it.opts, verdicts)
+	if err != nil {
+		return err
+	}
+	for _, v := range verdicts {
+		old := inBase[[2]string{v.Rule, v.Function}]
+		if v.Outcome != check.Violated || old == check.Violated {
+			add(v).inBase = v.Outcome == check.Violated
+			continue
+		}
+		v, files, err := w.head.Reproduce(ctx, in, it.opts, v)
+		if err != nil {
+			return err
+		}
+		if w.base != nil && old != check.Passed {
+			v.Detail += " (the base could not be checked, so this may not be new)"
+		}
+		if f := add(v); w.Dir != "" {
+			if f.Reproducer, err = write(w.Dir, f.Violation, files); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// askBase returns the base's outcomes, by rule and function, for the rules that the head broke.
+func (w work) askBase(ctx context.Context, in engine.Input, opts engine.Options, head []check.Verdict) (map[[2]string]check.Outcome, error) {
+	var broken []string
+	for _, v := range head {
+		if v.Outcome == check.Violated {
+			broken = append(broken, v.Rule)
+		}
+	}
+	if w.base == nil || len(broken) == 0 {
+		return nil, nil
+	}
+	verdicts, err := w.base.File(ctx, in, opts, broken)
+	outcomes := map[[2]string]check.Outcome{}
+	for _, v := range verdicts {
+		outcomes[[2]string{v.Rule, v.Function}] = v.Outcome
+	}
+	return outcomes, err
+}
+
+func sum(result engine.CheckResult, rules []string, items []*item) engine.CheckResult {
+	for _, rule := range rules {
+		result.Rules = append(result.Rules, engine.RuleTally{Rule: rule})
+	}
+	for _, it := range items {
+		judged := map[string]bool{}
+		for _, f := range it.findings {
+			switch tally := &result.Rules[slices.Index(rules, f.Rule)]; {
+			case f.outcome == check.NotChecked:
+				tally.Unchecked++
+				result.Unchecked = append(result.Unchecked, engine.Unchecked{Rule: f.Rule, Target: f.Target, File: f.File, Function: f.Function, Reason: f.Detail})
+				continue
+			case f.outcome == check.Passed:
+				tally.Passed++
+			case f.inBase:
+				tally.InBase++
+			default:
+				tally.Violated++
+				result.Violations = append(result.Violations, f.Violation)
+			}
+			judged[f.Function] = true
+		}
+		result.Checked += len(judged)
+	}
+	return result
+}
