@@ -22,8 +22,12 @@ func registerBudget(u *unit, function string) (*fault, error) {
 	if err != nil {
 		return nil, err
 	}
-	triple := c.from.file.IR.Triple
-	limits, err := kernel.Context{Target: u.opts.Target, Triple: triple, Features: u.features}.Limits(c.from.file, c.before)
+	stated := c.from
+	if u.isMIR() {
+		stated = u.at(stage.Source) // llc fills a header in with reservations that the file does not ask for
+	}
+	context := kernel.Context{Target: u.opts.Target, Triple: c.from.file.IR.Triple, Features: u.features}
+	limits, err := context.Limits(stated.file, stated.byName[function])
 	if err != nil {
 		return nil, input.Failure("%v", err)
 	}

@@ -61,7 +61,7 @@ func (c change) leavesLoop(before *program.Func) *fault {
 			for _, ref := range node.Refs {
 				if loop.Divergent && !ref.Write && ref.Lanes != 0 && before.Regs[ref.Reg].Bank == mir.SGPR && v.varies(ref.Reg) {
 					return c.fault("%s moved %s from bb.%d to bb.%d, out of the loop at bb.%d. Lanes leave that loop in different iterations, and the scalar %s then holds only its last value",
-						c.to.Pass, show(node.Instr), from.Number, m.to.Block.Number, loop.Header.Number, before.Name(ref.Reg))
+						c.pass, show(node.Instr), from.Number, m.to.Block.Number, loop.Header.Number, before.Name(ref.Reg))
 				}
 			}
 		}

@@ -29,7 +29,7 @@ func debugPlacement(u *unit, function string) (*fault, error) {
 		return nil, input.Failure("no debug instruction reaches the scheduler")
 	}
 	if u.native {
-		c.to.Pass = "schedule"
+		c.pass = "schedule"
 	}
 	if had != has {
 		return c.fault("the scheduler was given %d debug instructions and left %d", had, has), nil

@@ -124,6 +124,7 @@ func (u *unit) has(c *compiled, function string) error {
 type change struct {
 	before, after *mir.Function
 	from, to      *compiled
+	pass          string
 }
 
 func (u *unit) across(from, to stage.Stage, function string) (c change, err error) {
@@ -132,13 +133,13 @@ func (u *unit) across(from, to stage.Stage, function string) (c change, err erro
 		return c, err
 	}
 	c.to = u.at(to)
-	c.before, c.after = c.from.byName[function], c.to.byName[function]
+	c.before, c.after, c.pass = c.from.byName[function], c.to.byName[function], c.to.Pass
 	return c, u.has(c.to, function)
 }
 
 func (c change) fault(format string, args ...any) *fault {
 	return &fault{
-		detail: fmt.Sprintf(format, args...), pass: c.to.Pass,
+		detail: fmt.Sprintf(format, args...), pass: c.pass,
 		sides: [2]side{{name: "before", Output: c.from.Output}, {name: "after", Output: c.to.Output}},
 	}
 }

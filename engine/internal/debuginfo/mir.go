@@ -120,6 +120,13 @@ func attach(module string, f *ir.Function, scope int) (_ string, attached bool) 
 	return fmt.Sprintf("%s !dbg !%d %s", module[:brace], scope, module[brace:]), true
 }
 
+// opensBlock is true of what LLVM keeps ahead of any debug instruction.
+func opensBlock(in *mir.Instr) bool {
+	return strings.HasSuffix(in.Opcode, "PHI") || !in.Has(mir.Terminator) && slices.ContainsFunc(in.Operands, func(op mir.Operand) bool {
+		return op.Kind == mir.Physical && op.Is(mir.Def) && op.Units().Overlaps(mir.Exec)
+	})
+}
+
 func describe(f *mir.Function, scope, variable int) {
 	line := 0
 	location := func() mir.Operand {
@@ -135,13 +142,12 @@ func describe(f *mir.Function, scope, variable int) {
 		var instrs []*mir.Instr
 		opened, ended := false, false
 		for _, in := range block.Instrs {
-			isPHI := strings.HasSuffix(in.Opcode, "PHI")
-			if !opened && !isPHI {
+			if !opened && !opensBlock(in) {
 				instrs, opened = append(instrs, value("0")), true
 			}
 			in.Operands = append(slices.Clip(in.Operands), location())
 			instrs, ended = append(instrs, in), ended || in.Has(mir.Terminator)
-			if in.Results > 0 && !isPHI && !ended && in.Operands[0].Name() != "_" {
+			if in.Results > 0 && opened && !ended && in.Operands[0].Name() != "_" {
 				instrs = append(instrs, value(in.Operands[0].Name()))
 			}
 		}
