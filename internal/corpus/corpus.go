@@ -48,7 +48,7 @@ func Open(root string, include []string) (*Corpus, error) {
 		return nil, err
 	}
 	name := filepath.Base(absolute)
-	w := walker{filter: filter}
+	w := walker{filter: filter, uses: map[folderID]int{}}
 	if !info.IsDir() {
 		w.addFile(root, name)
 	} else if err := w.walk(root, "", []fs.FileInfo{info}); err != nil {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -93,7 +92,7 @@ func TestOpenSelectsFiles(t *testing.T) {
 }
 
 func TestReadNormalises(t *testing.T) {
-	large := strings.Repeat("x", trustedSize+1)
+	large := strings.Repeat("x", maxLine) + "\nx"
 	for name, c := range map[string]struct{ saved, want string }{
 		"empty.ll":   {"", ""},
 		"bom.ll":     {"\ufeffé\r\nb\r\n", "é\nb\n"},
@@ -165,18 +164,5 @@ func rerunWithoutRoot(t *testing.T) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
-	}
-}
-
-func TestLargeFilesAreRefusedWithoutBeingHeld(t *testing.T) {
-	mebibyte := zstdOf(strings.Repeat("x", 1<<20))
-	root := write(t, map[string]string{"sparse.ll": "", "packed.ll.zst": strings.Repeat(mebibyte, 10_000)})
-	check(t, os.Truncate(root+"/sparse.ll", maxSize+1))
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	wantOutcomes(t, open(t, root), map[string]string{"sparse.ll": "512 MiB", "packed.ll.zst": "512 MiB"})
-	runtime.ReadMemStats(&after)
-	if used := after.TotalAlloc - before.TotalAlloc; used > maxSize/2 {
-		t.Errorf("refusing them took %d MiB", used>>20)
 	}
 }

@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -13,17 +14,11 @@ import (
 	"github.com/occubench/occubench/engine"
 )
 
-const (
-	// maxSize limits a file, both on disk and decompressed.
-	maxSize = 512 << 20
-	// trustedSize is how much of an archive is held before its full size is known.
-	trustedSize = 32 << 20
-)
+// trustedSize is how much of a file is held before all of it is known to be within the limits.
+const trustedSize = maxLine
 
-var errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", maxSize>>20)
-
-// Read returns the file decompressed, and normalised if it is text. An error
-// concerns this file alone, and does not name it.
+// Read returns the file decompressed, and normalised if it is text, unless it is past a limit.
+// An error concerns this file alone, and does not name it.
 func (f File) Read() (engine.Input, error) {
 	if f.problem != nil {
 		return engine.Input{}, f.problem
@@ -31,6 +26,9 @@ func (f File) Read() (engine.Input, error) {
 	content, err := f.content()
 	if err == nil {
 		content, err = normalise(content)
+	}
+	if err == nil {
+		err = checkNesting(f.Format, content)
 	}
 	if err != nil {
 		return engine.Input{}, fmt.Errorf("cannot read the file: %w", withoutPath(err))
@@ -61,20 +59,22 @@ func (f File) content() ([]byte, error) {
 		return nil, errTooLarge
 	}
 	_, compression := classify(f.Path)
-	if compression == "" {
-		return readExactly(file, info.Size())
-	}
 	content, err := unpack(io.NewSectionReader(file, 0, info.Size()), compression)
-	if err != nil && !errors.Is(err, errTooLarge) {
-		err = fmt.Errorf("it is not a valid %s archive: %w", compression, err)
+	switch _, pastLimit := errors.AsType[limitError](err); {
+	case err == nil, pastLimit, compression == "":
+		return content, err
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return nil, fmt.Errorf("its zstd window is larger than the limit of %d MiB; compress it without --long", maxWindow>>20)
 	}
-	return content, err
+	return nil, fmt.Errorf("it is not a valid %s archive: %w", compression, err)
 }
 
-// unpack measures a large archive before keeping it, so that refusing one takes
-// little memory.
-func unpack(archive *io.SectionReader, compression string) ([]byte, error) {
-	stream, err := decompress(archive, compression)
+// unpack measures a large file before keeping it, so that refusing one takes little memory.
+func unpack(file *io.SectionReader, compression string) ([]byte, error) {
+	if compression == "" && file.Size() < trustedSize {
+		return readExactly(file, file.Size())
+	}
+	stream, err := decompress(file, compression)
 	if err != nil {
 		return nil, err
 	}
@@ -83,31 +83,30 @@ func unpack(archive *io.SectionReader, compression string) ([]byte, error) {
 	if err != nil || len(head) < trustedSize {
 		return head, err
 	}
-	rest, err := io.Copy(io.Discard, io.LimitReader(stream, maxSize-trustedSize+1))
+	size, err := io.Copy(&meter{}, io.MultiReader(bytes.NewReader(head), stream))
 	if err != nil {
 		return nil, err
 	}
-	if trustedSize+rest > maxSize {
-		return nil, errTooLarge
-	}
-	again, err := decompress(archive, compression)
+	again, err := decompress(file, compression)
 	if err != nil {
 		return nil, err
 	}
 	defer again.Close()
-	return readExactly(again, trustedSize+rest)
+	return readExactly(again, size)
 }
 
-// decompress reads an archive from its start.
-func decompress(archive *io.SectionReader, compression string) (io.ReadCloser, error) {
-	if archive.Size() == 0 {
+// decompress reads a file from its start.
+func decompress(file *io.SectionReader, compression string) (io.ReadCloser, error) {
+	source := io.NewSectionReader(file, 0, file.Size())
+	switch {
+	case compression == "":
+		return io.NopCloser(source), nil
+	case file.Size() == 0:
 		return nil, io.ErrUnexpectedEOF
-	}
-	source := io.NewSectionReader(archive, 0, archive.Size())
-	if compression == ".gz" {
+	case compression == ".gz":
 		return gzip.NewReader(source)
 	}
-	decoder, err := zstd.NewReader(source, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxSize))
+	decoder, err := zstd.NewReader(source, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 	if err != nil {
 		return nil, err
 	}

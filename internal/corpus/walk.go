@@ -6,11 +6,23 @@ import (
 	"os"
 	"path"
 	"slices"
+	"syscall"
 )
 
 type walker struct {
 	filter filter
 	files  []File
+	uses   map[folderID]int
+}
+
+type folderID struct{ device, inode uint64 }
+
+// overused counts a path to a folder. A few links among folders can make countless paths.
+func (w *walker) overused(folder fs.FileInfo) bool {
+	stat := folder.Sys().(*syscall.Stat_t)
+	id := folderID{uint64(stat.Dev), stat.Ino}
+	w.uses[id]++
+	return w.uses[id] > maxFolderUses
 }
 
 // walk lists a folder, following links. One that leads back to a folder in
@@ -32,7 +44,10 @@ func (w *walker) walk(location, inside string, ancestors []fs.FileInfo) error {
 			w.addProblem(inside, "cannot follow the link", err)
 		case !info.IsDir():
 			w.addFile(location, inside)
-		case !slices.ContainsFunc(ancestors, func(a fs.FileInfo) bool { return os.SameFile(a, info) }):
+		case slices.ContainsFunc(ancestors, func(a fs.FileInfo) bool { return os.SameFile(a, info) }):
+		case w.overused(info):
+			w.addProblem(inside, "cannot list the folder", fmt.Errorf("links lead to it by more than the limit of %d paths", maxFolderUses))
+		default:
 			if err := w.walk(location, inside, append(ancestors, info)); err != nil {
 				w.addProblem(inside, "cannot list the folder", err)
 			}
