@@ -4,53 +4,57 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/occubench/occubench/engine"
 )
 
-// abandoned is true of a row of runs whose process died, and with it its lock.
-const abandoned = `(state = 'running' AND NOT EXISTS (
-	SELECT FROM pg_locks
-	WHERE locktype = 'advisory' AND classid = runs.tableoid AND objid = runs.id::oid AND objsubid = 2
-	  AND database = (SELECT oid FROM pg_database WHERE datname = current_database())))`
+// lockOfRun selects from pg_locks the lock that the process of a row of runs holds.
+const lockOfRun = `locktype = 'advisory' AND classid = runs.tableoid AND objid = runs.id::oid AND objsubid = 2
+	AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`
 
-// Recording is a run in progress. It counts as running until End, or
-// until this process dies. It is not safe for concurrent use.
+// abandoned is true of a row of runs whose process died, and with it its lock.
+const abandoned = `(state = 'running' AND NOT EXISTS (SELECT FROM pg_locks WHERE ` + lockOfRun + `))`
+
+var (
+	errRunOver  = errors.New("the run is no longer in progress")
+	errLockHeld = errors.New("another connection holds the run")
+)
+
+// Recording is a run in progress. It counts as running until End, or until this
+// process dies or loses its connection. It is safe for concurrent use.
 type Recording struct {
-	id      int64
-	store   *Store
+	id    int64
+	turn  int // tells us from a process that has resumed the run since
+	store *Store
+
+	mutex   sync.Mutex
 	session *pgx.Conn // holds the run's advisory lock
 }
 
 // Begin stores a new run. It also clears away what dead processes left of theirs.
 func (s *Store) Begin(ctx context.Context, run engine.Run) (*Recording, error) {
-	session, err := s.session(ctx)
+	return s.begin(ctx, run, func(pgx.Tx, int64) error { return nil })
+}
+
+func (s *Store) begin(ctx context.Context, run engine.Run, also func(tx pgx.Tx, id int64) error) (*Recording, error) {
+	session, err := s.ownConnection(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("starting a run: %w", err)
 	}
+	// A role that may not touch other runs leaves this to one that may.
+	_ = pgx.BeginFunc(ctx, session, func(tx pgx.Tx) error { return sweep(ctx, tx) })
 	r := &Recording{store: s, session: session}
 	err = pgx.BeginFunc(ctx, session, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, `
-			UPDATE runs SET state = 'interrupted'
-			WHERE id IN (SELECT id FROM runs WHERE `+abandoned+` FOR NO KEY UPDATE SKIP LOCKED)
-			RETURNING id`)
-		dead, err := pgx.CollectRows(rows, pgx.RowTo[int64])
-		if err != nil {
-			return err
-		}
-		if err := dropQueues(ctx, tx, dead...); err != nil {
-			return err
-		}
 		if r.id, err = insertRun(ctx, tx, run); err != nil {
 			return err
 		}
-		// Keepalives let the server notice a machine that vanished without closing the connection.
-		_, err = tx.Exec(ctx, `
-			SELECT pg_advisory_lock('runs'::regclass::oid::integer, $1),
-			       set_config('tcp_keepalives_idle', '30', false), set_config('tcp_keepalives_interval', '10', false)`, r.id)
-		return err
+		if err := also(tx, r.id); err != nil {
+			return err
+		}
+		return r.lock(ctx, tx)
 	})
 	if err != nil {
 		session.Close(ctx)
@@ -59,65 +63,110 @@ func (s *Store) Begin(ctx context.Context, run engine.Run) (*Recording, error) {
 	return r, nil
 }
 
+// sweep spares runs whose process may still be waiting for the database to come back.
+func sweep(ctx context.Context, tx pgx.Tx) error {
+	rows, _ := tx.Query(ctx, `
+		UPDATE runs SET state = 'interrupted'
+		WHERE id IN (
+			SELECT id FROM runs
+			WHERE `+abandoned+` AND NOT EXISTS (SELECT FROM run_plans WHERE run_id = id AND seen > now() - $1::interval)
+			FOR NO KEY UPDATE SKIP LOCKED)
+		RETURNING id`, 2*outageLimit)
+	dead, err := pgx.CollectRows(rows, pgx.RowTo[int64])
+	if err != nil || len(dead) == 0 {
+		return err
+	}
+	return dropDeadQueues(ctx, tx, dead...)
+}
+
+func (r *Recording) lock(ctx context.Context, tx pgx.Tx) error {
+	// Keepalives let the server notice a machine that vanished without closing the connection.
+	var locked bool
+	err := tx.QueryRow(ctx, `
+		SELECT pg_try_advisory_lock('runs'::regclass::oid::integer, $1), set_config('tcp_keepalives_idle', '10', false),
+		       set_config('tcp_keepalives_interval', '5', false), set_config('tcp_keepalives_count', '4', false)`,
+		r.id).Scan(&locked, nil, nil, nil)
+	if err == nil && !locked {
+		return errLockHeld
+	}
+	return err
+}
+
+// connected runs a step that uses the session, which it first replaces if it was lost.
+func (r *Recording) connected(ctx context.Context, step func() error) error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.session.IsClosed() {
+		session, err := r.store.ownConnection(ctx)
+		if err != nil {
+			return err
+		}
+		if err := pgx.BeginFunc(ctx, session, func(tx pgx.Tx) error { return r.regain(ctx, tx) }); err != nil {
+			session.Close(ctx)
+			return err
+		}
+		r.session = session
+	}
+	return step()
+}
+
+// briefly is connected for a step that should take no time.
+func (r *Recording) briefly(ctx context.Context, step func(context.Context) error) error {
+	return r.connected(ctx, func() error {
+		// A cancelled statement would close the connection, and with it free the lock.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), deadPeer)
+		defer cancel()
+		return step(ctx)
+	})
+}
+
+func (r *Recording) regain(ctx context.Context, tx pgx.Tx) error {
+	// The server may not have noticed that the old connection is dead.
+	_, err := tx.Exec(ctx, `
+		SELECT pg_terminate_backend(pid) FROM runs, pg_locks WHERE id = $1 AND pid = $2 AND `+lockOfRun,
+		r.id, int64(r.session.PgConn().PID()))
+	if err != nil {
+		return err
+	}
+	lockErr := r.lock(ctx, tx)
+	if lockErr != nil && !errors.Is(lockErr, errLockHeld) {
+		return lockErr
+	}
+	var running bool
+	var turn int
+	err = tx.QueryRow(ctx, `
+		SELECT state = 'running', coalesce(turn, 0) FROM runs LEFT JOIN run_plans ON run_id = id WHERE id = $1`, r.id).Scan(&running, &turn)
+	switch {
+	case errors.Is(err, pgx.ErrNoRows), err == nil && !running:
+		return errRunOver
+	case err != nil:
+		return err
+	case turn != r.turn:
+		return fmt.Errorf("another process resumed run %d while this one had lost its connection", r.id)
+	}
+	return lockErr
+}
+
 // ID is the run's id.
 func (r *Recording) ID() int64 { return r.id }
 
-// Queue names the River queue for the run's jobs, which is deleted when the run ends.
-func (r *Recording) Queue() string { return queueOf(r.id) }
-
-// Ping fails once the connection that keeps the run alive is lost.
+// Ping keeps the run alive. If it fails, the next call connects again.
 func (r *Recording) Ping(ctx context.Context) error {
-	if err := r.session.Ping(ctx); err != nil {
-		return fmt.Errorf("lost the connection to the database: %w", err)
-	}
-	return nil
-}
-
-// Progress returns how many file-target pairs are stored, and how many of their
-// functions are OK.
-func (r *Recording) Progress(ctx context.Context) (pairs, ok int, err error) {
-	err = r.store.pool.QueryRow(ctx,
-		`SELECT (SELECT count(*) FROM run_files WHERE run_id = $1), ok FROM runs WHERE id = $1`, r.id).Scan(&pairs, &ok)
-	return pairs, ok, err
-}
-
-// End gives the run its final state, and deletes its jobs. The reason is for a
-// run that is aborted.
-func (r *Recording) End(ctx context.Context, state engine.RunState, reason string) (engine.RunSummary, error) {
-	defer r.session.Close(ctx)
-	var summary engine.RunSummary
-	err := pgx.BeginFunc(ctx, r.store.pool, func(tx pgx.Tx) (err error) {
-		if summary, err = endRun(ctx, tx, r.id, state, reason); err != nil {
+	err := r.briefly(ctx, func(ctx context.Context) error {
+		if _, err := r.session.Exec(ctx, `UPDATE run_plans SET seen = now() WHERE run_id = $1`, r.id); err != nil {
 			return err
 		}
-		return dropQueues(ctx, tx, r.id)
+		return cutStalled(ctx, r.session)
 	})
-	if err != nil {
-		return engine.RunSummary{}, fmt.Errorf("ending run %d: %w", r.id, err)
+	if isPassing(err) {
+		return fmt.Errorf("lost the connection to the database: %w", err)
 	}
-	return summary, nil
-}
-
-var errRunOver = errors.New("the run is no longer in progress")
-
-func endRun(ctx context.Context, tx pgx.Tx, id int64, state engine.RunState, reason string) (engine.RunSummary, error) {
-	summary, err := scanRun(tx.QueryRow(ctx,
-		`UPDATE runs SET state = $2, error = $3 WHERE id = $1 AND state = 'running' RETURNING `+runColumns,
-		id, state, optional(reason)))
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = errRunOver
-	}
-	return summary, err
-}
-
-func queueOf(run int64) string { return fmt.Sprintf("run-%d", run) }
-
-func dropQueues(ctx context.Context, tx pgx.Tx, runs ...int64) error {
-	if len(runs) == 0 {
-		return nil
-	}
-	_, err := tx.Exec(ctx, `
-		WITH jobs AS (DELETE FROM river_job WHERE queue = ANY($1))
-		DELETE FROM river_queue WHERE name = ANY($1)`, mapped(runs, queueOf))
 	return err
+}
+
+// Close gives the run up. Unless it has ended, it then counts as interrupted.
+func (r *Recording) Close() {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.session.Close(context.Background())
 }

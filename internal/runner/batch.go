@@ -3,9 +3,7 @@ package runner
 import (
 	"cmp"
 	"slices"
-	"time"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/store"
 )
 
@@ -13,82 +11,51 @@ import (
 const (
 	// startWeight stands for the cost of starting the engine on any file at all.
 	startWeight = 16 << 10
-	// batchWeight is enough work to hide the few milliseconds that a job costs.
+	// batchWeight is enough work for llc to hide the few milliseconds that a job costs.
 	batchWeight = 512 << 10
-	// tailShares is how many batches per worker the remaining work is kept in, at
+	// A faster engine gets batches that take it about batchSeconds, up to maxBatchWeight.
+	batchSeconds   = 0.25
+	maxBatchWeight = 4 << 20
+	// tailShares is how many batches per slot the last work is kept in, at
 	// least. Batches therefore shrink towards the end, and workers finish together.
 	tailShares = 4
 )
 
-// task is one file to measure for one target.
+// task is a file and a target, with an estimate of the work.
 type task struct {
-	Target    string        `json:"target"`
-	Path      []byte        `json:"path"` // JSON would mangle a string that is not UTF-8
-	Format    engine.Format `json:"format"`
-	InputHash string        `json:"input_hash"`
-	CacheKey  []byte        `json:"cache_key,omitempty"`
-	Weight    int64         `json:"weight"`
+	store.Task
+	weight int64
 }
 
-func newTask(pair store.Pair, format engine.Format, size int) task {
-	return task{
-		Target: pair.Target, Path: []byte(pair.Path), Format: format,
-		InputHash: pair.InputHash, CacheKey: pair.CacheKey, Weight: startWeight + int64(size),
-	}
+// load is an amount of work.
+type load struct {
+	files  int
+	weight int64
 }
 
-func (t task) pair() store.Pair {
-	return store.Pair{Target: t.Target, Path: string(t.Path), InputHash: t.InputHash, CacheKey: t.CacheKey}
-}
+func (l load) plus(other load) load { return load{l.files + other.files, l.weight + other.weight} }
 
-// batch is a job on the queue. It names its engine by fingerprint, so nothing in
-// the database can make a worker run a command.
-type batch struct {
-	Run         int64         `json:"run"`
-	Number      int           `json:"number"`
-	Fingerprint string        `json:"fingerprint"`
-	Depth       engine.Depth  `json:"depth"`
-	Retarget    bool          `json:"retarget"`
-	Remats      bool          `json:"remats"`
-	Listings    bool          `json:"listings"`
-	Timings     int           `json:"timings"`
-	Timeout     time.Duration `json:"timeout_ns"`
-	Memory      int64         `json:"memory_bytes"`
-	Tasks       []task        `json:"tasks"`
-}
-
-// Kind implements river.JobArgs.
-func (batch) Kind() string { return "measure" }
-
-func (b batch) options() engine.Options {
-	return engine.Options{
-		Depth: b.Depth, Retarget: b.Retarget, Remats: b.Remats, Listings: b.Listings, Timings: b.Timings, Timeout: b.Timeout, Memory: b.Memory,
-	}
-}
-
-// makeBatches sorts the tasks, longest first, and groups them in that order.
-func makeBatches(run int64, c Config, tasks []task) []batch {
-	slices.SortStableFunc(tasks, func(a, b task) int { return cmp.Compare(b.Weight, a.Weight) })
-	var batches []batch
-	for remaining := totalWeight(tasks); len(tasks) > 0; {
-		limit := min(batchWeight, remaining/tailShares/int64(c.Jobs))
-		n, weight := 1, tasks[0].Weight
-		for ; n < len(tasks) && weight+tasks[n].Weight <= limit; n++ {
-			weight += tasks[n].Weight
-		}
-		o := c.Options
-		batches = append(batches, batch{
-			Run: run, Number: len(batches), Fingerprint: c.Run.Engine.Fingerprint, Tasks: tasks[:n],
-			Depth: o.Depth, Retarget: o.Retarget, Remats: o.Remats, Listings: o.Listings, Timings: o.Timings, Timeout: o.Timeout, Memory: o.Memory,
-		})
-		tasks, remaining = tasks[n:], remaining-weight
-	}
-	return batches
-}
-
-func totalWeight(tasks []task) (total int64) {
+func loadOf(tasks []task) (total load) {
 	for _, t := range tasks {
-		total += t.Weight
+		total = total.plus(load{1, t.weight})
 	}
 	return total
+}
+
+// makeBatches sorts the tasks, longest first, and groups them in that order, for this
+// many slots that together do rate weight a second.
+func makeBatches(tasks []task, slots int, rate float64, last bool) (batches [][]task) {
+	slices.SortStableFunc(tasks, func(a, b task) int { return cmp.Compare(b.weight, a.weight) })
+	limit := min(max(batchWeight, int64(rate*batchSeconds)/int64(slots)), maxBatchWeight)
+	for remaining := loadOf(tasks).weight; len(tasks) > 0; {
+		if last {
+			limit = min(limit, remaining/tailShares/int64(slots))
+		}
+		n, weight := 1, tasks[0].weight
+		for ; n < len(tasks) && weight+tasks[n].weight <= limit; n++ {
+			weight += tasks[n].weight
+		}
+		batches, tasks, remaining = append(batches, tasks[:n]), tasks[n:], remaining-weight
+	}
+	return batches
 }

@@ -4,34 +4,28 @@ import (
 	"crypto/sha256"
 	"fmt"
 
-	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/self"
+	"github.com/occubench/occubench/store"
 )
 
 // cacheKeys makes the keys of one run. It is the part that they share, or empty
 // when the run does not use the cache.
 type cacheKeys string
 
-func newCacheKeys(c Config) (cacheKeys, error) {
-	if c.NoCache || c.Options.Timings > 1 {
-		return "", nil
+// newCacheKeys takes the fingerprint of the engine that measures, which on a worker
+// that built its own is not the run's.
+func newCacheKeys(p store.Plan, fingerprint string) cacheKeys {
+	if !p.Cached {
+		return ""
 	}
-	if c.Run.Engine.Opaque && c.CacheKey == "" {
-		fmt.Fprintln(c.Progress, "the engine is a wrapper, so its results are not cached; --cache-key TEXT says what is behind it")
-		return "", nil
-	}
-	version, err := self.Digest()
-	if err != nil {
-		return "", fmt.Errorf("identifying this build of bench for the cache: %w", err)
-	}
-	return cacheKeys(fmt.Sprintf("%x %q %q %s %t %t %t",
-		version, c.Run.Engine.Fingerprint, c.CacheKey, c.Options.Depth, c.Options.Retarget, c.Options.Remats, c.Options.Listings)), nil
+	o := p.Options
+	return cacheKeys(fmt.Sprintf("%s %q %q %s %t %t %t", p.Bench, fingerprint, p.CacheKey, o.Depth, o.Retarget, o.Remats, o.Listings))
 }
 
-func (k cacheKeys) key(target string, format engine.Format, inputHash string) []byte {
-	if k == "" {
-		return nil
+func (k cacheKeys) pair(t store.Task) store.Pair {
+	pair := store.Pair{Target: t.Target, Path: string(t.Path), InputHash: t.InputHash}
+	if k != "" && t.InputHash != "" {
+		sum := sha256.Sum256(fmt.Appendf(nil, "%s %s %s %s", k, t.Target, t.Format, t.InputHash))
+		pair.CacheKey = sum[:]
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s %s %s %s", k, target, format, inputHash))
-	return sum[:]
+	return pair
 }

@@ -3,65 +3,63 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/store"
-	"github.com/occubench/occubench/targets"
 )
 
-// measureBatch measures a batch and stores the results, calling measured after
-// each task. If it is cut short, it still stores what it has.
-func measureBatch(ctx context.Context, db *store.Store, e engine.Engine, b batch, measured func(task)) error {
-	if b.Fingerprint != e.Identity().Fingerprint {
-		return errors.New("the job is for another engine, or the engine changed during the run")
-	}
-	results, err := measureTasks(ctx, db, e, b, measured)
-	ctx, cancel := withGrace(ctx)
-	defer cancel()
-	return cmp.Or(err, db.Save(ctx, b.Run, results))
-}
-
-// measureTasks returns the results up to the first error.
-func measureTasks(ctx context.Context, db *store.Store, e engine.Engine, b batch, measured func(task)) (results []store.Measured, err error) {
-	options := b.options()
-	var content []byte
-	for i, t := range b.Tasks {
-		if options.Target, err = targets.Lookup(t.Target); err != nil {
-			return results, err
-		}
-		// A file's targets follow one another, and share one load.
-		if i == 0 || t.InputHash != b.Tasks[i-1].InputHash {
-			if content, err = db.Input(ctx, t.InputHash); err != nil {
-				return results, err
-			}
-		}
-		result, err := measureFile(ctx, e, engine.Input{Name: string(t.Path), Format: t.Format, Content: content}, options)
-		if err != nil {
-			return results, err
-		}
-		results = append(results, store.Measured{Pair: t.pair(), Result: result})
-		measured(t)
-	}
-	return results, nil
-}
-
 func measureFile(ctx context.Context, e engine.Engine, input engine.Input, options engine.Options) (engine.Result, error) {
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), checkScratch(input)); err != nil {
 		return engine.Result{}, err
 	}
 	result, err := measureGuarded(ctx, e, input, options)
-	// A loaded machine can cause a timeout, so only the second one counts.
-	if err == nil && ctx.Err() == nil && slices.ContainsFunc(result.Functions, timedOut) {
+	// A machine that is loaded or shutting down can cause these, so only the second counts.
+	if err == nil && ctx.Err() == nil && slices.ContainsFunc(result.Functions, cutShort) {
 		result, err = measureGuarded(ctx, e, input, options)
 	}
-	// What an engine reports while it is being stopped may be due to the stopping.
-	return result, cmp.Or(err, ctx.Err())
+	if i := slices.IndexFunc(result.Functions, blamesDisk); err == nil && i >= 0 {
+		err = fmt.Errorf("the engine could not use the temporary folder %s (%s); %s", os.TempDir(), result.Functions[i].Reason, scratchAdvice)
+	}
+	// What an engine reports while it is being stopped, or on a full disk, may be due to that.
+	return result, cmp.Or(ctx.Err(), err, checkScratch(input))
 }
 
-func timedOut(f engine.Function) bool { return f.Status == engine.Timeout }
+func cutShort(f engine.Function) bool {
+	return f.Status == engine.Timeout || f.Status == engine.Crashed && mentions(f.Reason, "SIGKILL", "SIGTERM")
+}
+
+func blamesDisk(f engine.Function) bool {
+	return f.Status.IsFailure() && mentions(strings.ToLower(f.Reason), "no space left on device", "disk quota exceeded")
+}
+
+func mentions(text string, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+const scratchAdvice = "free some space, or set TMPDIR"
+
+// checkScratch fails while the temporary folder is nearly full. llc does not always
+// say so when it cannot write there, and what it wrote is gone by the time we look.
+func checkScratch(input engine.Input) error {
+	const leastBytes, leastFiles, copies = 16 << 20, 16, 4
+	var disk unix.Statfs_t
+	if unix.Statfs(os.TempDir(), &disk) != nil || disk.Blocks == 0 {
+		return nil // an engine that needs the folder will say what is wrong with it
+	}
+	free, needed := disk.Bavail*uint64(disk.Bsize), uint64(leastBytes+copies*len(input.Content))
+	switch {
+	case free < needed:
+		return fmt.Errorf("the temporary folder %s is nearly full: it has %d MiB, and %d are needed; %s", os.TempDir(), free>>20, needed>>20, scratchAdvice)
+	case disk.Files > 0 && disk.Ffree < leastFiles:
+		return fmt.Errorf("the temporary folder %s has no room for more files; %s", os.TempDir(), scratchAdvice)
+	}
+	return nil
+}
 
 // measureGuarded confines a fault in the engine to the file that brought it out.
 func measureGuarded(ctx context.Context, e engine.Engine, input engine.Input, options engine.Options) (result engine.Result, err error) {

@@ -2,127 +2,103 @@ package runner
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"sync"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/store"
 )
 
-// The corpus passes through memory in chunks of about this size.
-const (
-	chunkBytes = 32 << 20
-	chunkFiles = 1000
-	maxReaders = 4
-)
+// windowTasks is how many tasks are sorted and queued at a time. The queue holds about
+// two windows at most, so neither it nor our memory grows with the corpus.
+const windowTasks = 4096
 
-// plan is what is left to do once the cache has been asked.
-type plan struct {
-	tasks  []task
-	cached int
-}
-
-// loaded is a file that has been read, or has failed to be.
-type loaded struct {
-	corpus.File
-	content []byte
-	hash    string
-	err     error
-}
-
-// plan stores all that needs no engine, and the inputs of the rest. Each file is
-// read once, so what is measured is what was hashed, even if the file changes.
-func (r *runner) plan(ctx context.Context, files []corpus.File) (plan, error) {
-	var p plan
-	keys, err := newCacheKeys(r.config)
-	if err != nil {
-		return p, err
-	}
-	for len(files) > 0 {
-		chunk := readChunk(ctx, files, min(r.config.Jobs, maxReaders))
-		if err := ctx.Err(); err != nil {
-			return p, err
+// pass goes over the corpus once, and returns when all that the run lacked is measured.
+// It reads each file once, so what is measured is what was hashed, even if the file changes.
+func (r *runner) pass(ctx context.Context, number int) (want store.Tally, err error) {
+	r.progress.restart()
+	var window []task
+	for chunk := range r.chunks(ctx) {
+		pairs := len(chunk)
+		for _, e := range chunk {
+			want.Add(store.Pair{InputHash: e.InputHash})
 		}
-		if err := r.planChunk(ctx, &p, keys, chunk); err != nil {
-			return p, err
-		}
-		files = files[len(chunk):]
-	}
-	return p, nil
-}
-
-// readChunk loads files from the start of the list until the chunk is full.
-func readChunk(ctx context.Context, files []corpus.File, readers int) []loaded {
-	chunk := make([]loaded, min(len(files), chunkFiles))
-	var (
-		mutex       sync.Mutex
-		taken, size int
-	)
-	take := func(lastSize int) (index int, ok bool) {
-		mutex.Lock()
-		defer mutex.Unlock()
-		size += lastSize
-		if taken == len(chunk) || size >= chunkBytes || ctx.Err() != nil {
-			return 0, false
-		}
-		taken++
-		return taken - 1, true
-	}
-	var group sync.WaitGroup
-	for range readers {
-		group.Go(func() {
-			for i, ok := take(0); ok; i, ok = take(len(chunk[i].content)) {
-				chunk[i] = load(files[i])
+		if number > 1 || r.summary.Resumed > 0 {
+			if chunk, err = r.withoutStored(ctx, chunk); err != nil {
+				return want, err
 			}
-		})
-	}
-	group.Wait()
-	return chunk[:taken]
-}
-
-func load(file corpus.File) loaded {
-	input, err := file.Read()
-	if err != nil {
-		return loaded{File: file, err: err}
-	}
-	sum := sha256.Sum256(input.Content)
-	return loaded{File: file, content: input.Content, hash: hex.EncodeToString(sum[:])}
-}
-
-func (r *runner) planChunk(ctx context.Context, p *plan, keys cacheKeys, chunk []loaded) error {
-	var (
-		unreadable []store.Measured
-		pairs      []store.Pair
-		sources    []*loaded // of each pair
-	)
-	for i, file := range chunk {
-		for _, target := range r.config.Run.Targets {
-			pair := store.Pair{Target: target, Path: file.Path, InputHash: file.hash}
-			if file.err != nil {
-				unreadable = append(unreadable, store.Measured{Pair: pair, Result: engine.FileResult(engine.Failed, file.err.Error())})
-				continue
+		}
+		tasks, cached, err := r.planChunk(ctx, chunk)
+		if err != nil {
+			return want, err
+		}
+		if number == 1 {
+			r.summary.Cached += cached
+		}
+		r.progress.plan(pairs, loadOf(tasks))
+		if window = append(window, tasks...); len(window) >= windowTasks && want.Pairs < r.summary.Files {
+			if err := r.enqueue(ctx, window, false); err != nil {
+				return want, err
 			}
-			pair.CacheKey = keys.key(target, file.Format, file.hash)
-			pairs, sources = append(pairs, pair), append(sources, &chunk[i])
+			window = nil
 		}
 	}
-	if err := r.store.Save(ctx, r.recording.ID(), unreadable); err != nil {
-		return err
+	if err := ctx.Err(); err != nil {
+		return want, err
 	}
-	hit, err := r.store.Reuse(ctx, r.recording.ID(), pairs)
-	if err != nil {
-		return err
+	if err := r.enqueue(ctx, window, true); err != nil || r.queue == nil {
+		return want, err
+	}
+	return want, r.await(ctx, r.queue.finished, func() bool { return len(r.queue.open) == 0 })
+}
+
+func (r *runner) withoutStored(ctx context.Context, chunk []entry) ([]entry, error) {
+	has, err := retried(ctx, r.db, func() ([]bool, error) { return r.db.Has(ctx, r.recording.ID(), r.pairsOf(chunk)) })
+	return without(chunk, has), err
+}
+
+func (r *runner) pairsOf(entries []entry) []store.Pair {
+	pairs := make([]store.Pair, len(entries))
+	for i, e := range entries {
+		pairs[i] = r.keys.pair(e.Task)
+	}
+	return pairs
+}
+
+// without returns the items that are not marked.
+func without[T any](items []T, marks []bool) (kept []T) {
+	for i, marked := range marks {
+		if !marked {
+			kept = append(kept, items[i])
+		}
+	}
+	return kept
+}
+
+// planChunk stores all that needs no engine, and the inputs of the rest.
+func (r *runner) planChunk(ctx context.Context, chunk []entry) (tasks []task, cached int, err error) {
+	var unreadable []store.Measured
+	var readable []entry
+	for _, e := range chunk {
+		if e.file.err != nil {
+			unreadable = append(unreadable, store.Measured{Pair: r.keys.pair(e.Task), Result: engine.FileResult(engine.Failed, e.file.err.Error())})
+		} else {
+			readable = append(readable, e)
+		}
+	}
+	if err := r.db.Retry(ctx, func() error { return r.db.Save(ctx, r.recording.ID(), unreadable) }); err != nil {
+		return nil, 0, err
+	}
+	missed := readable
+	if r.plan.Cached && len(readable) > 0 {
+		hit, err := retried(ctx, r.db, func() ([]bool, error) { return r.db.Reuse(ctx, r.recording.ID(), r.pairsOf(readable)) })
+		if err != nil {
+			return nil, 0, err
+		}
+		missed = without(readable, hit)
 	}
 	needed := map[string][]byte{}
-	for i, file := range sources {
-		if hit[i] {
-			p.cached++
-			continue
-		}
-		needed[file.hash] = file.content
-		p.tasks = append(p.tasks, newTask(pairs[i], file.Format, len(file.content)))
+	for _, e := range missed {
+		needed[e.InputHash] = e.file.content
+		tasks = append(tasks, task{e.Task, startWeight + int64(len(e.file.content))})
 	}
-	return r.store.PutInputs(ctx, needed)
+	return tasks, len(readable) - len(missed), r.db.Retry(ctx, func() error { return r.db.PutInputs(ctx, needed) })
 }

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -10,105 +9,110 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
+
+	"github.com/occubench/occubench/store"
 )
 
 const (
-	checkInterval = time.Second
-	// maxIdleChecks is how long the queue may owe work without handing out any.
-	maxIdleChecks = 60
+	pollInterval  = 100 * time.Millisecond
 	jobsPerInsert = 500
 )
 
-// work puts the tasks on the run's queue and works it. When it returns, no call
-// of the engine is in progress.
-func (r *runner) work(ctx context.Context, tasks []task) error {
-	batches := makeBatches(r.recording.ID(), r.config, tasks)
-	progress := startProgress(r.config.Progress, tasks)
-	defer progress.stop()
-	ctx, abort := context.WithCancelCause(ctx)
-	defer abort(nil)
+// queue is the run's side of its River queue.
+type queue struct {
+	client   *river.Client[pgx.Tx] // only inserts
+	open     map[int64]load        // by job
+	finished chan struct{}         // signalled when this process has done a job
+}
 
-	ledger := newLedger(len(batches))
-	client, err := r.newClient(min(r.config.Jobs, len(batches)), func(b batch) error {
-		ledger.begin()
-		err := measureBatch(ctx, r.store, r.engine, b, progress.advance)
+// enqueue waits for room, and adds jobs in the order in which River then hands them out.
+func (r *runner) enqueue(ctx context.Context, tasks []task, last bool) error {
+	if len(tasks) == 0 {
+		return nil
+	}
+	first := r.queue == nil
+	if first {
+		client, err := river.NewClient(r.db.QueueDriver(), &river.Config{Logger: slog.New(slog.DiscardHandler), PollOnly: true})
 		if err != nil {
-			abort(err)
-		}
-		ledger.end(b.Number, err == nil)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	if err := r.enqueue(ctx, client, batches); err != nil {
-		return fmt.Errorf("queueing the work: %w", err)
-	}
-	// Jobs heed ctx themselves, and River's own stop then waits for them.
-	lasting := context.WithoutCancel(ctx)
-	if err := client.Start(lasting); err != nil {
-		return fmt.Errorf("starting the queue: %w", err)
-	}
-	err = r.await(ctx, ledger)
-	abort(err)
-	return errors.Join(err, client.Stop(lasting))
-}
-
-func (r *runner) newClient(workerCount int, work func(batch) error) (*river.Client[pgx.Tx], error) {
-	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[batch]) error { return work(job.Args) }))
-	return river.NewClient(r.store.QueueDriver(), &river.Config{
-		Workers: workers,
-		Queues:  map[string]river.QueueConfig{r.recording.Queue(): {MaxWorkers: min(workerCount, river.QueueNumWorkersMax)}},
-		// A core is idle from the end of one job to the fetch of the next.
-		FetchCooldown: river.FetchCooldownMin,
-		// The queue is filled before it is worked and deleted afterwards, so it needs
-		// neither notifications nor a leader's upkeep.
-		PollOnly:               true,
-		LeaderElectionDisabled: true,
-		JobTimeout:             -1, // the engine limits each process
-		MaxAttempts:            1,  // an error ends the run
-		Logger:                 slog.New(slog.DiscardHandler),
-	})
-}
-
-// enqueue keeps the order of the batches, in which River then hands them out.
-func (r *runner) enqueue(ctx context.Context, client *river.Client[pgx.Tx], batches []batch) error {
-	options := &river.InsertOpts{Queue: r.recording.Queue()}
-	for some := range slices.Chunk(batches, jobsPerInsert) {
-		jobs := make([]river.InsertManyParams, len(some))
-		for i, b := range some {
-			jobs[i] = river.InsertManyParams{Args: b, InsertOpts: options}
-		}
-		if _, err := client.InsertManyFast(ctx, jobs); err != nil {
 			return err
 		}
+		r.queue = &queue{client: client, open: map[int64]load{}, finished: make(chan struct{}, 1)}
+	}
+	slots := func() int { return max(r.config.Jobs, r.progress.slots()) }
+	if err := r.await(ctx, nil, func() bool { return r.queue.files() <= windowTasks || len(r.queue.open) < 2*slots() }); err != nil {
+		return err
+	}
+	for batches := range slices.Chunk(makeBatches(tasks, slots(), r.progress.rate(), last), jobsPerInsert) {
+		if err := r.db.Retry(ctx, func() error { return r.queue.insert(ctx, r.recording.ID(), batches) }); err != nil {
+			return fmt.Errorf("queueing the work: %w", err)
+		}
+	}
+	if first {
+		return r.startWork(ctx)
 	}
 	return nil
 }
 
-// await returns when every batch is stored, or when that can no longer happen.
-func (r *runner) await(ctx context.Context, l *ledger) error {
-	ticker := time.NewTicker(checkInterval)
-	defer ticker.Stop()
-	for idle := 0; idle < maxIdleChecks; idle++ {
-		select {
-		case <-l.complete:
-			return nil
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-ticker.C:
-		}
-		// A ping that is cancelled would close the connection, and with it the run.
-		ping, cancel := withGrace(ctx)
-		err := r.recording.Ping(ping)
-		cancel()
-		if err != nil {
-			return err
-		}
-		if l.wasBusy() {
-			idle = 0
-		}
+func (q *queue) files() (files int) {
+	for _, l := range q.open {
+		files += l.files
 	}
-	return errors.New("the queue stopped handing out the run's jobs")
+	return files
+}
+
+func (q *queue) insert(ctx context.Context, run int64, batches [][]task) error {
+	options := &river.InsertOpts{Queue: store.QueueOf(run), MaxAttempts: 1} // the run itself retries
+	params := make([]river.InsertManyParams, len(batches))
+	for i, batch := range batches {
+		job := store.Job{Run: run}
+		for _, t := range batch {
+			job.Tasks = append(job.Tasks, t.Task)
+		}
+		params[i] = river.InsertManyParams{Args: job, InsertOpts: options}
+	}
+	inserted, err := q.client.InsertMany(ctx, params)
+	if err != nil {
+		return err
+	}
+	for i, result := range inserted {
+		q.open[result.Job.ID] = loadOf(batches[i])
+	}
+	return nil
+}
+
+// startWork lets this process and the workers at the queue.
+func (r *runner) startWork(ctx context.Context) error {
+	r.progress.start()
+	if !r.config.WorkersOnly {
+		offer := store.Offer{Plan: r.plan, Run: r.recording.ID(), Targets: r.config.Run.Targets}
+		own := newCrew(r.db, r.config.Jobs)
+		r.background.Go(func() { own.beat(ctx) })
+		r.background.Go(func() { r.abort(own.work(ctx, offer, r.engine, r.queue.finished)) })
+	}
+	if !r.config.takesWorkers() {
+		return nil
+	}
+	return r.db.Retry(ctx, func() error { return r.recording.Offer(ctx) })
+}
+
+// await follows the queue until done, and looks at once when signalled.
+func (r *runner) await(ctx context.Context, signal <-chan struct{}, done func() bool) error {
+	for !done() {
+		if !pause(ctx, pollInterval, signal) {
+			return ctx.Err()
+		}
+		ids, err := retried(ctx, r.db, func() ([]int64, error) { return r.recording.OpenJobs(ctx) })
+		if err != nil {
+			return fmt.Errorf("following the queue: %w", err)
+		}
+		slices.Sort(ids)
+		for id, l := range r.queue.open {
+			if _, open := slices.BinarySearch(ids, id); !open {
+				delete(r.queue.open, id)
+				r.progress.advance(l, time.Now())
+			}
+		}
+		r.progress.setWaiting(!done())
+	}
+	return nil
 }

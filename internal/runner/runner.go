@@ -1,5 +1,10 @@
 // Package runner measures a corpus with an engine and stores the results as a run.
-// What the cache does not hold goes through a River queue, in batches.
+// What the cache does not hold goes through a River queue, in batches, to this
+// process and to any workers.
+//
+// A result is stored once because the first write of a pair wins, so any step may be
+// repeated. None is lost because a run finishes only in a transaction that finds every
+// pair stored; until then it goes over the corpus again, as it does when it is resumed.
 package runner
 
 import (
@@ -7,149 +12,175 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"runtime"
-	"slices"
+	"sync"
 	"time"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/store"
-	"github.com/occubench/occubench/targets"
 )
 
 // ErrNothingMeasured is the error of a complete run in which no function is OK.
 var ErrNothingMeasured = errors.New("no function could be measured")
 
-// grace bounds each step that has to go on after the run is cancelled.
-const grace = 30 * time.Second
-
-// Config describes a run.
-type Config struct {
-	Run      engine.Run     // as the user gave it; the engine's identity is filled in
-	Options  engine.Options // without a target; more than one timing bypasses the cache
-	Jobs     int            // files measured at once; by default one per core
-	NoCache  bool           // neither read nor write the cache
-	CacheKey string         // the user's word for what is behind an opaque engine
-	Progress io.Writer      // nil for silence
-}
+const (
+	// grace bounds each step that has to go on after the run is cancelled.
+	grace = 30 * time.Second
+	// maxPasses is reached only if the database keeps losing what it has accepted.
+	maxPasses = 6
+)
 
 // Summary says what a run did.
 type Summary struct {
 	engine.RunSummary
 	Files   int // file-target pairs
 	Cached  int // those that came from the cache
+	Resumed int // those that the run had before it was interrupted
 	Elapsed time.Duration
 }
 
 // runner is one run in progress.
 type runner struct {
-	config    Config
-	store     *store.Store
-	engine    engine.Engine
+	config Config
+	plan   store.Plan
+	keys   cacheKeys
+	files  []corpus.File
+	engine engine.Engine
+	db     *store.Member
+
 	recording *store.Recording
+	summary   Summary
+	progress  *progress
+	queue     *queue // nil until there is something to measure
+
+	background sync.WaitGroup
+	abort      context.CancelCauseFunc
 }
 
-// Run measures every file for every target. If ctx ends, the run is stored as
-// interrupted and the error is ctx's cause; after any other error but
-// ErrNothingMeasured it is stored as failed. The summary has an id whenever the
-// run's end was stored.
-func Run(ctx context.Context, db *store.Store, e engine.Engine, c *corpus.Corpus, config Config) (Summary, error) {
+// Run measures every file for every target, or what an interrupted run of the same
+// kind has left. If ctx ends, the run is stored as interrupted and the error is ctx's
+// cause; after most other errors it is stored as failed. The summary has an id
+// whenever the run's end was stored.
+func Run(ctx context.Context, db *store.Store, e engine.Engine, c *corpus.Corpus, config Config) (_ Summary, err error) {
 	start := time.Now()
-	config, err := config.complete(e, c)
-	if err != nil {
+	r := &runner{files: c.Files, engine: e}
+	if r.config, err = config.complete(e, c); err != nil {
 		return Summary{}, err
 	}
-	recording, err := db.Begin(ctx, config.Run)
-	if err != nil {
+	if r.plan, err = r.config.plan(); err != nil {
+		return Summary{}, err
+	}
+	if r.config.wantsCache() && !r.plan.Cached {
+		fmt.Fprintln(r.config.Progress, "the engine is a wrapper, so its results are not cached; --cache-key TEXT says what is behind it")
+	}
+	r.keys = newCacheKeys(r.plan, r.config.Run.Engine.Fingerprint)
+	r.summary.Files = len(c.Files) * len(r.config.Run.Targets)
+	r.progress = &progress{out: r.config.Progress, pairs: r.summary.Files}
+	if r.db, err = db.Join(ctx); err != nil {
+		return Summary{}, err
+	}
+	defer r.db.Close()
+	if err := r.begin(ctx); err != nil {
 		return Summary{}, cmp.Or(context.Cause(ctx), err)
 	}
-	r := &runner{config: config, store: db, engine: e, recording: recording}
-	summary := Summary{Files: len(c.Files) * len(config.Run.Targets)}
-	work, err := r.plan(ctx, c.Files)
-	summary.Cached = work.cached
-	if err == nil && len(work.tasks) > 0 {
-		err = r.work(ctx, work.tasks)
+	defer r.recording.Close()
+
+	if err = r.work(ctx); err != nil {
+		err = r.giveUp(ctx, err)
+	} else if r.summary.OK == 0 {
+		// It is finished all the same, and compared with a good run it shows what broke.
+		err = ErrNothingMeasured
 	}
-	if err == nil {
-		err = r.checkComplete(ctx, summary.Files)
+	r.summary.Elapsed = time.Since(start)
+	return r.summary, err
+}
+
+// work finishes the run. When it returns, no call of the engine is in progress.
+func (r *runner) work(ctx context.Context) error {
+	ctx, r.abort = context.WithCancelCause(ctx)
+	defer r.progress.stop()
+	defer r.background.Wait()
+	defer r.abort(nil)
+	r.background.Go(func() { r.abort(r.supervise(ctx)) })
+
+	for pass := 1; ; pass++ {
+		want, err := r.pass(ctx, pass)
+		if err == nil {
+			err = r.db.Retry(ctx, func() (err error) {
+				// Once the last result is in, finishing is better than heeding Ctrl-C.
+				r.summary.RunSummary, err = r.recording.Finish(context.WithoutCancel(ctx), want)
+				return err
+			})
+		}
+		if err == nil {
+			return nil
+		}
+		// Results do not wait for the disk, so a crash of the server loses the last few.
+		mismatch, ok := errors.AsType[*store.MismatchError](err)
+		if !ok || mismatch.Have.Pairs >= want.Pairs || pass == maxPasses {
+			return cmp.Or(context.Cause(ctx), err)
+		}
+		r.progress.note("The database lost %d results; measuring them again", want.Pairs-mismatch.Have.Pairs)
 	}
-	summary.RunSummary, err = r.end(ctx, err)
-	summary.Elapsed = time.Since(start)
+}
+
+// giveUp stores the state that follows from the run's error, and returns the error to show.
+func (r *runner) giveUp(ctx context.Context, runErr error) error {
+	state, reason := engine.Aborted, runErr.Error()
+	if ctx.Err() != nil || errors.Is(runErr, errNobodyWorks) {
+		state, reason, runErr = engine.Interrupted, "", cmp.Or(context.Cause(ctx), runErr)
+	}
+	// A run whose end cannot be stored shows as interrupted, and runErr says why.
+	r.summary.RunSummary, _ = r.end(ctx, state, reason)
+	return runErr
+}
+
+func (r *runner) end(ctx context.Context, state engine.RunState, reason string) (summary engine.RunSummary, err error) {
+	const patience = 5 * time.Second
+	lasting, cancel := withGrace(ctx)
+	defer cancel()
+	retrying, cancel := context.WithTimeout(lasting, patience)
+	defer cancel()
+	err = r.db.Retry(retrying, func() (err error) {
+		summary, err = r.recording.End(lasting, state, reason)
+		return err
+	})
 	return summary, err
 }
 
-// complete fills in defaults, and makes the stored run say what is measured.
-func (c Config) complete(e engine.Engine, files *corpus.Corpus) (Config, error) {
-	var names []string
-	for _, name := range c.Run.Targets {
-		target, err := targets.Lookup(name)
-		if err != nil {
-			return c, err
-		}
-		if !slices.Contains(names, target.Name()) {
-			names = append(names, target.Name())
-		}
-	}
-	depth := cmp.Or(c.Run.Depth, c.Options.Depth, engine.Full)
-	switch {
-	case len(names) == 0:
-		return c, errors.New("a run needs at least one target")
-	case depth != engine.Full && depth != engine.Sched:
-		return c, fmt.Errorf("unknown depth %q; it is %s or %s", depth, engine.Full, engine.Sched)
-	case c.Options.Depth != "" && c.Options.Depth != depth:
-		return c, fmt.Errorf("the run has depth %s, but its options have %s", depth, c.Options.Depth)
-	case c.Jobs < 0:
-		return c, fmt.Errorf("cannot run %d jobs at once", c.Jobs)
-	}
-	retarget := c.Run.Retarget || c.Options.Retarget
-	c.Run.Targets = names
-	c.Run.Engine = e.Identity()
-	c.Run.Corpus = cmp.Or(c.Run.Corpus, files.Name)
-	c.Run.Depth, c.Options.Depth = depth, depth
-	c.Run.Retarget, c.Options.Retarget = retarget, retarget
-	c.Jobs = cmp.Or(c.Jobs, runtime.GOMAXPROCS(0))
-	if c.Progress == nil {
-		c.Progress = io.Discard
-	}
-	return c, nil
-}
-
-// checkComplete trusts the database alone, not our own count of finished jobs.
-func (r *runner) checkComplete(ctx context.Context, pairs int) error {
-	stored, ok, err := r.recording.Progress(ctx)
-	switch {
-	case err != nil:
-		return err
-	case stored != pairs:
-		return fmt.Errorf("only %d of %d results reached the database", stored, pairs)
-	case ok == 0:
-		return ErrNothingMeasured
-	}
-	return nil
-}
-
-// end stores the state that follows from the run's error.
-func (r *runner) end(ctx context.Context, runErr error) (engine.RunSummary, error) {
-	state, reason := engine.Finished, ""
-	switch {
-	case errors.Is(runErr, ErrNothingMeasured):
-		// It is complete, and compared with a good run it shows what broke.
-	case runErr != nil && ctx.Err() != nil:
-		state, runErr = engine.Interrupted, context.Cause(ctx)
-	case runErr != nil:
-		state, reason = engine.Aborted, runErr.Error()
-	}
-	ctx, cancel := withGrace(ctx)
-	defer cancel()
-	summary, err := r.recording.End(ctx, state, reason)
-	if err != nil && (runErr == nil || errors.Is(runErr, ErrNothingMeasured)) {
-		return summary, err
-	}
-	// A run whose end could not be stored shows as interrupted, and runErr says why.
-	return summary, runErr
-}
-
+// withGrace returns a context that ends some time after ctx does.
 func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), grace)
+	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	return lasting, func() {
+		stop()
+		cancel()
+	}
+}
+
+// retried is [store.Store.Retry] for a step that yields a value.
+func retried[T any](ctx context.Context, db *store.Member, step func() (T, error)) (value T, err error) {
+	err = db.Retry(ctx, func() (err error) {
+		value, err = step()
+		return err
+	})
+	return value, err
+}
+
+// pause reports whether ctx is still alive after a time, or after an earlier signal.
+func pause(ctx context.Context, d time.Duration, signal <-chan struct{}) bool {
+	select {
+	case <-ctx.Done():
+	case <-signal:
+	case <-time.After(d):
+	}
+	return ctx.Err() == nil
+}
+
+// wake signals a channel with room for one, without waiting.
+func wake(signal chan<- struct{}) {
+	select {
+	case signal <- struct{}{}:
+	default:
+	}
 }

@@ -234,7 +234,7 @@ func TestCancelKeepsFinishedWork(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || s.State != engine.Interrupted || s.OK != 5 || s.Failures != 0 {
 		t.Fatalf("got %+v, %v", s, err)
 	}
-	if s := must(f.run(t.Context(), &scripted{}, Config{})); s.Cached != 5 || s.OK != 100 {
+	if s := must(f.run(t.Context(), &scripted{}, Config{NoResume: true})); s.Cached != 5 || s.OK != 100 {
 		t.Errorf("the next run: %+v", s)
 	}
 }
@@ -283,29 +283,8 @@ func TestJobThatRunsTwiceIsStoredOnce(t *testing.T) {
 	e := f.onCall(1, `INSERT INTO river_job (kind, queue, args, max_attempts, scheduled_at)
 		SELECT kind, queue, args, 1, scheduled_at - interval '1 hour' FROM river_job WHERE state = 'running'`)
 	s := must(f.run(t.Context(), e, Config{Jobs: 1}))
-	if len(e.calls) != 5 || s.OK != 4 || len(f.rows(s)) != 4 || f.count("samples") != 4 {
+	if len(e.calls) != 5 || s.OK != 4 || len(f.rows(s)) != 4 {
 		t.Errorf("got %+v after the calls %q", s, e.calls)
-	}
-}
-
-func TestRunWithLostRowsIsNotFinished(t *testing.T) {
-	f := newFixture(t, numberedFiles(4))
-	s, err := f.run(t.Context(), f.onCall(2, `DELETE FROM run_files`), Config{Jobs: 1})
-	if err == nil || s.State != engine.Aborted || !strings.Contains(s.Error, "3 of 4") {
-		t.Errorf("got %+v, %v", s, err)
-	}
-}
-
-func TestLostConnectionAbortsTheRun(t *testing.T) {
-	f := newFixture(t, numberedFiles(4))
-	s, err := f.run(t.Context(), &scripted{before: func(ctx context.Context, _ int) error {
-		testdb.Exec(t, f.url, `SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_database d ON d.oid = database
-			WHERE locktype = 'advisory' AND datname = current_database()`)
-		<-ctx.Done()
-		return ctx.Err()
-	}}, Config{Jobs: 1})
-	if err == nil || s.State != engine.Aborted || !strings.Contains(s.Error, "lost the connection") {
-		t.Errorf("got %+v, %v", s, err)
 	}
 }
 
@@ -324,22 +303,31 @@ func TestRunsAtOnceKeepToThemselves(t *testing.T) {
 }
 
 func TestBatchesShrinkTowardsTheEnd(t *testing.T) {
-	tasks := slices.Repeat([]task{{Weight: startWeight}}, 500)
-	tasks = append(tasks, task{Weight: batchWeight}, task{Weight: 2 * batchWeight})
-	var sizes []int
-	total := 0
-	for _, b := range makeBatches(1, Config{Jobs: 2}, tasks) {
-		sizes, total = append(sizes, len(b.Tasks)), total+len(b.Tasks)
+	tasks := slices.Repeat([]task{{weight: startWeight}}, 500)
+	tasks = append(tasks, task{weight: batchWeight}, task{weight: 2 * batchWeight})
+	sizesOf := func(rate float64, last bool) (sizes []int) {
+		for _, b := range makeBatches(tasks, 2, rate, last) {
+			sizes = append(sizes, len(b))
+		}
+		return sizes
 	}
-	if total != 502 || !slices.Equal(sizes[:3], []int{1, 1, batchWeight / startWeight}) || slices.Max(sizes[len(sizes)-8:]) != 1 {
+	if sizes := sizesOf(0, true); !slices.Equal(sizes[:3], []int{1, 1, batchWeight / startWeight}) || slices.Max(sizes[len(sizes)-8:]) != 1 {
 		t.Errorf("the batches have the sizes %v", sizes)
+	}
+	if sizes := sizesOf(1e12, false); !slices.Equal(sizes, []int{162, 256, 84}) {
+		t.Errorf("a fast engine's batches have the sizes %v", sizes)
 	}
 }
 
-func TestTimeLeftIsWeightedByBytes(t *testing.T) {
-	p := &progress{totalFiles: 10, totalWeight: 400}
-	p.advance(task{Weight: 300})
-	if got := p.status(time.Minute); got != "measured 1 of 10, 75%, about 20s left" {
+func TestTimeLeftFollowsTheRecentPace(t *testing.T) {
+	start := time.Now()
+	p := &progress{pairs: 20, marks: []mark{{start, 0}}, workers: []store.WorkerStatus{{Name: ownName, Slots: 2}, {Name: "a\x1b:1", Slots: 8}}}
+	p.plan(10, load{5, 1000})
+	p.advance(load{1, 1300}, start.Add(time.Minute))
+	p.advance(load{1, 100}, start.Add(2*time.Minute))
+	p.advance(load{1, 100}, start.Add(3*time.Minute))
+	got := p.status(start.Add(3 * time.Minute))
+	if !strings.HasPrefix(got, "measured 3 of about 10, 75%, about 5m0s left; working: this process (2), a") || strings.Contains(got, "\x1b") {
 		t.Error(got)
 	}
 }

@@ -1,0 +1,115 @@
+package runner
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/self"
+	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/targets"
+)
+
+// DefaultWorkerWait leaves time for a machine to boot.
+const DefaultWorkerWait = 10 * time.Minute
+
+// Config describes a run.
+type Config struct {
+	Run      engine.Run     // as the user gave it; the engine's identity is filled in
+	Options  engine.Options // without a target; more than one timing bypasses the cache
+	Jobs     int            // files measured at once; by default one per core
+	NoCache  bool           // neither read nor write the cache
+	CacheKey string         // the user's word for what is behind an opaque engine
+	Progress io.Writer      // nil for silence
+
+	NoResume    bool          // start afresh, even if the same run was interrupted
+	WorkersOnly bool          // measure nothing in this process
+	WorkerWait  time.Duration // how long nobody may be working; by default DefaultWorkerWait
+	// Buildable is the engine's entry in bench.toml, if it was built from Run.Source.Commit
+	// as that entry says. Workers that have the same entry may then build their own.
+	Buildable config.Engine
+}
+
+// complete fills in defaults, and makes the stored run say what is measured.
+func (c Config) complete(e engine.Engine, files *corpus.Corpus) (Config, error) {
+	var names []string
+	for _, name := range c.Run.Targets {
+		target, err := targets.Lookup(name)
+		if err != nil {
+			return c, err
+		}
+		if !slices.Contains(names, target.Name()) {
+			names = append(names, target.Name())
+		}
+	}
+	c.Run.Engine = e.Identity()
+	depth := cmp.Or(c.Run.Depth, c.Options.Depth, engine.Full)
+	switch {
+	case len(names) == 0:
+		return c, errors.New("a run needs at least one target")
+	case depth != engine.Full && depth != engine.Sched:
+		return c, fmt.Errorf("unknown depth %q; it is %s or %s", depth, engine.Full, engine.Sched)
+	case c.Options.Depth != "" && c.Options.Depth != depth:
+		return c, fmt.Errorf("the run has depth %s, but its options have %s", depth, c.Options.Depth)
+	case c.Jobs < 0:
+		return c, fmt.Errorf("cannot run %d jobs at once", c.Jobs)
+	case c.WorkersOnly && !c.knowsEngine():
+		return c, errors.New("the engine is a wrapper, so a worker cannot tell that it has the same; give the run and its workers one --cache-key TEXT")
+	}
+	retarget := c.Run.Retarget || c.Options.Retarget
+	c.Run.Targets = names
+	c.Run.Corpus = cmp.Or(c.Run.Corpus, files.Name)
+	c.Run.Depth, c.Options.Depth = depth, depth
+	c.Run.Retarget, c.Options.Retarget = retarget, retarget
+	c.Jobs = cmp.Or(c.Jobs, runtime.GOMAXPROCS(0))
+	c.WorkerWait = cmp.Or(c.WorkerWait, DefaultWorkerWait)
+	if c.Progress == nil {
+		c.Progress = io.Discard
+	}
+	return c, nil
+}
+
+// knowsEngine reports whether the same engine can be recognised at another time or place.
+func (c Config) knowsEngine() bool { return !c.Run.Engine.Opaque || c.CacheKey != "" }
+
+func (c Config) wantsCache() bool { return !c.NoCache && c.Options.Timings <= 1 }
+
+// takesWorkers is false for repeated timings that this machine has a part in.
+func (c Config) takesWorkers() bool {
+	return c.WorkersOnly || c.knowsEngine() && c.Options.Timings <= 1
+}
+
+func (c Config) plan() (store.Plan, error) {
+	bench, err := thisBench()
+	p := store.Plan{Bench: bench, Options: c.Options, Cached: c.wantsCache() && c.knowsEngine(), CacheKey: c.CacheKey}
+	if source := c.Run.Source; c.Buildable.Name != "" && source.Commit != "" && !source.Dirty {
+		p.Buildable, p.Recipe = c.Buildable.Name, recipeOf(c.Buildable)
+	}
+	return p, err
+}
+
+func thisBench() (string, error) {
+	digest, err := self.Digest()
+	if err != nil {
+		return "", fmt.Errorf("identifying this build of bench: %w", err)
+	}
+	return hex.EncodeToString(digest), nil
+}
+
+func recipeOf(e config.Engine) string {
+	return hashOf(fmt.Appendf(nil, "%q %q", e.Command, e.Build))
+}
+
+func hashOf(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:])
+}
