@@ -30,6 +30,15 @@ func (s *Store) Accept(ctx context.Context, list []engine.Acceptance) error {
 	return nil
 }
 
+// Revoke deletes acceptances.
+func (s *Store) Revoke(ctx context.Context, list []engine.Acceptance) error {
+	ids := mapped(list, func(a engine.Acceptance) int64 { return a.ID })
+	if _, err := s.pool.Exec(ctx, `DELETE FROM acceptances WHERE id = ANY($1)`, ids); err != nil {
+		return fmt.Errorf("revoking acceptances: %w", err)
+	}
+	return nil
+}
+
 // Acceptances returns those that can bear on a comparison, oldest first: of the same series,
 // corpus and depth, not made for another pull request, and not lapsed by the time of the base.
 func (s *Store) Acceptances(ctx context.Context, base, head engine.Run) ([]engine.Acceptance, error) {

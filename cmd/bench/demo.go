@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -76,7 +76,11 @@ func (a *app) demo(ctx context.Context) error {
 	for i := 1; i < len(runs); i++ {
 		a.note("")
 		a.note("$ bench compare %s %s", runs[i-1].Name, runs[i].Name)
-		if err := a.judge(runs[i-1], runs[i], judgement{}); err != nil && !errors.Is(err, errFinding) {
+		comparison, err := reports.Compare(runs[i-1], runs[i], reports.Options{})
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(reports.WriteComparison(a.stdout, a.format, comparison, false), comparison.Err()); err != nil {
 			return err
 		}
 	}

@@ -1,63 +1,104 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/engines"
+	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/store"
 )
 
 func init() { register(judgingGroup, (*app).diffCommand) }
 
+// diff holds the flags of its command, and then what they open.
+type diff struct {
+	measurement
+	judgement
+	name       string
+	base, head diffSide
+}
+
+type diffSide struct {
+	role, text string
+	engine     engine.Engine
+	cacheKey   string
+}
+
 func (a *app) diffCommand() *cobra.Command {
-	var m measurement
-	var j judgement
-	var baseCommand, headCommand string
+	d := diff{base: diffSide{role: "base"}, head: diffSide{role: "head"}}
 	cmd := &cobra.Command{
-		Use:     "diff CORPUS --base E --head E --target T[,T]",
-		Short:   "Measure a corpus with two engines and compare them",
-		Long:    "Measure a corpus with two engines and compare them, as 'run' twice and then 'compare' would.",
+		Use:   "diff [CORPUS] --base E --head E --target T[,T]",
+		Short: "Measure a corpus with two engines and compare them",
+		Long: `Measure a corpus with two engines and compare them, as 'run' twice and then 'compare' would.
+Neither run enters a series. With --repeat, the engines are timed in turns on each file.`,
 		Example: "  bench diff kernels --base llc-22 --head ./build/bin/llc --target gfx90a,gfx1100",
-		Args:    arguments(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx := cmd.Context()
-			plans, err := m.plans(config.Default(), args)
-			if err != nil {
-				return err
-			}
-			baseEngine, err := engines.Open(ctx, baseCommand, m.Options.Timeout)
-			if err != nil {
-				return err
-			}
-			headEngine, err := engines.Open(ctx, headCommand, m.Options.Timeout)
-			if err != nil {
-				return err
-			}
-			return a.withStore(ctx, func(db *store.Store) error {
-				b, err := a.measure(ctx, db, baseEngine, plans[0])
-				if err != nil {
-					return fmt.Errorf("the base: %w", err)
-				}
-				h, err := a.measure(ctx, db, headEngine, plans[0])
-				if ignoreEmpty(err) != nil {
-					return fmt.Errorf("the head: %w", err)
-				}
-				base, head, err := loadPair(ctx, db, []string{fmt.Sprint("id:", b.ID), fmt.Sprint("id:", h.ID)})
-				if err != nil {
-					return err
-				}
-				return a.judge(base, head, j)
-			})
-		},
+		Args:    arguments(0, 1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.diff(cmd.Context(), d, args) },
 	}
-	cmd.Flags().StringVar(&baseCommand, "base", "", "the `ENGINE` before the change")
-	cmd.Flags().StringVar(&headCommand, "head", "", "the `ENGINE` after the change")
-	require(cmd, "base", "head")
-	m.addFlags(cmd)
-	j.addFlags(cmd)
-	a.addFormatFlag(cmd)
+	cmd.Flags().StringVar(&d.base.text, "base", "", "the `ENGINE` before the change")
+	cmd.Flags().StringVar(&d.head.text, "head", "", "the `ENGINE` after the change (default that of bench.toml)")
+	require(cmd, "base")
+	cmd.Flags().StringVar(&d.name, "name", "", "call the runs `NAME`-base and NAME-head")
+	d.measurement.addFlags(cmd)
+	a.addReportFlags(cmd, &d.judgement)
 	return cmd
+}
+
+func (a *app) diff(ctx context.Context, d diff, args []string) error {
+	file, err := a.config()
+	if err != nil {
+		return err
+	}
+	plans, err := d.plans(file, args)
+	if err := cmp.Or(err, a.configure(&d.judgement)); err != nil {
+		return err
+	}
+	for _, side := range []*diffSide{&d.base, &d.head} {
+		chosen, err := file.Engine(side.text)
+		if err != nil {
+			return fmt.Errorf("--%s: %w", side.role, err)
+		}
+		if side.engine, err = engines.Open(ctx, chosen.Resolved(), plans[0].Options.Timeout); err != nil {
+			return err
+		}
+		side.cacheKey = cmp.Or(d.CacheKey, chosen.CacheKey)
+	}
+	return a.withStore(ctx, func(db *store.Store) error {
+		pairs := make([]review.Pair, len(plans))
+		d.Interleaved = true
+		for i, p := range plans {
+			if pairs[i], err = a.measureSides(ctx, db, &d, p); err != nil {
+				return err
+			}
+		}
+		return a.verdict(a.report(ctx, db, d.judgement, pairs, nil), d.judgement)
+	})
+}
+
+func (a *app) measureSides(ctx context.Context, db *store.Store, d *diff, p plan) (pair review.Pair, err error) {
+	measure := func(side diffSide, e engine.Engine) (engine.Run, error) {
+		if p.CacheKey = side.cacheKey; d.name != "" {
+			p.Run.Name = d.name + "-" + side.role
+		}
+		summary, err := a.measure(ctx, db, e, p)
+		return summary.Run, err
+	}
+	base, head := d.base.engine, d.head.engine
+	turns := engines.InTurns(base, head)
+	if p.Options.Timings > 1 {
+		base, head = turns.Base(), turns.Head()
+	}
+	if pair.Base.Run, err = measure(d.base, base); err != nil {
+		return pair, fmt.Errorf("the base: %w", err)
+	}
+	if pair.Head, err = measure(d.head, head); ignoreEmpty(err) != nil {
+		return pair, fmt.Errorf("the head: %w", err)
+	}
+	d.Interleaved = d.Interleaved && p.Options.Timings > 1 && turns.Complete()
+	return pair, nil
 }

@@ -132,12 +132,12 @@ func (a *app) measure(ctx context.Context, db *store.Store, e engine.Engine, p p
 	if runErr != nil && !errors.Is(runErr, runner.ErrNothingMeasured) {
 		return summary, runErr
 	}
-	results, err := db.Results(ctx, summary.Run)
+	problems, err := db.Problems(ctx, summary.Run)
 	if err != nil {
 		return summary, err
 	}
 	a.note("Done in %v: %d of %d file-target pairs came from the cache", summary.Elapsed.Round(100*time.Millisecond), summary.Cached, summary.Files)
-	return summary, cmp.Or(reports.WriteProblems(a.stderr, results.Rows, problemsShown), a.afterRun(ctx, db, summary.Run), runErr)
+	return summary, cmp.Or(reports.WriteProblems(a.stderr, problems.Rows, problemsShown), a.afterRun(ctx, db, summary.Run), runErr)
 }
 
 // measureAll goes on after a corpus in which nothing could be measured, and then says so.

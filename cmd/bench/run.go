@@ -56,6 +56,7 @@ A file that fails is a result too: the exit status is 2 only if nothing could be
 type runFlags struct {
 	measurement
 	engine, repo, branch string
+	defaultRepo          string // if neither a flag nor bench.toml names one
 }
 
 func (r *runFlags) addFlags(cmd *cobra.Command) {
@@ -79,8 +80,8 @@ func (a *app) prepareRuns(ctx context.Context, r runFlags, args []string) (engin
 	unlessGiven(r.given, "series", &r.Run.Series, chosen.Series)
 	unlessGiven(r.given, "cache-key", &r.CacheKey, chosen.CacheKey)
 	unlessGiven(r.given, "repo", &r.repo, chosen.Repo)
-	if r.repo != "" {
-		chosen.Dir = r.repo
+	chosen.Dir = cmp.Or(r.repo, chosen.Dir)
+	if r.repo = cmp.Or(r.repo, r.defaultRepo); r.repo != "" {
 		if err := a.labelFromGit(ctx, &r.Run, git.Repo(r.repo), cmp.Or(r.branch, chosen.Branch)); err != nil {
 			return nil, nil, err
 		}

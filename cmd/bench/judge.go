@@ -1,0 +1,106 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/review"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
+)
+
+// judgement holds the flags of the commands that give a verdict.
+type judgement struct {
+	reports.Options
+	all      bool
+	files    []reportFile
+	link     string
+	examples bool // wanted whatever the format
+	given    func(flag string) bool
+}
+
+type reportFile struct {
+	path   string
+	format reports.Format
+}
+
+func (j *judgement) addGateFlags(cmd *cobra.Command) {
+	j.given = cmd.Flags().Changed
+	addFlag(cmd, &j.MinCoverage, "min-coverage", "90%", "the `SHARE` of the base's good functions that must be compared to pass", config.ParseCoverage)
+}
+
+func (j *judgement) addFilterFlags(cmd *cobra.Command) {
+	addTargetsFlag(cmd, &j.Targets, "only these `PROCESSORS`")
+	addIncludeFlag(cmd, &j.Include)
+}
+
+func (a *app) addReportFlags(cmd *cobra.Command, j *judgement) {
+	j.addGateFlags(cmd)
+	cmd.Flags().BoolVar(&j.all, "all", false, "list everything, not only what fits a screen")
+	addFlag(cmd, &j.files, "report", "", "also write the report to a `FILE` that ends in .html, .md, .json or .csv; may be repeated", func(path string) ([]reportFile, error) {
+		name := strings.NewReplacer(".md", "markdown", ".html", "html", ".htm", "html", ".", "").Replace(strings.ToLower(filepath.Ext(path)))
+		format, err := reports.ParseReportFormat(name)
+		if err != nil {
+			return nil, errors.New("the name must end in .html, .md, .json or .csv")
+		}
+		return append(j.files, reportFile{path, format}), nil
+	})
+	cmd.Flags().StringVar(&j.link, "link", "", "the `URL` of the full report, for the Markdown to point to")
+	addFlag(cmd, &a.format, "format", string(reports.Table), "`FORMAT`: table, csv, json, markdown or html", reports.ParseReportFormat)
+}
+
+// configure adds the gates of bench.toml.
+func (a *app) configure(j *judgement) error {
+	file, err := a.config()
+	if err != nil {
+		return err
+	}
+	j.Rules = file.Rules
+	unlessGiven(j.given, "min-coverage", &j.MinCoverage, file.MinCoverage)
+	return nil
+}
+
+// report compares pairs. missing says why there are not more of them.
+func (a *app) report(ctx context.Context, db *store.Store, j judgement, pairs []review.Pair, missing error) reports.Report {
+	showsExamples := func(f reportFile) bool { return f.format == reports.Markdown || f.format == reports.HTML }
+	examples := j.examples || showsExamples(reportFile{format: a.format}) || slices.ContainsFunc(j.files, showsExamples)
+	r := review.Report(ctx, db, pairs, j.Options, examples)
+	r.Problem, r.Link = errors.Join(missing, r.Problem), j.link
+	return r
+}
+
+// publish prints a report and writes its files. Without a comparison it prints nothing, but
+// it still replaces the files, so that no earlier pass is left in them.
+func (a *app) publish(r reports.Report, j judgement) error {
+	var err error
+	for _, file := range j.files {
+		var text bytes.Buffer
+		if failed := reports.WriteReport(&text, file.format, r, j.all); failed != nil {
+			return failed
+		}
+		err = errors.Join(err, os.WriteFile(file.path, text.Bytes(), 0o644))
+	}
+	if len(r.Comparisons)+len(r.Violations) > 0 {
+		err = errors.Join(err, reports.WriteReport(a.stdout, a.format, r, j.all))
+	}
+	return err
+}
+
+// verdict publishes a report, and returns the error that gives its exit status.
+func (a *app) verdict(r reports.Report, j judgement) error {
+	if err := a.publish(r, j); err != nil {
+		return errors.Join(r.Err(), err)
+	}
+	if r.Regressed() {
+		return errFinding
+	}
+	return r.Err()
+}

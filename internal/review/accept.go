@@ -1,0 +1,54 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
+)
+
+// Accept records the outstanding regressions that a pattern selects, or all for none, and returns them.
+func Accept(ctx context.Context, db *store.Store, pairs []Pair, opts reports.Options, pattern, reason, author string) ([]engine.Acceptance, error) {
+	var list []engine.Acceptance
+	outstanding := false
+	for _, p := range pairs {
+		c, err := Compare(ctx, db, p, opts)
+		if err != nil {
+			return nil, err
+		}
+		if err := c.Err(); err != nil {
+			return nil, err
+		}
+		list, outstanding = append(list, c.Acceptances(pattern)...), outstanding || c.Regressed()
+	}
+	if len(list) == 0 && outstanding {
+		return nil, fmt.Errorf("no outstanding regression matches %q; bench compare --all lists them", pattern)
+	}
+	for i := range list {
+		list[i].Reason, list[i].Author = reason, author
+	}
+	return list, db.Accept(ctx, list)
+}
+
+// Revoke deletes the acceptances of the pairs' heads that a pattern selects, or all for none, and returns them.
+func Revoke(ctx context.Context, db *store.Store, pairs []Pair, pattern string) (revoked []engine.Acceptance, err error) {
+	for _, p := range pairs {
+		list, err := db.Acceptances(ctx, p.Base.Run, p.Head)
+		if err != nil {
+			return nil, err
+		}
+		for _, a := range list {
+			ours := a.HeadRun == p.Head.ID || a.PR != 0 && a.PR == p.Head.PR
+			if ours && (pattern == "" || !a.IsShift() && reports.MatchFunction(pattern, a.File, a.Function)) {
+				revoked = append(revoked, a)
+			}
+		}
+	}
+	if len(revoked) == 0 {
+		return nil, errors.New("no such acceptance was made for this run or its pull request; bench compare --format json gives each one's runs")
+	}
+	return revoked, db.Revoke(ctx, revoked)
+}

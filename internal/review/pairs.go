@@ -1,0 +1,80 @@
+// Package review turns stored runs into a verdict: it finds what to compare, gathers what
+// bears on it, and puts the report together.
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/store"
+)
+
+// Pair is two runs of one corpus.
+type Pair struct {
+	Base engine.Baseline
+	Head engine.Run
+	// Found is set if the base was not named, but looked up.
+	Found bool
+}
+
+// Find resolves [BASE] HEAD to a pair for each corpus. With an error, it still returns the
+// pairs that it could make.
+func Find(ctx context.Context, db *store.Store, refs []string) ([]Pair, error) {
+	heads, err := findAll(ctx, db, refs[len(refs)-1])
+	if err != nil {
+		return nil, err
+	}
+	if len(refs) == 1 {
+		return WithBaselines(ctx, db, heads)
+	}
+	bases, err := findAll(ctx, db, refs[0])
+	if err != nil {
+		return nil, err
+	}
+	return Match(bases, heads)
+}
+
+// findAll takes a name for all of the runs that one command made, and an id for one.
+func findAll(ctx context.Context, db *store.Store, ref string) ([]engine.Run, error) {
+	run, err := db.FindRun(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	if strings.TrimPrefix(ref, "id:") == strconv.FormatInt(run.ID, 10) {
+		return []engine.Run{run}, nil
+	}
+	return db.Companions(ctx, run)
+}
+
+// WithBaselines pairs each run with its baseline. Errors are as for [Find].
+func WithBaselines(ctx context.Context, db *store.Store, heads []engine.Run) (pairs []Pair, err error) {
+	for _, head := range heads {
+		if base, missing := db.Baseline(ctx, head); missing != nil {
+			err = errors.Join(err, missing)
+		} else {
+			pairs = append(pairs, Pair{Base: base, Head: head, Found: true})
+		}
+	}
+	return pairs, err
+}
+
+// Match pairs runs by corpus. Errors are as for [Find].
+func Match(bases, heads []engine.Run) (pairs []Pair, err error) {
+	for _, head := range heads {
+		i := slices.IndexFunc(bases, func(base engine.Run) bool { return base.Corpus == head.Corpus })
+		if len(bases) == 1 && len(heads) == 1 {
+			i = 0 // the report warns if the corpora differ
+		}
+		if i < 0 {
+			err = errors.Join(err, fmt.Errorf("the base has no run of the corpus %q; write id:N to compare single runs", head.Corpus))
+		} else {
+			pairs = append(pairs, Pair{Base: engine.Baseline{Run: bases[i]}, Head: head})
+		}
+	}
+	return pairs, err
+}

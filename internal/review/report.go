@@ -1,0 +1,70 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
+)
+
+const mostExamples = 3
+
+// Compare judges a pair, with the acceptances and timings that are stored for it.
+func Compare(ctx context.Context, db *store.Store, p Pair, opts reports.Options) (*reports.Comparison, error) {
+	base, head, err := db.ResultsPair(ctx, p.Base.Run, p.Head)
+	if err != nil {
+		return nil, err
+	}
+	opts.Baseline = p.Base
+	// A pull request may measure fewer targets than the nightly does. The report names the filter.
+	if p.Found && len(opts.Targets) == 0 && slices.ContainsFunc(base.Targets, func(t string) bool { return !slices.Contains(head.Targets, t) }) {
+		opts.Targets = head.Targets
+	}
+	if p.Found && len(opts.Include) == 0 && len(base.Include) == 0 {
+		opts.Include = head.Include
+	}
+	if opts.Accepted, err = db.Acceptances(ctx, p.Base.Run, p.Head); err != nil {
+		return nil, err
+	}
+	if opts.BaseSamples, err = db.Samples(ctx, p.Base.Run); err != nil {
+		return nil, err
+	}
+	if opts.HeadSamples, err = db.Samples(ctx, p.Head); err != nil {
+		return nil, err
+	}
+	return reports.Compare(base, head, opts)
+}
+
+// Report compares each pair. Whatever keeps one from being compared becomes the report's
+// problem, so that it cannot pass. Examples take time, and so are made only on request.
+func Report(ctx context.Context, db *store.Store, pairs []Pair, opts reports.Options, examples bool) reports.Report {
+	var r reports.Report
+	for _, p := range pairs {
+		c, err := Compare(ctx, db, p, opts)
+		if err != nil {
+			r.Problem = errors.Join(r.Problem, err)
+			continue
+		}
+		r.Comparisons = append(r.Comparisons, c)
+		worst := c.Worst(mostExamples)
+		r.Reproduce = append(r.Reproduce, reproduce(p)...)
+		if c.Regressed() {
+			r.Accept = append(r.Accept, fmt.Sprintf("bench accept %s --reason 'WHY'", p.refs()))
+		}
+		if len(worst) > 0 {
+			r.Explain = append(r.Explain, explainCommand(p, worst[0].Head))
+		}
+		if examples {
+			share := max(1, mostExamples/len(pairs))
+			r.Examples = append(r.Examples, examplesOf(ctx, db, p, worst[:min(len(worst), share)])...)
+		}
+	}
+	return r
+}
+
+func examplesOf(ctx context.Context, db *store.Store, p Pair, rows []reports.RowPair) []reports.Example {
+	return nil
+}
