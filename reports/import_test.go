@@ -27,6 +27,7 @@ func spellings(t testing.TB) map[string]string {
 		"semicolons":       strings.ReplaceAll(plainCSV, ",", ";"),
 		"sep line":         "sep=|\n" + strings.ReplaceAll(plainCSV, ",", "|"),
 		"title and blanks": "Results for a 5\" file, by target\n,,,\n\n" + plainCSV + "\n,,,,\n  \n",
+		"NaN":              strings.Replace(plainCSV, ",\n", ",NaN\n", 1),
 		"padding":          strings.ReplaceAll(plainCSV, ",", " , "),
 		"trailing commas":  strings.ReplaceAll(plainCSV, "\n", ",,\n"),
 		"no last newline":  strings.TrimSpace(plainCSV),

@@ -2,9 +2,11 @@ package main
 
 import (
 	"bytes"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -101,7 +103,7 @@ func (a *app) writeExport(path string, content []byte) (err error) {
 	if info, statErr := os.Lstat(path); statErr == nil && !info.Mode().IsRegular() {
 		err = os.WriteFile(path, content, 0o666) // a link, a pipe or a device must not be replaced
 	} else {
-		partial := fmt.Sprintf("%s.%d.partial", path, os.Getpid())
+		partial := filepath.Join(filepath.Dir(path), "."+rand.Text()+".partial")
 		defer os.Remove(partial)
 		if err = os.WriteFile(partial, content, 0o666); err == nil {
 			err = os.Rename(partial, path)

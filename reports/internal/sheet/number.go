@@ -19,7 +19,11 @@ var (
 
 // IsUnknown reports whether a cell says that it has no value.
 func IsUnknown(cell string) bool {
-	return cell == "" || strings.EqualFold(cell, "null") || strings.EqualFold(cell, "na") || strings.EqualFold(cell, "n/a")
+	switch strings.ToLower(cell) {
+	case "", "null", "na", "n/a", "#n/a", "nan", "none":
+		return true
+	}
+	return false
 }
 
 // ParseCount reads a whole number that is not negative. It never guesses whether
