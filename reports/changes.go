@@ -173,3 +173,16 @@ func (ch change) describe() string {
 	}
 	return ch.Metric + " " + ch.Base.String() + "→" + ch.Head.String()
 }
+
+// outgrown lists the regressions that are worse than their acceptance.
+func (c *Comparison) outgrown() []change {
+	var list []change
+	if len(c.acceptances) > 0 {
+		for ch := range c.changes(regression) {
+			if ch.Exceeds != nil {
+				list = append(list, ch)
+			}
+		}
+	}
+	return list
+}

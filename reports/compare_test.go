@@ -26,6 +26,7 @@ func TestVerdict(t *testing.T) {
 			mixed, "f vgpr_spills 5 10 | g vgpr_spills 5 0"},
 		{"spills rise from zero", rows{spills("f", 0)}, rows{spills("f", 50)}, regressed, "f vgpr_spills 0 50 |"},
 		{"occupancy drops", rows{waves("a.ll", "f", 8)}, rows{waves("a.ll", "f", 4)}, regressed, "f occupancy 8 4 |"},
+		{"occupancy recovers", rows{waves("a.ll", "f", 4)}, rows{waves("a.ll", "f", 8)}, improved, "| f occupancy 4 8"},
 		{"occupancy stays low", rows{waves("a.ll", "f", 4)}, rows{waves("a.ll", "f", 4)}, unchanged, "|"},
 		{"one more byte of scratch", one(numbers{engine.ScratchBytes: 4096}), one(numbers{engine.ScratchBytes: 4097}),
 			regressed, "f scratch_bytes 4096 4097 |"},

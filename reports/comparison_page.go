@@ -47,19 +47,6 @@ func (p comparisonPage) body() {
 	p.setAside("Ignored regressions", slices.Collect(c.changes(ignoredLoss)), mostGains)
 }
 
-// outgrown lists the regressions that are worse than their acceptance.
-func (c *Comparison) outgrown() []change {
-	var list []change
-	if len(c.acceptances) > 0 {
-		for ch := range c.changes(regression) {
-			if ch.Exceeds != nil {
-				list = append(list, ch)
-			}
-		}
-	}
-	return list
-}
-
 // setAside lists changes under their remarks, which are too long for a column.
 func (p comparisonPage) setAside(title string, changes []change, most int) {
 	if len(changes) == 0 {
@@ -144,7 +131,12 @@ func groupByCause(pairs []pair, perFunction bool) [][]pair {
 // functionChanges lists functions, each with all of its changes that are judged j.
 func (p comparisonPage) functionChanges(title string, pairs []pair, j judgement, most int) {
 	if len(pairs) > 0 {
-		p.changeTable(pairs[:p.listHeading(title, len(pairs), most)], j)
+		shown := pairs[:p.listHeading(title, len(pairs), most)]
+		t := p.changeTable(shown, j, true)
+		if p.fitsScreen() && t.roomFor(0) < t.columnWidth(0) {
+			t = p.changeTable(shown, j, false)
+		}
+		p.table(t)
 	}
 }
 
@@ -155,7 +147,8 @@ func (p comparisonPage) otherChanges() {
 	p.functionChanges("Changes that are not judged function by function", others, neither, 0)
 }
 
-func (p comparisonPage) changeTable(pairs []pair, j judgement) {
+// changeTable can show registers beside the waves that they cost.
+func (p comparisonPage) changeTable(pairs []pair, j judgement, registers bool) table {
 	const file, function = 1, 2
 	t := table{columns: textColumns("target", "file", "function")}
 	for _, m := range exactMetrics {
@@ -165,7 +158,7 @@ func (p comparisonPage) changeTable(pairs []pair, j judgement) {
 		cells := []string{f.target(), f.file(), f.name()}
 		for _, m := range exactMetrics {
 			cell := ""
-			if base, head, _ := f.values(m); p.c.isJudged(f, m, j) {
+			if base, head, _ := f.values(m); p.c.isJudged(f, m, j) || registers && j != neither && f.explainsWaves(m) {
 				cell = fmt.Sprintf("%d→%d", base, head)
 			}
 			cells = append(cells, cell)
@@ -185,5 +178,5 @@ func (p comparisonPage) changeTable(pairs []pair, j judgement) {
 		nameRoom = max(t.roomFor(function), narrowest)
 	}
 	t.shorten(function, nameRoom, text.Function)
-	p.table(t)
+	return t
 }

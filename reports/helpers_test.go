@@ -77,15 +77,16 @@ func report(t testing.TB, f Format, c *Comparison) string {
 
 // parsedReport is what a script sees of a comparison.
 type parsedReport struct {
-	Verdict, Error            *string
-	Accounting                map[string]int
-	Warnings                  []string
-	Regressions, Improvements []struct {
+	Verdict, Error                               *string
+	Accounting                                   map[string]int
+	Warnings                                     []string
+	Regressions, Improvements, Accepted, Ignored []struct {
 		Function, Metric string
 		Base, Head       json.RawMessage
 	}
-	Totals []totalJSON
-	Shifts []shiftJSON
+	Totals  []totalJSON
+	Shifts  []shiftJSON
+	Timings []timingJSON
 }
 
 func parseReport(t testing.TB, c *Comparison) (r parsedReport) {

@@ -2,12 +2,12 @@ package reports
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/reports/internal/document"
 	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/targets"
 )
 
 // comparisonOutline makes the sections about one comparison, with at most so many rows each.
@@ -55,12 +55,19 @@ func (o comparisonOutline) gains() document.Section {
 	return o.functionList("Best gains", o.better, improvement, visibleGains)
 }
 
-// occupancyInputs are the measured quantities that occupancy follows from.
-var occupancyInputs = []engine.Metric{engine.VGPRs, engine.AGPRs, engine.SGPRs, engine.LDSBytes}
-
 // explainsWaves reports whether a metric's change may be why a function's occupancy changed.
 func (p pair) explainsWaves(m engine.Metric) bool {
-	return p.differs(engine.Occupancy) && p.differs(m) && slices.Contains(occupancyInputs, m)
+	if !p.differs(engine.Occupancy) || !p.differs(m) {
+		return false
+	}
+	if m != engine.SGPRs {
+		return m == engine.VGPRs || m == engine.AGPRs || m == engine.LDSBytes
+	}
+	// SGPRs change all the time, and are seldom the limit.
+	target, err := targets.Lookup(p.target())
+	baseWaves, headWaves, _ := p.values(engine.Occupancy)
+	base, head, _ := p.values(m)
+	return err != nil || int64(target.Occupancy(targets.Usage{SGPRs: int(max(base, head))})) < max(baseWaves, headWaves)
 }
 
 // functionList shows each function's changes that are judged j, and beside them what
@@ -70,10 +77,8 @@ func (o comparisonOutline) functionList(title string, pairs []pair, j judgement,
 	for _, m := range exactMetrics {
 		s.Table.Columns = append(s.Table.Columns, document.Columns(document.Number, outlineTitle(m))...)
 	}
-	s.Table.Columns = append(s.Table.Columns, document.Columns(document.Words, "note")...)
 	return listed(s, pairs, o.most, func(p pair) []document.Cell {
 		cells := placeCells(p.target(), p.file(), p.name())
-		var notes []string
 		for _, m := range exactMetrics {
 			var cell document.Cell
 			base, head, _ := p.values(m)
@@ -84,14 +89,9 @@ func (o comparisonOutline) functionList(title string, pairs []pair, j judgement,
 			if judged == j {
 				cell.Tone = j.tone()
 			}
-			if judged == regression && j == regression {
-				if a := o.exceeded(p, m); a != nil {
-					notes = append(notes, fmt.Sprintf("%s is worse than the accepted %d", m, a.Head))
-				}
-			}
 			cells = append(cells, cell)
 		}
-		return append(cells, wordsCell(strings.Join(notes, "; ")))
+		return cells
 	})
 }
 
@@ -111,6 +111,18 @@ func outlineTitle(m engine.Metric) string {
 		return "waves"
 	}
 	return strings.ReplaceAll(m.String(), "_", " ")
+}
+
+func (o comparisonOutline) outgrownList() document.Section {
+	changes := o.outgrown()
+	s := document.Section{Title: fmt.Sprintf("Worse than accepted (%d)", len(changes)), Table: document.Table{
+		Columns: append(placeColumns(), document.Columns(document.Words, "change", "accepted", "reason", "author")...), Visible: visibleRows,
+	}}
+	return listed(s, changes, o.most, func(ch change) []document.Cell {
+		a := ch.Exceeds
+		return placeCells(ch.Target, ch.File, ch.Function, document.Cell{Text: ch.describe(), Tone: document.Bad},
+			wordsCell(fmt.Sprint(*a.Value)), wordsCell(a.Reason), wordsCell(a.Author))
+	})
 }
 
 func (o comparisonOutline) acceptedList() document.Section {

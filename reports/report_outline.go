@@ -64,7 +64,6 @@ func (r Report) sections(most int) []document.Section {
 	var sections []document.Section
 	add := func(s document.Section) {
 		if len(s.Table.Rows)+len(s.Notes)+len(s.Code)+s.LeftOut > 0 {
-			s.Table.DropEmptyColumns()
 			sections = append(sections, s)
 		}
 	}
@@ -81,7 +80,7 @@ func (r Report) sections(most int) []document.Section {
 	}
 	each(comparisonOutline.failures)
 	add(r.violations(most))
-	each(comparisonOutline.overview, comparisonOutline.regressions, comparisonOutline.gains, comparisonOutline.significantShifts)
+	each(comparisonOutline.outgrownList, comparisonOutline.overview, comparisonOutline.regressions, comparisonOutline.gains, comparisonOutline.significantShifts)
 	add(r.examples(most))
 	each(comparisonOutline.acceptedList, comparisonOutline.ignoredList, comparisonOutline.fixedList)
 	for _, c := range r.Comparisons {

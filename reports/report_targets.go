@@ -32,16 +32,16 @@ func (o comparisonOutline) overview() document.Section {
 	}
 	metrics := slices.DeleteFunc(engine.ExactMetrics(), func(m engine.Metric) bool { return !o.options.Rules.gates(m) })
 	s := document.Section{Title: "Targets", Table: document.Table{
-		Columns: append(document.Columns(document.Name, "target"), document.Columns(document.Number, "compared", "worse", "better")...),
+		Columns: append(document.Columns(document.Name, "target"), document.Columns(document.Number, "compared", "better", "worse")...),
 	}}
 	for _, m := range metrics {
 		s.Table.Columns = append(s.Table.Columns, document.Columns(document.Number, outlineTitle(m))...)
 	}
 	worse, better := countByTarget(o.newFailures, o.worse), countByTarget(o.fixes, o.better)
-	s.Notes = []string{"Worse and better count functions, failures and fixes included. Under each metric: functions helped / hurt."}
+	s.Notes = []string{"Better and worse count functions, failures and fixes included. Under each metric: functions helped / hurt."}
 	return listed(s, o.targets, max(o.most, fewestLines), func(tally *targetTally) []document.Cell {
 		cells := append(plainCells(text.Clip(tally.target, outlinePath), fmt.Sprint(tally.functions[compared])),
-			countCell(worse[tally.target], document.Bad), countCell(better[tally.target], document.Good))
+			countCell(better[tally.target], document.Good), countCell(worse[tally.target], document.Bad))
 		for _, m := range metrics {
 			var cell document.Cell
 			if t := tally.totals[slices.Index(exactMetrics, m)]; t.pairs > 0 {

@@ -3,6 +3,7 @@
 package document
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -94,25 +95,25 @@ func Columns(kind Kind, titles ...string) []Column {
 // Add appends a row.
 func (t *Table) Add(cells ...Cell) { t.Rows = append(t.Rows, cells) }
 
-// DropEmptyColumns removes the columns in which no row has text.
-func (t *Table) DropEmptyColumns() {
-	for i := len(t.Columns) - 1; i >= 0; i-- {
-		if !slices.ContainsFunc(t.Rows, func(row []Cell) bool { return row[i].Text != "" }) {
-			t.Columns = slices.Delete(t.Columns, i, i+1)
-			for j, row := range t.Rows {
-				t.Rows[j] = slices.Delete(row, i, i+1)
+// part returns some of the rows, without the columns in which none of them has text.
+func (t Table) part(rows [][]Cell) Table {
+	part := Table{Rows: make([][]Cell, len(rows))}
+	for i, column := range t.Columns {
+		if slices.ContainsFunc(rows, func(row []Cell) bool { return row[i].Text != "" }) {
+			part.Columns = append(part.Columns, column)
+			for j, row := range rows {
+				part.Rows[j] = append(part.Rows[j], row[i])
 			}
 		}
 	}
+	return part
 }
 
-// split returns the rows that are shown at once, and those that are folded away.
-func (t Table) split() (top, rest Table) {
-	if t.Visible == 0 || len(t.Rows) <= t.Visible {
-		return t, Table{}
-	}
-	return Table{Columns: t.Columns, Rows: t.Rows[:t.Visible]}, Table{Columns: t.Columns, Rows: t.Rows[t.Visible:]}
-}
+func (t Table) shown() int { return min(cmp.Or(t.Visible, len(t.Rows)), len(t.Rows)) }
+
+// top is what is shown at once, and rest what is folded away.
+func (t Table) top() Table  { return t.part(t.Rows[:t.shown()]) }
+func (t Table) rest() Table { return t.part(t.Rows[t.shown():]) }
 
 // address returns the link if it is to a web page, with nothing in it that could end it.
 func (d Document) address() string {

@@ -17,8 +17,8 @@ var page = template.Must(template.New("document").Funcs(template.FuncMap{
 	"stylesheet": func() template.CSS { return template.CSS(style.CSS) },
 	"address":    Document.address,
 	"printable":  text.Printable,
-	"top":        func(t Table) Table { top, _ := t.split(); return top },
-	"rest":       func(t Table) Table { _, rest := t.split(); return rest },
+	"top":        Table.top,
+	"rest":       Table.rest,
 	"diffTone":   diffTone,
 }).Parse(source))
 

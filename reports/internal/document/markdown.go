@@ -2,7 +2,6 @@ package document
 
 import (
 	"fmt"
-	"html"
 	"regexp"
 	"strings"
 
@@ -94,7 +93,7 @@ func fold(summary, body string) string {
 }
 
 func (s Section) markdown() string {
-	top, rest := s.Table.split()
+	top, rest := s.Table.top(), s.Table.rest()
 	blocks := []string{top.markdown()}
 	if len(rest.Rows) > 0 {
 		blocks = append(blocks, fold(fmt.Sprint(len(rest.Rows), " more"), rest.markdown()))
@@ -114,9 +113,9 @@ func (s Section) markdown() string {
 		return join(strings.TrimSpace("#### "+sentence(s.Title)+" "+text.MarkdownCode(subject))+"\n", join(blocks...))
 	}
 	// A summary is HTML, where Markdown's escapes would show.
-	summary := html.EscapeString(s.Title)
+	summary := text.GitHubHTML(s.Title)
 	if subject != "" {
-		summary += " <code>" + strings.ReplaceAll(html.EscapeString(subject), "@", "@&#8203;") + "</code>"
+		summary += " <code>" + text.GitHubHTML(subject) + "</code>"
 	}
 	return fold(summary, join(blocks...))
 }

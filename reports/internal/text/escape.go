@@ -39,7 +39,12 @@ func isHidden(r rune) bool { return !unicode.IsGraphic(r) }
 const zeroWidthSpace = "&#8203;"
 
 // Markdown makes s literal text in a line or table cell of GitHub's Markdown.
-func Markdown(s string) string {
+func Markdown(s string) string { return escapeForGitHub(s, "\\`*_[]~$") }
+
+// GitHubHTML makes s literal text in a block of HTML within GitHub's Markdown.
+func GitHubHTML(s string) string { return escapeForGitHub(s, "") }
+
+func escapeForGitHub(s, backslashed string) string {
 	s = Printable(s)
 	var b strings.Builder
 	for i := range len(s) {
@@ -55,7 +60,7 @@ func Markdown(s string) string {
 			b.WriteString("&#124;")
 		case c == '_' && i > 0 && after != "" && isAlphanumeric(s[i-1]) && isAlphanumeric(after[0]):
 			b.WriteByte(c) // within a word it has no meaning
-		case strings.IndexByte("\\`*_[]~$", c) >= 0:
+		case strings.IndexByte(backslashed, c) >= 0:
 			b.WriteByte('\\')
 			b.WriteByte(c)
 		case c == '@', c == '#',
