@@ -50,7 +50,7 @@ func WriteAcceptances(w io.Writer, f Format, list []engine.Acceptance) error {
 		p.heading("%s", describeAcceptance(&group[0]))
 		t := table{columns: slices.Concat(numberColumns("id"), textColumns("target", "file", "function", "change"))}
 		for _, a := range group {
-			t.add(blankIfZero(a.ID), a.Target, text.Path(a.File, 40), text.Function(a.Function, 40), describeAcceptedChange(a))
+			t.add(emptyIfZero(int(a.ID)), a.Target, text.Path(a.File, 40), text.Function(a.Function, 40), describeAcceptedChange(a))
 		}
 		t.dropEmptyColumns()
 		p.table(t)
@@ -84,17 +84,10 @@ func acceptanceRecords(list []engine.Acceptance) table {
 		if a.IsShift() {
 			effect = strconv.FormatFloat(a.Effect, 'f', -1, 64)
 		}
-		t.add(blankIfZero(a.ID), a.Target, a.File, a.Function, a.Metric, base, head, effect,
-			a.Reason, a.Author, fmt.Sprint(a.BaseRun), fmt.Sprint(a.HeadRun), blankIfZero(int64(a.PR)), formatTime(a.Created, time.RFC3339))
+		t.add(emptyIfZero(int(a.ID)), a.Target, a.File, a.Function, a.Metric, base, head, effect,
+			a.Reason, a.Author, fmt.Sprint(a.BaseRun), fmt.Sprint(a.HeadRun), emptyIfZero(a.PR), formatTime(a.Created, time.RFC3339))
 	}
 	return t
-}
-
-func blankIfZero(n int64) string {
-	if n == 0 {
-		return ""
-	}
-	return strconv.FormatInt(n, 10)
 }
 
 func describeAcceptance(a *engine.Acceptance) string {

@@ -30,16 +30,9 @@ type comparisonJSON struct {
 }
 
 type sidesJSON struct {
-	Base     *comparedRunJSON `json:"base"`
-	Head     *comparedRunJSON `json:"head"`
-	Baseline *baselineJSON    `json:"baseline"`
-}
-
-type comparedRunJSON struct {
-	runJSON
-	Commit  *string `json:"commit"`
-	Subject *string `json:"subject"`
-	Dirty   *bool   `json:"dirty"`
+	Base     *runJSON      `json:"base"`
+	Head     *runJSON      `json:"head"`
+	Baseline *baselineJSON `json:"baseline"`
 }
 
 type baselineJSON struct {

@@ -11,7 +11,7 @@ import (
 
 // describeRuns says what was compared with what.
 func (c *Comparison) describeRuns() []string {
-	lines := []string{"Base: " + describeRun(c.base) + describeCommit(c.base.Source), "Head: " + describeRun(c.head) + describeCommit(c.head.Source)}
+	lines := []string{"Base: " + describeRunAndCommit(c.base), "Head: " + describeRunAndCommit(c.head)}
 	switch found := c.options.Baseline; {
 	case found.From == "":
 	case found.Distance == 0:
@@ -24,10 +24,14 @@ func (c *Comparison) describeRuns() []string {
 
 func abbreviateCommit(hash string) string { return hash[:min(len(hash), 12)] }
 
-func describeCommit(s engine.Source) string {
-	var described string
+func describeRunAndCommit(r engine.Run) string {
+	s := r.Source
+	if r.Revision == s.Commit {
+		r.Revision = ""
+	}
+	described := describeRun(r)
 	if s.Commit != "" {
-		described = ", commit " + abbreviateCommit(s.Commit)
+		described += ", commit " + abbreviateCommit(s.Commit)
 	}
 	if s.Subject != "" {
 		described += ` "` + text.Clip(s.Subject, roomyWidth) + `"`

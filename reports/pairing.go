@@ -32,16 +32,6 @@ func (p pair) values(m engine.Metric) (base, head int64, known bool) {
 	return base, head, inBase && inHead
 }
 
-// gain is positive if a metric got better, negative if it got worse, and zero if
-// it stayed, has no direction or is not known.
-func (p pair) gain(m engine.Metric) int64 {
-	base, head, known := p.values(m)
-	if !known {
-		return 0
-	}
-	return (head - base) * int64(m.Info().Direction)
-}
-
 func (p pair) differs(m engine.Metric) bool {
 	base, head, known := p.values(m)
 	return known && base != head

@@ -4,8 +4,6 @@ import (
 	"io"
 	"iter"
 	"slices"
-
-	"github.com/occubench/occubench/engine"
 )
 
 func (r Report) writeJSON(w io.Writer) error {
@@ -65,17 +63,9 @@ func (a *accounting) coverageJSON() *float64 {
 }
 
 func (c *Comparison) sidesJSON() sidesJSON {
-	out := sidesJSON{Base: newComparedRunJSON(c.base), Head: newComparedRunJSON(c.head)}
+	out := sidesJSON{Base: new(newRunJSON(c.base)), Head: new(newRunJSON(c.head))}
 	if found := c.options.Baseline; found.From != "" {
 		out.Baseline = &baselineJSON{found.From, found.Distance}
-	}
-	return out
-}
-
-func newComparedRunJSON(r engine.Run) *comparedRunJSON {
-	out := &comparedRunJSON{runJSON: newRunJSON(r), Commit: nullIfZero(r.Source.Commit), Subject: nullIfZero(r.Source.Subject)}
-	if r.Source.Commit != "" {
-		out.Dirty = &r.Source.Dirty
 	}
 	return out
 }
