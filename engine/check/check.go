@@ -78,6 +78,7 @@ type Verdict struct {
 type Checker struct {
 	identity engine.Identity
 	compiler stage.Compiler
+	atO3     stage.Compiler // nil unless the engine is an llc that is given no level
 	features string
 	// native engines are held to more than llc is: they spill no mask, and put not even
 	// a scalar spill ahead of a restore of EXEC.
@@ -89,7 +90,7 @@ func New(ctx context.Context, e engine.Engine, opts engine.Options) (*Checker, e
 	c := &Checker{identity: e.Identity(), native: true}
 	switch e := e.(type) {
 	case *llc.Engine:
-		c.compiler, c.features, c.native = e.Stages(), e.Features(), false
+		c.compiler, c.atO3, c.features, c.native = e.Stages(), e.StagesAtO3(), e.Features(), false
 	case *native.Engine:
 		c.compiler = e.Stages()
 	default:

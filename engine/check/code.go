@@ -37,6 +37,9 @@ func listing(text string) (lines []line) {
 		}
 		text, _, _ = strings.Cut(text, ";")
 		text = strings.TrimSpace(strings.ReplaceAll(text, "killed ", ""))
+		if strings.HasPrefix(text, "BUNDLE ") {
+			text = "BUNDLE {" // its operands only repeat those of its content
+		}
 		if text != "" && text[0] != '#' && !strings.HasPrefix(text, "DBG_") && !strings.Contains(text, "@llvm.dbg.") {
 			lines = append(lines, line{text, canonical(text, numbers)})
 		}
@@ -83,7 +86,8 @@ func firstDifference(a, b string) (inA, inB string, differ bool) {
 	left, right := append(listing(a), end), append(listing(b), end)
 	for i := range min(len(left), len(right)) {
 		if left[i].canonical != right[i].canonical {
-			return quote(left[i].text), quote(right[i].text), true
+			inA, inB = contrast(left[i].text, right[i].text)
+			return inA, inB, true
 		}
 	}
 	return "", "", false
@@ -125,9 +129,27 @@ func show(in *mir.Instr) string {
 	return quote(short.String())
 }
 
+var distractions = regexp.MustCompile(`\b(renamable|nnan|ninf|nsz|arcp|afn|contract|reassoc|nofpexcept) |, implicit \$(exec|mode)\b| :: .*`)
+
+// contrast quotes two lines so that their difference shows.
+func contrast(a, b string) (string, string) {
+	if x, y := distractions.ReplaceAllString(a, ""), distractions.ReplaceAllString(b, ""); x != y {
+		a, b = x, y
+	}
+	const lead = 30
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	if same > 2*lead {
+		opening := strings.ToValidUTF8(a[:lead], "") + "..."
+		a, b = opening+strings.ToValidUTF8(a[same-lead/2:], ""), opening+strings.ToValidUTF8(b[same-lead/2:], "")
+	}
+	return quote(a), quote(b)
+}
+
 func quote(text string) string {
 	const most = 100
-	text, _, _ = strings.Cut(text, ", implicit")
 	if len(text) > most {
 		text = strings.ToValidUTF8(text[:most], "") + "..."
 	}

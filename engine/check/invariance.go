@@ -16,6 +16,8 @@ type debugPair struct {
 	with, without *unit
 	added         bool
 	err           error
+	level         string // such as " at -O3", if it is not the engine's own
+	raised        *debugPair
 }
 
 // because adds to the reason of a problem, and passes other errors on.
@@ -66,7 +68,7 @@ func (u *unit) makePair(text string, add bool) *debugPair {
 	}
 	if add {
 		debugified := unitOf(debuginfo.StripIR(text)).at(stage.Debugified)
-		text, p.err = debugified.Text, because("no debug information could be added", debugified.err)
+		text, p.err = debuginfo.Enable(debugified.Text), because("no debug information could be added", debugified.err)
 	}
 	p.with, p.without = unitOf(text), u.variant(debuginfo.StripIR(text))
 	return p
@@ -102,12 +104,29 @@ func debugInvariance(u *unit, function string) (*fault, error) {
 		// The reason is most often that the file does not compile at all.
 		return nil, cmp.Or(u.has(u.at(u.last()), function), p.err)
 	}
+	if f, err := p.compare(function); f != nil || err != nil || u.atO3 == nil || u.isMIR() {
+		return f, err
+	}
+	// llc defaults to -O2, but GPU code is mostly built at -O3, where some faults first show.
+	if p.raised == nil {
+		raise := func(u *unit) *unit {
+			v := u.variant(string(u.in.Content))
+			v.compiler = u.atO3
+			return v
+		}
+		p.raised = &debugPair{with: raise(p.with), without: raise(p.without), added: p.added, level: " at -O3"}
+	}
+	f, err := p.raised.compare(function)
+	return f, because("at -O3", err)
+}
+
+func (p *debugPair) compare(function string) (*fault, error) {
 	last := p.without.last()
 	without := p.without.at(last)
 	if err := p.without.has(without, function); err != nil {
 		return nil, err
 	}
-	if u.isMIR() && last == stage.Final && p.with.last() == stage.Scheduled && !p.added {
+	if p.with.isMIR() && last == stage.Final && p.with.last() == stage.Scheduled && !p.added {
 		// Hand-written DBG_VALUEs often lack the metadata that later passes need.
 		last, without = stage.Scheduled, p.without.at(stage.Scheduled)
 	}
@@ -120,66 +139,9 @@ func debugInvariance(u *unit, function string) (*fault, error) {
 		return nil, nil
 	}
 	f := &fault{
-		detail: fmt.Sprintf("the code differs with and without %s (%s)", p.origin(), how),
+		detail: fmt.Sprintf("the code%s differs with and without %s (%s)", p.level, p.origin(), how),
 		sides:  [2]side{{name: "debug", Output: with.Output}, {name: "plain", Output: without.Output}},
 	}
 	f.blame = func() error { return p.blame(f, last, function) }
 	return f, nil
-}
-
-// blame names the first pass after which the two sides differ for good. Differences
-// that a later pass wipes out are not the cause.
-func (p *debugPair) blame(f *fault, last stage.Stage, function string) error {
-	var first [2]stage.Dump
-	for _, ofIR := range []bool{false, true} {
-		var traces [2][]stage.Dump
-		for i, u := range []*unit{p.with, p.without} {
-			var err error
-			if traces[i], err = u.compiler.Trace(u.ctx, u.in, u.opts, last, function, ofIR); input.AsProblem(err) == nil && err != nil {
-				return err
-			} else if err != nil {
-				traces[i] = nil
-			}
-		}
-		dumps, found, agreed := partingPoint(traces[0], traces[1])
-		if found {
-			first = dumps
-		}
-		if !found || agreed {
-			break // otherwise they differed from the first machine pass on
-		}
-	}
-	if f.pass = first[0].Pass; f.pass == "" {
-		f.detail += "; the engine's dumps do not show in which pass"
-		return nil
-	}
-	f.detail += "; the first pass that differs is " + f.pass
-	if first[0].Role != "" {
-		f.detail += ", " + first[0].Role
-	}
-	if with, without, _ := firstDifference(first[0].Text, first[1].Text); f.sides[0].Assembly != nil {
-		f.detail += fmt.Sprintf(", with %s against %s", with, without)
-	}
-	f.sides[0].dump, f.sides[1].dump = first[0].Command, first[1].Command
-	return nil
-}
-
-// partingPoint finds the dumps from which two traces differ to their end, and says
-// whether they agreed on any code before that.
-func partingPoint(a, b []stage.Dump) (dumps [2]stage.Dump, found, agreed bool) {
-	differ := false
-	for i := 0; i < min(len(a), len(b)) && a[i].Pass == b[i].Pass; i++ {
-		if i == 0 || a[i].Text != a[i-1].Text || b[i].Text != b[i-1].Text {
-			if len(listing(a[i].Text)) == 0 {
-				continue // a pass over the module, which shows nothing of the function
-			}
-			_, _, differ = firstDifference(a[i].Text, b[i].Text)
-		}
-		if !differ {
-			found, agreed = false, agreed || a[i].Text != ""
-		} else if !found {
-			dumps, found = [2]stage.Dump{a[i], b[i]}, true
-		}
-	}
-	return dumps, found, agreed
 }

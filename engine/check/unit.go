@@ -16,7 +16,7 @@ import (
 // unit is one input for one target. It runs the engine only for the stages that a rule
 // asks for, and once for each.
 type unit struct {
-	*Checker
+	Checker
 	ctx  context.Context
 	in   engine.Input
 	opts engine.Options
@@ -43,7 +43,7 @@ type compiled struct {
 var errDiscarded = errors.New("the function was discarded")
 
 func (c *Checker) newUnit(ctx context.Context, in engine.Input, opts engine.Options) *unit {
-	return &unit{Checker: c, ctx: ctx, in: in, opts: opts, stages: map[attempt]*compiled{}, optional: map[string]bool{}}
+	return &unit{Checker: *c, ctx: ctx, in: in, opts: opts, stages: map[attempt]*compiled{}, optional: map[string]bool{}}
 }
 
 // variant is a unit for another text of the same functions.

@@ -29,6 +29,18 @@ type inspector struct{ *Engine }
 // Stages is for package check.
 func (e *Engine) Stages() stage.Compiler { return inspector{e} }
 
+// StagesAtO3 is Stages with -O3 added to the flags. It is nil if they set a level already.
+func (e *Engine) StagesAtO3() stage.Compiler {
+	if slices.ContainsFunc(e.flags, optimizationLevel.MatchString) {
+		return nil
+	}
+	raised := *e
+	raised.flags, raised.identity.Command = append(slices.Clip(e.flags), "-O3"), e.identity.Command+" -O3"
+	return inspector{&raised}
+}
+
+var optimizationLevel = regexp.MustCompile(`^--?O=?\d?$`)
+
 func (e inspector) Compile(ctx context.Context, in engine.Input, opts engine.Options, to stage.Stage) (output stage.Output, err error) {
 	err = e.withJob(ctx, in, opts, func(j *job) (err error) {
 		switch to {

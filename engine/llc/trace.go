@@ -10,29 +10,43 @@ import (
 	"github.com/occubench/occubench/engine/internal/stage"
 )
 
-func (e inspector) Trace(ctx context.Context, in engine.Input, opts engine.Options, to stage.Stage, function string, ofIR bool) (dumps []stage.Dump, err error) {
+func (e inspector) Trace(ctx context.Context, in engine.Input, opts engine.Options, to stage.Stage, function string, view stage.View) (dumps []stage.Dump, err error) {
 	err = e.withJob(ctx, in, opts, func(j *job) error {
 		args, err := j.stageArgs(to)
-		if err != nil || ofIR && j.machine != nil {
+		if err != nil || view == stage.IRCode && j.machine != nil {
 			return err
 		}
 		args = append(args, "-filter-print-funcs="+function, "-filetype=null")
 		style := []string{"-print-changed"} // much the cheaper, but blind to passes over IR
-		if ofIR {
+		switch {
+		case view == stage.IRCode:
 			args = slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-stop-") })
 			style = []string{"-print-after-all", "-stop-before=amdgpu-isel"}
-		} else if j.major < 16 {
+		case view == stage.SlotIndexes:
+			style = []string{"-print-after=" + strings.Join(passesWithSlots, ",")}
+		case j.major < 16:
 			style = []string{"-print-after-all"}
 		}
 		out, err := j.runAdapting(slices.Concat(args, style))
 		dumps = readDumps(out.Stderr)
 		for i := range dumps {
+			if view == stage.SlotIndexes {
+				dumps[i].Text = strings.Join(slotIndex.FindAllString(dumps[i].Text, -1), "\n")
+			}
 			dumps[i].Command = j.commandLine(append(slices.Clip(args), "-print-after="+dumps[i].Pass))
 		}
 		return err
 	})
 	return dumps, err
 }
+
+// passesWithSlots may number instructions anew, and the allocator weighs live ranges by those numbers.
+var passesWithSlots = []string{
+	"register-coalescer", "simple-register-coalescing", schedulerPass, "amdgpu-pre-ra-optimizations", "si-wqm",
+	"si-optimize-exec-masking-pre-ra", "si-form-memory-clauses",
+}
+
+var slotIndex = regexp.MustCompile(`(?m)^\d+B`)
 
 var dumpBanner = regexp.MustCompile(`(?m)^(?:# |; )?\*\*\* IR Dump After .*?(?:\(([\w-]+)\))?(?: on .*)? \*\*\*:?`)
 

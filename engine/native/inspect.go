@@ -145,15 +145,15 @@ func (e inspector) scheduleElsewhere(ctx context.Context, text string, passes []
 	return out.Stdout, err
 }
 
-func (e inspector) Trace(ctx context.Context, in engine.Input, opts engine.Options, to stage.Stage, function string, ofIR bool) (dumps []stage.Dump, err error) {
+func (e inspector) Trace(ctx context.Context, in engine.Input, opts engine.Options, to stage.Stage, function string, view stage.View) (dumps []stage.Dump, err error) {
 	const lowering = "which llc runs while lowering the IR, before the native passes"
 	if in.Format != engine.MIR && e.llc != nil {
-		dumps, err = e.llc.Stages().Trace(ctx, in, opts, stage.Unscheduled, function, ofIR)
+		dumps, err = e.llc.Stages().Trace(ctx, in, opts, stage.Unscheduled, function, view)
 		for i := range dumps {
 			dumps[i].Role = lowering
 		}
 	}
-	if err != nil || ofIR {
+	if err != nil || view != stage.MachineCode {
 		return dumps, err
 	}
 	start, err := e.Compile(ctx, in, opts, stage.Unscheduled)

@@ -7,13 +7,20 @@ import (
 )
 
 var (
-	version    = regexp.MustCompile(`(!"Debug Info Version",\s*i32\s+)3\b`)
+	version    = regexp.MustCompile(`(!"Debug Info Version",\s*i32\s+)(\d+)`)
 	record     = regexp.MustCompile(`^\s*(#dbg_\w+\(|(\w+ )?call (addrspace\(\d+\) )?void @llvm\.dbg\.|!llvm\.(dbg\.cu|debugify|mir\.debugify) =)`)
 	attachment = regexp.MustCompile(`,?\s*!(dbg|DIAssignID) !\d+`)
 )
 
 // InIR reports whether LLVM will read debug information from a module.
-func InIR(module string) bool { return version.MatchString(module) }
+func InIR(module string) bool {
+	m := version.FindStringSubmatch(module)
+	return m != nil && m[2] == "3"
+}
+
+// Enable undoes what [StripIR] does to the version, for a module that has been given
+// debug information anew.
+func Enable(module string) string { return version.ReplaceAllString(module, "${1}3") }
 
 // DescribesValues reports whether the body of an IR function says where a variable is.
 func DescribesValues(body string) bool {

@@ -80,7 +80,7 @@ func AddToMIR(file *mir.File) {
 			describe(f, scope, variable)
 			next += 2
 		}
-		return module + nodes.String()
+		return Enable(module) + nodes.String()
 	})
 }
 

@@ -54,13 +54,22 @@ type Dump struct {
 	Command []string
 }
 
+// View is a choice of passes, and of what to show after them.
+type View int
+
+const (
+	MachineCode View = iota // from instruction selection on
+	IRCode                  // before that
+	SlotIndexes             // only those, of the passes that lead up to register allocation
+)
+
 // Compiler is an engine that can show its stages. What is wrong with a file, or cannot
 // be done with it, is an *input.Problem.
 type Compiler interface {
 	Compile(ctx context.Context, in engine.Input, opts engine.Options, to Stage) (Output, error)
-	// Trace returns a function after each machine pass up to a stage, whether that changed
-	// it or not. With ofIR, it does so for the passes before instruction selection.
-	Trace(ctx context.Context, in engine.Input, opts engine.Options, to Stage, function string, ofIR bool) ([]Dump, error)
+	// Trace returns a function after each pass of a view, up to a stage, whether the pass
+	// changed it or not.
+	Trace(ctx context.Context, in engine.Input, opts engine.Options, to Stage, function string, view View) ([]Dump, error)
 }
 
 // Body returns a function's instructions under their block labels, as a dump has them.

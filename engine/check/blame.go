@@ -1,0 +1,75 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/occubench/occubench/engine/internal/stage"
+)
+
+// blame names the first pass after which the two sides differ for good. Differences
+// that a later pass wipes out are not the cause.
+func (p *debugPair) blame(f *fault, last stage.Stage, function string) error {
+	first, err := p.part(last, function, stage.MachineCode)
+	if err != nil {
+		return err
+	}
+	if !first.found {
+		f.detail += "; the engine's dumps do not show in which pass"
+		return nil
+	}
+	// What the machine code first shows may have begun earlier.
+	var slots parting
+	switch pass := first.dumps[0].Pass; {
+	case !first.agreed:
+		var inIR parting
+		if inIR, err = p.part(last, function, stage.IRCode); inIR.found {
+			first = inIR
+		}
+	case pass == "greedy" || pass == "virtregrewriter":
+		slots, err = p.part(last, function, stage.SlotIndexes)
+	}
+
+	blamed, account := first.dumps, ""
+	if slots.found {
+		blamed, account = slots.dumps, ", which leaves the same code with other slot indexes; the code first differs after "+first.dumps[0].Pass
+	} else if role := blamed[0].Role; role != "" {
+		account = ", " + role
+	}
+	f.pass, f.sides[0].dump, f.sides[1].dump = blamed[0].Pass, blamed[0].Command, blamed[1].Command
+	f.detail += "; the first pass that differs is " + f.pass + account
+	if with, without, _ := firstDifference(first.dumps[0].Text, first.dumps[1].Text); f.sides[0].Assembly != nil {
+		f.detail += fmt.Sprintf(": %s against %s", with, without)
+	}
+	return err
+}
+
+// parting is the place from which two traces differ to their end.
+type parting struct {
+	dumps  [2]stage.Dump
+	found  bool
+	agreed bool // on some code before that
+}
+
+func (p *debugPair) part(last stage.Stage, function string, view stage.View) (at parting, err error) {
+	var traces [2][]stage.Dump
+	for i, u := range []*unit{p.with, p.without} {
+		if traces[i], err = u.compiler.Trace(u.ctx, u.in, u.opts, last, function, view); err != nil {
+			return at, fatal(err)
+		}
+	}
+	a, b, differ := traces[0], traces[1], false
+	for i := 0; i < min(len(a), len(b)) && a[i].Pass == b[i].Pass; i++ {
+		if i == 0 || a[i].Text != a[i-1].Text || b[i].Text != b[i-1].Text {
+			if len(listing(a[i].Text)) == 0 {
+				continue // a pass over the module, which shows nothing of the function
+			}
+			_, _, differ = firstDifference(a[i].Text, b[i].Text)
+		}
+		if !differ {
+			at.found, at.agreed = false, at.agreed || a[i].Text != ""
+		} else if !at.found {
+			at.dumps, at.found = [2]stage.Dump{a[i], b[i]}, true
+		}
+	}
+	return at, nil
+}
