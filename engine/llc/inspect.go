@@ -15,6 +15,7 @@ import (
 	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/engine/internal/stage"
 	"github.com/occubench/occubench/internal/ir"
+	"github.com/occubench/occubench/internal/process"
 )
 
 const (
@@ -96,6 +97,9 @@ func (j *job) stageArgs(to stage.Stage) (args []string, err error) {
 	switch before := to == stage.Unsunk || to == stage.Unscheduled; {
 	case j.machine == nil && before:
 		args = []string{"-stop-before=" + pass}
+	case j.machine == nil && to == stage.Scheduled:
+		stop, err := j.stopAtScheduler()
+		return []string{stop, "-simplify-mir"}, err
 	case j.machine == nil:
 		args = []string{"-stop-after=" + pass}
 	case before:
@@ -107,6 +111,21 @@ func (j *job) stageArgs(to stage.Stage) (args []string, err error) {
 		err = j.checkSchedulable()
 	}
 	return append(args, "-simplify-mir"), err
+}
+
+var nextTargetPass = regexp.MustCompile(` -` + schedulerPass + `(?: \S+)*? -((?:si|amdgpu|gcn)-\S+)`)
+
+// stopAtScheduler asks llc which pass follows its scheduler. -stop-after would also run
+// those that the target attaches to it, some of which move instructions.
+func (j *job) stopAtScheduler() (string, error) {
+	out, err := process.Run(j.ctx, j.command(j.opts.Timeout, j.opts.Memory, "-mtriple="+j.triple, "-mcpu="+j.opts.Target.Name(), "-debug-pass=Arguments", "-o", "-"))
+	if err != nil {
+		return "", err
+	}
+	if m := nextTargetPass.FindStringSubmatch(out.Stderr); m != nil {
+		return "-stop-before=" + m[1], nil
+	}
+	return "", input.Failure("llc lists no %s among its passes (-debug-pass=Arguments)", schedulerPass)
 }
 
 func (j *job) checkSchedulable() error {
