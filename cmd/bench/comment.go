@@ -27,6 +27,7 @@ type commenting struct {
 
 func (a *app) commentCommand() *cobra.Command {
 	var c commenting
+	var violations string
 	cmd := &cobra.Command{
 		Use:   "comment [BASE] HEAD --github-repo OWNER/NAME --pr N",
 		Short: "Put the verdict on a pull request",
@@ -54,11 +55,15 @@ The exit status is that of compare, or 2 if the report reached nobody.`,
 				r = a.report(ctx, db, c.judgement, pairs, missing)
 				return nil
 			})
+			if violations != "" {
+				err = errors.Join(err, addViolationsFrom(&r, violations))
+			}
 			return a.comment(ctx, c, r, err)
 		},
 	}
 	a.addCommentFlags(cmd, &c)
 	c.addFilterFlags(cmd)
+	cmd.Flags().StringVar(&violations, "violations", "", "add those in `FILE`, from 'bench check --base E --format json'")
 	return cmd
 }
 

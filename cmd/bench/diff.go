@@ -19,6 +19,7 @@ func init() { register(judgingGroup, (*app).diffCommand) }
 type diff struct {
 	measurement
 	judgement
+	invariants invariants
 	name       string
 	base, head diffSide
 }
@@ -45,6 +46,7 @@ Neither run enters a series. With --repeat, the engines are timed in turns on ea
 	require(cmd, "base")
 	cmd.Flags().StringVar(&d.name, "name", "", "call the runs `NAME`-base and NAME-head")
 	d.measurement.addFlags(cmd)
+	d.invariants.addFlags(cmd)
 	a.addReportFlags(cmd, &d.judgement)
 	return cmd
 }
@@ -55,7 +57,7 @@ func (a *app) diff(ctx context.Context, d diff, args []string) error {
 		return err
 	}
 	plans, err := d.plans(file, args)
-	if err := cmp.Or(err, a.configure(&d.judgement)); err != nil {
+	if err := cmp.Or(err, a.configure(&d.judgement), d.invariants.configure(file)); err != nil {
 		return err
 	}
 	for _, side := range []*diffSide{&d.base, &d.head} {
@@ -76,7 +78,9 @@ func (a *app) diff(ctx context.Context, d diff, args []string) error {
 				return err
 			}
 		}
-		return a.verdict(a.report(ctx, db, d.judgement, pairs, nil), d.judgement)
+		r := a.report(ctx, db, d.judgement, pairs, nil)
+		a.addViolations(ctx, &r, d.invariants, plans, d.base.engine, d.head.engine)
+		return a.verdict(r, d.judgement)
 	})
 }
 

@@ -136,6 +136,9 @@ func (a *app) measure(ctx context.Context, db *store.Store, e engine.Engine, p p
 	if err != nil {
 		return summary, err
 	}
+	if summary.Resumed > 0 {
+		a.note("Resumed run %d, which had %d file-target pairs already", summary.ID, summary.Resumed)
+	}
 	a.note("Done in %v: %d of %d file-target pairs came from the cache", summary.Elapsed.Round(100*time.Millisecond), summary.Cached, summary.Files)
 	return summary, cmp.Or(reports.WriteProblems(a.stderr, problems.Rows, problemsShown), a.afterRun(ctx, db, summary.Run), runErr)
 }

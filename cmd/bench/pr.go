@@ -3,11 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
@@ -15,9 +17,16 @@ import (
 
 func init() { register(judgingGroup, (*app).prCommand) }
 
+// pullRequest holds the flags of its command.
+type pullRequest struct {
+	run        runFlags
+	comment    commenting
+	invariants invariants
+	checkBase  string
+}
+
 func (a *app) prCommand() *cobra.Command {
-	var r runFlags
-	var c commenting
+	var p pullRequest
 	cmd := &cobra.Command{
 		Use:   "pr [CORPUS]",
 		Short: "Measure a pull request, compare it with its baseline, and comment",
@@ -25,22 +34,29 @@ func (a *app) prCommand() *cobra.Command {
 The engine must be built already. Its runs are named pr-N, and its checkout is by default the working folder.`,
 		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := a.prepareComment(&c); err != nil {
+			if err := a.prepareComment(&p.comment); err != nil {
 				return err
 			}
-			r.Run.PR, r.Run.Name, r.defaultRepo = c.PR, cmp.Or(r.Run.Name, fmt.Sprint("pr-", c.PR)), "."
-			report, err := a.reviewPullRequest(cmd.Context(), r, c.judgement, args)
-			return a.comment(cmd.Context(), c, report, err)
+			number := p.comment.PR
+			p.run.Run.PR, p.run.Run.Name, p.run.defaultRepo = number, cmp.Or(p.run.Run.Name, fmt.Sprint("pr-", number)), "."
+			report, err := a.reviewPullRequest(cmd.Context(), p, args)
+			return a.comment(cmd.Context(), p.comment, report, err)
 		},
 	}
-	r.addFlags(cmd)
-	a.addCommentFlags(cmd, &c)
+	p.run.addFlags(cmd)
+	p.invariants.addFlags(cmd)
+	cmd.Flags().StringVar(&p.checkBase, "check-base", "", "the `ENGINE` whose violations are not new")
+	a.addCommentFlags(cmd, &p.comment)
 	return cmd
 }
 
-func (a *app) reviewPullRequest(ctx context.Context, r runFlags, j judgement, args []string) (report reports.Report, err error) {
-	e, plans, err := a.prepareRuns(ctx, r, args)
-	if err := cmp.Or(err, a.configure(&j)); err != nil {
+func (a *app) reviewPullRequest(ctx context.Context, p pullRequest, args []string) (report reports.Report, err error) {
+	e, plans, err := a.prepareRuns(ctx, p.run, args)
+	if err := cmp.Or(err, a.configure(&p.comment.judgement)); err != nil {
+		return report, err
+	}
+	checkBase, err := a.prepareCheck(ctx, &p, plans[0].Options)
+	if err != nil {
 		return report, err
 	}
 	err = a.withStore(ctx, func(db *store.Store) error {
@@ -53,8 +69,29 @@ func (a *app) reviewPullRequest(ctx context.Context, r runFlags, j judgement, ar
 			heads[i] = run.Run
 		}
 		pairs, missing := review.WithBaselines(ctx, db, heads)
-		report = a.report(ctx, db, j, pairs, missing)
+		report = a.report(ctx, db, p.comment.judgement, pairs, missing)
+		a.addViolations(ctx, &report, p.invariants, plans, checkBase, e)
 		return nil
 	})
 	return report, err
+}
+
+// prepareCheck opens the engine that violations are compared with, if any rule is to be checked.
+func (a *app) prepareCheck(ctx context.Context, p *pullRequest, opts engine.Options) (engine.Engine, error) {
+	file, err := a.config()
+	if err != nil {
+		return nil, err
+	}
+	if err := p.invariants.configure(file); err != nil || len(p.invariants.rules) == 0 {
+		return nil, err
+	}
+	text := cmp.Or(p.checkBase, file.Check.Base)
+	if text == "" {
+		return nil, errors.New("to tell which violations are new takes an engine without the change; give --check-base, or base under [check]")
+	}
+	base, err := file.Engine(text)
+	if err != nil {
+		return nil, err
+	}
+	return engines.Open(ctx, base.Resolved(), opts.Timeout)
 }

@@ -63,6 +63,7 @@ func (r *runFlags) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&r.engine, "engine", "", "the `ENGINE`: an llc, native or another bench, with its flags in the same string; or a name in bench.toml")
 	r.measurement.addFlags(cmd)
+	addWorkerFlags(cmd, &r.Config)
 	addLabelFlags(cmd, &r.Run)
 	flags.StringVar(&r.repo, "repo", "", "the git checkout in `DIR` that the engine was built from; the run records its commit")
 	flags.StringVar(&r.branch, "branch", "", "the main `BRANCH`, for the merge base (default $GITHUB_BASE_REF, else main, master or trunk)")

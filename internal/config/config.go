@@ -22,19 +22,19 @@ const Name = "bench.toml"
 type File struct {
 	Path string // empty if there is no file
 
-	Targets                   []string
-	Depth                     engine.Depth
-	Jobs, Repeat              int // 0 for the default
-	Timeout                   time.Duration
-	Memory                    int64
-	Remats, Timing, Listings  bool
-	Corpora                   []Corpus // ordered by name
-	Engines                   []Engine // ordered by name
-	DefaultEngine             string
-	MinCoverage               float64
-	Rules                     reports.Rules
-	CheckRules, CheckIncludes []string // for the check that joins a pull request's report
-	Nightly                   Nightly
+	Targets                  []string
+	Depth                    engine.Depth
+	Jobs, Repeat             int // 0 for the default
+	Timeout                  time.Duration
+	Memory                   int64
+	Remats, Timing, Listings bool
+	Corpora                  []Corpus // ordered by name
+	Engines                  []Engine // ordered by name
+	DefaultEngine            string
+	MinCoverage              float64
+	Rules                    reports.Rules
+	Check                    Check
+	Nightly                  Nightly
 }
 
 // Default is what holds without a file.
@@ -102,6 +102,12 @@ func (e Engine) CommandIn(dir string) string {
 		return e.Command
 	}
 	return shellquote.Join(words...)
+}
+
+// Check says which invariants a pull request is held to.
+type Check struct {
+	Rules, Include []string
+	Base           string // the engine whose violations are not new
 }
 
 // Nightly says where a night's findings go.

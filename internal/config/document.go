@@ -56,6 +56,7 @@ type ignoreTable struct {
 
 type checkTable struct {
 	Rules   []string `toml:"rules"`
+	Base    string   `toml:"base"`
 	Include []string `toml:"include"`
 }
 

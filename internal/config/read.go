@@ -50,7 +50,7 @@ func (f *File) read(doc document, p *problems) {
 		f.Rules.Ignore = append(f.Rules.Ignore, readIgnore(p, key{"ignore", strconv.Itoa(i)}, table))
 	}
 
-	f.CheckRules, f.CheckIncludes = doc.Check.Rules, checkGlobs(p, key{"check", "include"}, doc.Check.Include...)
+	f.Check = Check{doc.Check.Rules, checkGlobs(p, key{"check", "include"}, doc.Check.Include...), doc.Check.Base}
 	f.Nightly = Nightly{Reports: f.locate(doc.Nightly.Reports), WebhookEnv: doc.Nightly.WebhookEnv, Link: doc.Nightly.Link}
 	if name := f.Nightly.WebhookEnv; name != "" && !variableName.MatchString(name) {
 		p.at(key{"nightly", "webhook_env"}, "give the name of an environment variable that holds the URL, which is a secret")
