@@ -1,0 +1,161 @@
+package reports
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/occubench/occubench/engine"
+)
+
+// Chronicle works out what happened in a line, from the tracks of its functions.
+type Chronicle struct {
+	runs        []engine.Run
+	positions   map[int64]int // by id
+	rules       Rules
+	acceptances map[lifeSubject][]engine.Acceptance
+	knownLapses map[int64]int64
+	lapses      map[int64]int64
+}
+
+// lifeSubject is what a regression or an acceptance is about.
+type lifeSubject struct{ target, file, function, metric string }
+
+// NewChronicle takes the runs of a line in order, and its acceptances with the
+// run in which each is known to have lapsed.
+func NewChronicle(runs []engine.Run, rules Rules, acceptances []engine.Acceptance, lapses map[int64]int64) *Chronicle {
+	c := &Chronicle{
+		runs: runs, positions: map[int64]int{}, rules: rules,
+		acceptances: map[lifeSubject][]engine.Acceptance{}, knownLapses: lapses, lapses: map[int64]int64{},
+	}
+	for position, run := range runs {
+		c.positions[run.ID] = position
+	}
+	for _, a := range acceptances {
+		subject := lifeSubject{a.Target, a.File, a.Function, a.Metric}
+		c.acceptances[subject] = append(c.acceptances[subject], a)
+	}
+	return c
+}
+
+// Lapses returns, for the acceptances of all that was judged, the run in which each lapsed, or 0.
+func (c *Chronicle) Lapses() map[int64]int64 { return c.lapses }
+
+// Measures reports whether a run set out to measure a file on a target.
+func Measures(run engine.Run, target, file string) bool {
+	return run.State == engine.Finished && slices.Contains(run.Targets, target) &&
+		(len(run.Include) == 0 || slices.ContainsFunc(run.Include, func(glob string) bool { return includesFile(glob, file) }))
+}
+
+// includesFile reads a glob as a run does: after "./" it matches no base name.
+func includesFile(glob, file string) bool {
+	if rooted, ok := strings.CutPrefix(glob, "./"); ok {
+		return doublestar.MatchUnvalidated(rooted, file)
+	}
+	return matchFile(glob, file)
+}
+
+// lastMeasured returns the last run before a position that measured the function.
+func (c *Chronicle) lastMeasured(t *engine.Track, before int) *engine.Run {
+	position := before - 1
+	for position > 0 && !Measures(c.runs[position], t.Target, t.File) {
+		position--
+	}
+	return &c.runs[position]
+}
+
+func (c *Chronicle) ignores(t *engine.Track) bool {
+	return c.rules.ignores(c.runs[0].Corpus, t.Target, t.File, t.Name)
+}
+
+// Regressions returns all that a function has had. Each loss is one of its own, also while another is open.
+func (c *Chronicle) Regressions(t *engine.Track) []engine.Regression {
+	if len(t.Observations) < 2 || c.ignores(t) {
+		return nil
+	}
+	all := c.failures(t)
+	for _, m := range exactMetrics {
+		if !c.rules.functionGate(m).Off {
+			all = append(all, c.losses(t, m)...)
+		}
+	}
+	return all
+}
+
+func (c *Chronicle) failures(t *engine.Track) []engine.Regression {
+	var lives []engine.Regression
+	var worked *engine.Run // nil once it has failed, or its input has changed
+	for step := range t.Transitions() {
+		run := &c.runs[step.Position]
+		if step.Previous.Status == engine.OK {
+			worked = c.lastMeasured(t, step.Position)
+		}
+		switch {
+		case step.NewInput:
+			endLives(lives, engine.RegressionInputChanged, run)
+			worked = nil
+		case step.Status == engine.OK:
+			endLives(lives, engine.RegressionClosed, run)
+		case step.Status.IsFailure() && worked != nil:
+			lives = append(lives, engine.Regression{Base: worked, Opened: run, Failure: step.Status, Reason: step.Reason})
+			worked = nil
+		}
+	}
+	c.endIfAbsent(lives, t)
+	return c.settle(lives, lifeSubject{t.Target, t.File, t.Name, engine.StatusMetric})
+}
+
+func (c *Chronicle) losses(t *engine.Track, m engine.Metric) []engine.Regression {
+	var lives []engine.Regression
+	var base *engine.Run
+	for step := range t.Transitions() {
+		run := &c.runs[step.Position]
+		if _, known := step.Previous.Values.Get(m); known {
+			base = c.lastMeasured(t, step.Position)
+		}
+		before, wasKnown := step.Before.Get(m)
+		now, known := step.Values.Get(m)
+		if step.NewInput {
+			endLives(lives, engine.RegressionInputChanged, run)
+			continue
+		}
+		if !wasKnown || !known {
+			continue
+		}
+		for i := range lives {
+			if r := &lives[i]; r.Ended == nil {
+				if r.Present = float64(now); c.rules.judge(m, int64(r.Before), now) != regression {
+					r.State, r.Ended = engine.RegressionClosed, run
+				}
+			}
+		}
+		if c.rules.judge(m, before, now) == regression {
+			lives = append(lives, engine.Regression{Base: base, Opened: run, Before: float64(before), After: float64(now), Present: float64(now)})
+		}
+	}
+	c.endIfAbsent(lives, t)
+	for i := range lives {
+		if last := &t.Observations[len(t.Observations)-1]; lives[i].Ended == nil && last.Status != engine.OK {
+			lives[i].Failure, lives[i].Reason = last.Status, last.Reason
+		}
+	}
+	return c.settle(lives, lifeSubject{t.Target, t.File, t.Name, m.String()})
+}
+
+// endIfAbsent looks only at the present: a function that comes back brings its regressions with it.
+func (c *Chronicle) endIfAbsent(lives []engine.Regression, t *engine.Track) {
+	for i := len(t.Observations) - 1; i > 0 && !t.Observations[i].Present(); i-- {
+		if t.Observations[i-1].Present() {
+			endLives(lives, engine.RegressionRemoved, &c.runs[t.Observations[i].Position])
+		}
+	}
+}
+
+func endLives(lives []engine.Regression, state engine.RegressionState, run *engine.Run) {
+	for i := range lives {
+		if lives[i].Ended == nil {
+			lives[i].State, lives[i].Ended = state, run
+		}
+	}
+}
