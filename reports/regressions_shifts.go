@@ -2,7 +2,6 @@ package reports
 
 import (
 	"math"
-	"slices"
 
 	"github.com/occubench/occubench/engine"
 )
@@ -128,18 +127,17 @@ func (d *driftTally) sum() (sum float64, changed int) {
 	return sum, changed
 }
 
-// Shifts compares two whole runs, and marks those of the head's points whose shift is a regression.
-func (c *Chronicle) Shifts(base, head engine.RunResults, points []engine.Point) error {
-	comparison, err := Compare(base, head, Options{})
+// Shifts compares two whole runs, and returns a point for each shift that is a regression.
+// Only its target, metric and shift are set.
+func (c *Chronicle) Shifts(base, head engine.RunResults) (points []engine.Point, err error) {
+	comparison, err := Compare(base, head, Options{Rules: c.rules})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, s := range comparison.shiftsJudged(regression) {
-		if i := slices.IndexFunc(points, func(p engine.Point) bool { return p.Target == s.target && p.Metric == s.metric }); i >= 0 {
-			points[i].Shift, points[i].ShiftBase = s.effect, c.positions[base.ID]
-		}
+		points = append(points, engine.Point{Target: s.target, Metric: s.metric, Shift: s.effect, ShiftBase: c.positions[base.ID]})
 	}
-	return nil
+	return points, nil
 }
 
 // ShiftRegressions returns those in all the points of one target and metric.

@@ -20,12 +20,6 @@ const (
 	usualStepsInAChange = 5
 )
 
-// TimedFile is a file's samples in one run, on one target.
-type TimedFile struct {
-	InputHash string
-	Samples   []engine.Values
-}
-
 // TimingReference picks, among the earlier points of a noisy metric, the one to pair so many
 // timed files with. It passes over runs that took most of their results from the cache.
 func TimingReference(earlier []engine.Point, files int) (reference engine.Point, ok bool) {
@@ -40,15 +34,14 @@ func TimingReference(earlier []engine.Point, files int) (reference engine.Point,
 	return reference, ok
 }
 
-// TimePoint fills in a point of a noisy metric from a run's timed files, by path. Its level is that of
+// TimePoint fills in a point of a noisy metric from a run's samples, by path. Its level is that of
 // the reference, if there is one, times the geometric mean ratio of the files that both timed.
-func TimePoint(p engine.Point, files map[string]TimedFile, reference engine.Point, referenceFiles map[string]TimedFile) engine.Point {
+func TimePoint(p engine.Point, files map[string][]engine.Values, reference engine.Point, referenceFiles map[string][]engine.Values) engine.Point {
 	var ratios float64
 	var pairs int
 	var repeats []float64 // the sums of each timing's distance from its file's median
 	for _, path := range slices.Sorted(maps.Keys(files)) {
-		file := files[path]
-		logs := file.logs(p.Metric)
+		logs := sampleLogs(files[path], p.Metric)
 		if len(logs) == 0 {
 			continue
 		}
@@ -62,9 +55,7 @@ func TimePoint(p engine.Point, files map[string]TimedFile, reference engine.Poin
 		for i := range repeats {
 			repeats[i] += logs[i] - median
 		}
-		base := referenceFiles[path]
-		sameInput := base.InputHash == "" || file.InputHash == "" || base.InputHash == file.InputHash
-		if baseLogs := base.logs(p.Metric); sameInput && len(baseLogs) > 0 {
+		if baseLogs := sampleLogs(referenceFiles[path], p.Metric); len(baseLogs) > 0 {
 			ratios += median - stats.Median(baseLogs)
 			pairs++
 		}
@@ -81,8 +72,8 @@ func TimePoint(p engine.Point, files map[string]TimedFile, reference engine.Poin
 	return p
 }
 
-func (f TimedFile) logs(m engine.Metric) (logs []float64) {
-	for _, sample := range f.Samples {
+func sampleLogs(samples []engine.Values, m engine.Metric) (logs []float64) {
+	for _, sample := range samples {
 		if value, known := sample.Get(m); known {
 			logs = append(logs, math.Log(float64(max(value, 1))))
 		}

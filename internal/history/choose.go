@@ -1,0 +1,95 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/targets"
+)
+
+// ErrNotFound is in the chain of an error that says that there is no such line, target or function.
+var ErrNotFound = errors.New("not found")
+
+type notFoundError struct{ error }
+
+func (notFoundError) Is(other error) bool { return other == ErrNotFound }
+
+func notFound(format string, args ...any) error { return notFoundError{fmt.Errorf(format, args...)} }
+
+var lineFields = []struct {
+	name string
+	of   func(engine.Line) string
+}{
+	{"series", func(l engine.Line) string { return l.Series }},
+	{"corpus", func(l engine.Line) string { return l.Corpus }},
+	{"depth", func(l engine.Line) string { return string(l.Depth) }},
+}
+
+// MatchLines returns the lines that have the fields which are set in want. It fails if there is none.
+func MatchLines(ctx context.Context, db *store.Store, want engine.Line) ([]engine.Line, error) {
+	lines, err := db.Lines(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(lines) == 0 {
+		return nil, notFound("no series has a finished run yet; give bench run or bench import a --series")
+	}
+	for _, field := range lineFields {
+		if wanted, choices := field.of(want), distinct(lines, field.of); wanted != "" {
+			if lines = slices.DeleteFunc(lines, func(l engine.Line) bool { return field.of(l) != wanted }); len(lines) == 0 {
+				return nil, notFound("there is no history for the %s %q; --%[1]s can be %[3]s", field.name, wanted, strings.Join(choices, ", "))
+			}
+		}
+	}
+	return lines, nil
+}
+
+// ChooseLine is MatchLines for exactly one.
+func ChooseLine(ctx context.Context, db *store.Store, want engine.Line) (engine.Line, error) {
+	lines, err := MatchLines(ctx, db, want)
+	if err != nil {
+		return engine.Line{}, err
+	}
+	for _, field := range lineFields {
+		if choices := distinct(lines, field.of); len(choices) > 1 {
+			return engine.Line{}, fmt.Errorf("there is more than one %s; choose with --%[1]s: %s", field.name, strings.Join(choices, ", "))
+		}
+	}
+	return lines[0], nil
+}
+
+func distinct(lines []engine.Line, field func(engine.Line) string) (values []string) {
+	for _, l := range lines {
+		values = append(values, field(l))
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+// chooseTarget returns the line's name for the wanted target, or its only one.
+func chooseTarget(ctx context.Context, h *store.History, line engine.Line, wanted string) (string, error) {
+	choices, err := h.Targets(ctx)
+	switch {
+	case err != nil:
+		return "", err
+	case len(choices) == 0:
+		return "", notFound("%s has only revisions that do not build", line)
+	case wanted == "" && len(choices) == 1:
+		return choices[0], nil
+	case wanted == "":
+		return "", fmt.Errorf("there is more than one target; choose with --target: %s", strings.Join(choices, ", "))
+	case slices.Contains(choices, wanted):
+		return wanted, nil
+	}
+	if target, err := targets.Lookup(wanted); err == nil {
+		if i := slices.IndexFunc(choices, target.Is); i >= 0 {
+			return choices[i], nil
+		}
+	}
+	return "", notFound("%s has no results for %s; --target can be %s", line, wanted, strings.Join(choices, ", "))
+}
