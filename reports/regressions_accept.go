@@ -7,7 +7,7 @@ import (
 )
 
 // settle names the regressions of one subject, applies its acceptances, and says which are still open.
-func (c *Chronicle) settle(lives []engine.Regression, subject lifeSubject) []engine.Regression {
+func (c *Chronicle) settle(lives []engine.Regression, subject acceptedSubject) []engine.Regression {
 	for i := range lives {
 		r := &lives[i]
 		r.Target, r.File, r.Function, r.Metric = subject.target, subject.file, subject.function, subject.metric

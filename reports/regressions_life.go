@@ -14,26 +14,23 @@ type Chronicle struct {
 	runs        []engine.Run
 	positions   map[int64]int // by id
 	rules       Rules
-	acceptances map[lifeSubject][]engine.Acceptance
+	acceptances map[acceptedSubject][]engine.Acceptance
 	knownLapses map[int64]int64
 	lapses      map[int64]int64
 }
-
-// lifeSubject is what a regression or an acceptance is about.
-type lifeSubject struct{ target, file, function, metric string }
 
 // NewChronicle takes the runs of a line in order, and its acceptances with the
 // run in which each is known to have lapsed.
 func NewChronicle(runs []engine.Run, rules Rules, acceptances []engine.Acceptance, lapses map[int64]int64) *Chronicle {
 	c := &Chronicle{
 		runs: runs, positions: map[int64]int{}, rules: rules,
-		acceptances: map[lifeSubject][]engine.Acceptance{}, knownLapses: lapses, lapses: map[int64]int64{},
+		acceptances: map[acceptedSubject][]engine.Acceptance{}, knownLapses: lapses, lapses: map[int64]int64{},
 	}
 	for position, run := range runs {
 		c.positions[run.ID] = position
 	}
 	for _, a := range acceptances {
-		subject := lifeSubject{a.Target, a.File, a.Function, a.Metric}
+		subject := acceptedSubject{a.Target, a.File, a.Function, a.Metric}
 		c.acceptances[subject] = append(c.acceptances[subject], a)
 	}
 	return c
@@ -103,7 +100,7 @@ func (c *Chronicle) failures(t *engine.Track) []engine.Regression {
 		}
 	}
 	c.endIfAbsent(lives, t)
-	return c.settle(lives, lifeSubject{t.Target, t.File, t.Name, engine.StatusMetric})
+	return c.settle(lives, acceptedSubject{t.Target, t.File, t.Name, engine.StatusMetric})
 }
 
 func (c *Chronicle) losses(t *engine.Track, m engine.Metric) []engine.Regression {
@@ -140,7 +137,7 @@ func (c *Chronicle) losses(t *engine.Track, m engine.Metric) []engine.Regression
 			lives[i].Failure, lives[i].Reason = last.Status, last.Reason
 		}
 	}
-	return c.settle(lives, lifeSubject{t.Target, t.File, t.Name, m.String()})
+	return c.settle(lives, acceptedSubject{t.Target, t.File, t.Name, m.String()})
 }
 
 // endIfAbsent looks only at the present: a function that comes back brings its regressions with it.

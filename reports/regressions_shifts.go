@@ -68,11 +68,8 @@ func stepAt(t *engine.Track, position int) (last engine.Transition) {
 
 // smallestShift is the least effect that is a regression, or 0 if its gate is in other units.
 func (c *Chronicle) smallestShift(m engine.Metric) (effect float64, gated bool) {
-	gate, set := c.rules.ShiftGates[m]
-	switch {
-	case !set:
-		return smallestGatedShift, m.Info().Gate == engine.ShiftGate
-	case gate.Relative != m.Info().Relative:
+	gate := c.rules.corpusGate(m)
+	if gate.Relative != m.Info().Relative {
 		return 0, !gate.Off
 	}
 	return gate.Amount, !gate.Off
@@ -177,5 +174,5 @@ func (c *Chronicle) ShiftRegressions(points []engine.Point) []engine.Regression 
 		}
 		lives = append(lives, r)
 	}
-	return c.settle(lives, lifeSubject{target: points[0].Target, metric: m.String()})
+	return c.settle(lives, acceptedSubject{target: points[0].Target, metric: m.String()})
 }

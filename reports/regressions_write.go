@@ -26,7 +26,10 @@ func WriteRegressions(w io.Writer, f Format, lists []RegressionList, all bool) e
 	}
 	p := newPage(f)
 	for _, l := range lists {
-		p.heading("%s: %s", l.Line, l.describeCounts())
+		p.heading("Regressions in %s, up to %s: %s", l.Line, revisionLabel(&l.Latest), l.describeCounts())
+		if l.Latest.Unbuilt {
+			p.line("The latest revision, %s, does not build, so nothing is known of it.", revisionLabel(&l.Latest))
+		}
 		if l.Stale {
 			p.line(staleHistory)
 		}

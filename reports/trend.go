@@ -143,7 +143,8 @@ func ObservationAt(t *engine.Track, position int) engine.Observation {
 }
 
 // SelectTracks keeps the tracks in files that a glob matches, if there are any globs, and
-// that the pattern selects as for [MatchFunction], if there is one.
+// that the pattern selects as for [MatchFunction], if there is one. A pattern that selects
+// none in that way is tried on names as reports print them.
 func SelectTracks(tracks []*engine.Track, pattern string, include []string) ([]*engine.Track, error) {
 	f, err := newFilter(nil, include)
 	if err != nil {
@@ -158,5 +159,16 @@ func SelectTracks(tracks []*engine.Track, pattern string, include []string) ([]*
 	if err := f.checkAllUsed(); err != nil || pattern == "" {
 		return inFiles, err
 	}
-	return slices.DeleteFunc(inFiles, func(t *engine.Track) bool { return !MatchFunction(pattern, t.File, t.Name) }), nil
+	var chosen []*engine.Track
+	for _, matches := range []func(pattern, file, name string) bool{MatchFunction, matchPrintedName} {
+		for _, t := range inFiles {
+			if matches(pattern, t.File, t.Name) {
+				chosen = append(chosen, t)
+			}
+		}
+		if len(chosen) > 0 {
+			break
+		}
+	}
+	return chosen, nil
 }

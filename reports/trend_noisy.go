@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"golang.org/x/perf/benchmath"
-
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/reports/internal/stats"
 )
@@ -131,7 +129,7 @@ func rankSteps(points []engine.Point, logs []float64) (cuts []int) {
 	var ps []float64
 	for i := first; i < len(points); i++ {
 		if before, after := points[i-1].Repeats, points[i].Repeats; len(before) > 1 && len(after) > 1 {
-			tested, ps = append(tested, i), append(ps, benchmath.AssumeNothing.Compare(rankSample(before), rankSample(after)).P)
+			tested, ps = append(tested, i), append(ps, stats.RankTest(before, after))
 		}
 	}
 	for i, p := range stats.Holm(ps) {
@@ -140,8 +138,4 @@ func rankSteps(points []engine.Point, logs []float64) (cuts []int) {
 		}
 	}
 	return cuts
-}
-
-func rankSample(values []float64) *benchmath.Sample {
-	return benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds)
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
 
@@ -111,32 +110,4 @@ func withPredecessors(runs []engine.RunSummary, n int) (list []LineRun, complete
 		list = append(list, run)
 	}
 	return list, complete
-}
-
-// RegressionQuery chooses regressions of one line. Any other field that is zero chooses all.
-type RegressionQuery struct {
-	Line          engine.Line
-	Target        string
-	State         engine.RegressionState
-	OpenedBy      int64 // the id of a run
-	Offset, Limit int
-}
-
-// Regressions returns a page of them, those of the newest run first.
-func Regressions(ctx context.Context, db *store.Store, q RegressionQuery) (list reports.RegressionList, err error) {
-	filter := store.RegressionFilter{State: q.State, OpenedBy: q.OpenedBy, Offset: max(0, q.Offset), Limit: max(0, q.Limit)}
-	err = read(ctx, db, q.Line, func(h *store.History, stale bool) (err error) {
-		if q.Target != "" {
-			if filter.Target, err = chooseTarget(ctx, h, q.Line, q.Target); err != nil {
-				return err
-			}
-		}
-		list = reports.RegressionList{Line: q.Line, Stale: stale}
-		if list.Counts, err = h.CountRegressions(ctx, filter); err != nil || list.Total() <= filter.Offset {
-			return err
-		}
-		list.Regressions, err = h.Regressions(ctx, filter)
-		return err
-	})
-	return list, err
 }

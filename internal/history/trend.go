@@ -59,7 +59,9 @@ func Trend(ctx context.Context, db *store.Store, q TrendQuery) (*reports.Trend, 
 		if !q.Metric.Info().Noisy {
 			points = reports.Chain(tracks, q.Metric, positions)
 		} else {
-			points = slices.DeleteFunc(points, func(p engine.Point) bool { return !slices.Contains(positions, p.Position) || runs[p.Position].State == "" })
+			points = slices.DeleteFunc(points, func(p engine.Point) bool {
+				return !slices.Contains(positions, p.Position) || runs[p.Position].State == ""
+			})
 			if q.Last > 0 {
 				points = points[max(0, len(points)-q.Last-1):]
 			}

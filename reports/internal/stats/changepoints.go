@@ -4,8 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	"gonum.org/v1/gonum/stat"
 )
 
 const (
@@ -44,12 +42,6 @@ func ChangePoints(values []float64, leastEffect float64) []int {
 		cuts = slices.Delete(cuts, weakest, weakest+1)
 	}
 	return cuts
-}
-
-// Median needs at least one value.
-func Median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return stat.Mean(sorted[(len(sorted)-1)/2:len(sorted)/2+1], nil)
 }
 
 func significantSplit(values []float64, leastEffect float64, random *rand.Rand) (cut int, ok bool) {

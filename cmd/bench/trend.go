@@ -1,0 +1,111 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/targets"
+)
+
+const svgFormat reports.Format = "svg"
+
+func init() { register(historyGroup, (*app).trendCommand) }
+
+func (a *app) trendCommand() *cobra.Command {
+	var q history.TrendQuery
+	cmd := &cobra.Command{
+		Use:   "trend [--series S] [--target T]",
+		Short: "Show how a metric moved along a series, and each step that it took",
+		Long: `Show how a metric moved along a series: its mean over a corpus or over some functions, or one
+function's own values. Only functions that two runs share move a mean, so a file that joins, leaves
+or fails does not. The series, corpus, depth and target can each be left out if there is only one.`,
+		Example: `  bench trend --series llvm --target gfx90a
+  bench trend --metric vgpr_spills --function 'sgemm*' --last 30
+  bench trend --metric compile_ms --format svg > compile.svg`,
+		Args: arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var trend *reports.Trend
+			err := a.withStore(cmd.Context(), func(db *store.Store) (err error) {
+				if q.Line, err = history.ChooseLine(cmd.Context(), db, q.Line); err == nil {
+					trend, err = history.Trend(cmd.Context(), db, q)
+				}
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			if trend.Stale {
+				a.note("warning: %v", errStaleHistory)
+			}
+			if !slices.ContainsFunc(trend.Points, reports.TrendPoint.Known) {
+				return fmt.Errorf("none of these runs has a value for %s; %s", q.Metric, whyNoValues(q.Metric))
+			}
+			if a.format == svgFormat {
+				_, err := io.WriteString(a.stdout, strings.TrimSpace(trend.Chart().SVG(900, 320))+"\n")
+				return err
+			}
+			return reports.WriteTrend(a.stdout, a.format, trend)
+		},
+	}
+	addLineFlags(cmd, &q.Line, &q.Target)
+	addFlag(cmd, &q.Metric, "metric", engine.Occupancy.String(), "the `METRIC`, such as vgprs or compile_ms", parseTrendMetric)
+	cmd.Flags().StringVar(&q.Function, "function", "", "only functions that match `GLOB`, optionally after a file and a colon")
+	addIncludeFlag(cmd, &q.Include)
+	addFlag(cmd, &q.Last, "last", "", "only the last `N` runs", parsePositive)
+	addFlag(cmd, &a.format, "format", string(reports.Table), "`FORMAT`: table, csv, json, markdown or svg", parseTrendFormat)
+	return cmd
+}
+
+var errStaleHistory = errors.New("the history is out of date, and this connection may not write it; run bench regressions once with a role that may")
+
+func whyNoValues(m engine.Metric) string {
+	if m.Info().Noisy {
+		return "results from the cache are not timed, so measure with --repeat or --no-cache"
+	}
+	return "bench show says what a run has"
+}
+
+// addLineFlags declares the flags that choose a part of history.
+func addLineFlags(cmd *cobra.Command, line *engine.Line, target *string) {
+	cmd.Flags().StringVar(&line.Series, "series", "", "the `SERIES`")
+	cmd.Flags().StringVar(&line.Corpus, "corpus", "", "the corpus's `NAME`")
+	addFlag(cmd, &line.Depth, "depth", "", "the `DEPTH`: full or sched", parseDepth)
+	addFlag(cmd, target, "target", "", "the `PROCESSOR`, such as gfx90a", func(name string) (string, error) {
+		if strings.Contains(name, ",") {
+			return "", errors.New("this command takes one target at a time")
+		}
+		target, err := targets.Lookup(name)
+		return target.Name(), err
+	})
+}
+
+func parseTrendMetric(name string) (engine.Metric, error) {
+	if m, ok := engine.MetricNamed(strings.ToLower(name)); ok {
+		return m, nil
+	}
+	var names []string
+	for _, m := range slices.Concat(engine.ExactMetrics(), engine.NoisyMetrics()) {
+		names = append(names, m.String())
+	}
+	return 0, fmt.Errorf("the metrics are %s", strings.Join(names, ", "))
+}
+
+func parseTrendFormat(name string) (reports.Format, error) {
+	if strings.EqualFold(name, string(svgFormat)) {
+		return svgFormat, nil
+	}
+	format, err := reports.ParseFormat(name)
+	if err != nil {
+		return "", errors.New("use table, csv, json, markdown or svg")
+	}
+	return format, nil
+}

@@ -1,0 +1,105 @@
+package history_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/internal/testenv/testdb"
+)
+
+func (f *fixture) wantLapse(want string) {
+	f.Helper()
+	got := testdb.Value[string](f, f.url, `
+		SELECT string_agg(coalesce(l.revision, 'none'), ' ' ORDER BY a.id)
+		FROM acceptances a JOIN runs b ON b.id = base_run LEFT JOIN runs l ON l.id = lapsed_run WHERE b.series = '`+f.line.Series+`'`)
+	if got != want {
+		f.Errorf("the acceptances lapsed in %s, want %s", got, want)
+	}
+}
+
+func TestAcceptedLossLapsesWhenItRecovers(t *testing.T) {
+	f := newFixture(t)
+	runs := f.add("a=8", "a=6")
+	f.accept(runs[0], runs[1])
+	f.add("a=7")
+	f.wantRegressions("a:f r1>r2 8>6>7 accepted")
+	f.wantLapse("none")
+	f.add("a=8", "a=6")
+	f.wantRegressions("a:f r1>r2 8>6>8 closed r4; a:f r4>r5 8>6>6 open")
+	f.wantLapse("r4")
+}
+
+func TestWorseThanAcceptedIsOpenAgain(t *testing.T) {
+	f := newFixture(t)
+	runs := f.add("a=8", "a=6", "a=4")
+	f.accept(runs[0], runs[1])
+	f.wantRegressions("a:f r1>r2 8>6>4 open; a:f r2>r3 6>4>4 open")
+	f.accept(runs[1], runs[2])
+	f.wantRegressions("a:f r1>r2 8>6>4 accepted; a:f r2>r3 6>4>4 accepted")
+}
+
+func TestAcceptanceIsOfTheLossesBetweenItsRuns(t *testing.T) {
+	f := newFixture(t)
+	runs := f.add("a=8", "a=6", "a=4")
+	f.accept(runs[1], runs[2])
+	f.wantRegressions("a:f r1>r2 8>6>4 open; a:f r2>r3 6>4>4 accepted")
+
+	f = f.another()
+	runs = f.add("a=8", "a=4", "a=8", "a=6", "a=4")
+	f.accept(runs[0], runs[4])
+	f.wantRegressions("a:f r1>r2 8>4>8 closed r3; a:f r3>r4 8>6>4 accepted; a:f r4>r5 6>4>4 accepted")
+	f.wantLapse("none")
+}
+
+func TestAcceptanceOnAPullRequest(t *testing.T) {
+	f := newFixture(t)
+	base := f.add("a=8 b=8 c=8")[0]
+	request := f.next()
+	request.PR = 12
+	f.accept(base, f.store(request, parseRows("a=6 b=6 c=crashed")))
+	merged := f.add("a=8 b=8 c=8", "a=6 b=5 c=crashed")[1]
+	f.wantRegressions("a:f r3>r4 8>6>6 accepted; b:f r3>r4 8>5>5 open; c:f r3>r4 crashed accepted")
+	f.add("a=8 b=8 c=8")
+	f.wantLapse("r5 r5 none")
+
+	// The lapse outlives the run that had the loss.
+	f.prune(merged)
+	f.add("a=6 b=8 c=crashed")
+	f.wantRegressions("a:f r5>r6 8>6>6 open; c:f r5>r6 crashed open")
+	f.wantLapse("r5 r5 none")
+}
+
+func TestShiftsHaveALife(t *testing.T) {
+	f := newFixture(t)
+	night := func(files, grown int, size int64) engine.Run {
+		var rows []engine.Row
+		for i := range files {
+			row := parseRows(fmt.Sprintf("f%d=8", i))[0]
+			if row.Values.Set(engine.CodeBytes, 1000); i < grown {
+				row.Values.Set(engine.CodeBytes, size)
+			}
+			rows = append(rows, row)
+		}
+		defer f.update()
+		return f.store(f.next(), rows)
+	}
+	night(20, 0, 0)
+	base := night(20, 10, 1002) // significant, but under the gate
+	f.wantRegressions("")
+	head := night(20, 10, 1102)
+	shift := f.regressions(history.RegressionQuery{}).Regressions[0]
+	if want := math.Sqrt(1102./1002) - 1; !shift.IsShift() || shift.Metric != "code_bytes" || math.Abs(shift.After-want) > 1e-9 {
+		t.Errorf("the shift is %+v, want an effect of %g", shift, want)
+	}
+	night(30, 10, 1052)
+	f.wantRegressions(": r2>r3 0>0.0487>0.0246 open")
+	f.accept(base, head)
+	f.wantRegressions(": r2>r3 0>0.0487>0.0246 accepted")
+	night(30, 10, 1002)
+	night(30, 10, 1102)
+	f.wantRegressions(": r2>r3 0>0.0487>0 closed r5; : r5>r6 0>0.0322>0.0322 open")
+	f.wantLapse("r5")
+}

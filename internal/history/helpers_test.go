@@ -1,0 +1,208 @@
+package history_test
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
+)
+
+func TestMain(m *testing.M) { os.Exit(testdb.Run(m)) }
+
+const target = "gfx90a"
+
+// Tests share one database, each with series of its own.
+var shared struct {
+	sync.Once
+	url    string
+	series int
+}
+
+// fixture is one line.
+type fixture struct {
+	testing.TB
+	db     *store.Store
+	url    string
+	line   engine.Line
+	rules  reports.Rules
+	nights int
+}
+
+func newFixture(t testing.TB) *fixture {
+	shared.Do(func() { shared.url = testdb.URL(t) })
+	db, err := store.Open(t.Context(), store.Config{URL: shared.url})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { db.Close() })
+	return (&fixture{TB: t, db: db, url: shared.url}).another()
+}
+
+func (f *fixture) another() *fixture {
+	shared.series++
+	return &fixture{TB: f.TB, db: f.db, url: f.url, rules: f.rules, line: engine.Line{Series: fmt.Sprint("s", shared.series), Corpus: "c", Depth: engine.Full}}
+}
+
+func (f *fixture) check(err error) {
+	f.Helper()
+	if err != nil {
+		f.Fatal(err)
+	}
+}
+
+// parseRows reads words such as a=8 (the occupancy of f in a.ll), a:g=8, a@v2=8 (another input),
+// a=crashed (the whole file) and a:g=failed.
+func parseRows(words string) (rows []engine.Row) {
+	for word := range strings.FieldsSeq(words) {
+		place, value, _ := strings.Cut(word, "=")
+		place, input, _ := strings.Cut(place, "@")
+		file, name, _ := strings.Cut(place, ":")
+		row := engine.Row{Target: target, File: file + ".ll", InputHash: file + input, Function: engine.Function{Name: name, Status: engine.Status(value), Reason: "why"}}
+		if waves, err := strconv.ParseInt(value, 10, 64); err == nil {
+			row.Function = engine.Function{Name: cmp.Or(name, "f"), Status: engine.OK}
+			row.Values.Set(engine.Occupancy, waves)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// run labels the run of a night.
+func (f *fixture) run(night int) engine.Run {
+	return engine.Run{
+		Series: f.line.Series, Corpus: f.line.Corpus, Depth: f.line.Depth,
+		Revision: fmt.Sprint("r", night), Date: time.Date(2025, 1, night, 0, 0, 0, 0, time.UTC),
+	}
+}
+
+// store adds a run without updating the history.
+func (f *fixture) store(run engine.Run, rows []engine.Row) engine.Run {
+	f.Helper()
+	if run.Unbuilt {
+		recording, err := f.db.Begin(f.Context(), run)
+		f.check(err)
+		summary, err := recording.End(f.Context(), engine.Aborted, "it does not build")
+		f.check(err)
+		return summary.Run
+	}
+	run, err := f.db.Import(f.Context(), engine.RunResults{Run: run, Rows: rows})
+	f.check(err)
+	return run
+}
+
+func (f *fixture) update() {
+	f.Helper()
+	f.check(history.Update(f.Context(), f.db, f.line, f.rules))
+}
+
+func (f *fixture) next() engine.Run {
+	f.nights++
+	return f.run(f.nights)
+}
+
+// add stores a night for each list of words, or for "unbuilt", and updates after each.
+func (f *fixture) add(nights ...string) (runs []engine.Run) {
+	f.Helper()
+	for _, words := range nights {
+		run := f.next()
+		run.Unbuilt = words == "unbuilt"
+		runs = append(runs, f.store(run, parseRows(words)))
+		f.update()
+	}
+	return runs
+}
+
+// accept does as bench accept does.
+func (f *fixture) accept(base, head engine.Run) {
+	f.Helper()
+	before, after, err := f.db.ResultsPair(f.Context(), base, head)
+	f.check(err)
+	comparison, err := reports.Compare(before, after, reports.Options{Rules: f.rules})
+	f.check(err)
+	list := comparison.Acceptances("")
+	for i := range list {
+		list[i].Reason, list[i].Author = "intended", "someone"
+	}
+	f.check(f.db.Accept(f.Context(), list))
+}
+
+// prune deletes a run.
+func (f *fixture) prune(run engine.Run) {
+	testdb.Exec(f, f.url, fmt.Sprintf("DELETE FROM runs WHERE id = %d", run.ID))
+}
+
+func (f *fixture) trend(q history.TrendQuery) *reports.Trend {
+	f.Helper()
+	q.Line = f.line
+	trend, err := history.Trend(f.Context(), f.db, q)
+	f.check(err)
+	return trend
+}
+
+// describeTrend writes the values, and after a bar the steps.
+func describeTrend(trend *reports.Trend) string {
+	var words []string
+	for _, p := range trend.Points {
+		if p.Known() {
+			words = append(words, fmt.Sprintf("%.5g", p.Value))
+		} else {
+			words = append(words, p.Status)
+		}
+	}
+	words = append(words, "|")
+	for _, c := range trend.Changes {
+		words = append(words, fmt.Sprintf("%s:%.5g>%.5g", c.Run.Revision, c.Before, c.After))
+	}
+	return strings.Join(words, " ")
+}
+
+func (f *fixture) regressions(q history.RegressionQuery) reports.RegressionList {
+	f.Helper()
+	q.Line = f.line
+	list, err := history.Regressions(f.Context(), f.db, q)
+	f.check(err)
+	return list
+}
+
+// describeRegressions writes them oldest first.
+func describeRegressions(list []engine.Regression) string {
+	var lines []string
+	for _, r := range slices.Backward(list) {
+		line := fmt.Sprintf("%s:%s %s>%s ", strings.TrimSuffix(r.File, ".ll"), r.Function, r.Base.Revision, r.Opened.Revision)
+		if r.Metric == engine.StatusMetric {
+			line += string(r.Failure)
+		} else {
+			line += fmt.Sprintf("%.3g>%.3g>%.3g", r.Before, r.After, r.Present)
+		}
+		if line += " " + string(r.State); r.Ended != nil {
+			line += " " + r.Ended.Revision
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "; ")
+}
+
+func (f *fixture) wantTrend(q history.TrendQuery, want string) {
+	f.Helper()
+	if got := describeTrend(f.trend(q)); got != want {
+		f.Errorf("the trend of %+v is\n%s\nwant\n%s", q, got, want)
+	}
+}
+
+func (f *fixture) wantRegressions(want string) {
+	f.Helper()
+	if got := describeRegressions(f.regressions(history.RegressionQuery{}).Regressions); got != want {
+		f.Errorf("the regressions are\n%s\nwant\n%s", got, want)
+	}
+}
