@@ -24,3 +24,24 @@ type LiveValue struct {
 	Class     string
 	Registers int // its live 32-bit lanes
 }
+
+// Profile is the register pressure along a function, in the order of its text.
+type Profile struct {
+	Steps []Step
+	// Live lists the values that count towards the pressure at a step.
+	Live func(step int) []Held
+}
+
+// Step is one instruction, and the pressure at it.
+type Step struct {
+	Block               int
+	Instruction         string // as the listing has it
+	SGPRs, VGPRs, AGPRs int
+}
+
+// Held is a value that is live at some step.
+type Held struct {
+	LiveValue
+	File       Metric // SGPRs, VGPRs or AGPRs
+	Definition int    // the last step up to that one that writes it, or else the first after it
+}

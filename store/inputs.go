@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"runtime"
@@ -22,7 +23,7 @@ var (
 			zstd.WithEncoderConcurrency(compressors))
 	})
 	decoder = sync.OnceValues(func() (*zstd.Decoder, error) {
-		return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0))
+		return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecoderMaxMemory(1<<30))
 	})
 )
 
@@ -45,19 +46,8 @@ func putInputs(ctx context.Context, tx pgx.Tx, contents map[string][]byte) error
 	if err != nil || len(missing) == 0 {
 		return err
 	}
-	packed := make([][]byte, len(missing))
-	var group errgroup.Group
-	group.SetLimit(compressors)
-	for i, hash := range missing {
-		group.Go(func() error {
-			e, err := encoder()
-			if err == nil {
-				packed[i] = e.EncodeAll(contents[hash], nil)
-			}
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	packed, err := compress(missing, func(hash string) []byte { return contents[hash] })
+	if err != nil {
 		return err
 	}
 	_, err = tx.Exec(ctx, `
@@ -66,17 +56,46 @@ func putInputs(ctx context.Context, tx pgx.Tx, contents map[string][]byte) error
 	return err
 }
 
-// Input returns the content that is stored under a hash.
-func (s *Store) Input(ctx context.Context, hash string) ([]byte, error) {
+// compress compresses the content of each key.
+func compress[K any](keys []K, content func(K) []byte) ([][]byte, error) {
+	e, err := encoder()
+	if err != nil {
+		return nil, err
+	}
+	packed := make([][]byte, len(keys))
+	var group errgroup.Group
+	group.SetLimit(compressors)
+	for i, key := range keys {
+		group.Go(func() error {
+			packed[i] = e.EncodeAll(content(key), nil)
+			return nil
+		})
+	}
+	return packed, group.Wait()
+}
+
+func decompress(packed []byte) ([]byte, error) {
 	d, err := decoder()
 	if err != nil {
 		return nil, err
 	}
+	return d.DecodeAll(packed, nil)
+}
+
+// ErrNotKept is the error for an input or a listing that was never stored, or has been deleted.
+var ErrNotKept = errors.New("it is not in the database")
+
+// Input returns the content that is stored under a hash.
+func (s *Store) Input(ctx context.Context, hash string) ([]byte, error) {
 	var packed []byte
-	if err := s.pool.QueryRow(ctx, `SELECT zstd FROM inputs WHERE hash = $1`, hash).Scan(&packed); err != nil {
+	err := s.pool.QueryRow(ctx, `SELECT zstd FROM inputs WHERE hash = $1`, escape(hash)).Scan(&packed)
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = ErrNotKept
+	}
+	if err != nil {
 		return nil, fmt.Errorf("loading input %s: %w", hash, err)
 	}
-	content, err := d.DecodeAll(packed, nil)
+	content, err := decompress(packed)
 	if err != nil {
 		return nil, fmt.Errorf("unpacking input %s: %w", hash, err)
 	}

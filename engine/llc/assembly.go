@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/kernel"
 	"github.com/occubench/occubench/internal/ir"
 )
@@ -27,6 +28,7 @@ type asmFunction struct {
 	features   string            // the modes that the kernel descriptor states
 	config     []string          // Mesa's words, as key and value in turn
 	codeHash   string
+	text       string // its instructions and labels, if they are kept
 }
 
 // asmReader goes through the assembly line by line. For each function llc writes
@@ -39,10 +41,14 @@ type asmReader struct {
 	inConfig  bool
 	inFigures bool
 	inUserAsm bool
+	keepText  bool
+	text      []byte // of the current function
+
+	depth, keptDepth string // of loops: here, and as the text last said
 }
 
-func parseAssembly(text string) assembly {
-	r := asmReader{assembly: assembly{symbols: map[string]string{}}}
+func parseAssembly(text string, keepText bool) assembly {
+	r := asmReader{assembly: assembly{symbols: map[string]string{}}, keepText: keepText, depth: "0", keptDepth: "0"}
 	for line := range strings.Lines(text) {
 		r.read(strings.TrimSpace(line))
 	}
@@ -56,7 +62,7 @@ func (r *asmReader) read(line string) {
 	case line == ";;#ASMSTART" || line == ";;#ASMEND":
 		r.inUserAsm = line == ";;#ASMSTART"
 	case r.inUserAsm: // it can hold anything, even what looks like our figures
-		r.hashInstruction(line)
+		r.addInstruction(line)
 	case r.code != nil:
 		r.readCode(line)
 	case r.inFigures:
@@ -98,6 +104,9 @@ var descriptorFeatures = map[string]string{
 
 func (r *asmReader) readCode(line string) {
 	f := r.current
+	if r.keepText {
+		r.followLoops(line)
+	}
 	switch {
 	case f.symbol == "":
 		if label, symbol, ok := strings.Cut(line, " ; @"); ok {
@@ -106,25 +115,51 @@ func (r *asmReader) readCode(line string) {
 		}
 	case strings.HasPrefix(line, ".Lfunc_end"):
 		f.codeHash, r.code = kernel.CodeHash(r.code), nil
+		f.text, r.text, r.keptDepth = string(r.text), r.text[:0], "0"
 	case strings.HasPrefix(line, ".amdhsa_"):
 		f.features += descriptorFeatures[line]
 	case !strings.HasPrefix(line, ".") || strings.HasPrefix(line, ".LBB"):
-		r.hashInstruction(line)
+		r.addInstruction(line)
 	}
 }
 
 // localLabel matches the part of a label that depends on the other functions in the file.
 var localLabel = regexp.MustCompile(`(\.L[A-Za-z_]+)\d+`)
 
-func (r *asmReader) hashInstruction(line string) {
-	line, _, _ = strings.Cut(line, ";")
+func (r *asmReader) addInstruction(line string) {
+	line, comment, _ := strings.Cut(line, ";")
 	if line = strings.TrimSpace(line); line == "" || r.code == nil || strings.HasSuffix(line, "$local:") {
 		return
+	}
+	if r.keepText {
+		r.keep(line, comment)
 	}
 	if strings.Contains(line, ".L") {
 		line = localLabel.ReplaceAllString(line, "$1")
 	}
 	io.WriteString(r.code, line+"\n")
+}
+
+// followLoops reads the comments at the start of a block, the last of which is on its own loop.
+func (r *asmReader) followLoops(line string) {
+	if !strings.HasPrefix(line, ";") && !strings.HasPrefix(line, ".LBB") {
+		return
+	}
+	if _, depth, inLoop := strings.Cut(line, " Depth="); inLoop {
+		r.depth = depth
+	} else if strings.HasPrefix(line, ".LBB") || strings.HasPrefix(line, "; %bb.") {
+		r.depth = "0"
+	}
+}
+
+func (r *asmReader) keep(line, comment string) {
+	if r.depth != r.keptDepth && !strings.HasSuffix(line, ":") {
+		r.text, r.keptDepth = append(r.text, engine.LoopDepthComment+r.depth+"\n"...), r.depth
+	}
+	if r.text = append(r.text, line...); strings.Contains(comment, "Spill") || strings.Contains(comment, "Reload") {
+		r.text = append(append(r.text, " ;"...), comment...)
+	}
+	r.text = append(r.text, '\n')
 }
 
 // configValue returns what Mesa's configuration holds under a key.

@@ -16,7 +16,7 @@ import (
 
 // readAssembly takes each function's figures from the final code.
 func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
-	asm := parseAssembly(out.Stdout)
+	asm := parseAssembly(out.Stdout, j.opts.Listings)
 	target := j.opts.Target
 	if asm.processor != "" && !target.Is(asm.processor) && !strings.HasPrefix(target.Name(), "generic") {
 		return nil, input.Failure("llc compiled for %s, not for %s", asm.processor, target.Name())
@@ -34,7 +34,7 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 			return nil, input.Failure("llc's assembly does not name its functions; it must run with -asm-verbose")
 		}
 		name := ir.SymbolName(code.symbol)
-		f := measured{engine.Function{Name: cmp.Or(name, code.label), Status: engine.OK, CodeHash: code.codeHash}, name}
+		f := measured{Function: engine.Function{Name: cmp.Or(name, code.label), Status: engine.OK, CodeHash: code.codeHash}, llcName: name}
 		source := bySymbol[cmp.Or(name, code.symbol)]
 		if err := cmp.Or(
 			j.checkEntryPoint(code, source),
@@ -43,6 +43,10 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 			j.setOccupancy(&f.Values, code, source),
 		); err != nil {
 			f.Function = failedFunction(f.Name, err.Error()).Function
+		} else if j.opts.Listings {
+			lds, _ := f.Values.Get(engine.LDSBytes)
+			f.listing = j.context(code.features).Listing(f.Name, source, int(lds))
+			f.listing.Code = code.text
 		}
 		functions = append(functions, f)
 	}

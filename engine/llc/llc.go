@@ -24,14 +24,15 @@ const oldestMajor = 15
 
 // Engine is an llc executable with its flags.
 type Engine struct {
-	path     string
-	flags    []string
-	triple   string // from the flags
-	features string // from the flags
-	major    int
-	identity engine.Identity
-	files    []watchedFile
-	hasDiff  bool // llc can run diff(1) for -print-changed
+	path         string
+	flags        []string
+	triple       string // from the flags
+	features     string // from the flags
+	major        int
+	identity     engine.Identity
+	files        []watchedFile
+	schedulerOff bool // by the flags
+	hasDiff      bool // llc can run diff(1) for -print-changed
 }
 
 var versionPattern = regexp.MustCompile(`LLVM version ((\d+)\.\S+)`)
@@ -89,6 +90,8 @@ func (e *Engine) readFlags() error {
 		switch name {
 		case "mattr":
 			e.features += "," + value
+		case "enable-misched":
+			e.schedulerOff = hasValue && (value == "0" || strings.EqualFold(value, "false"))
 		case "mtriple":
 			if e.triple = value; !input.IsAMDGCN(value) {
 				return fmt.Errorf("the triple %q is not amdgcn", value)

@@ -59,7 +59,7 @@ func (j *job) lower() (string, error) {
 	}
 	var functions []measured
 	for _, f := range file.Functions {
-		functions = append(functions, measured{engine.Function{Name: f.Name, Status: engine.OK}, f.Name})
+		functions = append(functions, measured{Function: engine.Function{Name: f.Name, Status: engine.OK}, llcName: f.Name})
 	}
 	for _, f := range j.accountForMissing(functions, out.Stderr) {
 		if f.Status != engine.OK {

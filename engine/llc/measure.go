@@ -28,6 +28,7 @@ func (e *Engine) Measure(ctx context.Context, in engine.Input, opts engine.Optio
 type measured struct {
 	engine.Function
 	llcName string
+	listing engine.Listing
 }
 
 func (j *job) measure() (result engine.Result, err error) {
@@ -65,9 +66,16 @@ func (j *job) measure() (result engine.Result, err error) {
 	if j.opts.Remats {
 		dumped, ok := out, true
 		if j.opts.Timings > 0 {
-			dumped, ok = again(slices.Concat(j.schedArgs(), j.dumpArgs(), []string{"-filetype=null"}))
+			dumpArgs := slices.Concat(j.schedArgs(), j.dumpArgs())
+			// Printing MIR takes time, so the dumps stand in for it wherever there are any.
+			if !j.opts.Listings || !j.schedulerOff || j.opts.Depth == engine.Sched {
+				dumpArgs = append(dumpArgs, "-filetype=null")
+			}
+			if dumped, ok = again(dumpArgs); ok && dumped.Stdout != "" {
+				setScheduled(functions, dumped.Stdout)
+			}
 		}
-		if ok && !setRemats(functions, dumped.Stderr) {
+		if ok && !j.setRemats(functions, dumped.Stderr) {
 			result.Partial = true
 		}
 	}
@@ -81,6 +89,9 @@ func (j *job) measure() (result engine.Result, err error) {
 	}
 	for _, f := range functions {
 		result.Functions = append(result.Functions, f.Function)
+		if j.opts.Listings && f.Status == engine.OK {
+			result.Listings = append(result.Listings, f.listing)
+		}
 	}
 	return result, err
 }

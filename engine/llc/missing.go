@@ -71,5 +71,5 @@ func (j *job) keepMachineFunctions(functions []measured) (kept []measured) {
 }
 
 func failedFunction(name, reason string) measured {
-	return measured{engine.Function{Name: name, Status: engine.Failed, Reason: reason}, name}
+	return measured{Function: engine.Function{Name: name, Status: engine.Failed, Reason: reason}, llcName: name}
 }

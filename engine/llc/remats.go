@@ -1,16 +1,18 @@
 package llc
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/mir"
+	"github.com/occubench/occubench/engine/internal/kernel"
 )
 
 // dumpArgs makes llc show each function before and after its scheduler. Release
 // builds keep no count of rematerializations, so we compare the two.
 func (j *job) dumpArgs() []string {
-	if j.major >= 16 && j.hasDiff {
+	// A scheduler that is off changes nothing, so -print-changed would show no code.
+	if j.major >= 16 && j.hasDiff && !(j.opts.Listings && j.schedulerOff && j.opts.Timings == 0 && j.opts.Depth == engine.Full) {
 		// This is buffered, and several times cheaper than the flags below, which
 		// cost a system call for every word.
 		return []string{"-print-changed=diff", "-filter-passes=" + schedulerPass}
@@ -26,19 +28,26 @@ func isDumpLine(line string) bool {
 	return strings.ContainsRune(" \t+-#", rune(line[0])) || strings.HasPrefix(line, "*** IR Dump") || strings.HasPrefix(line, "Function Live Ins")
 }
 
-// setRemats counts each function's remats from the dumps. It reports false if a
-// dump was broken, so that another try may do better.
-func setRemats(functions []measured, stderr string) (intact bool) {
-	counts, intact := countRemats(stderr)
+// setRemats counts each function's remats from the dumps, and adds to its listing. It
+// reports false if a dump was broken, so that another try may do better.
+func (j *job) setRemats(functions []measured, stderr string) (intact bool) {
+	dumps, intact := readDumps(stderr, j.opts.Listings && j.opts.Depth == engine.Full)
 	for i := range functions {
 		f := &functions[i]
-		if list := counts[f.llcName]; len(list) > 0 {
-			if counts[f.llcName] = list[1:]; f.Status == engine.OK {
-				f.Values.Set(engine.Remats, list[0])
+		if list := dumps[f.llcName]; len(list) > 0 {
+			if dumps[f.llcName] = list[1:]; f.Status == engine.OK {
+				f.Values.Set(engine.Remats, int64(len(list[0].remats)))
+				f.listing.Remats, f.listing.Scheduled = list[0].remats, cmp.Or(f.listing.Scheduled, list[0].blocks)
 			}
 		}
 	}
 	return intact
+}
+
+// dump is what llc showed of one function around its scheduler.
+type dump struct {
+	remats []engine.Remat
+	blocks string // afterwards; empty if nothing changed, or they were not wanted
 }
 
 const (
@@ -47,13 +56,14 @@ const (
 	functionEnd     = "# End machine code for function "
 )
 
-// countRemats lists the counts under each name, in order: only unnamed functions
+// readDumps lists the dumps under each name, in order: only unnamed functions
 // share one. A function that the scheduler never saw has none.
-func countRemats(stderr string) (counts map[string][]int64, intact bool) {
-	counts = map[string][]int64{}
+func readDumps(stderr string, keepBlocks bool) (dumps map[string][]dump, intact bool) {
+	dumps = map[string][]dump{}
 	var (
-		before, after placements
-		side          *placements // nil in a diff, where each line says which it is on
+		before, after kernel.Placements
+		side          *kernel.Placements // nil in a diff, where each line says which it is on
+		blocks        []byte
 		name          string
 		dumping       bool
 		unfinished    int
@@ -66,15 +76,15 @@ func countRemats(stderr string) (counts map[string][]int64, intact bool) {
 			switch dumping = ours && !same; {
 			case !ours:
 			case same:
-				counts[unchanged] = append(counts[unchanged], 0)
+				dumps[unchanged] = append(dumps[unchanged], dump{})
 			case strings.HasPrefix(rest, " on "):
-				before, after, side = placements{}, placements{}, nil
+				before, after, side = kernel.Placements{}, kernel.Placements{}, nil
 				unfinished++
 			case strings.HasPrefix(banner, "*** IR Dump Before"):
-				before, side = placements{}, &before
+				before, side = kernel.Placements{}, &before
 				unfinished++
 			default:
-				after, side = placements{}, &after
+				after, side = kernel.Placements{}, &after
 			}
 			continue
 		}
@@ -88,82 +98,27 @@ func countRemats(stderr string) (counts map[string][]int64, intact bool) {
 		switch {
 		case strings.HasPrefix(text, functionStart):
 			name = text[len(functionStart):max(len(functionStart), strings.LastIndex(text, ": "))]
+			blocks = blocks[:0]
 		case strings.HasPrefix(text, functionEnd):
 			if dumping = false; side != &before {
-				counts[name] = append(counts[name], after.arrivalsSince(before))
+				dumps[name] = append(dumps[name], dump{after.ArrivalsSince(before), string(blocks)})
 				unfinished--
 			}
-		case side != nil:
-			side.add(text)
 		default:
-			if mark != '+' {
-				before.add(text)
+			if side == &before || side == nil && mark != '+' {
+				before.Add(text)
 			}
-			if mark != '-' {
-				after.add(text)
+			if side == &after || side == nil && mark != '-' {
+				if after.Add(text); keepBlocks && belongsToBlocks(text, len(blocks) > 0) {
+					blocks = append(append(blocks, text...), '\n')
+				}
 			}
 		}
 	}
-	return counts, unfinished == 0
+	return dumps, unfinished == 0
 }
 
-// placements counts the definitions of each virtual register in each region.
-// Boundaries never move, so a region has the same number before and after.
-type placements struct {
-	region int
-	counts map[placement]int
-}
-
-type placement struct {
-	region   int
-	register string // with its subregister
-}
-
-func (p *placements) add(line string) {
-	if strings.HasPrefix(line, "bb.") {
-		p.region++
-		return
-	}
-	opcodeAt := opcodeStart(line)
-	results, operation := line[:opcodeAt], line[opcodeAt:]
-	if isBoundary(results, operation) {
-		p.region++
-		return
-	}
-	if at := strings.IndexByte(results, '%'); at >= 0 && strings.Contains(results, " = ") {
-		register := results[at : at+strings.IndexAny(results[at:], ":(, ")]
-		if p.counts == nil {
-			p.counts = map[placement]int{}
-		}
-		p.counts[placement{p.region, register}]++
-	}
-}
-
-// opcodeStart finds the first word that starts with a capital.
-func opcodeStart(line string) int {
-	for i := range len(line) {
-		if 'A' <= line[i] && line[i] <= 'Z' && (i == 0 || line[i-1] == ' ') {
-			return i
-		}
-	}
-	return len(line)
-}
-
-// isBoundary reports whether an instruction ends a scheduling region. Terminators
-// do too, but no definition can be placed after one.
-func isBoundary(results, operation string) bool {
-	opcode, operands, _ := strings.Cut(operation, " ")
-	if mir.AlwaysEndsRegion(opcode) || mir.OpcodeFacts(opcode).Properties&mir.Call != 0 || opcode == "SCHED_BARRIER" && strings.HasPrefix(operands, "0") {
-		return true
-	}
-	return strings.Contains(results, "$exec") || strings.Contains(operands, "def $exec") ||
-		strings.Contains(operands, "def dead $exec") || strings.Contains(operands, "early-clobber $exec")
-}
-
-// arrivalsSince counts the definitions that are in a region where they were not before.
-func (p placements) arrivalsSince(before placements) (arrivals int64) {
-	for place, count := range p.counts {
-		arrivals += int64(max(0, count-before.counts[place]))
-	}
-	return arrivals
+// belongsToBlocks leaves out what precedes the first block, and debug instructions.
+func belongsToBlocks(line string, started bool) bool {
+	return strings.HasPrefix(line, "bb.") || started && strings.HasPrefix(line, "  ") && !strings.HasPrefix(strings.TrimLeft(line, " "), "DBG_")
 }

@@ -24,11 +24,32 @@ func (j *job) readScheduled(out process.Outcome) ([]measured, error) {
 			functions = append(functions, failedFunction(name, err.Error()))
 			continue
 		}
-		f := measured{kernel.Scheduled(name, scheduled, limits, live.Analyse(program.Build(scheduled))), scheduled.Name}
+		f := measured{Function: kernel.Scheduled(name, scheduled, limits, live.Analyse(program.Build(scheduled))), llcName: scheduled.Name}
+		if j.opts.Listings {
+			f.listing = j.context("").Listing(name, file.IR.Function(scheduled.Name), limits.Attributes.LDS)
+			f.listing.Scheduled = kernel.Body(scheduled)
+		}
 		if info, _ := scheduled.Info(); info.Occupancy > 0 {
 			f.Values.Set(engine.ReportedOccupancy, int64(info.Occupancy))
 		}
 		functions = append(functions, f)
 	}
 	return functions, nil
+}
+
+// setScheduled gives listings their blocks from llc's MIR. They do without if it is unreadable.
+func setScheduled(functions []measured, text string) {
+	file, err := mir.Parse("", text)
+	if err != nil {
+		return
+	}
+	byName := map[string]*mir.Function{}
+	for i, name := range kernel.Names(file) {
+		byName[name] = file.Functions[i]
+	}
+	for i := range functions {
+		if scheduled := byName[functions[i].Name]; scheduled != nil {
+			functions[i].listing.Scheduled = kernel.Body(scheduled)
+		}
+	}
 }

@@ -121,12 +121,17 @@ func (e *Engine) measure(ctx context.Context, in engine.Input, opts engine.Optio
 		times = append(times, s.cpu)
 	}
 	result = engine.Result{Functions: s.functions, Samples: make([]engine.Values, opts.Timings)}
+	if opts.Listings {
+		result.Listings = d.listings(in.Content, s)
+	}
 	if opts.Depth != engine.Sched {
+		listings := result.Listings
 		in.Content, opts.Remats = s.text, false
 		if result, err = e.llc.Measure(ctx, in, opts); err != nil {
 			return result, err
 		}
 		merge(result.Functions, s.functions)
+		result.Listings = mergeListings(result.Listings, listings)
 	}
 	// Our passes share a process with the rest of the run, so their memory is unknown.
 	for i, finishing := range result.Samples {

@@ -39,7 +39,8 @@ func (e *otherBuild) Identity() engine.Identity { return e.identity }
 func (e *otherBuild) Measure(ctx context.Context, in engine.Input, opts engine.Options) (result engine.Result, err error) {
 	r, failed, err := e.ask(ctx, request{
 		Command: e.identity.Command, Timeout: opts.Timeout, Input: &requestInput{Name: in.Name, Format: in.Format},
-		Target: opts.Target.Name(), Depth: opts.Depth, Retarget: opts.Retarget, Remats: opts.Remats, Timings: opts.Timings, Memory: opts.Memory,
+		Target: opts.Target.Name(), Depth: opts.Depth, Retarget: opts.Retarget, Remats: opts.Remats, Listings: opts.Listings,
+		Timings: opts.Timings, Memory: opts.Memory,
 	}, in.Content)
 	switch {
 	case err != nil:
@@ -53,6 +54,9 @@ func (e *otherBuild) Measure(ctx context.Context, in engine.Input, opts engine.O
 		result.Functions = append(result.Functions, engine.Function{
 			Name: string(f.Name), Status: f.Status, Reason: f.Reason, CodeHash: f.CodeHash, Values: f.Values.values(),
 		})
+		if listing, err := engine.DecodeListing(string(f.Name), f.Listing); err == nil {
+			result.Listings = append(result.Listings, listing)
+		}
 	}
 	for _, sample := range r.Samples {
 		result.Samples = append(result.Samples, sample.values())

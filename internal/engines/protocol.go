@@ -29,6 +29,7 @@ type request struct {
 	Depth    engine.Depth  `json:"depth,omitempty"`
 	Retarget bool          `json:"retarget,omitempty"`
 	Remats   bool          `json:"remats,omitempty"`
+	Listings bool          `json:"listings,omitempty"`
 	Timings  int           `json:"timings,omitempty"`
 	Memory   int64         `json:"memory,omitempty"`
 }
@@ -55,6 +56,7 @@ type replyFunction struct {
 	Reason   string        `json:"reason"`
 	CodeHash string        `json:"code_hash"`
 	Values   namedValues   `json:"values"`
+	Listing  []byte        `json:"listing,omitempty"` // encoded; older builds send none
 }
 
 type namedValues map[string]int64
@@ -110,13 +112,17 @@ func answer(ctx context.Context, req request) (reply, error) {
 	if in.Content, err = os.ReadFile(req.Input.Path); err != nil {
 		return r, err
 	}
-	opts := engine.Options{Depth: req.Depth, Retarget: req.Retarget, Remats: req.Remats, Timings: req.Timings, Timeout: req.Timeout, Memory: req.Memory}
+	opts := engine.Options{Depth: req.Depth, Retarget: req.Retarget, Remats: req.Remats, Listings: req.Listings, Timings: req.Timings, Timeout: req.Timeout, Memory: req.Memory}
 	if opts.Target, err = targets.Lookup(req.Target); err != nil {
 		return r, err
 	}
 	result, err := e.Measure(ctx, in, opts)
+	listings := map[string][]byte{}
+	for _, listing := range result.Listings {
+		listings[listing.Function] = listing.Encode()
+	}
 	for _, f := range result.Functions {
-		r.Functions = append(r.Functions, replyFunction{[]byte(f.Name), f.Status, f.Reason, f.CodeHash, nameValues(f.Values)})
+		r.Functions = append(r.Functions, replyFunction{[]byte(f.Name), f.Status, f.Reason, f.CodeHash, nameValues(f.Values), listings[f.Name]})
 	}
 	for _, sample := range result.Samples {
 		r.Samples = append(r.Samples, nameValues(sample))

@@ -1,0 +1,44 @@
+package llc
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/ir"
+)
+
+// ByHand returns the words of a command that measures an input as an engine did, but for
+// its input and output files, and the content to give it. It runs nothing, so the engine
+// need not exist any more.
+func ByHand(command string, in engine.Input, opts engine.Options) (words []string, content []byte, err error) {
+	if words, err = shellquote.Split(command); err != nil || len(words) == 0 {
+		return nil, nil, cmp.Or(err, errors.New("the engine names no program"))
+	}
+	j := &job{Engine: &Engine{flags: words[1:]}, opts: opts, module: &ir.Module{}}
+	if err := j.readFlags(); err != nil {
+		return nil, nil, err
+	}
+	// An input that cannot be read goes to llc as it is.
+	var text string
+	switch {
+	case in.Format == engine.MIR:
+		text, _ = j.readMIR(string(in.Content))
+	case ir.IsBitcode(in.Content):
+		j.module.Triple, _ = ir.BitcodeTriple(in.Content)
+	default:
+		text, _ = j.readIR(string(in.Content), false)
+	}
+	args := j.fullArgs()
+	if opts.Depth == engine.Sched {
+		args = j.schedArgs()
+	}
+	if j.Engine.triple == "" {
+		words = append(words, "-mtriple="+cmp.Or(j.module.Triple, j.defaultTriple()))
+	}
+	args = slices.DeleteFunc(args, func(arg string) bool { return arg == removalRemarks })
+	return slices.Concat(words, []string{"-mcpu=" + opts.Target.Name()}, args), []byte(cmp.Or(text, string(in.Content))), nil
+}
