@@ -47,7 +47,9 @@ type asmReader struct {
 	depth, keptDepth string // of loops: here, and as the text last said
 }
 
-func parseAssembly(text string, keepText bool) assembly {
+func parseAssembly(text string) assembly { return parseAssemblyKeeping(text, false) }
+
+func parseAssemblyKeeping(text string, keepText bool) assembly {
 	r := asmReader{assembly: assembly{symbols: map[string]string{}}, keepText: keepText, depth: "0", keptDepth: "0"}
 	for line := range strings.Lines(text) {
 		r.read(strings.TrimSpace(line))

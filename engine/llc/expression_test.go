@@ -45,8 +45,8 @@ func FuzzOutput(f *testing.F) {
 		if d := readDiagnostics(text); d.firstError != "" {
 			tidyError(d)
 		}
-		counts, _ := readDumps(text, true)
-		if len(parseAssembly(text, true).functions)+len(readSpillRemarks(text))+len(counts) > len(text) {
+		counts, _ := readSchedulerDumps(text, true)
+		if len(parseAssemblyKeeping(text, true).functions)+len(readSpillRemarks(text))+len(counts) > len(text) {
 			t.Error("functions were made up")
 		}
 	})

@@ -16,7 +16,7 @@ import (
 
 // readAssembly takes each function's figures from the final code.
 func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
-	asm := parseAssembly(out.Stdout, j.opts.Listings)
+	asm := parseAssemblyKeeping(out.Stdout, j.opts.Listings)
 	target := j.opts.Target
 	if asm.processor != "" && !target.Is(asm.processor) && !strings.HasPrefix(target.Name(), "generic") {
 		return nil, input.Failure("llc compiled for %s, not for %s", asm.processor, target.Name())

@@ -91,10 +91,10 @@ func TestRematsAreCountedByRegion(t *testing.T) {
  # End machine code for function f.
 `
 	const want = "[{%1:vgpr_32 = V_MOV_B32_e32 1, implicit $exec 0 0} {%2:vgpr_32 = V_MOV_B32_e32 2, implicit $exec 0 1} {%5:sreg_32 = S_MOV_B32 4 -1 1}]"
-	if counts, intact := readDumps(dump, false); !intact || fmt.Sprint(counts["f"][0].remats) != want {
+	if counts, intact := readSchedulerDumps(dump, false); !intact || fmt.Sprint(counts["f"][0].remats) != want {
 		t.Errorf("two moved and one copied, got %v", counts)
 	}
-	if counts, intact := readDumps(dump[:len(dump)/2], false); intact || len(counts) != 0 {
+	if counts, intact := readSchedulerDumps(dump[:len(dump)/2], false); intact || len(counts) != 0 {
 		t.Errorf("a broken dump gave %v", counts)
 	}
 }

@@ -31,7 +31,7 @@ func isDumpLine(line string) bool {
 // setRemats counts each function's remats from the dumps, and adds to its listing. It
 // reports false if a dump was broken, so that another try may do better.
 func (j *job) setRemats(functions []measured, stderr string) (intact bool) {
-	dumps, intact := readDumps(stderr, j.opts.Listings && j.opts.Depth == engine.Full)
+	dumps, intact := readSchedulerDumps(stderr, j.opts.Listings && j.opts.Depth == engine.Full)
 	for i := range functions {
 		f := &functions[i]
 		if list := dumps[f.llcName]; len(list) > 0 {
@@ -44,8 +44,8 @@ func (j *job) setRemats(functions []measured, stderr string) (intact bool) {
 	return intact
 }
 
-// dump is what llc showed of one function around its scheduler.
-type dump struct {
+// schedulerDump is what llc showed of one function around its scheduler.
+type schedulerDump struct {
 	remats []engine.Remat
 	blocks string // afterwards; empty if nothing changed, or they were not wanted
 }
@@ -56,10 +56,10 @@ const (
 	functionEnd     = "# End machine code for function "
 )
 
-// readDumps lists the dumps under each name, in order: only unnamed functions
+// readSchedulerDumps lists the dumps under each name, in order: only unnamed functions
 // share one. A function that the scheduler never saw has none.
-func readDumps(stderr string, keepBlocks bool) (dumps map[string][]dump, intact bool) {
-	dumps = map[string][]dump{}
+func readSchedulerDumps(stderr string, keepBlocks bool) (dumps map[string][]schedulerDump, intact bool) {
+	dumps = map[string][]schedulerDump{}
 	var (
 		before, after kernel.Placements
 		side          *kernel.Placements // nil in a diff, where each line says which it is on
@@ -76,7 +76,7 @@ func readDumps(stderr string, keepBlocks bool) (dumps map[string][]dump, intact 
 			switch dumping = ours && !same; {
 			case !ours:
 			case same:
-				dumps[unchanged] = append(dumps[unchanged], dump{})
+				dumps[unchanged] = append(dumps[unchanged], schedulerDump{})
 			case strings.HasPrefix(rest, " on "):
 				before, after, side = kernel.Placements{}, kernel.Placements{}, nil
 				unfinished++
@@ -101,7 +101,7 @@ func readDumps(stderr string, keepBlocks bool) (dumps map[string][]dump, intact 
 			blocks = blocks[:0]
 		case strings.HasPrefix(text, functionEnd):
 			if dumping = false; side != &before {
-				dumps[name] = append(dumps[name], dump{after.ArrivalsSince(before), string(blocks)})
+				dumps[name] = append(dumps[name], schedulerDump{after.ArrivalsSince(before), string(blocks)})
 				unfinished--
 			}
 		default:

@@ -1,0 +1,216 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/targets"
+)
+
+// line is one line of the code that is compared.
+type line struct {
+	text, shape string
+	needs       [3]int // as from assemblyShape
+	spill       spillKind
+	loopDepth   int
+	telling     bool
+}
+
+type spillKind int
+
+const (
+	noSpill spillKind = iota
+	scratchStore
+	scratchLoad
+	agprStore
+	agprLoad
+	laneStore
+	laneLoad
+)
+
+var spillWords = [...]string{
+	scratchStore: "spills to scratch", scratchLoad: "reloads from scratch",
+	agprStore: "spills to AGPRs", agprLoad: "reloads from AGPRs",
+	laneStore: "SGPR spills to VGPR lanes", laneLoad: "SGPR reloads from VGPR lanes",
+}
+
+// code is the final code, or at depth sched the schedule.
+func (s *side) code() []line {
+	if s.Run.Depth == engine.Sched {
+		return machineLines(s.kept.Scheduled)
+	}
+	spills, known := s.figure(engine.SGPRSpills)
+	return assemblyLines(s.kept.Code, spills > 0 || !known)
+}
+
+func machineLines(text string) (lines []line) {
+	for l := range strings.Lines(text) {
+		l = tidy(l)
+		switch {
+		case strings.HasPrefix(l, "successors:"):
+		case strings.HasPrefix(l, "bb."):
+			lines = append(lines, line{text: l, shape: "bb"})
+		default:
+			lines = append(lines, line{text: "  " + l, shape: machineShape(l), spill: machineSpill(l)})
+		}
+	}
+	return lines
+}
+
+func machineSpill(instruction string) spillKind {
+	name, isSpill := strings.CutPrefix(opcode(instruction), "SI_SPILL_")
+	switch scalar, save := strings.HasPrefix(name, "S"), strings.HasSuffix(name, "_SAVE"); {
+	case !isSpill:
+		return noSpill
+	case scalar && save:
+		return laneStore
+	case scalar:
+		return laneLoad
+	case save:
+		return scratchStore
+	}
+	return scratchLoad
+}
+
+func assemblyLines(text string, spillsSGPRs bool) (lines []line) {
+	// llc does not mark the spills of SGPRs. They are told by their VGPRs, which are written lane by lane.
+	holdsSGPRs := map[string]bool{}
+	for l := range strings.Lines(text) {
+		if operands, ok := strings.CutPrefix(l, "v_writelane_b32 "); ok && spillsSGPRs {
+			register, _, _ := strings.Cut(operands, ",")
+			holdsSGPRs[register] = true
+		}
+	}
+	depth := 0
+	for l := range strings.Lines(text) {
+		l = strings.TrimSpace(l)
+		if number, ok := strings.CutPrefix(l, engine.LoopDepthComment); ok {
+			depth, _ = strconv.Atoi(number)
+			continue
+		}
+		instruction, comment, _ := strings.Cut(l, " ;")
+		next := line{text: l, loopDepth: depth, spill: assemblySpill(instruction, comment, holdsSGPRs)}
+		if !strings.HasSuffix(l, ":") {
+			next.text = "  " + l
+		}
+		next.shape, next.needs = assemblyShape(instruction)
+		lines = append(lines, next)
+	}
+	return lines
+}
+
+func assemblySpill(instruction, comment string, holdsSGPRs map[string]bool) spillKind {
+	mnemonic, rest, _ := strings.Cut(instruction, " ")
+	operands := strings.Split(rest, ", ")
+	switch {
+	case mnemonic == "v_writelane_b32" && holdsSGPRs[operands[0]]:
+		return laneStore
+	case mnemonic == "v_readlane_b32" && len(operands) > 1 && holdsSGPRs[operands[1]]:
+		return laneLoad
+	case comment == "":
+		return noSpill
+	case strings.HasPrefix(mnemonic, "v_accvgpr_write"):
+		return agprStore
+	case strings.HasPrefix(mnemonic, "v_accvgpr_read"):
+		return agprLoad
+	case strings.HasSuffix(comment, "Spill"):
+		return scratchStore
+	case strings.HasSuffix(comment, "Reload"):
+		return scratchLoad
+	}
+	return noSpill
+}
+
+type spillPlace struct {
+	kind      spillKind
+	loopDepth int
+}
+
+func countSpills(sides ...[]line) map[spillPlace][2]int {
+	counts := map[spillPlace][2]int{}
+	for side, lines := range sides {
+		for _, l := range lines {
+			if place := (spillPlace{l.spill, l.loopDepth}); l.spill != noSpill {
+				count := counts[place]
+				count[side]++
+				counts[place] = count
+			}
+		}
+	}
+	return counts
+}
+
+func spillCode(base, head []line, depth engine.Depth) (list []reports.SpillCode) {
+	counts := countSpills(base, head)
+	var places []spillPlace
+	for place := range counts {
+		places = append(places, place)
+	}
+	slices.SortFunc(places, func(a, b spillPlace) int { return cmp.Or(int(a.kind-b.kind), a.loopDepth-b.loopDepth) })
+	for _, place := range places {
+		code := reports.SpillCode{Kind: spillWords[place.kind], Base: counts[place][0], Head: counts[place][1]}
+		if depth == engine.Full {
+			code.LoopDepth = &place.loopDepth
+		}
+		list = append(list, code)
+	}
+	return list
+}
+
+// markTelling marks, on the side that is worse, the lines with registers that cost a wave.
+// Failing those it marks the spill code of which a side has more, or else the higher peak.
+func markTelling(e *reports.Explanation, base, head []line) {
+	marked := false
+	mark := func(lines []line, tells func(line) bool) {
+		for i := range lines {
+			if tells(lines[i]) {
+				lines[i].telling, marked = true, true
+			}
+		}
+	}
+	for i, s := range []*reports.ExplainedSide{&e.Base, &e.Head} {
+		for _, limit := range lost(s) {
+			mark([][]line{base, head}[i], func(l line) bool { return l.exceeds(limit, s) })
+		}
+	}
+	if counts := countSpills(base, head); !marked {
+		growth := func(l line) int {
+			count := counts[spillPlace{l.spill, l.loopDepth}]
+			return count[1] - count[0]
+		}
+		if mark(head, func(l line) bool { return growth(l) > 0 }); !marked {
+			mark(base, func(l line) bool { return growth(l) < 0 })
+		}
+	}
+	if !marked && len(e.Pressures) > 0 && e.Pressures[0].Base != nil && e.Pressures[0].Head != nil {
+		lines, higher := head, e.Pressures[0].Head
+		if e.Pressures[0].Base.Peak > higher.Peak {
+			lines, higher = base, e.Pressures[0].Base
+		}
+		mark(lines, func(l line) bool { return strings.TrimSpace(l.text) == higher.At.Text })
+	}
+}
+
+// exceeds reports whether the line uses a register that would not exist within a limit.
+func (l line) exceeds(limit targets.Limit, s *reports.ExplainedSide) bool {
+	over := limit.Have - limit.Need
+	beyond := func(file byte, m engine.Metric) bool {
+		used, _ := s.Result.Values.Get(m)
+		return l.needs[strings.IndexByte(registerFiles, file)] > max(0, int(used)-over)
+	}
+	switch limit.Resource {
+	case targets.VGPRs:
+		return beyond('v', engine.VGPRs)
+	case targets.AGPRs, targets.VectorRegisters:
+		return beyond('a', engine.AGPRs)
+	case targets.SGPRs:
+		const extras = 6
+		over += extras
+		return beyond('s', engine.SGPRs)
+	}
+	return false
+}

@@ -1,0 +1,185 @@
+package explain
+
+import (
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"sort"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"github.com/occubench/occubench/reports"
+)
+
+const (
+	contextLines = 3
+	// exactLines is how many lines of each side the library is sure to match in the best way.
+	// Past 100 edits it gives up, and a new schedule has thousands.
+	exactLines = 50
+)
+
+// anchorLengths are the lengths of the runs of lines that are tried, in turn, as anchors.
+var anchorLengths = []int{32, 8, 3, 1}
+
+// matcher pairs the lines of two sides, in time that is nearly linear in their number. It
+// cuts them at runs of lines that occur once on each side, and leaves the rest to the library.
+type matcher struct {
+	base, head []string
+	partner    []int // the head's line for each of the base's, or -1
+}
+
+// stretch is the lines from base and head up to, but without, the ends.
+type stretch struct{ base, baseEnd, head, headEnd int }
+
+func (m *matcher) match(s stretch, lengths []int) {
+	for ; s.base < s.baseEnd && s.head < s.headEnd && m.base[s.base] == m.head[s.head]; s.base, s.head = s.base+1, s.head+1 {
+		m.partner[s.base] = s.head
+	}
+	for ; s.base < s.baseEnd && s.head < s.headEnd && m.base[s.baseEnd-1] == m.head[s.headEnd-1]; s.baseEnd, s.headEnd = s.baseEnd-1, s.headEnd-1 {
+		m.partner[s.baseEnd-1] = s.headEnd - 1
+	}
+	if len(lengths) == 0 || max(s.baseEnd-s.base, s.headEnd-s.head) <= exactLines {
+		m.slide(s)
+		return
+	}
+	for _, anchor := range m.anchors(s, lengths[0]) {
+		m.match(stretch{s.base, anchor[0], s.head, anchor[1]}, lengths[1:])
+		m.partner[anchor[0]] = anchor[1]
+		s.base, s.head = anchor[0]+1, anchor[1]+1
+	}
+	m.match(s, lengths[1:])
+}
+
+// slide matches a window at a time, and trusts only the first half of each but the last.
+func (m *matcher) slide(s stretch) {
+	for s.base < s.baseEnd && s.head < s.headEnd {
+		base, head := m.base[s.base:min(s.base+exactLines, s.baseEnd)], m.head[s.head:min(s.head+exactLines, s.headEnd)]
+		trusted := exactLines
+		if s.base+len(base) == s.baseEnd && s.head+len(head) == s.headEnd {
+			trusted = 2 * exactLines
+		}
+		i, j := 0, 0
+		for _, edit := range append(lcs.DiffLines(base, head), lcs.Diff{Start: len(base), End: len(base), ReplEnd: len(head)}) {
+			for ; i < edit.Start && i+j < trusted; i, j = i+1, j+1 {
+				m.partner[s.base+i] = s.head + j
+			}
+			if i+j >= trusted {
+				break
+			}
+			i, j = edit.End, edit.ReplEnd
+		}
+		s.base, s.head = s.base+i, s.head+j
+	}
+}
+
+var runSeed = maphash.MakeSeed()
+
+// uniqueRuns hashes the run that starts at each line, and says where those that occur once start.
+func uniqueRuns(lines []string, length int) (hashes []uint64, starts map[uint64]int) {
+	each := make([]uint64, len(lines))
+	for i, l := range lines {
+		each[i] = maphash.String(runSeed, l)
+	}
+	starts = map[uint64]int{}
+	for i := 0; i+length <= len(lines); i++ {
+		var hash uint64
+		for _, h := range each[i : i+length] {
+			hash = hash*1099511628211 + h
+		}
+		hashes = append(hashes, hash)
+		if _, seen := starts[hash]; seen {
+			starts[hash] = -1
+		} else {
+			starts[hash] = i
+		}
+	}
+	return hashes, starts
+}
+
+// anchors returns the longest list of such runs that are in the same order on both sides.
+func (m *matcher) anchors(s stretch, length int) (chain [][2]int) {
+	hashes, inBase := uniqueRuns(m.base[s.base:s.baseEnd], length)
+	_, inHead := uniqueRuns(m.head[s.head:s.headEnd], length)
+	type link struct {
+		lines    [2]int
+		previous *link
+	}
+	var ends []*link // of the best chain of each length
+	for i, hash := range hashes {
+		j, found := inHead[hash]
+		if !found || j < 0 || inBase[hash] < 0 || m.base[s.base+i] != m.head[s.head+j] {
+			continue
+		}
+		next := &link{lines: [2]int{s.base + i, s.head + j}}
+		at := sort.Search(len(ends), func(k int) bool { return ends[k].lines[1] > next.lines[1] })
+		if at > 0 {
+			next.previous = ends[at-1]
+		}
+		if at == len(ends) {
+			ends = append(ends, nil)
+		}
+		ends[at] = next
+	}
+	if len(ends) > 0 {
+		for l := ends[len(ends)-1]; l != nil; l = l.previous {
+			chain = append(chain, l.lines)
+		}
+	}
+	slices.Reverse(chain)
+	return chain
+}
+
+func shapes(lines []line) []string {
+	list := make([]string, len(lines))
+	for i, l := range lines {
+		list[i] = l.shape
+	}
+	return list
+}
+
+// numberedLine is a line of the whole diff, with how many of each side's come before it.
+type numberedLine struct {
+	reports.DiffLine
+	base, head int
+}
+
+// diff compares lines by their shapes. One that both sides have is shown as the head has it.
+func diff(base, head []line) *reports.CodeDiff {
+	m := matcher{shapes(base), shapes(head), slices.Repeat([]int{-1}, len(base))}
+	m.match(stretch{0, len(base), 0, len(head)}, anchorLengths)
+
+	var all []numberedLine
+	for i, j := 0, 0; i < len(base) || j < len(head); {
+		add := func(mark byte, l line) {
+			all = append(all, numberedLine{reports.DiffLine{Mark: mark, Text: l.text, Telling: l.telling && mark != ' '}, i, j})
+		}
+		switch {
+		case i < len(base) && m.partner[i] < 0:
+			add('-', base[i])
+			i++
+		case i == len(base) || j < m.partner[i]:
+			add('+', head[j])
+			j++
+		default:
+			add(' ', head[j])
+			i, j = i+1, j+1
+		}
+	}
+	return &reports.CodeDiff{Lines: hunks(all), BaseLines: len(base), HeadLines: len(head)}
+}
+
+func hunks(all []numberedLine) (lines []reports.DiffLine) {
+	near := func(i int) bool {
+		return slices.ContainsFunc(all[max(0, i-contextLines):min(len(all), i+contextLines+1)], func(l numberedLine) bool { return l.Mark != ' ' })
+	}
+	for i, l := range all {
+		if !near(i) {
+			continue
+		}
+		if i == 0 || !near(i-1) {
+			lines = append(lines, reports.DiffLine{Mark: '@', Text: fmt.Sprintf("@ -%d +%d @@", l.base+1, l.head+1)})
+		}
+		lines = append(lines, l.DiffLine)
+	}
+	return lines
+}

@@ -1,0 +1,163 @@
+// Package explain works out why one function changed between two runs, from what the
+// database holds. It needs neither the engines nor the corpus.
+package explain
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/native"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/targets"
+)
+
+// side is all that is known of the function in one run.
+type side struct {
+	*reports.ExplainedSide
+	name    string
+	target  targets.Target
+	known   bool               // target is a processor that we know
+	kept    *store.KeptListing // nil if there is none
+	profile engine.Profile     // without steps if the schedule is not known
+}
+
+// Function explains a function, given its rows in two runs. Where its whole file failed, the
+// row is that of the file, which has no name; where a run lacks it, the zero row. What
+// was not kept is left out and noted, and is no error.
+func Function(ctx context.Context, db *store.Store, baseRun, headRun engine.Run, baseRow, headRow engine.Row) (reports.Explanation, error) {
+	if baseRun.Depth != headRun.Depth {
+		return reports.Explanation{}, fmt.Errorf("run %d has the depth %s and run %d %s, so their figures mean different things",
+			baseRun.ID, baseRun.Depth, headRun.ID, headRun.Depth)
+	}
+	var kept [2]*store.KeptListing
+	for i, row := range []engine.Row{baseRow, headRow} {
+		if row.Status != engine.OK {
+			continue
+		}
+		listing, err := db.Listing(ctx, []engine.Run{baseRun, headRun}[i], row)
+		if err == nil {
+			kept[i] = &listing
+		} else if !errors.Is(err, store.ErrNotKept) {
+			return reports.Explanation{}, err
+		}
+	}
+	return fromListings(baseRun, headRun, Pair{baseRow, headRow}, kept[0], kept[1]), nil
+}
+
+func fromListings(baseRun, headRun engine.Run, rows Pair, baseKept, headKept *store.KeptListing) reports.Explanation {
+	e := reports.Explanation{
+		Target: rows.Target(), File: rows.File(), Function: rows.Name(),
+		Base: reports.ExplainedSide{Run: baseRun, Result: rows.Base.Function},
+		Head: reports.ExplainedSide{Run: headRun, Result: rows.Head.Function},
+	}
+	note := func(format string, args ...any) { e.Notes = append(e.Notes, fmt.Sprintf(format, args...)) }
+	if from, to := rows.Base.InputHash, rows.Head.InputHash; from != "" && to != "" && from != to {
+		note("The file itself differs between the runs, so the change may not be the engine's.")
+	}
+	base, head := &side{ExplainedSide: &e.Base, name: "base", kept: baseKept}, &side{ExplainedSide: &e.Head, name: "head", kept: headKept}
+	for _, s := range []*side{base, head} {
+		s.read(e.Target, note)
+	}
+	base.setLimits(head)
+	head.setLimits(base)
+	e.Pressures = pressures(base, head)
+	if baseKept == nil || headKept == nil {
+		return e
+	}
+	if _, _, known := figures(base, head, engine.Remats); known {
+		e.RematsCompared = true
+		e.RematsCame, e.RematsWent = onlyIn(headKept.Remats, baseKept.Remats), onlyIn(baseKept.Remats, headKept.Remats)
+	}
+	baseCode, headCode := base.code(), head.code()
+	e.Spills = spillCode(baseCode, headCode, headRun.Depth)
+	markTelling(&e, baseCode, headCode)
+	e.Diff = diff(baseCode, headCode)
+	return e
+}
+
+// read takes in the listing, and notes what it lacks.
+func (s *side) read(targetName string, note func(string, ...any)) {
+	var err error
+	s.target, err = targets.Lookup(targetName)
+	s.known = err == nil
+	if s.Result.Status != engine.OK {
+		return
+	}
+	if s.Result.Reason != "" {
+		note("The %s warns: %s.", s.name, s.Result.Reason)
+	}
+	if s.kept == nil {
+		why := "it ran with --no-listings, or its listings have been pruned (--no-cache measures again)"
+		if s.Run.Engine.Command == "" {
+			why = "it was imported"
+		}
+		note("The %s has only its figures, and the default wave size is assumed: %s.", s.name, why)
+		return
+	}
+	if s.known {
+		if target, err := s.target.WithFeatures(s.kept.Features); err == nil {
+			s.target = target
+		}
+		s.Attributes, s.Budget = s.kept.Attributes, new(s.target.Budget(s.kept.Attributes))
+	}
+	s.Calls = strings.Contains(s.kept.Code, "s_swappc_b64") || strings.Contains(s.kept.Code, "s_swap_pc_i64")
+
+	_, counted := s.figure(engine.Remats)
+	_, classed := s.figure(engine.VGPRs)
+	switch {
+	case !classed:
+		note("The %s has registers of no class, so its pressure is not known.", s.name)
+	case s.kept.Scheduled != "":
+		if s.profile, err = native.Profile(s.kept.Listing); err != nil {
+			note("The %s's schedule cannot be read, so its pressure is not known (%v).", s.name, err)
+		}
+	case counted:
+		note("The %s's pressure is not known: its scheduler changed nothing in this function, so llc did not show it; --depth sched does.", s.name)
+	default:
+		note("The %s's pressure and remats are not known: they come from the scheduler's dumps, which --no-remats turns off.", s.name)
+	}
+	if !counted && s.kept.Scheduled != "" {
+		note("The %s's remats are not known: --no-remats turns counting them off.", s.name)
+	}
+	if s.Run.Depth == engine.Full && s.kept.Scheduled != "" && s.kept.Engine.Fingerprint != s.Run.Engine.Fingerprint {
+		note("The %s's schedule is that of run %d (%s), which gave the same final code and figures; its own may have differed.",
+			s.name, s.kept.Run, cmp.Or(s.kept.Engine.Command, "since deleted"))
+	}
+}
+
+func (s *side) figure(m engine.Metric) (int, bool) {
+	value, known := s.Result.Values.Get(m)
+	return int(value), known && s.Result.Status == engine.OK
+}
+
+func figures(base, head *side, m engine.Metric) (from, to int, known bool) {
+	from, baseKnown := base.figure(m)
+	to, headKnown := head.figure(m)
+	return from, to, baseKnown && headKnown
+}
+
+func differ(base, head *side, m engine.Metric) bool {
+	from, to, known := figures(base, head, m)
+	return known && from != to
+}
+
+// onlyIn lists the remats of one side that the other has no like of.
+func onlyIn(remats, others []engine.Remat) (only []engine.Remat) {
+	shapes := map[string]int{}
+	for _, r := range others {
+		shapes[machineShape(tidy(r.Instruction))]++
+	}
+	for _, r := range remats {
+		r.Instruction = tidy(r.Instruction)
+		shape := machineShape(r.Instruction)
+		if shapes[shape]--; shapes[shape] < 0 {
+			only = append(only, r)
+		}
+	}
+	return only
+}

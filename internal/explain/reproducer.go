@@ -1,0 +1,181 @@
+package explain
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/llc"
+	"github.com/occubench/occubench/internal/extract"
+	"github.com/occubench/occubench/internal/ir"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/targets"
+)
+
+var (
+	mirPath    = regexp.MustCompile(`(?i)\.mir(\.gz|\.zst)?$`)
+	extensions = map[engine.Format]string{engine.IR: ".ll", engine.Bitcode: ".bc", engine.MIR: ".mir"}
+)
+
+// recipe is how to measure the function on one side.
+type recipe struct {
+	side    string
+	run     engine.Run
+	row     engine.Row
+	words   []string // of llc's command; none for the native engine
+	file    string
+	content []byte
+}
+
+// WriteReproducer puts the function alone in dir, with a script that runs both engines
+// on it, and adds that to the explanation. It runs neither of them.
+func WriteReproducer(ctx context.Context, db *store.Store, e *reports.Explanation, rows Pair, dir string) error {
+	var recipes []recipe
+	for _, r := range []recipe{{side: "base", run: e.Base.Run, row: rows.Base}, {side: "head", run: e.Head.Run, row: rows.Head}} {
+		if r.row.Status == "" || r.run.Engine.Command == "" {
+			continue
+		}
+		if err := r.prepare(ctx, db, e); err != nil {
+			return fmt.Errorf("no reproducer for the %s: %w", r.side, err)
+		}
+		if len(recipes) > 0 && r.file == recipes[0].file && !bytes.Equal(r.content, recipes[0].content) {
+			r.file = "head-" + r.file
+		}
+		recipes = append(recipes, r)
+	}
+	if len(recipes) == 0 {
+		return errors.New("no reproducer: imported runs have neither inputs nor engines")
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	if dir = filepath.Clean(dir); strings.HasPrefix(dir, "-") {
+		dir = "./" + dir
+	}
+	e.Reproducer = &reports.Reproducer{Script: dir + "/reproduce.sh"}
+	script := "#!/bin/sh\n" + comment("%s in %s, for %s", e.Function, e.File, e.Target) + "dir=$(dirname -- \"$0\")\n"
+	for _, r := range recipes {
+		if err := os.WriteFile(filepath.Join(dir, r.file), r.content, 0o666); err != nil {
+			return err
+		}
+		script += "\n" + comment("The %s, %s, gave %s", r.side, r.run.Engine.Version, r.stored()) + r.command(`"$dir"`) + "\n"
+		if r.side == "base" {
+			e.Reproducer.Base = r.command(quote(dir))
+		} else {
+			e.Reproducer.Head = r.command(quote(dir))
+		}
+	}
+	return os.WriteFile(e.Reproducer.Script, []byte(script), 0o777)
+}
+
+func (r *recipe) prepare(ctx context.Context, db *store.Store, e *reports.Explanation) (err error) {
+	note := func(format string, args ...any) {
+		if text := fmt.Sprintf(format, args...); !slices.Contains(e.Notes, text) {
+			e.Notes = append(e.Notes, text)
+		}
+	}
+	in := engine.Input{Name: r.row.File, Format: engine.IR}
+	if in.Content, err = db.Input(ctx, r.row.InputHash); err != nil {
+		return err
+	}
+	opts := engine.Options{Depth: r.run.Depth, Retarget: r.run.Retarget, Timeout: 5 * time.Minute}
+	if opts.Target, err = targets.Lookup(r.row.Target); err != nil {
+		return err
+	}
+	if mirPath.MatchString(in.Name) {
+		in.Format = engine.MIR
+	} else if ir.IsBitcode(in.Content) {
+		in = disassemble(ctx, engine.Input{Name: in.Name, Format: engine.Bitcode, Content: in.Content}, opts)
+	}
+	if r.run.Engine.RoundTrip {
+		_, in.Content, err = llc.ByHand("llc", in, opts)
+	} else {
+		r.words, in.Content, err = llc.ByHand(r.run.Engine.Command, in, opts)
+	}
+	if err != nil {
+		return err
+	}
+
+	r.file, r.content = "whole"+extensions[in.Format], in.Content
+	alone, err := extract.Function(in, e.Function)
+	switch {
+	case err != nil:
+		note("The reproducer is the whole file: %v.", err)
+	case r.row.Name == "" && !blames(r.row.Reason, e.Function) && definitions(alone) < definitions(in):
+		note("The %s's reproducer is the whole file, since its failure may be another function's.", r.side)
+	default:
+		r.file, r.content = "function"+extensions[in.Format], alone.Content
+	}
+	return nil
+}
+
+func blames(reason, function string) bool {
+	return slices.Contains(strings.FieldsFunc(reason, func(r rune) bool { return strings.ContainsRune(` '"@:,()`, r) }), function)
+}
+
+func definitions(in engine.Input) int {
+	return cmp.Or(bytes.Count(in.Content, []byte("\nname:")), len(ir.Scan(string(in.Content)).Functions))
+}
+
+// disassemble takes the oldest llc that can, whose text the most versions can read.
+func disassemble(ctx context.Context, in engine.Input, opts engine.Options) engine.Input {
+	for _, e := range slices.Backward(slices.Collect(llc.Installed(ctx, opts.Timeout, ""))) {
+		if text, err := e.Disassemble(ctx, in, opts); err == nil {
+			return text
+		}
+	}
+	return in
+}
+
+// command takes the folder as a shell is to read it.
+func (r recipe) command(dir string) string {
+	input, output := dir+"/"+r.file, dir+"/"+r.side
+	switch name := "reproduced-" + r.side; {
+	case r.words == nil:
+		flags := quote("--engine", r.run.Engine.Command, "--target", r.row.Target, "--depth", string(r.run.Depth), "--name", name)
+		return fmt.Sprintf("bench run %s %s && bench show %s", input, flags, name)
+	case r.run.Depth == engine.Sched:
+		return fmt.Sprintf("%s %s -o %s.mir && bench pressure %[3]s.mir --target %s", quote(r.words...), input, output, quote(r.row.Target))
+	}
+	return fmt.Sprintf("%s %s -o %s.s", quote(r.words...), input, output)
+}
+
+func (r recipe) stored() string {
+	if r.row.Status != engine.OK {
+		return string(r.row.Status) + ": " + r.row.Reason
+	}
+	var figures []string
+	for _, m := range engine.ExactMetrics() {
+		if value, known := r.row.Values.Get(m); known {
+			figures = append(figures, fmt.Sprintf("%s=%d", m, value))
+		}
+	}
+	return strings.Join(figures, " ")
+}
+
+func comment(format string, args ...any) string {
+	return "# " + reports.Printable(fmt.Sprintf(format, args...)) + "\n"
+}
+
+func quote(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		// The library leaves a # alone, even where it would start a comment.
+		if quoted[i] = shellquote.Join(word); quoted[i][0] == '#' {
+			quoted[i] = `\` + quoted[i]
+		}
+	}
+	return strings.Join(quoted, " ")
+}

@@ -1,0 +1,145 @@
+package reports
+
+import (
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/targets"
+)
+
+type explanationJSON struct {
+	Target     string                  `json:"target"`
+	File       string                  `json:"file"`
+	Function   string                  `json:"function"`
+	Cause      string                  `json:"cause"`
+	Base       explainedSideJSON       `json:"base"`
+	Head       explainedSideJSON       `json:"head"`
+	Pressure   []explainedPressureJSON `json:"pressure"`
+	Remats     *explainedRematsJSON    `json:"remats"`
+	Spills     []SpillCode             `json:"spills"`
+	Diff       []string                `json:"diff"`
+	Notes      []string                `json:"notes"`
+	Reproducer *Reproducer             `json:"reproducer"`
+}
+
+type explainedSideJSON struct {
+	Run       runJSON                  `json:"run"`
+	Status    *engine.Status           `json:"status"`
+	Reason    *string                  `json:"reason"`
+	Metrics   map[string]*int          `json:"metrics"`
+	Wave      *int                     `json:"wave"`
+	LimitedBy []targets.Resource       `json:"limited_by"`
+	NextWave  []limitJSON              `json:"next_wave"`
+	LostBy    []limitJSON              `json:"lost_by"`
+	Budget    map[targets.Resource]int `json:"budget"`
+}
+
+type explainedPressureJSON struct {
+	Resource targets.Resource    `json:"resource"`
+	Base     *explainedCurveJSON `json:"base"`
+	Head     *explainedCurveJSON `json:"head"`
+}
+
+type explainedCurveJSON struct {
+	Peak      int         `json:"peak"`
+	At        Instruction `json:"at"`
+	Live      []PeakValue `json:"live"`
+	Registers []int       `json:"registers"`
+}
+
+type explainedRematsJSON struct {
+	Came []engine.Remat `json:"came"`
+	Went []engine.Remat `json:"went"`
+}
+
+func writeExplanationsJSON(w io.Writer, list []Explanation) error {
+	all := []explanationJSON{}
+	for _, e := range list {
+		j := explanationJSON{
+			Target: e.Target, File: e.File, Function: e.Function, Cause: e.Cause(), Base: e.Base.json(), Head: e.Head.json(),
+			Pressure: []explainedPressureJSON{}, Notes: orEmpty(e.Notes), Reproducer: e.Reproducer,
+		}
+		for _, p := range e.Pressures {
+			j.Pressure = append(j.Pressure, explainedPressureJSON{p.Resource, p.Base.json(), p.Head.json()})
+		}
+		if e.RematsCompared {
+			j.Remats = &explainedRematsJSON{orEmpty(e.RematsCame), orEmpty(e.RematsWent)}
+		}
+		if e.Diff != nil {
+			j.Diff, j.Spills = diffTexts(e.Diff.Lines), orEmpty(e.Spills)
+		}
+		all = append(all, j)
+	}
+	return writeJSON(w, struct {
+		Explanations []explanationJSON `json:"explanations"`
+	}{all})
+}
+
+func (s *ExplainedSide) json() explainedSideJSON {
+	j := explainedSideJSON{Run: newRunJSON(s.Run), Status: nullIfZero(s.Result.Status), Reason: nullIfZero(s.Result.Reason), Metrics: map[string]*int{}}
+	for _, m := range exactMetrics {
+		j.Metrics[m.String()] = nil
+		if value, known := s.figure(m); known {
+			j.Metrics[m.String()] = &value
+		}
+	}
+	if l := s.Limits; l != nil {
+		j.Wave = &l.Wave
+		if waves, _ := s.figure(engine.Occupancy); len(l.Next) > 0 || waves >= l.MaxWaves {
+			j.LimitedBy, j.NextWave, j.LostBy = []targets.Resource{}, []limitJSON{}, []limitJSON{}
+		}
+		for _, limit := range l.Next {
+			j.LimitedBy, j.NextWave = append(j.LimitedBy, limit.Resource), append(j.NextWave, limitJSON(limit))
+		}
+		for _, limit := range l.Lost {
+			j.LostBy = append(j.LostBy, limitJSON(limit))
+		}
+	}
+	if b := s.Budget; b != nil {
+		j.Budget = map[targets.Resource]int{targets.VGPRs: b.VGPRs, targets.SGPRs: b.SGPRs}
+	}
+	return j
+}
+
+func (c *PressureCurve) json() *explainedCurveJSON {
+	if c == nil {
+		return nil
+	}
+	return &explainedCurveJSON{c.Peak, c.At, orEmpty(c.Live), c.Registers}
+}
+
+// explanationsTable has a row for each fact that has a value on a side.
+func explanationsTable(list []Explanation) table {
+	t := table{columns: textColumns("target", "file", "function", "metric", "base", "head", "cause")}
+	for _, e := range list {
+		cause := e.Cause()
+		add := func(metric, base, head string) { t.add(e.Target, e.File, e.Function, metric, base, head, cause) }
+		add("status", string(e.Base.Result.Status), string(e.Head.Result.Status))
+		for _, m := range exactMetrics {
+			base, head, _ := e.figureCells(m)
+			add(m.String(), base, head)
+		}
+		add("limited_by", e.Base.limitedBy(), e.Head.limitedBy())
+		for _, p := range e.Pressures {
+			add("peak_"+string(p.Resource), p.Base.peakCell(), p.Head.peakCell())
+		}
+	}
+	return t
+}
+
+func (s *ExplainedSide) limitedBy() string {
+	var names []string
+	for _, resource := range s.json().LimitedBy {
+		names = append(names, string(resource))
+	}
+	return strings.Join(names, " ")
+}
+
+func (c *PressureCurve) peakCell() string {
+	if c == nil {
+		return ""
+	}
+	return strconv.Itoa(c.Peak)
+}
