@@ -98,12 +98,14 @@ type CodeDiff struct {
 	Lines     []DiffLine // none if that leaves no difference
 	BaseLines int
 	HeadLines int
+	Telling   string // what the telling lines show, such as "the new spill code"
 }
 
 // DiffLine is a line of a unified diff.
 type DiffLine struct {
-	Mark byte // ' ', '-', '+', or '@' for the start of a hunk
-	Text string
+	Mark       byte // ' ', '-', '+', or '@' for the start of a hunk, which has no text
+	Text       string
+	Base, Head int // the next line of each side, from 1
 	// Telling marks a line that shows the change: new spill code, or a register beyond the limit.
 	Telling bool
 }

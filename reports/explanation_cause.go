@@ -121,12 +121,20 @@ func (e *Explanation) pressureClause() string {
 	}
 	p := e.Pressures[0]
 	clause := fmt.Sprintf("the peak of live %s after scheduling %s", resourceWords[p.Resource], explainTrend(p.Base.Peak, p.Head.Peak))
-	for _, level := range p.Levels {
-		if level.Waves == 0 {
-			clause += fmt.Sprintf(", for a budget of %d", level.Registers)
-		}
+	if budget, shown := p.budget(); shown {
+		clause += fmt.Sprintf(", for a budget of %d", budget)
 	}
 	return clause
+}
+
+// budget reports false if it is too far off to matter.
+func (p PressureChange) budget() (int, bool) {
+	for _, level := range p.Levels {
+		if level.Waves == 0 {
+			return level.Registers, true
+		}
+	}
+	return 0, false
 }
 
 func (e *Explanation) minorChanges() string {
@@ -161,6 +169,6 @@ func (p PressureChange) origin() string {
 	case late*total <= 0:
 		return start + "the change arose in the scheduler or before it."
 	default:
-		return start + fmt.Sprintf("part of the change arose in the scheduler or before it, and %+d after it.", late)
+		return start + fmt.Sprintf("%+d arose in the scheduler or before it, and %+d after it.", early, late)
 	}
 }

@@ -1,6 +1,9 @@
 package reports
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/reports/internal/text"
 )
@@ -22,6 +25,21 @@ func (d *CodeDiff) excerpt(most int) []DiffLine {
 	if len(d.Lines) <= most {
 		return d.Lines
 	}
+	if most > 1 {
+		lines := d.window(most - 1)
+		if lines[len(lines)-1].Mark == '@' {
+			lines = lines[:len(lines)-1]
+		}
+		if len(lines) > 0 && lines[0].Mark != '@' {
+			return append([]DiffLine{{Mark: '@', Base: lines[0].Base, Head: lines[0].Head}}, lines...)
+		}
+		return lines
+	}
+	return d.window(most)
+}
+
+// window finds the lines in a row that have the most telling lines, and then the most changed ones.
+func (d *CodeDiff) window(most int) []DiffLine {
 	weight := func(line DiffLine) int {
 		switch {
 		case line.Telling:
@@ -58,7 +76,9 @@ func (d *CodeDiff) excerpt(most int) []DiffLine {
 func diffTexts(lines []DiffLine) []string {
 	texts := make([]string, len(lines))
 	for i, line := range lines {
-		texts[i] = string(line.Mark) + line.Text
+		if texts[i] = string(line.Mark) + line.Text; line.Mark == '@' {
+			texts[i] = fmt.Sprintf("@@ -%d +%d @@", line.Base, line.Head)
+		}
 	}
 	return texts
 }
@@ -92,5 +112,9 @@ func (x explainer) diff() {
 		return
 	}
 	x.out.code("diff", x.DiffExcerpt(explainedDiffLines))
-	x.out.line("These are the %d of the diff's %d lines that show the change best; --all shows all.", explainedDiffLines, len(d.Lines))
+	part := "its densest changes"
+	if slices.ContainsFunc(d.Lines, func(line DiffLine) bool { return line.Telling }) {
+		part = d.Telling
+	}
+	x.out.line("This part of the diff shows %s; --all shows all %d lines.", part, len(d.Lines))
 }

@@ -55,7 +55,9 @@ func (e *Explanation) sides() [2]namedSide {
 func (x explainer) write() {
 	x.out.heading("%s in %s, for %s", text.Function(x.Function, screenWidth), x.File, x.Target)
 	for _, side := range x.sides() {
-		x.out.line("%s: %s", side.name, describeRun(side.Run))
+		run := side.Run
+		run.Corpus, run.Include = "", nil // they say nothing of one function
+		x.out.line("%s: %s", side.name, describeRun(run))
 	}
 	x.out.heading("What changed")
 	x.out.line("%s", x.Cause())
@@ -119,6 +121,9 @@ func (x explainer) limits() {
 			lines = append(lines, side.name+": "+side.explainLimits())
 		}
 	}
+	if _, known := x.Head.figure(engine.Occupancy); !known && len(lines) == 0 && x.Head.Budget != nil {
+		lines = append(lines, "It has no occupancy of its own; the registers of an ordinary function count towards its callers'.")
+	}
 	switch base, head := x.Base.explainBudget(), x.Head.explainBudget(); {
 	case base != "" && head != "" && base != head:
 		lines = append(lines, "Budget of the base: "+base, "Budget of the head: "+head)
@@ -164,15 +169,14 @@ func (s *ExplainedSide) explainBudget() string {
 	a := s.Attributes
 	var given []string
 	for _, attribute := range []struct {
-		name   string
-		values []int
+		name          string
+		first, second int
 	}{
-		{"amdgpu-flat-work-group-size", []int{a.Workgroup.Min, a.Workgroup.Max}}, {string(WavesPerEU), []int{a.WavesPerEU.Min, a.WavesPerEU.Max}},
-		{"amdgpu-num-vgpr", []int{a.NumVGPR}}, {"amdgpu-num-sgpr", []int{a.NumSGPR}},
+		{"amdgpu-flat-work-group-size", a.Workgroup.Min, a.Workgroup.Max}, {string(WavesPerEU), a.WavesPerEU.Min, a.WavesPerEU.Max},
+		{"amdgpu-num-vgpr", a.NumVGPR, 0}, {"amdgpu-num-sgpr", a.NumSGPR, 0},
 	} {
-		if attribute.values[0] != 0 {
-			values := strings.TrimSuffix(strings.Join(strings.Fields(strings.Trim(fmt.Sprint(attribute.values), "[]")), ","), ",0")
-			given = append(given, attribute.name+"="+values)
+		if attribute.first != 0 {
+			given = append(given, strings.TrimSuffix(fmt.Sprintf("%s=%d,%d", attribute.name, attribute.first, attribute.second), ",0"))
 		}
 	}
 	vector := fmt.Sprintf("%d VGPRs", s.Budget.VGPRs)

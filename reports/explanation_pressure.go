@@ -32,7 +32,7 @@ func (x explainer) pressure(p PressureChange) {
 		if c.Allocated >= 0 {
 			final = fmt.Sprintf("; the final code has %d", c.Allocated)
 		}
-		x.out.line("%s: a peak of %d at %s%s.", c.name, c.Peak, c.At.place(), final)
+		x.out.line("%s: a peak of %d at instruction %s%s%s.", c.name, c.Peak, c.At.place(), p.excess(c), final)
 	}
 	if origin := p.origin(); origin != "" {
 		x.out.line("%s", origin)
@@ -42,7 +42,7 @@ func (x explainer) pressure(p PressureChange) {
 		x.growth(p)
 	}
 	if newest := curves[len(curves)-1]; len(newest.Live) > 0 {
-		x.out.heading("Live at the %s's peak: %s", newest.name, x.clip(newest.At.Text))
+		x.out.heading("Live at the %s's peak, which is at %s", newest.name, x.clip(newest.At.Text))
 		t := table{columns: slices.Concat(numberColumns("regs"), textColumns("defined at", "by", "source"))}
 		for _, v := range newest.Live {
 			t.add(strconv.Itoa(v.Registers), v.Definition.place(), x.clip(v.Definition.Text), v.Definition.Source)
@@ -54,8 +54,21 @@ func (x explainer) pressure(p PressureChange) {
 
 func (i Instruction) place() string { return fmt.Sprintf("%d (bb.%d)", i.Number, i.Block) }
 
-// overhead names what the final code counts that pressure does not.
+// excess says for how long a side is over the budget, which bears on spills as much as its peak does.
+func (p PressureChange) excess(c namedCurve) string {
+	budget, shown := p.budget()
+	if !shown || c.Peak <= budget {
+		return ""
+	}
+	over := slices.DeleteFunc(slices.Clone(c.Registers), func(n int) bool { return n <= budget })
+	return fmt.Sprintf("; over budget at %d of %d", len(over), len(c.Registers))
+}
+
+// overhead says why the final code's count is not the peak.
 func (x explainer) overhead(p PressureChange) {
+	if slices.ContainsFunc(p.curves(), func(c namedCurve) bool { return 0 <= c.Allocated && c.Allocated < c.Peak && p.excess(c) == "" }) {
+		x.out.line("A peak counts an instruction's results and its dying inputs, as the scheduler does; the allocator can overlap them.")
+	}
 	switch {
 	case !slices.ContainsFunc(p.curves(), func(c namedCurve) bool { return c.Allocated > c.Peak }):
 	case x.Base.Calls || x.Head.Calls:

@@ -21,13 +21,20 @@ type grid struct {
 	x, y    span
 	cells   [][]byte
 	overlap bool
+	roundUp bool // so that whatever is above the first reference is drawn above it
 }
 
 func (g *grid) column(x float64) int {
 	return int(math.Round(g.x.share(x) * float64(len(g.cells[0])-1)))
 }
 
-func (g *grid) row(y float64) int { return int(math.Round(g.y.share(y) * float64(len(g.cells)-1))) }
+func (g *grid) row(y float64) int {
+	rows := g.y.share(y) * float64(len(g.cells)-1)
+	if g.roundUp {
+		rows = math.Ceil(rows - 1e-9)
+	}
+	return max(0, min(int(math.Round(rows)), len(g.cells)-1))
+}
 
 // Text draws the chart in lines of about width columns, with at most height rows for
 // the values.
@@ -37,13 +44,17 @@ func (c Chart) Text(width, height int) string {
 		return noData + "\n"
 	}
 	levels := y.levels(max(2, height))
+	aligned := len(c.References) > 0 && len(levels) > 1 && finite(c.References[0].Y)
+	if aligned {
+		levels = alignTo(levels, c.References[0].Y, y.high)
+	}
 	y.low, y.high = levels[0], levels[len(levels)-1]
 	margin := 0
 	for _, level := range levels {
 		margin = max(margin, len(number(level)))
 	}
 	columns := max(10, width-margin-2)
-	g := &grid{x: x, y: y}
+	g := &grid{x: x, y: y, roundUp: aligned}
 	for range levels {
 		g.cells = append(g.cells, bytes.Repeat([]byte{' '}, columns))
 	}
@@ -85,6 +96,17 @@ func (s span) levels(rows int) []float64 {
 		levels = append(levels, low+float64(len(levels))*step)
 	}
 	return levels
+}
+
+// alignTo raises the levels until one of them is the reference.
+func alignTo(levels []float64, reference, highest float64) (aligned []float64) {
+	shift := math.Mod(reference-levels[0], levels[1]-levels[0])
+	for _, level := range levels {
+		if aligned = append(aligned, level+shift); level+shift >= highest && len(aligned) > 1 {
+			break
+		}
+	}
+	return aligned
 }
 
 // draw fills the cells, and returns the entries of the legend.

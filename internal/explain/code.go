@@ -2,13 +2,13 @@ package explain
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/targets"
 )
 
 // line is one line of the code that is compared.
@@ -76,6 +76,8 @@ func machineSpill(instruction string) spillKind {
 	return scratchLoad
 }
 
+var spillSlot = regexp.MustCompile(` offset:\d+|, \d+$`)
+
 func assemblyLines(text string, spillsSGPRs bool) (lines []line) {
 	// llc does not mark the spills of SGPRs. They are told by their VGPRs, which are written lane by lane.
 	holdsSGPRs := map[string]bool{}
@@ -98,6 +100,9 @@ func assemblyLines(text string, spillsSGPRs bool) (lines []line) {
 			next.text = "  " + l
 		}
 		next.shape, next.needs = assemblyShape(instruction)
+		if next.spill != noSpill { // slots and lanes get renumbered as registers do
+			next.shape = spillSlot.ReplaceAllString(next.shape, "")
+		}
 		lines = append(lines, next)
 	}
 	return lines
@@ -159,58 +164,4 @@ func spillCode(base, head []line, depth engine.Depth) (list []reports.SpillCode)
 		list = append(list, code)
 	}
 	return list
-}
-
-// markTelling marks, on the side that is worse, the lines with registers that cost a wave.
-// Failing those it marks the spill code of which a side has more, or else the higher peak.
-func markTelling(e *reports.Explanation, base, head []line) {
-	marked := false
-	mark := func(lines []line, tells func(line) bool) {
-		for i := range lines {
-			if tells(lines[i]) {
-				lines[i].telling, marked = true, true
-			}
-		}
-	}
-	for i, s := range []*reports.ExplainedSide{&e.Base, &e.Head} {
-		for _, limit := range lost(s) {
-			mark([][]line{base, head}[i], func(l line) bool { return l.exceeds(limit, s) })
-		}
-	}
-	if counts := countSpills(base, head); !marked {
-		growth := func(l line) int {
-			count := counts[spillPlace{l.spill, l.loopDepth}]
-			return count[1] - count[0]
-		}
-		if mark(head, func(l line) bool { return growth(l) > 0 }); !marked {
-			mark(base, func(l line) bool { return growth(l) < 0 })
-		}
-	}
-	if !marked && len(e.Pressures) > 0 && e.Pressures[0].Base != nil && e.Pressures[0].Head != nil {
-		lines, higher := head, e.Pressures[0].Head
-		if e.Pressures[0].Base.Peak > higher.Peak {
-			lines, higher = base, e.Pressures[0].Base
-		}
-		mark(lines, func(l line) bool { return strings.TrimSpace(l.text) == higher.At.Text })
-	}
-}
-
-// exceeds reports whether the line uses a register that would not exist within a limit.
-func (l line) exceeds(limit targets.Limit, s *reports.ExplainedSide) bool {
-	over := limit.Have - limit.Need
-	beyond := func(file byte, m engine.Metric) bool {
-		used, _ := s.Result.Values.Get(m)
-		return l.needs[strings.IndexByte(registerFiles, file)] > max(0, int(used)-over)
-	}
-	switch limit.Resource {
-	case targets.VGPRs:
-		return beyond('v', engine.VGPRs)
-	case targets.AGPRs, targets.VectorRegisters:
-		return beyond('a', engine.AGPRs)
-	case targets.SGPRs:
-		const extras = 6
-		over += extras
-		return beyond('s', engine.SGPRs)
-	}
-	return false
 }

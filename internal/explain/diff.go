@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"fmt"
 	"hash/maphash"
 	"slices"
 	"sort"
@@ -137,21 +136,15 @@ func shapes(lines []line) []string {
 	return list
 }
 
-// numberedLine is a line of the whole diff, with how many of each side's come before it.
-type numberedLine struct {
-	reports.DiffLine
-	base, head int
-}
-
 // diff compares lines by their shapes. One that both sides have is shown as the head has it.
 func diff(base, head []line) *reports.CodeDiff {
 	m := matcher{shapes(base), shapes(head), slices.Repeat([]int{-1}, len(base))}
 	m.match(stretch{0, len(base), 0, len(head)}, anchorLengths)
 
-	var all []numberedLine
+	var all []reports.DiffLine
 	for i, j := 0, 0; i < len(base) || j < len(head); {
 		add := func(mark byte, l line) {
-			all = append(all, numberedLine{reports.DiffLine{Mark: mark, Text: l.text, Telling: l.telling && mark != ' '}, i, j})
+			all = append(all, reports.DiffLine{Mark: mark, Text: l.text, Base: i + 1, Head: j + 1, Telling: l.telling && (mark != ' ' || l.spill == noSpill)})
 		}
 		switch {
 		case i < len(base) && m.partner[i] < 0:
@@ -168,18 +161,18 @@ func diff(base, head []line) *reports.CodeDiff {
 	return &reports.CodeDiff{Lines: hunks(all), BaseLines: len(base), HeadLines: len(head)}
 }
 
-func hunks(all []numberedLine) (lines []reports.DiffLine) {
+func hunks(all []reports.DiffLine) (lines []reports.DiffLine) {
 	near := func(i int) bool {
-		return slices.ContainsFunc(all[max(0, i-contextLines):min(len(all), i+contextLines+1)], func(l numberedLine) bool { return l.Mark != ' ' })
+		return slices.ContainsFunc(all[max(0, i-contextLines):min(len(all), i+contextLines+1)], func(l reports.DiffLine) bool { return l.Mark != ' ' })
 	}
 	for i, l := range all {
 		if !near(i) {
 			continue
 		}
 		if i == 0 || !near(i-1) {
-			lines = append(lines, reports.DiffLine{Mark: '@', Text: fmt.Sprintf("@ -%d +%d @@", l.base+1, l.head+1)})
+			lines = append(lines, reports.DiffLine{Mark: '@', Base: l.Base, Head: l.Head})
 		}
-		lines = append(lines, l.DiffLine)
+		lines = append(lines, l)
 	}
 	return lines
 }

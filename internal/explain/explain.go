@@ -75,8 +75,9 @@ func fromListings(baseRun, headRun engine.Run, rows Pair, baseKept, headKept *st
 	}
 	baseCode, headCode := base.code(), head.code()
 	e.Spills = spillCode(baseCode, headCode, headRun.Depth)
-	markTelling(&e, baseCode, headCode)
+	telling := markTelling(&e, baseCode, headCode)
 	e.Diff = diff(baseCode, headCode)
+	e.Diff.Telling = telling
 	return e
 }
 

@@ -66,6 +66,9 @@ func Find(base, head []engine.Row, q Query) (pairs []Pair, choice string, err er
 	if len(all) == 0 {
 		return nil, "", q.notFound(base, head)
 	}
+	if both := keep(all, func(p Pair) bool { return p.Base.Status != "" && p.Head.Status != "" }); len(both) > 0 {
+		all = both
+	}
 	pairs = all
 	for _, kind := range []struct {
 		verb string

@@ -8,7 +8,7 @@ import (
 
 var (
 	// routine matches what nearly every machine instruction has, and so tells a reader nothing.
-	routine       = regexp.MustCompile(`,? implicit \$(exec|mode)\b|,? implicit-def dead \$\w+|,? debug-(location !|instr-number )\d+|\b(nofpexcept|killed|renamable) |\((tied-def \d+|[sp]\d+)\)`)
+	routine       = regexp.MustCompile(`, dead %\w+:\w+|,? implicit \$(exec|mode)\b|,? implicit-def dead \$\w+|,? debug-(location !|instr-number )\d+|\b(nofpexcept|killed|renamable) |\((tied-def \d+|[sp]\d+)\)`)
 	registerClass = regexp.MustCompile(`(%\w+(?:\.\w+)?):\w+`)
 	virtual       = regexp.MustCompile(`%(bb\.\d+[\w.]*|\w+)`)
 	encoding      = regexp.MustCompile(`_e(32|64)\b`)
