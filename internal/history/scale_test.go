@@ -1,0 +1,92 @@
+package history_test
+
+import (
+	"flag"
+	"io"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/internal/testenv/nights"
+	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/reports"
+)
+
+var scaleFunctions = flag.Int("functions", 100_000, "how many functions a night of BenchmarkTrendScale has")
+
+const historySize = `SELECT sum(pg_total_relation_size(oid))::bigint FROM pg_class WHERE relkind = 'r' AND relname LIKE 'history\_%'`
+
+// generatedLine stores nights in a database of their own, and updates the history after each.
+func generatedLine(b *testing.B, count int) (f *fixture, first engine.Row) {
+	f = &fixture{TB: b, line: engine.Line{Series: nights.Series, Corpus: nights.Corpus, Depth: engine.Full}}
+	f.db, f.url = testdb.Open(b)
+	generator := nights.New(nights.Config{Functions: *scaleFunctions, Timed: true})
+	var firstSize int64
+	var updates []time.Duration
+	for night := range count {
+		results := generator.Next()
+		f.store(results.Run, results.Rows)
+		start := time.Now()
+		f.update()
+		if updates = append(updates, time.Since(start)); night == 0 {
+			first, firstSize = results.Rows[0], testdb.Value[int64](b, f.url, historySize)
+		}
+	}
+	size := testdb.Value[int64](b, f.url, historySize)
+	b.Logf("%d nights: the first takes %d KB and %v; each other %d KB, and the last ten a median of %v",
+		count, firstSize/1000, updates[0], (size-firstSize)/int64(count-1)/1000, median(updates[count-10:]))
+	testdb.Exec(b, f.url, "VACUUM ANALYZE")
+	return f, first
+}
+
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
+}
+
+// BenchmarkTrendScale reports how much longer each reader takes with 365 nights than with 36.
+func BenchmarkTrendScale(b *testing.B) {
+	short, row := generatedLine(b, 36)
+	long, _ := generatedLine(b, 365)
+	trend := func(q history.TrendQuery) func(*fixture) {
+		return func(f *fixture) { f.check(reports.WriteTrend(io.Discard, reports.JSON, f.trend(q))) }
+	}
+	for _, reader := range []struct {
+		name string
+		read func(*fixture)
+	}{
+		{"corpus", trend(history.TrendQuery{})},
+		{"corpus-last-30", trend(history.TrendQuery{Last: 30})},
+		{"compile-time", trend(history.TrendQuery{Metric: engine.CompileMillis})},
+		{"compile-time-last-30", trend(history.TrendQuery{Metric: engine.CompileMillis, Last: 30})},
+		{"glob-of-a-tenth", trend(history.TrendQuery{Function: "*7"})},
+		{"glob-of-all", trend(history.TrendQuery{Function: "*"})},
+		{"function", trend(history.TrendQuery{Function: row.File + ":" + row.Name})},
+		{"function-all-metrics", func(f *fixture) {
+			_, err := history.Function(f.Context(), f.db, f.line, row.Target, row.File, row.Name, 30)
+			f.check(err)
+		}},
+		{"summaries", func(f *fixture) { f.summary() }},
+		{"regressions", func(f *fixture) { f.regressions(history.RegressionQuery{State: engine.RegressionOpen, Limit: 50}) }},
+		{"runs", func(f *fixture) {
+			_, err := history.Runs(f.Context(), f.db, f.line, 0, 30)
+			f.check(err)
+		}},
+	} {
+		b.Run(reader.name, func(b *testing.B) {
+			var times [2][]time.Duration
+			for b.Loop() {
+				for i, f := range []*fixture{short, long} {
+					start := time.Now()
+					reader.read(f)
+					times[i] = append(times[i], time.Since(start))
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(median(times[0]).Seconds()*1000, "ms/36")
+			b.ReportMetric(median(times[1]).Seconds()*1000, "ms/365")
+			b.ReportMetric(float64(median(times[1]))/float64(median(times[0])), "ratio")
+		})
+	}
+}
