@@ -58,6 +58,8 @@ func (e *scripted) Measure(ctx context.Context, in engine.Input, o engine.Option
 		return engine.FileResult(engine.Failed, "killed"), nil
 	case text == "panic":
 		panic("oh no")
+	case text == "no space":
+		return engine.FileResult(engine.Failed, "IO failure on output stream: No space left on device"), nil
 	case text == "nothing":
 		return engine.Result{}, nil
 	case text == "slow once" && !again:
