@@ -80,13 +80,15 @@ func (s *Store) ownConnection(ctx context.Context) (*pgx.Conn, error) {
 }
 
 // cutStalled ends the connections of members that fell silent inside a transaction,
-// whose locks would hold up all others. A role may end only its own.
+// whose locks would hold up all others. A role may end only its own. A run's own
+// session is spared: it sends no heartbeat while it finishes, and holds up nobody else.
 func cutStalled(ctx context.Context, conn *pgx.Conn) error {
 	_, err := conn.Exec(ctx, `
 		SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 		WHERE datname = current_database() AND usename = current_user AND starts_with(application_name, $1)
 		  AND backend_xid IS NOT NULL AND wait_event_type = 'Client' AND state_change < now() - $2::interval
-		  AND NOT EXISTS (SELECT FROM workers WHERE id = application_name AND `+heardOf+`)`,
+		  AND NOT EXISTS (SELECT FROM workers WHERE id = application_name AND `+heardOf+`)
+		  AND pid NOT IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND classid = 'runs'::regclass AND objsubid = 2)`,
 		memberPrefix, Lease)
 	return err
 }

@@ -50,10 +50,10 @@ func (s *Store) Resume(ctx context.Context, run engine.Run, key []byte) (*Record
 	r := &Recording{store: s}
 	err := s.pool.QueryRow(ctx, `
 		SELECT id, turn FROM runs JOIN run_plans ON run_id = id
-		WHERE resume_key = $1 AND (state = 'interrupted' OR `+abandoned+`) AND NOT EXISTS (
+		WHERE resume_key = $1 AND coalesce(pr, 0) = $2 AND (state = 'interrupted' OR `+abandoned+`) AND NOT EXISTS (
 			SELECT FROM runs newer
 			WHERE newer.id > runs.id AND newer.name = runs.name AND (newer.corpus = runs.corpus OR runs.corpora IS NULL))
-		ORDER BY id DESC LIMIT 1`, key).Scan(&r.id, &r.turn)
+		ORDER BY id DESC LIMIT 1`, key, run.PR).Scan(&r.id, &r.turn)
 	if err == nil {
 		r.session, err = s.ownConnection(ctx)
 	}

@@ -33,11 +33,15 @@ func (t *transcript) String() string {
 
 // startWorker returns a function that stops the worker and waits for it.
 func (f fixture) startWorker(open func() *scripted, cacheKey string) (stop func()) {
+	e := WorkerEngine{Open: func(context.Context) (engine.Engine, error) { return open(), nil }, CacheKey: cacheKey}
+	return f.startWorkerAs(WorkerConfig{Engines: []WorkerEngine{e}, Jobs: 1})
+}
+
+func (f fixture) startWorkerAs(config WorkerConfig) (stop func()) {
 	ctx, cancel := context.WithCancel(f.Context())
 	var group sync.WaitGroup
 	group.Go(func() {
-		e := WorkerEngine{Open: func(context.Context) (engine.Engine, error) { return open(), nil }, CacheKey: cacheKey}
-		if err := Work(ctx, f.db, WorkerConfig{Engines: []WorkerEngine{e}, Jobs: 1}); err != nil {
+		if err := Work(ctx, f.db, config); err != nil {
 			f.Error(err)
 		}
 	})
@@ -169,7 +173,9 @@ func TestWorkerFindsItsEngineRebuilt(t *testing.T) {
 	f := newFixture(t, numberedFiles(2))
 	var fingerprint atomic.Value
 	fingerprint.Store("old")
-	f.startWorker(func() *scripted { return &scripted{identity: engine.Identity{Fingerprint: fingerprint.Load().(string)}} }, "")
+	f.startWorker(func() *scripted {
+		return &scripted{identity: engine.Identity{Fingerprint: fingerprint.Load().(string)}}
+	}, "")
 	f.startRun(engine.Identity{Fingerprint: "old"}, Config{}).awaitRows(2)
 	fingerprint.Store("new")
 	f.startRun(engine.Identity{Fingerprint: "new"}, Config{}).awaitRows(2)
