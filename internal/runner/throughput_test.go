@@ -119,7 +119,7 @@ func BenchmarkCoresFed(b *testing.B) {
 			result.Functions[i].CodeHash += n
 		}
 		for i, l := range result.Listings {
-			result.Listings[i].Scheduled, result.Listings[i].Code = append(slices.Clip(l.Scheduled), n...), append(slices.Clip(l.Code), n...)
+			result.Listings[i].Scheduled, result.Listings[i].Code = l.Scheduled+n, l.Code+n
 		}
 		return result
 	}}
