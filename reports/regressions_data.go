@@ -11,7 +11,7 @@ import (
 // RegressionList is some of the regressions of one line, those of the newest run first.
 type RegressionList struct {
 	Line        engine.Line
-	Latest      engine.Run // the line's last run, which may be of a revision that does not build
+	Latest      engine.RunSummary // the line's last run, which may be of a revision that does not build
 	Regressions []engine.Regression
 	Counts      map[engine.RegressionState]int // of all that were selected, on any page
 	Stale       bool                           // the line has runs or acceptances that are not reflected here

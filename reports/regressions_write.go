@@ -13,7 +13,10 @@ import (
 	"github.com/occubench/occubench/reports/internal/text"
 )
 
-const mostRegressionsOfARun = 15
+const (
+	mostRegressionsOfARun = 15
+	mostAcceptCommands    = 3
+)
 
 // WriteRegressions prints regressions, grouped by the run that opened them.
 // Unless all is set, a table or Markdown has only the first few of each group.
@@ -26,15 +29,17 @@ func WriteRegressions(w io.Writer, f Format, lists []RegressionList, all bool) e
 	}
 	p := newPage(f)
 	for _, l := range lists {
-		p.heading("Regressions in %s, up to %s: %s", l.Line, revisionLabel(&l.Latest), l.describeCounts())
+		p.heading("Regressions in %s, up to %s: %s", l.Line, revisionLabel(&l.Latest.Run), l.describeCounts())
 		if l.Latest.Unbuilt {
-			p.line("The latest revision, %s, does not build, so nothing is known of it.", revisionLabel(&l.Latest))
+			p.line("The latest revision, %s, does not build, so nothing is known of it.", revisionLabel(&l.Latest.Run))
+		} else if l.Latest.State == engine.Finished && l.Latest.OK == 0 {
+			p.line("The latest run measured no function; bench show %d says why.", l.Latest.ID)
 		}
 		if l.Stale {
 			p.line(staleHistory)
 		}
 		for group := range runsOf(l.Regressions, func(r engine.Regression) int64 { return r.Opened.ID }) {
-			p.regressionGroup(group, all)
+			p.regressionGroup(group, l.Latest.Run, all)
 		}
 	}
 	return p.writeTo(w)
@@ -53,7 +58,7 @@ func (l RegressionList) describeCounts() string {
 	return strings.Join(parts, ", ")
 }
 
-func (p *page) regressionGroup(group []engine.Regression, all bool) {
+func (p *page) regressionGroup(group []engine.Regression, latest engine.Run, all bool) {
 	run := group[0].Opened
 	title := fmt.Sprintf("%s at %s (run %d, %s)", text.Count(len(group), "regression"), revisionLabel(run), run.ID, formatTime(run.Date, time.DateOnly))
 	if run.Source.Subject != "" {
@@ -88,7 +93,7 @@ func (p *page) regressionGroup(group []engine.Regression, all bool) {
 	if len(shown) < len(group) {
 		p.heading("%d more are listed with --all", len(group)-len(shown))
 	}
-	if commands := regressionCommands(group); len(commands) > 0 {
+	if commands := regressionCommands(group, latest); len(commands) > 0 {
 		p.content.WriteByte('\n')
 		indent := "  "
 		if p.markdown {
@@ -134,7 +139,7 @@ func describeLife(r engine.Regression) string {
 }
 
 // regressionCommands says how to go on with the open regressions of one run.
-func regressionCommands(group []engine.Regression) (commands []string) {
+func regressionCommands(group []engine.Regression, latest engine.Run) (commands []string) {
 	var accepts []string
 	for _, r := range group {
 		if r.State != engine.RegressionOpen {
@@ -151,7 +156,11 @@ func regressionCommands(group []engine.Regression) (commands []string) {
 				commands = append(commands, "bench bisect "+runs+" "+function)
 			}
 		}
-		if accept := "bench accept " + runs + " --reason TEXT"; !slices.Contains(accepts, accept) {
+		accept := "bench accept " + runs + " --reason TEXT"
+		if r.Acceptance != nil && Measures(latest, r.Target, r.File) { // it has since grown past what was accepted
+			accept = fmt.Sprintf("bench accept %d %d --function %s --reason TEXT", r.Base.ID, latest.ID, shellquote.Join(r.File+":"+r.Function))
+		}
+		if len(accepts) < mostAcceptCommands && !slices.Contains(accepts, accept) {
 			accepts = append(accepts, accept)
 		}
 	}

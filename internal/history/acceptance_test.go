@@ -39,6 +39,8 @@ func TestWorseThanAcceptedIsOpenAgain(t *testing.T) {
 	f.wantRegressions("a:f r1>r2 8>6>4 open; a:f r2>r3 6>4>4 open")
 	f.accept(runs[1], runs[2])
 	f.wantRegressions("a:f r1>r2 8>6>4 accepted; a:f r2>r3 6>4>4 accepted")
+	testdb.Exec(t, f.url, fmt.Sprint("DELETE FROM acceptances WHERE head_run = ", runs[1].ID))
+	f.wantRegressions("a:f r1>r2 8>6>4 open; a:f r2>r3 6>4>4 accepted")
 }
 
 func TestAcceptanceIsOfTheLossesBetweenItsRuns(t *testing.T) {

@@ -164,6 +164,22 @@ func TestPagesAndFunctions(t *testing.T) {
 	}
 }
 
+func TestLastFewOfOneFunction(t *testing.T) {
+	f := newFixture(t)
+	for _, waves := range "86666666664" {
+		f.store(f.next(), parseRows("a="+string(waves)))
+	}
+	a, err := history.Function(t.Context(), f.db, f.line, target, "a.ll", "f", 1)
+	f.check(err)
+	got := describeTrend(a.Trends[0])
+	for _, o := range a.Track.Observations {
+		got += " " + a.Runs[o.Position].Revision
+	}
+	if want := "4 | r11:6>4 r1 r2 r11"; got != want {
+		t.Errorf("%s, want %s", got, want)
+	}
+}
+
 func (f *fixture) summary() history.Summary {
 	summaries, err := history.Summaries(f.Context(), f.db)
 	f.check(err)

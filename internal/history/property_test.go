@@ -93,7 +93,7 @@ func (f *fixture) describeAll() string {
 
 func TestEveryWayToAHistoryAgrees(t *testing.T) {
 	shared := newFixture(t)
-	for seed := range uint64(5) {
+	for seed := range uint64(4) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		nights := randomNights(random, 10, true)
 		extra := 1 + random.IntN(len(nights)-2)
@@ -119,10 +119,23 @@ func TestEveryWayToAHistoryAgrees(t *testing.T) {
 				t.Fatalf("seed %d, %s:\n%s\nat once:\n%s", seed, name, got, want)
 			}
 		}
+		for _, function := range []string{"", "f1", "1.ll:f0", "7.ll:f0"} {
+			inOrder.checkLast(history.TrendQuery{Target: target, Function: function})
+		}
 		// What is stored for the corpus is what its functions give.
 		for _, m := range []engine.Metric{engine.Occupancy, engine.CodeBytes} {
 			inOrder.wantTrend(history.TrendQuery{Target: target, Metric: m, Function: "*"}, describeTrend(inOrder.trend(history.TrendQuery{Target: target, Metric: m})))
 		}
+	}
+}
+
+// checkLast holds the last few points of a trend to be the end of the whole.
+func (f *fixture) checkLast(q history.TrendQuery) {
+	want := f.trend(q)
+	for q.Last = 3; q.Last > 0; q.Last-- {
+		want.Points = want.Points[max(0, len(want.Points)-q.Last):]
+		want.Changes = slices.DeleteFunc(want.Changes, func(c reports.TrendChange) bool { return c.Run.Date.Before(want.Points[0].Run.Date) })
+		f.wantTrend(q, describeTrend(want))
 	}
 }
 

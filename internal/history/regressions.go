@@ -31,7 +31,7 @@ func Regressions(ctx context.Context, db *store.Store, q RegressionQuery) (list 
 		if err != nil {
 			return err
 		}
-		list = reports.RegressionList{Line: q.Line, Latest: latest[0].Run, Stale: stale}
+		list = reports.RegressionList{Line: q.Line, Latest: latest[0], Stale: stale}
 		if list.Counts, err = h.CountRegressions(ctx, filter); err != nil || list.Total() <= filter.Offset {
 			return err
 		}

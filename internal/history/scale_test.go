@@ -60,10 +60,11 @@ func BenchmarkTrendScale(b *testing.B) {
 		{"corpus-last-30", trend(history.TrendQuery{Last: 30})},
 		{"compile-time", trend(history.TrendQuery{Metric: engine.CompileMillis})},
 		{"compile-time-last-30", trend(history.TrendQuery{Metric: engine.CompileMillis, Last: 30})},
-		{"glob-of-a-tenth", trend(history.TrendQuery{Function: "*7"})},
+		{"glob-of-a-tenth", trend(history.TrendQuery{Function: "*7PKf*"})},
 		{"glob-of-all", trend(history.TrendQuery{Function: "*"})},
+		{"function-last-30", trend(history.TrendQuery{Function: row.File + ":" + row.Name, Last: 30})},
 		{"function", trend(history.TrendQuery{Function: row.File + ":" + row.Name})},
-		{"function-all-metrics", func(f *fixture) {
+		{"all-metrics-last-30", func(f *fixture) {
 			_, err := history.Function(f.Context(), f.db, f.line, row.Target, row.File, row.Name, 30)
 			f.check(err)
 		}},

@@ -69,7 +69,16 @@ func (t *timer) samples(ctx context.Context, position int, target string) (map[s
 }
 
 // timeTracks returns a noisy metric's points over the files of some tracks, at the places of the corpus's points.
-func timeTracks(ctx context.Context, db *store.Store, runs []engine.Run, tracks []*engine.Track, corpus []engine.Point) ([]engine.Point, error) {
+// If last is not 0, it goes back only one further than that.
+func timeTracks(ctx context.Context, db *store.Store, runs []engine.Run, tracks []*engine.Track, corpus []engine.Point, last int) ([]engine.Point, error) {
+	positions := window{0, runs}.covering(tracks)
+	// A stale history may still have the point of a run that is gone.
+	corpus = slices.DeleteFunc(corpus, func(p engine.Point) bool {
+		return !slices.Contains(positions, p.Position) || runs[p.Position].State != engine.Finished
+	})
+	if last > 0 {
+		corpus = corpus[max(0, len(corpus)-1-last):]
+	}
 	t := timer{db: db, runs: runs, only: map[fileKey][]*engine.Track{}}
 	for _, track := range tracks {
 		key := fileKey{track.Target, track.File}

@@ -2,9 +2,7 @@ package history
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/reports"
@@ -26,51 +24,46 @@ type TrendQuery struct {
 func Trend(ctx context.Context, db *store.Store, q TrendQuery) (*reports.Trend, error) {
 	trend := &reports.Trend{Line: q.Line, Metric: q.Metric, Function: q.Function, Include: q.Include}
 	var (
-		runs   []engine.Run
+		w      window
 		points []engine.Point
 		tracks []*engine.Track
 	)
-	first, whole := 0, q.Function == "" && len(q.Include) == 0
 	err := read(ctx, db, q.Line, func(h *store.History, stale bool) (err error) {
 		trend.Stale = stale
 		if trend.Target, err = chooseTarget(ctx, h, q.Line, q.Target); err != nil {
 			return err
 		}
-		if whole {
-			points, first, err = lastPoints(ctx, h, trend.Target, q)
-		} else if tracks, err = selectTracks(ctx, h, trend.Target, q); err == nil && q.Metric.Info().Noisy {
-			points, err = h.Points(ctx, trend.Target, q.Metric, 0)
-		}
-		if err != nil {
+		if q.Function == "" && len(q.Include) == 0 {
+			if points, w.first, err = lastPoints(ctx, h, trend.Target, q); err == nil {
+				w, err = readWindow(ctx, h, w.first)
+			}
 			return err
 		}
-		summaries, err := h.Runs(ctx, h.Order[first:])
-		runs = plainRuns(summaries)
+		if tracks, err = selectTracks(ctx, h, trend.Target, q); err != nil {
+			return err
+		}
+		if q.Metric.Info().Noisy {
+			if points, err = h.Points(ctx, trend.Target, q.Metric, 0); err == nil {
+				w, err = readWindow(ctx, h, 0)
+			}
+			return err
+		}
+		var chains [][]engine.Point
+		if w, chains, err = chain(ctx, h, tracks, []engine.Metric{q.Metric}, q.Last); err == nil {
+			points = chains[0]
+		}
 		return err
 	})
+	if err == nil && tracks != nil && q.Metric.Info().Noisy {
+		points, err = timeTracks(ctx, db, w.runs, tracks, points, q.Last)
+	}
 	if err != nil {
 		return nil, err
 	}
 	if len(tracks) == 1 {
 		trend.Only = tracks[0]
 	}
-	if !whole {
-		positions := covering(runs, tracks)
-		if !q.Metric.Info().Noisy {
-			points = reports.Chain(tracks, q.Metric, positions)
-		} else {
-			points = slices.DeleteFunc(points, func(p engine.Point) bool {
-				return !slices.Contains(positions, p.Position) || runs[p.Position].State == ""
-			})
-			if q.Last > 0 {
-				points = points[max(0, len(points)-q.Last-1):]
-			}
-			if points, err = timeTracks(ctx, db, runs, tracks, points); err != nil {
-				return nil, err
-			}
-		}
-	}
-	trend.Fill(runs, first, points, q.Last)
+	trend.Fill(w.runs, w.first, points, q.Last)
 	return trend, nil
 }
 
@@ -90,62 +83,12 @@ func lastPoints(ctx context.Context, h *store.History, target string, q TrendQue
 	return points, 0, err
 }
 
-// selectTracks returns the functions that a query chooses, with their observations.
-func selectTracks(ctx context.Context, h *store.History, target string, q TrendQuery) ([]*engine.Track, error) {
-	var tracks []*engine.Track
-	if q.Function != "" && len(q.Include) == 0 && !strings.ContainsAny(q.Function, `*?[{\`) {
-		names := []string{q.Function}
-		for i := range q.Function {
-			if q.Function[i] == ':' {
-				names = append(names, q.Function[i+1:])
-			}
-		}
-		named, err := h.TracksNamed(ctx, names)
-		if err != nil {
-			return nil, err
-		}
-		tracks = slices.DeleteFunc(named, func(t *engine.Track) bool {
-			return t.Target != target || !reports.MatchFunction(q.Function, t.File, t.Name)
-		})
-	}
-	if len(tracks) == 0 {
-		all, err := h.Tracks(ctx, target)
-		if err != nil {
-			return nil, err
-		}
-		if tracks, err = reports.SelectTracks(all, q.Function, q.Include); err != nil {
-			return nil, err
-		}
-	}
-	if len(tracks) == 0 {
-		return nil, notFound("no function matches %q on %s in %s; bench show lists a run's functions", q.Function, target, q.Line)
-	}
-	return tracks, h.Observe(ctx, tracks)
-}
-
-// covering returns the positions of the runs that set out to measure any of the tracks.
-func covering(runs []engine.Run, tracks []*engine.Track) (positions []int) {
-	observed := make([]bool, len(runs))
-	for _, t := range tracks {
-		for _, o := range t.Observations {
-			observed[o.Position] = true
-		}
-	}
-	target := tracks[0].Target
-	for position, run := range runs {
-		if observed[position] || slices.Contains(run.Targets, target) &&
-			slices.ContainsFunc(tracks, func(t *engine.Track) bool { return reports.Measures(run, target, t.File) }) {
-			positions = append(positions, position)
-		}
-	}
-	return positions
-}
-
 // FunctionHistory is one function's past in all exact metrics.
 type FunctionHistory struct {
 	// Track has an observation for each time that it changed; [reports.ObservationAt] gives its state in a run.
-	Track       *engine.Track
-	Runs        []engine.Run        // the whole line, by position
+	Track *engine.Track
+	// Runs is the whole line, by position. Those before the trends have only an ID, unless the function changed in them.
+	Runs        []engine.Run
 	Trends      []*reports.Trend    // one for each exact metric
 	Regressions []engine.Regression // in any state, newest first
 	Stale       bool
@@ -166,23 +109,40 @@ func Function(ctx context.Context, db *store.Store, line engine.Line, target, fi
 		if err := h.Observe(ctx, tracks[i:i+1]); err != nil {
 			return err
 		}
-		runs, err := h.Runs(ctx, h.Order)
+		f = FunctionHistory{Track: tracks[i], Stale: stale}
+		w, chains, err := chain(ctx, h, tracks[i:i+1], exactMetrics, last)
 		if err != nil {
 			return err
 		}
-		f = FunctionHistory{Track: tracks[i], Runs: plainRuns(runs), Stale: stale}
+		if f.Runs, err = w.withObserved(ctx, h, f.Track); err != nil {
+			return err
+		}
+		for i, m := range exactMetrics {
+			trend := &reports.Trend{Line: line, Target: target, Metric: m, Function: file + ":" + name, Only: f.Track, Stale: stale}
+			trend.Fill(w.runs, w.first, chains[i], last)
+			f.Trends = append(f.Trends, trend)
+		}
 		f.Regressions, err = h.Regressions(ctx, store.RegressionFilter{Track: f.Track.ID})
 		return err
 	})
-	if err != nil {
-		return FunctionHistory{}, err
+	return f, err
+}
+
+// withObserved returns all of the line's runs, having read of those before the window the ones in which a track changed.
+func (w window) withObserved(ctx context.Context, h *store.History, t *engine.Track) ([]engine.Run, error) {
+	runs := make([]engine.Run, w.first, len(h.Order))
+	for position := range runs {
+		runs[position].ID = h.Order[position]
 	}
-	tracks := []*engine.Track{f.Track}
-	positions := covering(f.Runs, tracks)
-	for _, m := range exactMetrics {
-		trend := &reports.Trend{Line: line, Target: target, Metric: m, Function: fmt.Sprintf("%s:%s", file, name), Only: f.Track, Stale: f.Stale}
-		trend.Fill(f.Runs, 0, reports.Chain(tracks, m, positions), last)
-		f.Trends = append(f.Trends, trend)
+	var ids []int64
+	for _, o := range t.Observations {
+		if o.Position < w.first {
+			ids = append(ids, h.Order[o.Position])
+		}
 	}
-	return f, nil
+	observed, err := h.Runs(ctx, ids)
+	for i, run := range observed {
+		runs[t.Observations[i].Position] = run.Run
+	}
+	return append(runs, w.runs...), err
 }

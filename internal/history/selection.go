@@ -1,0 +1,106 @@
+package history
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
+)
+
+// selectTracks returns the functions that a query chooses, with their observations.
+func selectTracks(ctx context.Context, h *store.History, target string, q TrendQuery) ([]*engine.Track, error) {
+	var tracks []*engine.Track
+	if q.Function != "" && len(q.Include) == 0 && !strings.ContainsAny(q.Function, `*?[{\`) {
+		names := []string{q.Function}
+		for i := range q.Function {
+			if q.Function[i] == ':' {
+				names = append(names, q.Function[i+1:])
+			}
+		}
+		named, err := h.TracksNamed(ctx, names)
+		if err != nil {
+			return nil, err
+		}
+		tracks = slices.DeleteFunc(named, func(t *engine.Track) bool {
+			return t.Target != target || !reports.MatchFunction(q.Function, t.File, t.Name)
+		})
+	}
+	if len(tracks) == 0 {
+		all, err := h.Tracks(ctx, target)
+		if err != nil {
+			return nil, err
+		}
+		if tracks, err = reports.SelectTracks(all, q.Function, q.Include); err != nil {
+			return nil, err
+		}
+	}
+	if len(tracks) == 0 {
+		return nil, notFound("no function matches %q on %s in %s; bench show lists a run's functions", q.Function, target, q.Line)
+	}
+	return tracks, h.Observe(ctx, tracks)
+}
+
+// window is the runs of a line from a position on.
+type window struct {
+	first int
+	runs  []engine.Run
+}
+
+func readWindow(ctx context.Context, h *store.History, first int) (window, error) {
+	runs, err := h.Runs(ctx, h.Order[first:])
+	return window{first, plainRuns(runs)}, err
+}
+
+// covering returns the positions of the runs that set out to measure any of the tracks.
+// Of those before the window, it has only the ones in which a track changed.
+func (w window) covering(tracks []*engine.Track) (positions []int) {
+	covered := make([]bool, w.first+len(w.runs))
+	for _, t := range tracks {
+		for _, o := range t.Observations {
+			covered[o.Position] = true
+		}
+	}
+	target := tracks[0].Target
+	for position := range covered {
+		if !covered[position] && position >= w.first {
+			run := &w.runs[position-w.first]
+			covered[position] = slices.Contains(run.Targets, target) &&
+				slices.ContainsFunc(tracks, func(t *engine.Track) bool { return reports.Measures(*run, target, t.File) })
+		}
+		if covered[position] {
+			positions = append(positions, position)
+		}
+	}
+	return positions
+}
+
+// chain returns the points of some tracks for each of these exact metrics, within a window that has the last few.
+func chain(ctx context.Context, h *store.History, tracks []*engine.Track, metrics []engine.Metric, last int) (w window, points [][]engine.Point, err error) {
+	first := 0
+	if last > 0 {
+		const spare = 4 // for runs that have no point
+		first = max(0, len(h.Order)-1-spare-last)
+	}
+	for ; ; first = 0 {
+		if w, err = readWindow(ctx, h, first); err != nil {
+			return w, nil, err
+		}
+		positions := w.covering(tracks)
+		before, _ := slices.BinarySearch(positions, first)
+		points = points[:0]
+		for _, m := range metrics {
+			points = append(points, reports.Chain(tracks, m, positions)[before:])
+		}
+		// The first step shown starts at an earlier point with a value, if there is one.
+		tooShort := func(list []engine.Point) bool {
+			return len(list) <= last || list[0].Measured == 0 && !math.IsNaN(list[0].Level)
+		}
+		if first == 0 || !slices.ContainsFunc(points, tooShort) {
+			return w, points, nil
+		}
+	}
+}
