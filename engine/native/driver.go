@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -132,6 +133,7 @@ func (d driver) runSteps(state *pass.Function, f *mir.Function, name string) (o 
 	}
 
 	state.Func = program.Build(f)
+	state.Info, _ = f.Info() // the limits have been read from it
 	if state.Unknown == 1 {
 		state.Warnings = append(state.Warnings, "1 instruction with an unknown opcode was taken for a scheduling boundary")
 	} else if state.Unknown > 1 {
@@ -156,7 +158,7 @@ func (d driver) runSteps(state *pass.Function, f *mir.Function, name string) (o 
 	if waves, known := values.Get(engine.Occupancy); known {
 		values.Set(engine.ReportedOccupancy, waves)
 		if len(d.steps) > 0 {
-			f.SetOccupancy(int(waves))
+			f.SetOccupancy(cmp.Or(state.Waves, int(waves)))
 		}
 	}
 	values.Set(engine.SGPRSpills, int64(state.SGPRSpills))

@@ -38,8 +38,8 @@ func TestReferenceRevert(t *testing.T) {
 	if n := len(regexp.MustCompile(`bb\.2:\n(    DBG_VALUE .*\n){8}    S_NOP 0`).FindAllString(out, -1)); n != 2 {
 		t.Errorf("bb.2 starts as it did in %d of 2 functions", n)
 	}
-	if n := len(regexp.MustCompile(`"test_same_num_instrs" \S+ bb.2 \[0,46\) 46 instructions`).FindAllString(trace.String(), -1)); n != 3 {
-		t.Errorf("the region is whole at %d of 3 stages:\n%s", n, trace.String())
+	if n := len(regexp.MustCompile(`"test_same_num_instrs" \S+ bb.2 \[0,46\) 46 instructions`).FindAllString(trace.String(), -1)); n != 2 {
+		t.Errorf("the region is whole at %d of 2 stages:\n%s", n, trace.String())
 	}
 }
 

@@ -92,8 +92,8 @@ func TestRevertLeavesNoTrace(t *testing.T) {
 		t.Errorf("the text changed:\n%s", out)
 	}
 	steps := regexp.MustCompile(`bb.1 \[0,7\) 7 instructions \(3 debug\): .*: (\w+)`).FindAllStringSubmatch(trace.String(), -1)
-	if len(steps) != 3 || steps[1][1] != "reverted" {
-		t.Errorf("the second of three stages should try and revert:\n%s", trace.String())
+	if len(steps) != 2 || steps[0][1] != "reverted" {
+		t.Errorf("the first of two stages should try and revert:\n%s", trace.String())
 	}
 }
 

@@ -3,6 +3,7 @@ package mir
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -37,6 +38,8 @@ func (h *Header) Field(key string) *Field {
 // Info holds the keys of machineFunctionInfo that bear on registers and occupancy.
 type Info struct {
 	IsEntryFunction bool   `yaml:"isEntryFunction"`
+	MemoryBound     bool   `yaml:"memoryBound"`
+	WaveLimiter     bool   `yaml:"waveLimiter"`
 	Occupancy       int    `yaml:"occupancy"` // 0 if not given
 	LDSSize         int    `yaml:"ldsSize"`
 	StackPointer    string `yaml:"stackPtrOffsetReg"`
@@ -100,39 +103,21 @@ type registerEntry struct {
 	Class string `yaml:"class"`
 }
 
-func (p *parser) declareRegisters(field *Field) (err error) {
-	entries, ok := llcRegisterEntries(field.Text)
-	if !ok {
-		if entries, err = decode[[]registerEntry](field); err != nil {
-			return err
-		}
+func (p *parser) declareRegisters(field *Field) error {
+	declare := func(id, class string) {
+		reg := p.register(id)
+		p.fn.Regs[reg].Class = class
 	}
+	p.fn.Regs = slices.Grow(p.fn.Regs, strings.Count(field.Text, "\n"))
+	if eachRegisterEntry(field.Text, declare) {
+		return nil
+	}
+	entries, err := decode[[]registerEntry](field)
 	for _, entry := range entries {
 		if _, ok := leadingNumber(entry.ID); !ok {
 			return fmt.Errorf("the register id %q is not a number", entry.ID)
 		}
-		reg := p.register(entry.ID)
-		p.fn.Regs[reg].Class = entry.Class
+		declare(entry.ID, entry.Class)
 	}
-	return nil
-}
-
-// llcRegisterEntries reads the list in the layout that llc writes. It can be a
-// third of a file, and a general YAML parser is some fifty times slower.
-func llcRegisterEntries(text string) (entries []registerEntry, ok bool) {
-	first, rest, _ := strings.Cut(text, "\n")
-	entries = make([]registerEntry, 0, strings.Count(rest, "\n"))
-	for line := range strings.Lines(rest) {
-		line, isEntry := strings.CutPrefix(line, "  - { id: ")
-		if !isEntry && len(entries) > 0 && strings.HasPrefix(line, "      flags: [") {
-			continue // llc wraps long entries
-		}
-		id, line, _ := strings.Cut(line, ", class: ")
-		class := line[:spanOf(line, 0, &registerBytes)]
-		if !isEntry || class == "" {
-			return nil, false
-		}
-		entries = append(entries, registerEntry{id, class})
-	}
-	return entries, first == "registers:"
+	return err
 }

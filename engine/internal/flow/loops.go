@@ -29,6 +29,18 @@ func (g *Graph) Depth(b *program.Block) int {
 	return 0
 }
 
+// Outermost returns the outermost loop around a block, or nil.
+func (g *Graph) Outermost(b *program.Block) *Loop {
+	loop := g.Loop(b)
+	for loop != nil && loop.Parent != nil {
+		loop = loop.Parent
+	}
+	return loop
+}
+
+// Frequency guesses how often a block runs, at eight turns for each loop.
+func (g *Graph) Frequency(b *program.Block) int64 { return 1 << (3 * min(g.Depth(b), 6)) }
+
 // Contains reports whether a block is in a loop, or in one nested in it.
 func (g *Graph) Contains(loop *Loop, b *program.Block) bool {
 	inner := g.Loop(b)

@@ -3,6 +3,7 @@ package live
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/occubench/occubench/targets"
 )
@@ -27,6 +28,16 @@ func (l Limits) Occupancy(p Pressure) int {
 func (l Limits) At(waves int) targets.Budget {
 	b := l.Target.BudgetAt(waves, l.Attributes)
 	b.Vector, b.VGPRs, b.SGPRs = min(b.Vector, l.Budget.Vector), min(b.VGPRs, l.Budget.VGPRs), min(b.SGPRs, l.Budget.SGPRs)
+	return b
+}
+
+// Goal is [Limits.At] with the scalars that really fit, which are more than LLVM aims at.
+func (l Limits) Goal(waves int) targets.Budget {
+	const extrasAndHoles = 10
+	b := l.At(waves)
+	b.SGPRs += sort.Search(l.Budget.SGPRs-b.SGPRs, func(more int) bool {
+		return l.Occupancy(Pressure{SGPRs: int32(b.SGPRs + more + 1 + extrasAndHoles)}) < waves
+	})
 	return b
 }
 

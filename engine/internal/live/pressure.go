@@ -22,9 +22,9 @@ const (
 func (f File) String() string { return [...]string{"sgprs", "vgprs", "agprs"}[f] }
 
 // FileOf returns the file that a register counts towards.
-func FileOf(r program.RegInfo) File {
-	return [...]File{mir.NoBank: Files, mir.SGPR: SGPRs, mir.VGPR: VGPRs, mir.AGPR: AGPRs, mir.AnyVector: VGPRs}[r.Bank]
-}
+func FileOf(r program.RegInfo) File { return fileOfBank[r.Bank] }
+
+var fileOfBank = [...]File{mir.NoBank: Files, mir.SGPR: SGPRs, mir.VGPR: VGPRs, mir.AGPR: AGPRs, mir.AnyVector: VGPRs}
 
 // Pressure is a number of 32-bit registers in each file.
 type Pressure [Files]int32
@@ -112,38 +112,64 @@ func (t *Tracker) set(r program.Reg, lanes mir.Lanes) {
 
 // StepBack moves from after a node to before it, and returns the pressure at the node.
 func (t *Tracker) StepBack(node *program.Node) Pressure {
-	refs := node.Refs
+	loose, tight := t.stepBack(node)
+	if t.tight {
+		return tight
+	}
+	return loose
+}
+
+func (t *Tracker) stepBack(node *program.Node) (loose, tight Pressure) {
+	refs, after := node.Refs, t.Pressure
 	reads := len(refs)
 	for reads > 0 && refs[reads-1].Write {
 		reads--
 	}
-	for i := reads; t.tight && i < len(refs); i++ {
-		t.set(refs[i].Reg, t.lanes[refs[i].Reg]|refs[i].Lanes)
-	}
-	after := t.Pressure
+	t.addResults(&after, refs[reads:])
 	for i := reads; i < len(refs); i++ {
-		ref := &refs[i]
-		t.set(ref.Reg, t.lanes[ref.Reg]&^ref.Lanes)
+		t.set(refs[i].Reg, t.lanes[refs[i].Reg]&^refs[i].Lanes)
 	}
 	for i := range refs[:reads] {
 		t.set(refs[i].Reg, t.lanes[refs[i].Reg]|refs[i].Live)
 	}
-	at := t.Pressure
-	if t.tight && !node.Does(program.ClobbersEarly) {
-		return at.Max(after)
+	loose = t.Pressure
+	t.addResults(&loose, refs[reads:])
+	if node.Does(program.ClobbersEarly) {
+		return loose, loose
 	}
-	for i := reads; i < len(refs); i++ {
-		held := t.lanes[refs[i].Reg]
-		for _, earlier := range refs[reads:i] {
-			if earlier.Reg == refs[i].Reg {
+	return loose, after.Max(t.Pressure)
+}
+
+// addResults adds the lanes of some writes that are not live at the current point.
+func (t *Tracker) addResults(p *Pressure, writes []program.Ref) {
+	for i := range writes {
+		ref := &writes[i]
+		held := t.lanes[ref.Reg]
+		if held&ref.Lanes == ref.Lanes {
+			continue
+		}
+		for _, earlier := range writes[:i] {
+			if earlier.Reg == ref.Reg {
 				held |= earlier.Lanes
 			}
 		}
-		if file := FileOf(t.regs[refs[i].Reg]); file != Files {
-			at[file] += Width(held|refs[i].Lanes) - Width(held)
+		if file := FileOf(t.regs[ref.Reg]); file != Files {
+			p[file] += Width(held|ref.Lanes) - Width(held)
 		}
 	}
-	return at
+}
+
+// Peaks returns the highest pressure in each file, as [NewTracker] and [NewTightTracker] count.
+func (info *Info) Peaks() (loose, tight Pressure) {
+	t := NewTracker(info.Func)
+	for _, block := range info.Func.Blocks {
+		t.Reset(info.Out[block.Index])
+		for _, node := range slices.Backward(block.Nodes) {
+			a, b := t.stepBack(node)
+			loose, tight = loose.Max(a), tight.Max(b)
+		}
+	}
+	return loose, tight
 }
 
 // Walk yields every node's place with the pressure at it, each block from its end.

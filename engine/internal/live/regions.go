@@ -13,8 +13,8 @@ type Region struct {
 	Peak       Pressure
 	// Out holds the lanes that are live at its end, of the registers that it mentions.
 	Out []Value
-	// AtEnd is the pressure there, with the registers that only pass through.
-	AtEnd Pressure
+	// The pressure at its two ends includes the registers that only pass through.
+	AtStart, AtEnd Pressure
 }
 
 // Nodes returns the region's part of its block.
@@ -23,15 +23,11 @@ func (r *Region) Nodes() []*program.Node { return r.Block.Nodes[r.Start:r.End] }
 // Regions splits the function, in the order of the text. It also returns the peak
 // pressure at the boundaries, which no reordering changes.
 func (info *Info) Regions() (regions []*Region, fixed Pressure) {
-	return info.regions(NewTracker(info.Func))
+	return info.RegionsBy(NewTracker(info.Func))
 }
 
-// TightRegions is [Info.Regions] with pressure as [NewTightTracker] counts it.
-func (info *Info) TightRegions() (regions []*Region, fixed Pressure) {
-	return info.regions(NewTightTracker(info.Func))
-}
-
-func (info *Info) regions(t *Tracker) (regions []*Region, fixed Pressure) {
+// RegionsBy is [Info.Regions] with pressure as a tracker counts it.
+func (info *Info) RegionsBy(t *Tracker) (regions []*Region, fixed Pressure) {
 	lastRegion := make([]*Region, len(info.Func.Regs))
 	for _, block := range info.Func.Blocks {
 		t.Reset(info.Out[block.Index])
@@ -53,6 +49,7 @@ func (info *Info) regions(t *Tracker) (regions []*Region, fixed Pressure) {
 				lastRegion[ref.Reg] = r
 			}
 			r.Start, r.Peak = i, r.Peak.Max(t.StepBack(node))
+			r.AtStart = t.Pressure
 		}
 		slices.Reverse(regions[first:])
 	}

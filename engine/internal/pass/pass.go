@@ -7,15 +7,19 @@ import (
 	"github.com/occubench/occubench/engine/internal/flow"
 	"github.com/occubench/occubench/engine/internal/live"
 	"github.com/occubench/occubench/engine/internal/program"
+	"github.com/occubench/occubench/internal/mir"
 )
 
 // Function is a function on its way through the passes.
 type Function struct {
 	*program.Func
 	Limits live.Limits
+	Info   mir.Info
 	Tuning Tuning
 	// PixelShader is set where llc will add helper lanes, which only registers carry.
 	PixelShader bool
+	// Waves is the occupancy that the allocator was found to reach, or 0.
+	Waves int
 	Counts
 	Warnings []string
 	Trace    func(Step) // nil for none
@@ -24,8 +28,9 @@ type Function struct {
 	// bounded length, and it never changes what they decide.
 	Context context.Context
 
-	flow *flow.Graph
-	live *live.Info
+	flow            *flow.Graph
+	live            *live.Info
+	peak, tightPeak *live.Pressure
 }
 
 // Counts is what the passes have done.
@@ -69,10 +74,29 @@ func (f *Function) Live() *live.Info {
 }
 
 // Moved must be called after nodes have left their regions, or been added.
-func (f *Function) Moved() { f.live = nil }
+func (f *Function) Moved() {
+	f.live = nil
+	f.Reordered()
+}
+
+// Reordered must be called after nodes have moved within their regions.
+func (f *Function) Reordered() { f.peak, f.tightPeak = nil, nil }
 
 // Peak returns the highest pressure in each file.
 func (f *Function) Peak() live.Pressure {
-	peak, _ := f.Live().Peak()
-	return peak
+	f.measure()
+	return *f.peak
+}
+
+// TightPeak is [Function.Peak] where results take the registers of inputs that die.
+func (f *Function) TightPeak() live.Pressure {
+	f.measure()
+	return *f.tightPeak
+}
+
+func (f *Function) measure() {
+	if f.peak == nil {
+		peak, tight := f.Live().Peaks()
+		f.peak, f.tightPeak = &peak, &tight
+	}
 }

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -71,6 +72,23 @@ func (n *Node) Parts(yield func(*mir.Instr) bool) {
 	}
 }
 
+// Copy returns a node, which must not be a bundle, that can be changed on its own. An heir
+// takes over the debug instructions and comments, for when the original goes.
+func (n *Node) Copy(heir bool) *Node {
+	c := &Node{Instr: n.Instr.Copy(heir), Refs: slices.Clone(n.Refs), Effects: n.Effects}
+	if heir {
+		c.debug = n.debug
+	}
+	for i, ref := range n.Refs {
+		for j := range n.Operands {
+			if ref.Operand == &n.Operands[j] {
+				c.Refs[i].Operand = &c.Operands[j]
+			}
+		}
+	}
+	return c
+}
+
 // DropKills removes the optional flags that say that a read is the last.
 func (n *Node) DropKills() {
 	for in := range n.Parts {
@@ -110,6 +128,7 @@ func (b *builder) node(head *mir.Instr) Node {
 			b.Unknown++
 		}
 		b.WritesMode = b.WritesMode || writesMode(in)
+		b.WholeWaves = b.WholeWaves || isWholeWave(in.Opcode) || strings.HasPrefix(in.Opcode, "V_SET_INACTIVE")
 		for i := range in.Operands {
 			op := &in.Operands[i]
 			if op.Kind != mir.Virtual {

@@ -21,7 +21,23 @@ type Mentions struct{ Writes, Reads []Place }
 
 // Mentions indexes the function by register. Moving a node makes the index stale.
 func (f *Func) Mentions() []Mentions {
-	index := make([]Mentions, len(f.Regs))
+	counts, total := make([][2]int32, len(f.Regs)), 0
+	for _, block := range f.Blocks {
+		for _, node := range block.Nodes {
+			for i := range node.Refs {
+				if ref := &node.Refs[i]; ref.Write {
+					counts[ref.Reg][0]++
+				} else {
+					counts[ref.Reg][1]++
+				}
+			}
+			total += len(node.Refs)
+		}
+	}
+	index, slab := make([]Mentions, len(f.Regs)), make([]Place, total)
+	for r, n := range counts {
+		index[r], slab = Mentions{slab[:0:n[0]], slab[n[0] : n[0] : n[0]+n[1]]}, slab[n[0]+n[1]:]
+	}
 	for _, block := range f.Blocks {
 		for i, node := range block.Nodes {
 			for _, ref := range node.Refs {
@@ -97,20 +113,6 @@ func (f *Func) Result(n *Node) (result Reg, pure bool) {
 
 // IsVector reports whether a register holds a value for each thread.
 func (f *Func) IsVector(r Reg) bool { return f.Regs[r].Bank != mir.SGPR }
-
-// UsesWholeWaves reports whether a later pass will switch on inactive lanes for parts
-// of the function. It finds those parts by following registers, so it must not lose
-// the trail in memory.
-func (f *Func) UsesWholeWaves() bool {
-	for _, block := range f.Blocks {
-		for _, node := range block.Nodes {
-			if isWholeWave(node.Opcode) || strings.HasPrefix(node.Opcode, "V_SET_INACTIVE") {
-				return true
-			}
-		}
-	}
-	return false
-}
 
 // DropKillsAround removes the kill flags that moving the nodes may have made false.
 func (f *Func) DropKillsAround(moved []*Node) {

@@ -8,6 +8,7 @@ package program
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/occubench/occubench/internal/mir"
 )
@@ -20,10 +21,15 @@ type Func struct {
 	Unknown int
 	// WritesMode is set if the floating-point mode may change within the function.
 	WritesMode bool
+	// WholeWaves is set if a later pass will switch on inactive lanes for parts of the
+	// function. It finds those parts by following registers, so it must not lose the
+	// trail in memory.
+	WholeWaves bool
 
-	source   *mir.Function
-	names    map[string]bool // of all registers, once one has been added
-	nextName int
+	source     *mir.Function
+	names      map[string]bool // of all registers, once one has been added
+	nextName   int
+	nextNumber int // 0 until a numbered register is added
 }
 
 // Reg indexes Func.Regs.
@@ -32,7 +38,7 @@ type Reg int32
 // RegInfo describes a virtual register.
 type RegInfo struct {
 	mir.Class
-	source mir.Reg
+	Source mir.Reg // its index in the text, where registers are numbered as they are met
 }
 
 // Block is a basic block.
@@ -134,10 +140,10 @@ func (f *Func) LaneIndex() []int32 {
 }
 
 // Name returns a register as the text has it, such as "%12".
-func (f *Func) Name(r Reg) string { return "%" + f.source.Regs[f.Regs[r].source].Name }
+func (f *Func) Name(r Reg) string { return "%" + f.source.Regs[f.Regs[r].Source].Name }
 
 // ClassName returns the name of a register's class.
-func (f *Func) ClassName(r Reg) string { return f.source.Regs[f.Regs[r].source].Class }
+func (f *Func) ClassName(r Reg) string { return f.source.Regs[f.Regs[r].Source].Class }
 
 // NewReg adds a register of the same class as another. It gets a name rather than a
 // number, since a free number would depend on those in debug instructions.
@@ -148,11 +154,39 @@ func (f *Func) NewReg(like Reg, prefix string) Reg {
 			f.names[reg.Name] = true
 		}
 	}
-	reg := f.source.Regs[f.Regs[like].source]
+	reg := f.source.Regs[f.Regs[like].Source]
 	for taken := true; taken; taken = f.names[reg.Name] {
 		reg.Name = fmt.Sprint(prefix, f.nextName)
 		f.nextName++
 	}
+	return f.addReg(like, reg)
+}
+
+// NewNumberedReg is [Func.NewReg] for a register that may get a hint, which only those
+// with a number can. The number decides nothing.
+func (f *Func) NewNumberedReg(like Reg) Reg {
+	if f.nextNumber == 0 {
+		for _, reg := range f.source.Regs {
+			if number, err := strconv.Atoi(reg.Name); err == nil {
+				f.nextNumber = max(f.nextNumber, number+1)
+			}
+		}
+	}
+	reg := f.source.Regs[f.Regs[like].Source]
+	reg.Name, f.nextNumber = strconv.Itoa(f.nextNumber), f.nextNumber+1
+	return f.addReg(like, reg)
+}
+
+// ForgetRegs takes back the registers that were added after there were so many.
+func (f *Func) ForgetRegs(count int) {
+	f.source.Regs = f.source.Regs[:len(f.source.Regs)-(len(f.Regs)-count)]
+	f.Regs, f.nextNumber = f.Regs[:count], 0
+}
+
+// Prefer writes hints for the allocator to the header.
+func (f *Func) Prefer(preferences []mir.Preference) { f.source.Prefer(preferences) }
+
+func (f *Func) addReg(like Reg, reg mir.VirtualReg) Reg {
 	f.Regs = append(f.Regs, RegInfo{f.Regs[like].Class, mir.Reg(len(f.source.Regs))})
 	f.source.Regs = append(f.source.Regs, reg)
 	return Reg(len(f.Regs) - 1)
@@ -160,7 +194,7 @@ func (f *Func) NewReg(like Reg, prefix string) Reg {
 
 // Operand returns an operand for a whole register.
 func (f *Func) Operand(r Reg, flags mir.RegFlags) mir.Operand {
-	op := mir.Operand{Kind: mir.Virtual, Reg: f.Regs[r].source, Flags: flags, Text: f.Name(r)}
+	op := mir.Operand{Kind: mir.Virtual, Reg: f.Regs[r].Source, Flags: flags, Text: f.Name(r)}
 	if op.Is(mir.Def) {
 		op.Text += ":" + f.ClassName(r)
 	}

@@ -1,192 +1,146 @@
-// Package remat moves cheap definitions to their only user, where that frees registers
-// which are needed.
+// Package remat computes values again near their readers, where that frees registers
+// which are needed. A value with several readers gets several copies, and a short chain
+// of cheap instructions is repeated as a whole. A definition whose readers all have
+// copies goes, so that sinking is the case of one copy.
 //
 // If pressure exceeds the function's budget, the goal is the budget, and every register
-// saved is one spill fewer. Otherwise the goal is one more wave, which is all or nothing.
+// saved is one spill fewer. Otherwise the goal is as many more waves as a few added
+// instructions buy, and each wave is all or nothing.
 package remat
 
 import (
 	"math"
 	"slices"
 
+	"github.com/occubench/occubench/engine/internal/assign"
 	"github.com/occubench/occubench/engine/internal/live"
 	"github.com/occubench/occubench/engine/internal/pass"
-	"github.com/occubench/occubench/engine/internal/program"
-	"github.com/occubench/occubench/targets"
+)
+
+const (
+	// mostWork is the share of instructions, in percent, that waves may add; leastWork is
+	// how many they may add to even the smallest function.
+	mostWork, leastWork = 10, 4
+	// maxCeilings bounds the ways of cutting a unified file that are tried.
+	maxCeilings = 16
+	// maxTrials bounds the plans that are carried out to see what they really give.
+	maxTrials = 4
 )
 
 // Run rematerializes what the goal calls for, and nothing else.
 func Run(f *pass.Function) error {
-	goal := f.Limits.Budget
-	peak := f.Peak()
-	forWave := f.Limits.Excess(peak, goal).Total() == 0
-	if forWave {
-		waves := f.Limits.Occupancy(peak)
-		if waves >= f.Limits.Budget.Waves.Max {
-			return nil
-		}
-		goal = f.Limits.At(waves + 1)
+	excess := f.Limits.Excess(f.Peak(), f.Limits.Budget)
+	if excess.Total() > 0 {
+		forBudget(f)
 	}
-
-	chosen, err := chooseForGoal(f, peak, goal, forWave)
-	if err != nil || len(chosen) == 0 {
-		return err
+	if excess.Total() == excess.ByFile[live.SGPRs] {
+		forWaves(f)
 	}
-	undo := apply(chosen)
-	f.Moved()
-	// The choice rests on estimates of what is live; this is the real thing.
-	if forWave && f.Limits.Occupancy(f.Peak()) <= f.Limits.Occupancy(peak) {
-		undo()
-		f.Moved()
-		return nil
-	}
-	var moved []*program.Node
-	for _, m := range chosen {
-		moved = append(moved, m.node)
-	}
-	f.DropKillsAround(moved)
-	f.Remats += len(chosen)
-	return nil
+	return f.Context.Err()
 }
 
-// maxCeilings bounds the ways of cutting a unified file that are tried.
-const maxCeilings = 16
-
-// chooseForGoal returns the moves that come closest to the goal, or for allOrNothing
-// none unless they reach it.
-func chooseForGoal(f *pass.Function, peak live.Pressure, goal targets.Budget, allOrNothing bool) (best []*candidate, err error) {
-	candidates := findCandidates(f)
-	if len(candidates) == 0 {
-		return nil, nil
+func forBudget(f *pass.Function) {
+	s, peak, budget := newSurvey(f), f.Peak(), f.Limits.Budget
+	start := s.pressures(live.NewTracker(f.Func))
+	if judge := assign.NewJudge(f); int(peak[live.VGPRs]) > budget.VGPRs && judge.IsExact(budget.Waves.Min) {
+		budget.VGPRs = judge.Usable(budget.Waves.Min, peak) - f.Tuning.Margin
 	}
+	var best *plan
 	left := int32(math.MaxInt32)
-	ceilings := f.Limits.Ceilings(peak, goal)
+	ceilings := f.Limits.Ceilings(peak, budget)
 	for _, ceiling := range ceilings[:min(len(ceilings), maxCeilings)] {
-		c := chooser{Function: f, ceiling: ceiling, hot: f.Live().Hot(ceiling)}
-		chosen, err := c.choose(candidates)
-		if err != nil {
-			return nil, err
-		}
-		if excess := f.Limits.Excess(c.peakNow(peak), goal).Total(); excess < left {
-			best, left = chosen, excess
+		p := s.planFor(ceiling, start, math.MaxInt64, true)
+		if excess := f.Limits.Excess(p.peak(), budget).Total(); excess < left {
+			best, left = p, excess
 		}
 		if left == 0 {
-			return best, nil
+			break
 		}
 	}
-	if allOrNothing {
-		return nil, nil
+	if best != nil && len(best.copies) > 0 {
+		s.keep(best.apply())
 	}
-	return best, nil
 }
 
-// chooser simulates moves on the points where pressure is too high.
-type chooser struct {
-	*pass.Function
-	ceiling live.Pressure
-	hot     []live.HotBlock
+// goal is an occupancy, with a plan that should reach it.
+type goal struct {
+	waves int
+	plan  *plan
 }
 
-// peakNow bounds the peak after the moves so far, given the one before them.
-func (c *chooser) peakNow(before live.Pressure) (peak live.Pressure) {
-	for file := range peak {
-		peak[file] = min(before[file], c.ceiling[file])
+func forWaves(f *pass.Function) {
+	if f.Limits.Occupancy(f.Peak()) >= f.Limits.Budget.Waves.Max {
+		return
 	}
-	for _, block := range c.hot {
-		for _, point := range block.Points {
-			peak = peak.Max(point.Pressure)
+	judge := assign.NewJudge(f)
+	reached := judge.Waves()
+	if reached >= f.Limits.Budget.Waves.Max {
+		return
+	}
+	a := aimer{survey: newSurvey(f), judge: judge, peak: f.Peak()}
+	a.loose = a.pressures(live.NewTracker(f.Func))
+	var goals []goal
+	for waves := reached + 1; waves <= f.Limits.Budget.Waves.Max; waves++ {
+		p := a.aim(waves, f.Tuning.Margin)
+		if p == nil {
+			break
 		}
+		goals = append(goals, goal{waves, p})
 	}
-	return peak
-}
 
-// relieved yields the hot points at which the candidate's register would no longer be live.
-func (c *chooser) relieved(m *candidate) func(func(*live.HotPoint) bool) {
-	info := c.Live()
-	return func(yield func(*live.HotPoint) bool) {
-		for _, hot := range c.hot {
-			block := hot.Block
-			first, end := 0, len(block.Nodes)
-			if block == m.def.Block {
-				first = m.def.Index
-			} else if info.In[block.Index].Lanes(m.reg) == 0 {
-				continue
-			}
-			if block == m.use.Block && info.Out[block.Index].Lanes(m.reg) == 0 {
-				end = m.use.Index
-			}
-			points := hot.Between(first, end)
-			for i := range points {
-				if (block != m.use.Block || points[i].Index != m.use.Index) && !yield(&points[i]) {
+	trials := 0
+	for _, g := range slices.Backward(goals) {
+		// Holes that no hint can close call for a few registers more.
+		for margin := 0; g.plan != nil && trials < maxTrials; margin += 2 {
+			if len(g.plan.copies) > 0 {
+				e := g.plan.apply()
+				if trials++; judge.Reaches(g.waves) {
+					a.keep(e)
 					return
 				}
+				a.undo(e)
+			}
+			if g.plan = nil; margin < 4 {
+				g.plan = a.plan(g.waves, f.Tuning.Margin+margin+2, a.loose)
 			}
 		}
 	}
 }
 
-// save takes a candidate's registers off the hot points, or with a negative sign puts
-// them back. It reports whether that made a difference to the excess.
-func (c *chooser) save(m *candidate, sign int32) (matters bool) {
-	for p := range c.relieved(m) {
-		before := p.Pressure.Over(c.ceiling)
-		p.Pressure[m.file] -= sign * m.width
-		matters = matters || p.Pressure.Over(c.ceiling) != before
-	}
-	return matters
+// aimer makes plans for one occupancy after another.
+type aimer struct {
+	*survey
+	judge        assign.Judge
+	peak         live.Pressure
+	loose, tight [live.Files]profile
 }
 
-// choose takes each candidate that helps, and then gives back those that later ones
-// have made needless.
-func (c *chooser) choose(candidates []*candidate) (chosen []*candidate, err error) {
-	moved, read := map[program.Reg]bool{}, map[program.Reg]bool{}
-	for _, m := range candidates {
-		if err := c.Context.Err(); err != nil {
-			return nil, err
-		}
-		// Each was judged with its inputs where they are now.
-		if read[m.reg] || slices.ContainsFunc(m.node.Refs, func(r program.Ref) bool { return moved[r.Reg] }) {
-			continue
-		}
-		if !c.save(m, 1) {
-			c.save(m, -1)
-			continue
-		}
-		chosen, moved[m.reg] = append(chosen, m), true
-		for _, ref := range m.node.Refs {
-			read[ref.Reg] = true
-		}
+// aim prefers a plan that leaves the results of each node room beside its inputs.
+func (a *aimer) aim(waves, margin int) *plan {
+	if p := a.plan(waves, margin, a.loose); p != nil || !a.judge.IsExact(waves) {
+		return p
 	}
-	for i, m := range slices.Backward(chosen) {
-		if c.save(m, -1) {
-			c.save(m, 1)
-		} else {
-			chosen = slices.Delete(chosen, i, i+1)
-		}
+	if a.tight[0].at == nil {
+		a.tight = a.pressures(live.NewTightTracker(a.Func))
 	}
-	return chosen, nil
+	return a.plan(waves, margin, a.tight)
 }
 
-// apply moves each definition to just before its user. It replaces the blocks' lists,
-// so that putting the old ones back undoes it exactly.
-func apply(chosen []*candidate) (undo func()) {
-	leaving, arriving := map[*program.Node]bool{}, map[*program.Node][]*program.Node{}
-	old := map[*program.Block][]*program.Node{}
-	for _, m := range chosen {
-		leaving[m.node], arriving[m.use.Node()] = true, append(arriving[m.use.Node()], m.node)
-		old[m.def.Block], old[m.use.Block] = m.def.Block.Nodes, m.use.Block.Nodes
+func (a *aimer) plan(waves, margin int, start [live.Files]profile) *plan {
+	limit := a.Limits.Goal(waves)
+	if a.judge.IsExact(waves) {
+		limit.VGPRs = a.judge.Usable(waves, a.peak)
 	}
-	for block, nodes := range old {
-		block.Nodes = nil
-		for _, node := range nodes {
-			if !leaving[node] {
-				block.Nodes = append(append(block.Nodes, arriving[node]...), node)
-			}
+	limit.VGPRs -= margin
+	if limit.SGPRs == a.Limits.Budget.SGPRs { // then scalars may spill, but cost no wave
+		limit.SGPRs = max(limit.SGPRs, int(a.peak[live.SGPRs]))
+	}
+	mostAdded := max(leastWork, a.work*int64(mostWork+a.Tuning.ExtraWork)/100)
+	ceilings := a.Limits.Ceilings(a.peak, limit)
+	for _, ceiling := range ceilings[:min(len(ceilings), maxCeilings)] {
+		if p := a.planFor(ceiling, start, mostAdded, false); p != nil {
+			return p
 		}
 	}
-	return func() {
-		for block, nodes := range old {
-			block.Nodes = nodes
-		}
-	}
+	return nil
 }

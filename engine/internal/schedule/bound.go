@@ -20,10 +20,10 @@ const boundProbes = 6
 // When a node runs, all that it depends on has run, and nothing that depends on it. The
 // fewest values that can then be live are a minimum cut of the region's graph.
 func LowerBound(info *live.Info) live.Pressure {
-	regions, bound := info.TightRegions()
+	tracker := live.NewTightTracker(info.Func)
+	regions, bound := info.RegionsBy(tracker)
 	d := newDAG(info.Func, cycles.Latencies{})
 	d.certainOnly = true
-	tracker := live.NewTightTracker(info.Func)
 	slices.SortStableFunc(regions, func(a, b *live.Region) int { return cmp.Compare(b.Peak[live.VGPRs], a.Peak[live.VGPRs]) })
 	for _, r := range regions {
 		if r.Peak.Over(bound) == 0 {

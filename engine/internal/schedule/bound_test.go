@@ -34,8 +34,8 @@ func randomBlock(t *testing.T, seed uint64, size int) *program.Func {
 
 // optimum tries every order of a function's only region.
 func optimum(info *live.Info) int32 {
-	regions, _ := info.TightRegions()
 	d, tracker := newDAG(info.Func, cycles.Latencies{}), live.NewTightTracker(info.Func)
+	regions, _ := info.RegionsBy(tracker)
 	d.build(regions[0])
 	best := regions[0].Peak[live.VGPRs]
 	var extend func(order []*program.Node, done uint)

@@ -28,6 +28,23 @@ type dag struct {
 	slots    []int32 // the current value of each 32-bit lane of the regs, plus one
 	units    map[mir.Unit]*unitState
 	memory   memoryState
+	openers  []*program.Ref // see regState.opener
+	scratch  scratch
+}
+
+// scratch hands out zeroed arrays that last until the next region.
+type scratch struct {
+	slab []int32
+	used int
+}
+
+func (s *scratch) ints(n int) []int32 {
+	if s.used+n > len(s.slab) {
+		s.slab, s.used = make([]int32, 4*n+2*len(s.slab)), 0
+	}
+	s.used += n
+	clear(s.slab[s.used-n : s.used])
+	return s.slab[s.used-n : s.used : s.used]
 }
 
 // item is a node's part of the dag.
@@ -73,7 +90,7 @@ func (d *dag) writes(i int32) []int32 {
 func (d *dag) build(r *live.Region) {
 	d.nodes, d.stamp = r.Nodes(), d.stamp+1
 	d.items, d.edges, d.valueIDs, d.values = d.items[:0], d.edges[:0], d.valueIDs[:0], d.values[:0]
-	d.accesses, d.slots = d.accesses[:0], d.slots[:0]
+	d.accesses, d.slots, d.openers, d.scratch.used = d.accesses[:0], d.slots[:0], nil, 0
 	clear(d.units)
 	d.memory.reset()
 	for _, node := range d.nodes {

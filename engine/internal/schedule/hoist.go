@@ -1,10 +1,15 @@
 package schedule
 
-import "github.com/occubench/occubench/engine/internal/live"
+import (
+	"math/bits"
+
+	"github.com/occubench/occubench/engine/internal/assign"
+	"github.com/occubench/occubench/engine/internal/live"
+)
 
 const (
-	// hoistWindow is how many nodes one may be hoisted over.
-	hoistWindow = 160
+	// hoistWindow is how far ahead of the first unscheduled node one may be taken from.
+	hoistWindow = 256
 	maxCluster  = 8
 )
 
@@ -12,17 +17,19 @@ const (
 type forward struct {
 	*dag
 	order   []int32
-	waiting []int32 // each item's unscheduled predecessors
-	readers []int32 // each value's unscheduled readers
-	// next links the unscheduled items in their old order, from next[len(items)].
-	next []int32
+	waiting []int32  // each item's unscheduled predecessors, or -1 once it is scheduled
+	readers []int32  // each value's unscheduled readers
+	ready   []uint64 // a bit for each item that can go next
+	first   int32    // the first unscheduled item, which is always ready
 }
 
 func (d *dag) startForward() *forward {
 	n := len(d.items)
-	f := &forward{dag: d, order: make([]int32, 0, n), waiting: make([]int32, n), readers: make([]int32, len(d.values)), next: make([]int32, n+1)}
+	f := &forward{dag: d, order: make([]int32, 0, n), waiting: d.scratch.ints(n), readers: d.scratch.ints(len(d.values)), ready: make([]uint64, n/64+1)}
 	for i := range int32(n) {
-		f.waiting[i], f.next[i] = int32(len(d.preds(i))), i+1
+		if f.waiting[i] = int32(len(d.preds(i))); f.waiting[i] == 0 {
+			f.ready[i/64] |= 1 << (i % 64)
+		}
 	}
 	for i, v := range d.values {
 		f.readers[i] = v.readers
@@ -30,7 +37,18 @@ func (d *dag) startForward() *forward {
 	return f
 }
 
-func (f *forward) head() int32 { return int32(len(f.items)) }
+func (f *forward) done() bool { return len(f.order) == len(f.items) }
+
+// candidates yields the ready items within the window, in their old order.
+func (f *forward) candidates(yield func(int32) bool) {
+	for word := f.first / 64; word <= (f.first+hoistWindow)/64 && int(word) < len(f.ready); word++ {
+		for rest := f.ready[word]; rest != 0; rest &= rest - 1 {
+			if i := word*64 + int32(bits.TrailingZeros64(rest)); f.items[i].bias != asLateAsPossible && !yield(i) {
+				return
+			}
+		}
+	}
+}
 
 // effect returns how many registers an item writes, and by how much pressure would
 // have changed after it. The last file stands for generic registers.
@@ -50,91 +68,156 @@ func (f *forward) effect(i int32) (written, change [live.Files + 1]int32) {
 	return written, change
 }
 
-// take schedules the item that follows before in the list.
-func (f *forward) take(before int32) int32 {
-	i := f.next[before]
-	f.next[before], f.order = f.next[i], append(f.order, i)
+func (f *forward) take(i int32) {
+	f.order, f.waiting[i] = append(f.order, i), -1
+	f.ready[i/64] &^= 1 << (i % 64)
 	for _, id := range f.reads(i) {
 		f.readers[id]--
 	}
 	for _, e := range f.succs(i) {
-		f.waiting[e.node]--
+		if f.waiting[e.node]--; f.waiting[e.node] == 0 {
+			f.ready[e.node/64] |= 1 << (e.node % 64)
+		}
 	}
-	return i
+	for int(f.first) < len(f.items) && f.waiting[f.first] < 0 {
+		f.first++
+	}
 }
 
-// hoist is list scheduling for latency that cannot paint itself into a corner. The old
+// hoister is list scheduling for latency that cannot paint itself into a corner. The old
 // order of the unscheduled nodes is always a way to finish, and profile bounds its
 // pressure; a node may jump the queue only if that way stays under the ceiling.
-func (d *dag) hoist(profile []live.Pressure, ceiling live.Pressure) []int32 {
-	f := d.startForward()
-	urgency, readyAt := d.urgencies(), make([]int32, len(d.items))
-	var now int32
-	previous, clusterSize := int32(-1), 0
+type hoister struct {
+	*forward
+	profile []live.Pressure
+	ceiling live.Pressure
+	// clauses is set if llc will keep the addresses of a run of loads live to its end.
+	clauses bool
 
-	// rank orders candidates; the lowest goes first.
-	rank := func(i int32) int64 {
-		if d.items[i].bias == asEarlyAsPossible {
-			return -1 << 62
-		}
-		if previous >= 0 && clusterSize < maxCluster && readyAt[i] <= now && clustered(d.nodes[previous], d.nodes[i]) {
-			return -1 << 61
-		}
-		return int64(max(readyAt[i], now))<<32 - int64(urgency[i])
+	urgency, readyAt []int32
+	blockedBy        []int32 // the item that another last failed to pass, plus one
+	now              int32
+	previous         int32
+	clusterSize      int
+	held             int32 // the VGPRs that the present run of loads has freed
+}
+
+func (d *dag) hoist(profile []live.Pressure, ceiling live.Pressure, clauses bool) []int32 {
+	n := len(d.items)
+	h := hoister{
+		forward: d.startForward(), profile: profile, ceiling: ceiling, clauses: clauses,
+		urgency: d.urgencies(), readyAt: d.scratch.ints(n), blockedBy: d.scratch.ints(n), previous: -1,
 	}
-	for first := f.next[f.head()]; first != f.head(); first = f.next[f.head()] {
-		before, best := f.head(), rank(first)
-		highest := profile[first]
-		for at, seen := first, 0; f.next[at] != f.head() && seen < hoistWindow; at, seen = f.next[at], seen+1 {
-			i := f.next[at]
-			if f.waiting[i] == 0 && d.items[i].bias != asLateAsPossible {
-				if r := rank(i); r < best && f.fits(i, profile[first], highest, ceiling) {
-					before, best = at, r
+	mostUrgent := d.scratch.ints(n + 1) // of the items from each on
+	for i := n - 1; i >= 0; i-- {
+		mostUrgent[i] = max(mostUrgent[i+1], h.urgency[i])
+	}
+	for !h.done() {
+		pick := h.first
+		best := h.rank(pick)
+		if h.overfillsClause(pick) {
+			best += 1 << 48
+		}
+		if h.clusterSize > 0 || best > int64(h.now)<<32-int64(mostUrgent[pick]) {
+			for i := range h.candidates {
+				if h.blockedBy[i] <= h.first {
+					if rank := h.rank(i); rank < best && h.fits(i) {
+						pick, best = i, rank
+					}
 				}
 			}
-			highest = highest.Max(profile[i])
 		}
-
-		_, change := f.effect(f.next[before])
-		for at := first; at != f.next[before]; at = f.next[at] {
-			for file := range live.Files {
-				profile[at][file] += change[file]
-			}
-		}
-		i := f.take(before)
-		now = max(now, readyAt[i])
-		for _, e := range d.succs(i) {
-			readyAt[e.node] = max(readyAt[e.node], now+e.latency)
-		}
-		if clusterSize++; previous < 0 || !clustered(d.nodes[previous], d.nodes[i]) {
-			clusterSize = 1
-		}
-		previous, now = i, now+1
+		h.issue(pick)
 	}
-	return f.order
+	return h.order
 }
 
-// fits reports whether an item can go first, over nodes whose pressure starts at
-// current and reaches highest.
-func (f *forward) fits(i int32, current, highest, ceiling live.Pressure) bool {
-	written, change := f.effect(i)
+// rank orders candidates; the lowest goes first.
+func (h *hoister) rank(i int32) int64 {
+	if h.clusterSize > 0 && h.clusterSize < maxCluster && h.readyAt[i] <= h.now && clustered(h.nodes[h.previous], h.nodes[i]) {
+		return int64(h.now)<<32 - asUrgentAsCan + 1
+	}
+	return int64(max(h.readyAt[i], h.now))<<32 - int64(h.urgency[i])
+}
+
+func (h *hoister) overfillsClause(i int32) bool {
+	if h.held == 0 || !assign.JoinsClause(h.nodes[i]) {
+		return false
+	}
+	pressure := h.profile[h.first][live.VGPRs] + h.held
+	if i != h.first {
+		written, _ := h.effect(i)
+		pressure += written[live.VGPRs]
+	}
+	return pressure > h.ceiling[live.VGPRs]
+}
+
+// fits reports whether an item can go before all that are unscheduled.
+func (h *hoister) fits(i int32) bool {
+	written, change := h.effect(i)
 	for file := range live.Files {
-		if written[file] > 0 && current[file]+written[file] > ceiling[file] || change[file] > 0 && highest[file]+change[file] > ceiling[file] {
+		if written[file] > 0 && h.profile[h.first][file]+written[file] > h.ceiling[file] {
 			return false
 		}
+		for at := i - 1; change[file] > 0 && at >= h.first; at-- {
+			if h.profile[at][file]+change[file] > h.ceiling[file] && h.waiting[at] >= 0 {
+				h.blockedBy[i] = at + 1
+				return false
+			}
+		}
 	}
-	return true
+	return !h.overfillsClause(i)
 }
+
+func (h *hoister) issue(i int32) {
+	node := h.nodes[i]
+	joins := h.clauses && assign.JoinsClause(node)
+	if !joins {
+		h.held = 0
+	}
+	if i != h.first || joins {
+		written, change := h.effect(i)
+		for file := range live.Files {
+			for at := h.first; change[file] != 0 && at < i; at++ {
+				h.profile[at][file] += change[file]
+			}
+		}
+		if joins {
+			h.held += written[live.VGPRs] - change[live.VGPRs]
+		}
+	}
+	h.take(i)
+	h.now = max(h.now, h.readyAt[i])
+	for _, e := range h.succs(i) {
+		h.readyAt[e.node] = max(h.readyAt[e.node], h.now+e.latency)
+	}
+	switch {
+	case !accessesMemory(node):
+		h.clusterSize = 0
+	case h.clusterSize > 0 && clustered(h.nodes[h.previous], node):
+		h.clusterSize++
+	default:
+		h.clusterSize = 1
+	}
+	h.previous, h.now = i, h.now+1
+}
+
+const asUrgentAsCan = 1 << 30
 
 // urgencies gives each item the longest wait for memory that can start only after it.
 func (d *dag) urgencies() []int32 {
-	urgency := make([]int32, len(d.items))
+	urgency := d.scratch.ints(len(d.items))
 	for i := int32(len(d.items)) - 1; i >= 0; i-- {
 		for _, e := range d.succs(i) {
 			urgency[i] = max(urgency[i], urgency[e.node])
 		}
 		if latency := d.items[i].latency; latency >= memoryLatency {
 			urgency[i] += latency
+		}
+	}
+	for i := range d.items {
+		if d.items[i].bias == asEarlyAsPossible {
+			urgency[i] = asUrgentAsCan
 		}
 	}
 	return urgency

@@ -3,9 +3,116 @@ package schedule
 import (
 	"slices"
 
+	"github.com/occubench/occubench/engine/internal/assign"
+	"github.com/occubench/occubench/engine/internal/live"
+	"github.com/occubench/occubench/engine/internal/pass"
 	"github.com/occubench/occubench/engine/internal/program"
 	"github.com/occubench/occubench/internal/mir"
 )
+
+// blindMargin is left unused where the allocator cannot be replayed, or must spill.
+const blindMargin = 3
+
+// retreats are the margins to try, after none, until the allocator can follow.
+var retreats = [...]int{2, 4, 8}
+
+// ForLatency runs the second stage. It comes after rematerialization, which needs to
+// see how low pressure can be.
+func ForLatency(f *pass.Function) error {
+	s := latencyScheduler{scheduler: newScheduler(f, "latency", live.NewTracker(f.Func)), judge: assign.NewJudge(f)}
+	s.proposals = make([]proposal, len(s.regions))
+	least := f.Limits.Budget.Waves.Min
+	waves := s.judge.Promised()
+	for waves >= least && s.judge.IsExact(waves) && !s.fit(waves) {
+		waves--
+	}
+	if waves >= least && s.judge.IsExact(waves) {
+		f.Waves = waves
+	} else {
+		s.hide(max(waves, least), blindMargin, true)
+	}
+	if err := f.Context.Err(); err != nil {
+		return err
+	}
+	for i, r := range s.regions {
+		s.settle(r, s.proposals[i])
+	}
+	s.placement.Install()
+	return nil
+}
+
+type latencyScheduler struct {
+	*scheduler
+	judge     assign.Judge
+	proposals []proposal // by region
+	placement assign.Placement
+}
+
+// fit hides as much latency as leaves the allocator an occupancy, and reports whether
+// any order does.
+func (s *latencyScheduler) fit(waves int) bool {
+	spilled := s.Limits.At(waves).VGPRs - s.judge.Usable(waves, s.peak)
+	changed := s.hide(waves, spilled, true)
+	if s.tryProposals(waves) {
+		return true
+	}
+	if !changed {
+		return false
+	}
+	plain, ok := s.judge.Fit(waves)
+	if !ok {
+		return false
+	}
+	for _, margin := range retreats {
+		if s.hide(waves, spilled+margin, false) && s.tryProposals(waves) {
+			return true
+		}
+	}
+	clear(s.proposals)
+	s.placement = plain
+	return true
+}
+
+// tryProposals asks the judge about the function as the proposals would leave it.
+func (s *latencyScheduler) tryProposals(waves int) (ok bool) {
+	var old []*program.Node
+	for i, r := range s.regions {
+		if p := s.proposals[i]; p.better {
+			old = append(old, r.Nodes()...)
+			copy(r.Nodes(), s.arrange(r.Nodes(), p.order))
+			s.Reordered()
+		}
+	}
+	s.placement, ok = s.judge.Fit(waves)
+	for i, r := range s.regions {
+		if s.proposals[i].better {
+			old = old[copy(r.Nodes(), old):]
+			s.Reordered()
+		}
+	}
+	return ok
+}
+
+// hide proposes orders for all regions, or else for those whose proposals come within
+// the margin. It reports whether that changed any.
+func (s *latencyScheduler) hide(waves, margin int, all bool) (changed bool) {
+	ceiling := s.Limits.Ceilings(s.peak, within(s.Limits.At(waves), margin+s.Tuning.Margin))[0]
+	clauses := assign.KeepsAddresses(s.Function, waves)
+	for i, r := range s.regions {
+		p, allowed := &s.proposals[i], ceiling.Max(r.Peak)
+		if s.Tuning.Minimal || s.Context.Err() != nil || !s.dag.canStall(r.Nodes()) ||
+			!all && (!p.better || p.peak.Over(ceiling) == 0 && !(clauses && slices.ContainsFunc(r.Nodes(), assign.JoinsClause))) {
+			continue
+		}
+		s.dag.build(r)
+		s.profile, _ = s.tracker.Profile(r, r.Nodes(), s.profile)
+		changed = changed || p.better
+		*p = s.propose(r, s.dag.hoist(s.profile, ceiling, clauses))
+		p.better = p.order != nil && p.peak.Over(allowed) == 0 && s.dag.cost(p.order) < s.dag.cost(nil)
+		changed = changed || p.better
+	}
+	return changed
+}
 
 // memoryLatency is the least that is worth hiding at the cost of registers.
 const memoryLatency = 12
@@ -14,11 +121,13 @@ func (d *dag) canStall(nodes []*program.Node) bool {
 	return len(nodes) > 1 && slices.ContainsFunc(nodes, func(n *program.Node) bool { return d.latencies.Of(n) > 1 || n.Does(program.Stores) })
 }
 
+func accessesMemory(node *program.Node) bool { return node.Has(mir.MayLoad | mir.MayStore) }
+
 // clustered reports whether two nodes are like accesses through one register, which
 // the hardware serves best back to back.
 func clustered(a, b *program.Node) bool {
 	const kind = mir.VMEM | mir.LDS | mir.SMEM | mir.MayLoad | mir.MayStore
-	if !a.Has(mir.MayLoad|mir.MayStore) || a.Facts.Properties&kind != b.Facts.Properties&kind || len(a.Refs) == 0 || len(b.Refs) == 0 {
+	if !accessesMemory(a) || a.Facts.Properties&kind != b.Facts.Properties&kind || len(a.Refs) == 0 || len(b.Refs) == 0 {
 		return false
 	}
 	return !a.Refs[0].Write && a.Refs[0].Reg == b.Refs[0].Reg
@@ -27,7 +136,7 @@ func clustered(a, b *program.Node) bool {
 // cost estimates the time that one wave takes for an order, or for the present one if
 // that is nil. It is in half cycles, and each clustered pair saves one.
 func (d *dag) cost(order []int32) (halves int32) {
-	issued := make([]int32, len(d.items))
+	issued := d.scratch.ints(len(d.items))
 	var now, end int32
 	previous := int32(-1)
 	for position := range int32(len(d.items)) {

@@ -98,23 +98,19 @@ func (d *dag) bottomUp(w weights, greedy, depthFirst bool) []int32 {
 // frees registers.
 func (d *dag) topDown(w weights) []int32 {
 	f := d.startForward()
-	for f.next[f.head()] != f.head() {
-		before, best := f.head(), int32(0)
-		for at, seen := f.head(), 0; f.next[at] != f.head() && seen < 2*maxCandidates; at, seen = f.next[at], seen+1 {
-			i := f.next[at]
-			if f.waiting[i] != 0 || d.items[i].bias == asLateAsPossible {
-				continue
-			}
+	for !f.done() {
+		pick, best := f.first, int32(0)
+		for i := range f.candidates {
 			var cost int32
 			_, change := f.effect(i)
 			for file, weight := range w {
 				cost += weight * change[file]
 			}
 			if cost < best {
-				before, best = at, cost
+				pick, best = i, cost
 			}
 		}
-		f.take(before)
+		f.take(pick)
 	}
 	return f.order
 }

@@ -18,8 +18,7 @@ type regState struct {
 	// opener is the item whose undef write starts a tuple that the region had not
 	// mentioned before, or -1. The tuple's parts may be written in any order, and the
 	// flag goes to the first.
-	opener   int32
-	openerOp *mir.Operand
+	opener int32
 }
 
 // access is a read or a write that later ones must still be ordered against.
@@ -117,7 +116,7 @@ func (d *dag) addWrite(ref *program.Ref, alone bool) {
 	switch dead := ref.Operand.Is(mir.Dead); {
 	case d.certainOnly:
 	case ref.Resets && lanes != all && first && alone && !dead:
-		state.opener, state.openerOp = d.current(), ref.Operand
+		state.opener, d.openers = d.current(), append(d.openers, ref)
 	case ref.Resets || dead || !alone:
 		lanes = all // its flags speak of the other lanes too, or could not be moved to it
 	}
@@ -133,20 +132,18 @@ func (d *dag) addWrite(ref *program.Ref, alone bool) {
 }
 
 // repairFlags makes the flags true for a new order of the region's nodes.
-func (d *dag) repairFlags(nodes []*program.Node) {
+func (d *dag) repairFlags(nodes []*program.Node, openers []*program.Ref) {
+	d.stamp++
+	for _, ref := range openers {
+		ref.Operand.Flags &^= mir.Undef
+		ref.Resets, d.regs[ref.Reg].stamp = false, d.stamp
+	}
 	for _, node := range nodes {
 		node.DropKills()
 		for i := range node.Refs {
-			ref := &node.Refs[i]
-			state := &d.regs[ref.Reg]
-			switch {
-			case !ref.Write || state.stamp != d.stamp || state.openerOp == nil:
-			case state.opener >= 0:
+			if ref := &node.Refs[i]; ref.Write && d.regs[ref.Reg].stamp == d.stamp {
 				ref.Operand.Flags |= mir.Undef
-				ref.Resets, state.opener = true, -1
-			case ref.Operand == state.openerOp:
-				ref.Operand.Flags &^= mir.Undef
-				ref.Resets = false
+				ref.Resets, d.regs[ref.Reg].stamp = true, 0
 			}
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // unspillable marks the registers that must stay in registers.
 func unspillable(f *pass.Function, mentions []program.Mentions) []bool {
 	excluded := execMasks(f.Func, mentions)
-	wholeWaves := f.PixelShader || f.UsesWholeWaves()
+	wholeWaves := f.PixelShader || f.WholeWaves
 	for r, reg := range f.Regs {
 		save, _ := opcodes(reg.Class)
 		excluded[r] = excluded[r] || mir.OpcodeFacts(save).Properties == 0 || reg.Bits < 32 ||

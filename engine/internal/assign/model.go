@@ -1,0 +1,254 @@
+package assign
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/occubench/occubench/engine/internal/live"
+	"github.com/occubench/occubench/engine/internal/pass"
+	"github.com/occubench/occubench/engine/internal/program"
+	"github.com/occubench/occubench/internal/mir"
+)
+
+const nowhere = -1
+
+// interval is a vector register as the allocator sees it.
+type interval struct {
+	reg          program.Reg
+	width, align int32
+	extent       live.Span // in slots
+	size         int32     // the slots in which some lane is live
+	priority     uint32
+	// copied is set for a register in a COPY. The allocator drops its hint in favour of
+	// the other side of that, which is its new hint if physical, and else a partner.
+	copied   bool
+	hint, at int32
+}
+
+type partner struct{ interval, weight int32 }
+
+// model is the allocator's view of one function.
+type model struct {
+	ranges    *live.Ranges
+	points    int32
+	intervals []interval          // by priority
+	partners  map[int32][]partner // by interval, the strongest first
+	file      file
+	arguments [][]live.Span // where each of the first VGPRs still holds its value on entry
+}
+
+func newModel(f *pass.Function, registers int32, waves int) *model {
+	m := &model{ranges: f.Live().Ranges(clauses(f, waves)), partners: map[int32][]partner{}}
+	m.points = m.ranges.Labels[len(f.Blocks)]
+	m.file = newFile(registers, 2*m.points)
+	found := make([]interval, 0, len(f.Regs))
+	for r, reg := range f.Regs {
+		if live.FileOf(reg) == live.VGPRs {
+			if v := m.describe(f, program.Reg(r)); v.size > 0 {
+				found = append(found, v)
+			}
+		}
+	}
+	// Ties go to the register that llc meets first, in the header or else in the body.
+	var sources mir.Reg
+	for _, v := range found {
+		sources = max(sources, f.Regs[v.reg].Source+1)
+	}
+	keys, bySource := make([]uint64, len(found)), make([]int32, sources)
+	for i, v := range found {
+		source := f.Regs[v.reg].Source
+		keys[i], bySource[source] = uint64(^v.priority)<<32|uint64(source), int32(i)
+	}
+	slices.Sort(keys)
+	m.intervals = make([]interval, len(found))
+	for i, key := range keys {
+		m.intervals[i] = found[bySource[uint32(key)]]
+	}
+	m.findCopies(f)
+	return m
+}
+
+func (m *model) describe(f *pass.Function, r program.Reg) interval {
+	v := interval{reg: r, width: m.ranges.Lanes(r), align: 1, hint: nowhere, at: nowhere}
+	if v.width > 1 && strings.Contains(f.ClassName(r), "align2") {
+		v.align = 2
+	}
+	spans := m.ranges.Lane(r, 0)
+	for lane := int32(1); lane < v.width; lane++ {
+		if other := m.ranges.Lane(r, lane); !slices.Equal(spans, other) {
+			spans = live.Union(spans, other)
+		}
+	}
+	if len(spans) == 0 {
+		return v
+	}
+	v.extent = live.Span{Start: spans[0].Start, End: spans[len(spans)-1].End}
+	for _, s := range spans {
+		v.size += s.End - s.Start
+	}
+
+	// What leaves its block or is very long goes first, by class and then by size. The
+	// rest goes by class, and then in the order of the text.
+	const widestLocal, classShift, global = 15, 24, 1 << 29
+	block, atLabel := slices.BinarySearch(m.ranges.Labels, v.extent.Start/2)
+	places := (int32(f.Limits.Budget.VGPRs)-v.width)/v.align + 1
+	length := distance(spans)
+	if !atLabel && v.extent.End < 2*m.ranges.Labels[block] && length/slotsPerNode <= 2*places && v.width <= widestLocal {
+		v.priority = uint32(min(m.points-v.extent.Start/2, 1<<classShift-1))
+	} else {
+		v.priority = global | uint32(min(length, 1<<classShift-1))
+	}
+	class := uint32(min(v.width, 16) - 1)
+	if f.Regs[r].Bits == 16 {
+		class = 2
+	}
+	if f.Regs[r].Bank == mir.VGPR {
+		class += 16 // before those that may be AGPRs too
+	}
+	v.priority |= class << classShift
+	return v
+}
+
+// slotsPerNode is the distance between two instructions in llc's own numbering.
+const slotsPerNode = 16
+
+// distance is the length of spans in that numbering, where reads and writes are two past
+// an instruction's own number.
+func distance(spans []live.Span) (sum int32) {
+	for _, s := range spans {
+		sum += (s.End/2-s.Start/2)*slotsPerNode + 2*(s.End&1-s.Start&1)
+	}
+	return sum
+}
+
+func (m *model) findCopies(f *pass.Function) {
+	index := slices.Repeat([]int32{nowhere}, len(f.Regs))
+	for i, v := range m.intervals {
+		index[v.reg] = int32(i)
+	}
+	for _, block := range f.Blocks {
+		for i, node := range block.Nodes {
+			argument := int32(nowhere)
+			for op := range physicalVectors(node) {
+				argument = int32(op.Units().First - mir.VGPRUnits)
+				m.holdArguments(op.Units(), m.ranges.Point(program.Place{Block: block, Index: i}))
+			}
+			if node.Opcode != "COPY" || len(node.Refs) == 0 || len(node.Operands) < 2 {
+				continue
+			}
+			from, to := &node.Refs[0], &node.Refs[len(node.Refs)-1]
+			switch a, b := index[from.Reg], index[to.Reg]; {
+			case b == nowhere && a == nowhere:
+			case argument != nowhere && b != nowhere:
+				for lane := range live.EachLane(to.Lanes) {
+					if v := &m.intervals[b]; argument >= lane && (argument-lane)%v.align == 0 {
+						v.copied, v.hint = true, argument-lane
+					}
+					break
+				}
+			case from.Reg != to.Reg && from.Operand.SubReg() == to.Operand.SubReg():
+				weight := int32(f.Flow().Frequency(block))
+				m.pair(a, b, weight)
+				m.pair(b, a, weight)
+			}
+		}
+	}
+	for _, list := range m.partners {
+		slices.SortFunc(list, func(a, b partner) int {
+			return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(f.Regs[m.intervals[a.interval].reg].Source, f.Regs[m.intervals[b.interval].reg].Source))
+		})
+	}
+}
+
+func (m *model) holdArguments(units mir.Units, until int32) {
+	for unit := units.First; unit < units.End; unit++ {
+		for int(unit-mir.VGPRUnits) >= len(m.arguments) {
+			m.arguments = append(m.arguments, nil)
+		}
+		m.arguments[unit-mir.VGPRUnits] = []live.Span{{End: 2*until + 1}}
+	}
+}
+
+// maxPartners keeps a register that is copied everywhere from costing quadratic time.
+const maxPartners = 64
+
+func (m *model) pair(a, b, weight int32) {
+	if a == nowhere {
+		return
+	}
+	v := &m.intervals[a]
+	if v.copied = true; b == nowhere || m.intervals[b].width != v.width {
+		return
+	}
+	list := m.partners[a]
+	if i := slices.IndexFunc(list, func(p partner) bool { return p.interval == b }); i >= 0 {
+		list[i].weight += weight
+	} else if len(list) < maxPartners {
+		m.partners[a] = append(list, partner{b, weight})
+	}
+}
+
+// replay allocates as llc would with the present hints, and returns what finds no place.
+func (m *model) replay() (left []int32) {
+	m.file.clear()
+	for at, spans := range m.arguments[:min(len(m.arguments), int(m.file.registers))] {
+		m.file.flip(int32(at), spans)
+	}
+	for i := range m.intervals {
+		m.intervals[i].at = nowhere
+	}
+	for _, hinted := range [...]bool{true, false} {
+		for i := range int32(len(m.intervals)) {
+			if v := &m.intervals[i]; (v.hint != nowhere) == hinted && !m.takeFirstFree(i) {
+				left = append(left, i)
+			}
+		}
+	}
+	return left
+}
+
+func (m *model) takeFirstFree(i int32) bool {
+	v := &m.intervals[i]
+	at := int32(nowhere)
+	if m.isFree(v, v.hint) {
+		at = v.hint
+	} else if v.copied {
+		for _, p := range m.partners[i] {
+			if place := m.intervals[p.interval].at; m.isFree(v, place) {
+				at = place
+				break
+			}
+		}
+	}
+	for from := int32(0); at == nowhere; from++ {
+		if from = m.file.firstFree(from, m.ranges.Lane(v.reg, 0)); from+v.width > m.file.registers {
+			return false
+		}
+		if m.isFree(v, from) {
+			at = from
+		}
+	}
+	m.move(v, at)
+	return true
+}
+
+func (m *model) isFree(v *interval, at int32) bool {
+	if at == nowhere || at%v.align != 0 || at+v.width > m.file.registers {
+		return false
+	}
+	for lane := v.width - 1; lane >= 0; lane-- {
+		if !m.file.isFree(at+lane, m.ranges.Lane(v.reg, lane)) {
+			return false
+		}
+	}
+	return true
+}
+
+// move gives a place to an interval that has none, or with nowhere takes its place away.
+func (m *model) move(v *interval, to int32) {
+	for lane := range v.width {
+		m.file.flip(max(v.at, to)+lane, m.ranges.Lane(v.reg, lane))
+	}
+	v.at = to
+}

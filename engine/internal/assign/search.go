@@ -1,0 +1,147 @@
+package assign
+
+import (
+	"math"
+	"math/bits"
+	"math/rand/v2"
+
+	"github.com/occubench/occubench/engine/internal/live"
+)
+
+// search makes room for the intervals that have no place. Each takes the place where it
+// displaces least, and what it displaces goes next. An interval that is displaced often
+// becomes dearer, which keeps the search from circling.
+type search struct {
+	*model
+	steps  int
+	random *rand.Rand
+	weight []int64
+	// near lists, for each word of slots, the intervals that are live in it.
+	near [][]int32
+	seen []int32 // the turn in which an interval was last looked at
+	turn int32
+
+	cost      []int64 // of each place, for the interval whose turn it is
+	conflicts []conflict
+}
+
+// conflict is an interval that stands in the way of a place.
+type conflict struct{ interval, place int32 }
+
+func newSearch(m *model, steps int) *search {
+	s := &search{
+		model: m, steps: steps, random: rand.New(rand.NewPCG(1, 1)),
+		weight: make([]int64, len(m.intervals)), seen: make([]int32, len(m.intervals)),
+		near: make([][]int32, 2*m.points/wordSlots+1), cost: make([]int64, m.file.registers),
+	}
+	room := int(m.file.registers) + wordSlots
+	slab := make([]int32, len(s.near)*room)
+	for word := range s.near {
+		s.near[word] = slab[word*room:][:0:room]
+	}
+	for i := range int32(len(m.intervals)) {
+		v := &m.intervals[i]
+		s.weight[i] = s.baseWeight(v)
+		for word := range s.words(v) {
+			if list := s.near[word]; len(list) == 0 || list[len(list)-1] != i {
+				s.near[word] = append(list, i)
+			}
+		}
+	}
+	return s
+}
+
+// baseWeight grows with how hard an interval is to place again.
+func (s *search) baseWeight(v *interval) int64 {
+	weight := int64(v.width) * int64(4+math.Sqrt(float64(v.size)))
+	if v.copied {
+		weight *= 4
+	}
+	return weight
+}
+
+func (s *search) words(v *interval) func(func(int32) bool) {
+	return func(yield func(int32) bool) {
+		for lane := range v.width {
+			for _, span := range s.ranges.Lane(v.reg, lane) {
+				for word := span.Start / wordSlots; word*wordSlots < span.End; word++ {
+					if !yield(word) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// place reports whether all found a place within the steps that are left.
+func (s *search) place(left []int32) bool {
+	for len(left) > 0 {
+		i := left[len(left)-1]
+		if left = left[:len(left)-1]; s.takeFirstFree(i) {
+			continue
+		}
+		at := s.cheapest(i)
+		if at == nowhere || s.steps < 0 {
+			return false
+		}
+		for _, c := range s.conflicts {
+			if other := &s.intervals[c.interval]; c.place == at {
+				s.move(other, nowhere)
+				left = append(left, c.interval)
+			}
+		}
+		s.move(&s.intervals[i], at)
+		s.weight[i] += s.baseWeight(&s.intervals[i])
+	}
+	return true
+}
+
+func (s *search) cheapest(i int32) int32 {
+	v := &s.intervals[i]
+	s.turn, s.conflicts = s.turn+1, s.conflicts[:0]
+	clear(s.cost)
+	for word := range s.words(v) {
+		s.steps -= len(s.near[word])
+		for _, j := range s.near[word] {
+			if other := &s.intervals[j]; s.seen[j] != s.turn && other.at != nowhere && other.extent.Start < v.extent.End && v.extent.Start < other.extent.End {
+				s.seen[j] = s.turn
+				s.addConflicts(v, j)
+			}
+		}
+	}
+	best, lowest := int32(nowhere), int64(math.MaxInt64)
+	for at := int32(0); at+v.width <= s.file.registers; at += v.align {
+		if cost := s.cost[at] * int64(16+s.random.Uint32()%8); cost < lowest && !s.hitsArgument(v, at) {
+			best, lowest = at, cost
+		}
+	}
+	return best
+}
+
+func (s *search) addConflicts(v *interval, j int32) {
+	other := &s.intervals[j]
+	var offsets uint64 // from the lowest place at which the two can overlap
+	for a := range v.width {
+		for b := range other.width {
+			if live.Overlap(s.ranges.Lane(v.reg, a), s.ranges.Lane(other.reg, b)) {
+				offsets |= 1 << (b - a + v.width - 1)
+			}
+		}
+	}
+	for ; offsets != 0; offsets &= offsets - 1 {
+		if at := other.at - v.width + 1 + int32(bits.TrailingZeros64(offsets)); at >= 0 {
+			s.cost[at] += s.weight[j]
+			s.conflicts = append(s.conflicts, conflict{j, at})
+		}
+	}
+}
+
+func (s *search) hitsArgument(v *interval, at int32) bool {
+	for lane := int32(0); lane < v.width && int(at+lane) < len(s.arguments); lane++ {
+		if live.Overlap(s.arguments[at+lane], s.ranges.Lane(v.reg, lane)) {
+			return true
+		}
+	}
+	return false
+}
