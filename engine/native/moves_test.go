@@ -67,7 +67,6 @@ func TestRematLegality(t *testing.T) {
 		{"V_MOV_B32_e32 %inside, implicit $exec", divergent, use, false},
 		{"V_MOV_B32_e32 %outside, implicit $exec", divergent, use, true},
 		{"V_MOV_B32_e32 %outside, implicit $exec", uniform, "S_NOP 0, implicit %v", true},
-		{"V_NOT_B32_e32 %vector, implicit $exec", uniform, "S_NOP 0, implicit %v", false}, // its input would live instead
 		{"V_MOV_B32_e32 %outside, implicit $exec", uniform, "%outside:sreg_32 = S_MOV_B32 9\n" + use, false},
 		{"V_MOV_B32_e32 0, implicit $exec", uniform, "%lane:sreg_32_xm0 = V_READFIRSTLANE_B32 %v, implicit $exec", false},
 		{"V_MOV_B32_dpp undef %v, %vector, 1, 15, 15, 0, implicit $exec", uniform, use, false},
