@@ -10,6 +10,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/review"
+	"github.com/occubench/occubench/internal/runner"
 	"github.com/occubench/occubench/store"
 )
 
@@ -84,7 +85,7 @@ func (a *app) diff(ctx context.Context, d diff, args []string) error {
 	})
 }
 
-func (a *app) measureSides(ctx context.Context, db *store.Store, d *diff, p plan) (pair review.Pair, err error) {
+func (a *app) measureSides(ctx context.Context, db *store.Store, d *diff, p runner.Plan) (pair review.Pair, err error) {
 	measure := func(side diffSide, e engine.Engine) (engine.Run, error) {
 		if p.CacheKey = side.cacheKey; d.name != "" {
 			p.Run.Name = d.name + "-" + side.role

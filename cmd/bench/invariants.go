@@ -15,6 +15,7 @@ import (
 	"github.com/occubench/occubench/internal/checker"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/runner"
 	"github.com/occubench/occubench/reports"
 )
 
@@ -42,13 +43,13 @@ func (v *invariants) configure(file *config.File) (err error) {
 }
 
 // addViolations checks head on each corpus, and adds what base does not have too.
-func (a *app) addViolations(ctx context.Context, r *reports.Report, v invariants, plans []plan, base, head engine.Engine) {
+func (a *app) addViolations(ctx context.Context, r *reports.Report, v invariants, plans []runner.Plan, base, head engine.Engine) {
 	if len(v.rules) == 0 {
 		return
 	}
 	checked := false
 	for _, p := range plans {
-		files := p.files
+		files := p.Files
 		if len(v.include) > 0 {
 			var err error
 			if files, err = corpus.Open(p.Run.CorpusPath, v.include); err != nil {

@@ -36,12 +36,6 @@ type measurement struct {
 	given                          func(flag string) bool
 }
 
-// plan is one run that is yet to be made.
-type plan struct {
-	runner.Config
-	files *corpus.Corpus
-}
-
 // addProcessFlags declares how an engine's processes are run.
 func addProcessFlags(cmd *cobra.Command, opts *engine.Options, jobs *int) {
 	addFlag(cmd, jobs, "jobs", strconv.Itoa(runtime.GOMAXPROCS(0)), "work on `N` files at once", config.ParsePositive)
@@ -75,7 +69,7 @@ func unlessGiven[T any](given func(string) bool, flag string, value *T, fromFile
 }
 
 // plans returns a run for the corpus that args name, or for each one in bench.toml.
-func (m measurement) plans(file *config.File, args []string) ([]plan, error) {
+func (m measurement) plans(file *config.File, args []string) ([]runner.Plan, error) {
 	unlessGiven(m.given, "jobs", &m.Jobs, cmp.Or(file.Jobs, m.Jobs))
 	unlessGiven(m.given, "timeout", &m.Options.Timeout, file.Timeout)
 	unlessGiven(m.given, "memory", &m.Options.Memory, file.Memory)
@@ -102,9 +96,9 @@ func (m measurement) plans(file *config.File, args []string) ([]plan, error) {
 	if len(corpora) > 1 && m.Run.Corpus != "" {
 		return nil, fmt.Errorf("%s has no corpus %q", file.Path, m.Run.Corpus)
 	}
-	plans := make([]plan, len(corpora))
+	plans := make([]runner.Plan, len(corpora))
 	for i, c := range corpora {
-		p := plan{Config: m.Config}
+		p := runner.Plan{Config: m.Config}
 		unlessGiven(m.given, "target", &p.Run.Targets, c.Targets)
 		unlessGiven(m.given, "depth", &p.Run.Depth, c.Depth)
 		unlessGiven(m.given, "include", &p.Run.Include, c.Include)
@@ -112,10 +106,10 @@ func (m measurement) plans(file *config.File, args []string) ([]plan, error) {
 		if len(p.Run.Targets) == 0 {
 			return nil, fmt.Errorf("no target: give --target, or targets in %s", config.Name)
 		}
-		if p.files, err = corpus.Open(c.Path, p.Run.Include); err != nil {
+		if p.Files, err = corpus.Open(c.Path, p.Run.Include); err != nil {
 			return nil, err
 		}
-		p.Run.Corpus, p.Run.CorpusPath = cmp.Or(p.Run.Corpus, c.Name, p.files.Name), c.Path
+		p.Run.Corpus, p.Run.CorpusPath = cmp.Or(p.Run.Corpus, c.Name, p.Files.Name), c.Path
 		if len(corpora) > 1 {
 			p.Run.Corpora = file.CorpusNames()
 		}
@@ -125,10 +119,10 @@ func (m measurement) plans(file *config.File, args []string) ([]plan, error) {
 }
 
 // measure makes one run and sums it up on standard error.
-func (a *app) measure(ctx context.Context, db *store.Store, e engine.Engine, p plan) (runner.Summary, error) {
+func (a *app) measure(ctx context.Context, db *store.Store, e engine.Engine, p runner.Plan) (runner.Summary, error) {
 	p.Progress = a.stderr
 	a.note("Measuring %s with %s (%s) for %s", p.Run.Corpus, e.Identity().Command, e.Identity().Version, strings.Join(p.Run.Targets, ", "))
-	summary, runErr := runner.Run(ctx, db, e, p.files, p.Config)
+	summary, runErr := runner.Run(ctx, db, e, p.Files, p.Config)
 	if runErr != nil && !errors.Is(runErr, runner.ErrNothingMeasured) {
 		return summary, runErr
 	}
@@ -144,7 +138,7 @@ func (a *app) measure(ctx context.Context, db *store.Store, e engine.Engine, p p
 }
 
 // measureAll goes on after a corpus in which nothing could be measured, and then says so.
-func (a *app) measureAll(ctx context.Context, db *store.Store, e engine.Engine, plans []plan) (runs []engine.RunSummary, err error) {
+func (a *app) measureAll(ctx context.Context, db *store.Store, e engine.Engine, plans []runner.Plan) (runs []engine.RunSummary, err error) {
 	var empty error
 	for _, p := range plans {
 		summary, err := a.measure(ctx, db, e, p)

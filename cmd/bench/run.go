@@ -69,7 +69,7 @@ func (r *runFlags) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&r.branch, "branch", "", "the main `BRANCH`, for the merge base (default $GITHUB_BASE_REF, else main, master or trunk)")
 }
 
-func (a *app) prepareRuns(ctx context.Context, r runFlags, args []string) (engine.Engine, []plan, error) {
+func (a *app) prepareRuns(ctx context.Context, r runFlags, args []string) (engine.Engine, []runner.Plan, error) {
 	file, err := a.config()
 	if err != nil {
 		return nil, nil, err

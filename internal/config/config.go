@@ -110,6 +110,16 @@ type Check struct {
 	Base           string // the engine whose violations are not new
 }
 
+// Made reports whether a run's command is this engine's, wherever it was built.
+func (e Engine) Made(run engine.Run) bool {
+	ours, err := shellquote.Split(e.Command)
+	theirs, otherErr := shellquote.Split(run.Engine.Command)
+	return err == nil && otherErr == nil && slices.EqualFunc(ours, theirs, func(ours, theirs string) bool {
+		path := strings.TrimPrefix(ours, "--llc=")
+		return ours == theirs || strings.Contains(path, "/") && strings.HasSuffix("/"+theirs, "/"+filepath.Clean(path))
+	})
+}
+
 // Nightly says where a night's findings go.
 type Nightly struct {
 	Reports    string // a folder; empty for the default

@@ -9,6 +9,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/config"
 )
 
 func (p Pair) refs() string { return fmt.Sprintf("id:%d id:%d", p.Base.ID, p.Head.ID) }
@@ -42,9 +43,7 @@ func reproduce(p Pair) []string {
 
 // localCommand prefers the head's way to name the same engine: the base's may lie in the nightly's work tree.
 func localCommand(run, head engine.Run) string {
-	program, flags, _ := strings.Cut(run.Engine.Command, " ")
-	ours, ourFlags, _ := strings.Cut(head.Engine.Command, " ")
-	if run.Series == head.Series && flags == ourFlags && strings.Contains(ours, "/") && strings.HasSuffix(program, "/"+strings.TrimPrefix(ours, "./")) {
+	if run.Series == head.Series && (config.Engine{Command: head.Engine.Command}).Made(run) {
 		return head.Engine.Command
 	}
 	return run.Engine.Command

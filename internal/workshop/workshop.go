@@ -145,6 +145,20 @@ func (w *Workshop) tip(ctx context.Context) (tip string, err error) {
 	return "", fmt.Errorf("%s has no branch %q", git.Redact(w.url), w.engine.Branch)
 }
 
+// Resolve is for a revision that the user names. One that was never pushed comes from their checkout.
+func (w *Workshop) Resolve(ctx context.Context, revision string) (string, error) {
+	hash, err := w.Mirror.Resolve(ctx, revision)
+	if err == nil || w.engine.Repo == "" {
+		return hash, err
+	}
+	checkout, pathErr := filepath.Abs(w.engine.Repo)
+	if hash, err = git.Repo(checkout).Resolve(ctx, revision); err != nil || pathErr != nil {
+		return "", cmp.Or(pathErr, err)
+	}
+	_, err = w.Mirror.Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", checkout, hash)
+	return hash, err
+}
+
 // Trusts reports whether text is the hash of a commit on the engine's branch or under a tag.
 // Building runs the commit's code, so a commit that someone else names must pass this.
 func (w *Workshop) Trusts(ctx context.Context, text string) bool {

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/nightly"
+	"github.com/occubench/occubench/internal/runner"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
+)
+
+func init() { register(historyGroup, (*app).nightlyCommand) }
+
+// nightlyFlags holds the flags of its command.
+type nightlyFlags struct {
+	nightly.Config
+	measurement measurement
+	judgement   judgement
+	engine      string
+}
+
+func (a *app) nightlyCommand() *cobra.Command {
+	var f nightlyFlags
+	cmd := &cobra.Command{
+		Use:   "nightly",
+		Short: "Build, measure and judge the newest revision of an engine",
+		Long: `Fetch the engine of bench.toml, build its newest commit in a work tree of bench's own, measure every
+corpus, compare with the night before and with the pinned release, write the reports, and tell the
+webhook of new regressions. It is safe to run twice, and after a crash it goes on where it was.
+Exit status: 0 fine, 1 a regression against either, 2 no verdict, as when the commit does not build.`,
+		Example: "  bench nightly\n  bench nightly --revision main~500   # fill in the past",
+		Args:    arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := a.configureNight(&f); err != nil {
+				return err
+			}
+			return a.withStore(cmd.Context(), func(db *store.Store) error {
+				f.Measure = func(ctx context.Context, e engine.Engine, p runner.Plan) (runner.Summary, error) {
+					return a.measure(ctx, db, e, p)
+				}
+				outcome, err := nightly.Run(cmd.Context(), db, f.Config)
+				return a.printNight(outcome, err)
+			})
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.engine, "engine", "", "the engine's `NAME` in bench.toml, if it has several")
+	flags.StringVar(&f.Revision, "revision", "", "measure this `COMMIT` instead of the newest")
+	flags.BoolVar(&f.Force, "force", false, "measure the commit even if that has been done, as after a change to the corpus")
+	flags.StringVar(&f.Reports, "reports", "", "the `DIR` for reports (default as in bench.toml, else reports under $BENCH_HOME)")
+	f.measurement.addFlags(cmd)
+	addWorkerFlags(cmd, &f.measurement.Config)
+	f.judgement.addGateFlags(cmd)
+	a.addFormatFlag(cmd)
+	return cmd
+}
+
+func (a *app) configureNight(f *nightlyFlags) error {
+	file, err := a.config()
+	if err != nil {
+		return err
+	}
+	if file.Path == "" {
+		return errors.New("there is no bench.toml here to say what to build and measure; see docs/nightly.md, or give --config")
+	}
+	if f.Engine, err = file.Engine(f.engine); err != nil {
+		return err
+	}
+	if f.Plans, err = f.measurement.plans(file, nil); err != nil {
+		return err
+	}
+	if f.Home, err = homeDir(); err != nil {
+		return err
+	}
+	if name := file.Nightly.WebhookEnv; name != "" {
+		if f.Webhook = os.Getenv(name); nightly.CheckWebhook(f.Webhook) != nil {
+			return fmt.Errorf("the variable that webhook_env names in %s must hold the webhook's http or https URL", file.Path)
+		}
+	}
+	f.Reports, f.Link, f.Progress = cmp.Or(f.Reports, file.Nightly.Reports, filepath.Join(f.Home, "reports")), file.Nightly.Link, a.stderr
+	err = a.configure(&f.judgement)
+	f.Gates = f.judgement.Options
+	return err
+}
+
+func (a *app) printNight(outcome nightly.Outcome, err error) error {
+	regressed := false
+	for i, r := range outcome.Reports() {
+		// Two documents in a row would be neither CSV nor JSON. The folder of reports has both.
+		if i > 0 && a.format != reports.CSV && a.format != reports.JSON {
+			fmt.Fprintln(a.stdout)
+		}
+		if i == 0 || a.format != reports.CSV && a.format != reports.JSON {
+			err = errors.Join(err, a.publish(*r, judgement{}))
+		}
+		regressed, err = regressed || r.Regressed(), errors.Join(err, r.Problem)
+		if r.Problem == nil {
+			err = errors.Join(err, r.Err())
+		}
+	}
+	if err == nil && regressed {
+		return errFinding
+	}
+	return err
+}

@@ -1,0 +1,155 @@
+package bisect
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/runner"
+	"github.com/occubench/occubench/internal/workshop"
+)
+
+const unbuilt = "does not build"
+
+// runName is that of our own runs, which are in no series. It covers how the engine is made.
+func (b *bisection) runName() string {
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", b.Engine.Command, b.Engine.Build, b.Engine.CacheKey))
+	return fmt.Sprintf("bisect-%x", digest[:4])
+}
+
+// fileName is what the file is called in our own runs, where it is alone and not compressed.
+func (b *bisection) fileName() string {
+	name := path.Base(b.HeadRow.File)
+	if extension := strings.ToLower(path.Ext(name)); extension == ".gz" || extension == ".zst" {
+		name = name[:len(name)-len(extension)]
+	}
+	return name
+}
+
+func (b *bisection) inputHash() string { return cmp.Or(b.HeadRow.InputHash, b.BaseRow.InputHash) }
+
+// recall reads the commits that this engine has been measured at, by a nightly or an earlier bisection.
+func (b *bisection) recall(ctx context.Context) error {
+	runs, err := b.db.Runs(ctx)
+	if err != nil {
+		return err
+	}
+	for _, run := range runs {
+		i, file := slices.Index(b.commits, run.Source.Commit), b.HeadRow.File
+		switch {
+		case i < 0 || b.readings[i].value != "" || run.Source.Dirty || run.Depth != b.Head.Depth || run.Retarget != b.Head.Retarget:
+			continue
+		case run.Name == b.runName():
+			file = b.fileName()
+		case !b.Engine.Made(run.Run) || run.ID != b.Base.ID && run.ID != b.Head.ID && (run.Series != b.Head.Series || !run.InSeries()):
+			continue
+		}
+		if run.Unbuilt {
+			b.readings[i] = reading{run: run.ID, obstacle: unbuilt}
+		} else if run.State == engine.Finished {
+			row, err := b.rowOf(ctx, run.Run, file)
+			if err != nil {
+				return err
+			}
+			if r := b.read(run.Run, row); r.value != "" && row.InputHash == b.inputHash() {
+				b.readings[i] = r
+			}
+		}
+	}
+	return nil
+}
+
+// rowOf returns the function's row, or its file's, or the zero row.
+func (b *bisection) rowOf(ctx context.Context, run engine.Run, file string) (engine.Row, error) {
+	results, err := b.db.FileResults(ctx, run, b.HeadRow.Target, file)
+	for _, row := range results.Rows {
+		if row.Name == b.function || row.Name == "" {
+			return row, err
+		}
+	}
+	return engine.Row{}, err
+}
+
+// measure builds a commit, compiles the one file with it, and stores that as a run.
+func (b *bisection) measure(ctx context.Context, i int) error {
+	dir, err := os.MkdirTemp("", "bench-bisect-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	files, err := b.loneFile(ctx, dir)
+	if err != nil {
+		return err
+	}
+	run, err := b.shop.Label(ctx, b.commits[i])
+	if err != nil {
+		return err
+	}
+	run.Name, run.Series, run.Source.Ancestry = b.runName(), "", nil
+	run.Corpus, run.Targets, run.Depth, run.Retarget = b.Head.Corpus, []string{b.HeadRow.Target}, b.Head.Depth, b.Head.Retarget
+
+	b.result.Builds++
+	built, err := b.shop.Build(ctx, b.commits[i], b.Options.Timeout)
+	if failure, ok := errors.AsType[*workshop.BuildError](err); ok {
+		fmt.Fprintf(b.Progress, "Stepping over it: %v\n", failure)
+		run.Engine.Command = b.Engine.Command
+		run, err = b.db.Unbuilt(ctx, run, failure.Cause)
+		b.readings[i] = reading{run: run.ID, obstacle: unbuilt}
+		return err
+	} else if err != nil {
+		return err
+	}
+	options := engine.Options{Remats: true, Listings: true, Timeout: b.Options.Timeout, Memory: b.Options.Memory}
+	summary, err := runner.Run(ctx, b.db, built.Engine, files, runner.Config{Run: run, Options: options, Jobs: 1, CacheKey: built.CacheKey})
+	if err != nil && !errors.Is(err, runner.ErrNothingMeasured) {
+		return err
+	}
+	row, err := b.rowOf(ctx, summary.Run, b.fileName())
+	b.readings[i] = b.read(summary.Run, row)
+	fmt.Fprintf(b.Progress, "%.12s: %s %s\n", b.commits[i], b.Metric, cmp.Or(b.readings[i].value, "not read, since "+b.readings[i].obstacle))
+	return err
+}
+
+// loneFile writes the input into dir, from the database or else from the corpus.
+func (b *bisection) loneFile(ctx context.Context, dir string) (*corpus.Corpus, error) {
+	content, err := b.db.Input(ctx, b.inputHash())
+	if err != nil {
+		if content, err = b.readFromCorpus(); err != nil {
+			return nil, fmt.Errorf("the database no longer has %s, and %w", b.HeadRow.File, err)
+		}
+	}
+	name := filepath.Join(dir, b.fileName())
+	if err := os.WriteFile(name, content, 0o600); err != nil {
+		return nil, err
+	}
+	return corpus.Open(name, nil)
+}
+
+func (b *bisection) readFromCorpus() ([]byte, error) {
+	if b.Head.CorpusPath == "" {
+		return nil, errors.New("bench.toml does not say where its corpus is")
+	}
+	files, err := corpus.Open(b.Head.CorpusPath, nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range files.Files {
+		if file.Path == b.HeadRow.File {
+			in, err := file.Read()
+			if hash := fmt.Sprintf("%x", sha256.Sum256(in.Content)); err == nil && b.inputHash() != "" && hash != b.inputHash() {
+				err = errors.New("the corpus's copy has changed")
+			}
+			return in.Content, err
+		}
+	}
+	return nil, errors.New("neither has the corpus")
+}

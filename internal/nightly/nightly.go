@@ -1,0 +1,172 @@
+// Package nightly builds and measures the newest revision of an engine, and reports on it.
+// Each step first looks whether it has been done, so a night can be started again at any point.
+package nightly
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/runner"
+	"github.com/occubench/occubench/internal/workshop"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
+)
+
+// namePrefix marks the runs that a nightly made.
+const namePrefix = "nightly-"
+
+// Config describes a night.
+type Config struct {
+	Engine   config.Engine
+	Plans    []runner.Plan // one for each corpus
+	Revision string        // empty for the tip of the engine's branch
+	Force    bool          // measure even a commit that has been measured
+	Gates    reports.Options
+
+	Home     string // for the work trees
+	Reports  string // the folder for reports
+	Webhook  string // a secret URL; empty for none
+	Link     string // where bench serve is
+	Progress io.Writer
+	// Measure makes one run. Its errors are those of [runner.Run].
+	Measure func(context.Context, engine.Engine, runner.Plan) (runner.Summary, error)
+}
+
+// Outcome is what a night found.
+type Outcome struct {
+	// Night is against the night before. It is nil if the series starts here.
+	Night *reports.Report
+	// Drift is against the pinned release, or nil if there is none.
+	Drift *reports.Report
+}
+
+// Reports lists those that there are.
+func (o Outcome) Reports() []*reports.Report {
+	return slices.DeleteFunc([]*reports.Report{o.Night, o.Drift}, func(r *reports.Report) bool { return r == nil })
+}
+
+type night struct {
+	Config
+	db   *store.Store
+	shop *workshop.Workshop
+}
+
+// Run does one night. With an error, the outcome holds what could still be said.
+func Run(ctx context.Context, db *store.Store, c Config) (Outcome, error) {
+	n := &night{Config: c, db: db}
+	var err error
+	if n.shop, err = workshop.Open(ctx, c.Home, c.Engine, "nightly", c.Progress); err != nil {
+		return Outcome{}, err
+	}
+	defer n.shop.Close()
+
+	commit, err := n.shop.Update(ctx)
+	if err == nil && c.Revision != "" {
+		commit, err = n.shop.Mirror.Resolve(ctx, c.Revision)
+	}
+	var runs []engine.Run
+	if err == nil {
+		runs, err = n.measure(ctx, commit)
+	}
+	if ctx.Err() != nil {
+		return Outcome{}, context.Cause(ctx)
+	}
+	if err != nil {
+		// Whoever opens the latest report must not find an earlier night's pass.
+		failed := Outcome{Night: &reports.Report{Title: n.Engine.Series, Problem: err}}
+		return Outcome{}, errors.Join(err, n.write(failed, latest), n.announceEarlier(ctx, nil))
+	}
+	earlier := n.announceEarlier(ctx, runs)
+	outcome, err := n.conclude(ctx, runs, true)
+	return outcome, errors.Join(earlier, err)
+}
+
+func (n *night) note(format string, args ...any) {
+	fmt.Fprintln(n.Progress, reports.Printable(fmt.Sprintf(format, args...)))
+}
+
+func (n *night) timeout() time.Duration { return n.Plans[0].Options.Timeout }
+
+// measure returns a finished run of each corpus at the commit, and builds only if one is missing.
+func (n *night) measure(ctx context.Context, commit string) ([]engine.Run, error) {
+	label, err := n.shop.Label(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	label.Name = fmt.Sprintf("%s%s-%.12s", namePrefix, n.Engine.Name, commit)
+	stored, err := n.db.Runs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var built workshop.Built
+	runs := make([]engine.Run, len(n.Plans))
+	for i, p := range n.Plans {
+		p = labelled(p, label)
+		if runs[i] = newestLike(stored, p.Run, engine.Finished); runs[i].ID != 0 && !n.Force {
+			n.note("Run %d has measured %s at %.12s already", runs[i].ID, p.Run.Corpus, commit)
+			continue
+		}
+		if built.Engine == nil {
+			if built, err = n.shop.Build(ctx, commit, n.timeout()); err != nil {
+				return nil, errors.Join(err, n.storeUnbuilt(ctx, stored, label, err))
+			}
+		}
+		if runs[i], err = n.measureWith(ctx, built, p); err != nil {
+			return nil, err
+		}
+	}
+	return runs, nil
+}
+
+func (n *night) measureWith(ctx context.Context, built workshop.Built, p runner.Plan) (engine.Run, error) {
+	p.CacheKey, p.Buildable = cmp.Or(built.CacheKey, p.CacheKey), n.Engine
+	summary, err := n.Measure(ctx, built.Engine, p)
+	if errors.Is(err, runner.ErrNothingMeasured) {
+		err = nil // the comparison will show what broke
+	}
+	return summary.Run, err
+}
+
+func labelled(p runner.Plan, label engine.Run) runner.Plan {
+	p.Run.Name, p.Run.Series, p.Run.Revision, p.Run.Date, p.Run.Source = label.Name, label.Series, label.Revision, label.Date, label.Source
+	p.Run.Retarget = p.Options.Retarget
+	return p
+}
+
+// newestLike returns the newest run in a state that measured what want would, or the zero run.
+func newestLike(stored []engine.RunSummary, want engine.Run, state engine.RunState) engine.Run {
+	for _, r := range stored {
+		if r.State == state && r.Name == want.Name && r.PR == 0 && r.Source.Commit == want.Source.Commit && r.Line() == want.Line() &&
+			r.Retarget == want.Retarget && slices.Equal(r.Targets, want.Targets) && slices.Equal(r.Include, want.Include) &&
+			(state != engine.Aborted || r.Unbuilt) {
+			return r.Run
+		}
+	}
+	return engine.Run{}
+}
+
+// storeUnbuilt records, once, a commit that is at fault. The next nightly tries it again all the same.
+func (n *night) storeUnbuilt(ctx context.Context, stored []engine.RunSummary, label engine.Run, cause error) error {
+	failure, ok := errors.AsType[*workshop.BuildError](cause)
+	if !ok {
+		return nil
+	}
+	for _, p := range n.Plans {
+		run := labelled(p, label).Run
+		if newestLike(stored, run, engine.Aborted).ID != 0 || newestLike(stored, run, engine.Finished).ID != 0 {
+			continue
+		}
+		run.Engine.Command = n.Engine.Command
+		if _, err := n.db.Unbuilt(ctx, run, failure.Cause); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package nightly
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/runner"
+	"github.com/occubench/occubench/internal/workshop"
+)
+
+// ReleaseName is the name of the runs of an engine's pinned release. They are in no series:
+// a release lies on a branch of its own, and would show as two false steps.
+func ReleaseName(e config.Engine) string { return e.Name + "@" + e.Release }
+
+// releaseRuns returns a run of the pinned release for each head. It builds the release only
+// if a head has inputs that the release has not been measured on.
+func (n *night) releaseRuns(ctx context.Context, heads []engine.Run) ([]engine.Run, error) {
+	commit, err := n.shop.Mirror.Resolve(ctx, n.Engine.Release)
+	if err != nil {
+		return nil, err
+	}
+	label, err := n.shop.Label(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	label.Name, label.Series, label.Revision, label.Source.Ancestry = ReleaseName(n.Engine), "", n.Engine.Release, nil
+	stored, err := n.db.Runs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	runs := make([]engine.Run, len(heads))
+	var stale []int
+	for i, head := range heads {
+		runs[i] = newestLike(stored, labelled(n.Plans[i], label).Run, engine.Finished)
+		if current, err := n.sameInputs(ctx, runs[i], head); err != nil {
+			return nil, err
+		} else if !current {
+			stale = append(stale, i)
+		}
+	}
+	if len(stale) == 0 {
+		return runs, nil
+	}
+
+	shop, err := workshop.Open(ctx, n.Home, n.Engine, "release", n.Progress)
+	if err != nil {
+		return nil, err
+	}
+	defer shop.Close()
+	built, err := shop.Build(ctx, commit, n.timeout())
+	for _, i := range stale {
+		if err == nil {
+			runs[i], err = n.measureWith(ctx, built, withoutWorkersOnly(labelled(n.Plans[i], label)))
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the release %s: %w", n.Engine.Release, err)
+	}
+	return runs, nil
+}
+
+// withoutWorkersOnly is for a release that need not be under a tag, which no worker would build.
+func withoutWorkersOnly(p runner.Plan) runner.Plan {
+	p.WorkersOnly = false
+	return p
+}
+
+func (n *night) sameInputs(ctx context.Context, release, head engine.Run) (bool, error) {
+	if release.ID == 0 {
+		return false, nil
+	}
+	before, after, err := n.db.Differences(ctx, release, head)
+	inputs := func(rows []engine.Row) [][3]string {
+		list := make([][3]string, len(rows))
+		for i, row := range rows {
+			list[i] = [3]string{row.Target, row.File, row.InputHash}
+		}
+		return slices.Compact(list)
+	}
+	return slices.Equal(inputs(before.Rows), inputs(after.Rows)), err
+}
