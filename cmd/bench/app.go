@@ -11,6 +11,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -47,7 +48,16 @@ func (a *app) rules() (reports.Rules, error) {
 }
 
 // afterRun brings the history of a run's series up to date.
-func (a *app) afterRun(ctx context.Context, db *store.Store, run engine.Run) error { return nil }
+func (a *app) afterRun(ctx context.Context, db *store.Store, run engine.Run) error {
+	file, err := a.config()
+	switch {
+	case err != nil || !run.InSeries():
+		return err
+	case file.Path == "":
+		return history.CatchUp(ctx, db, run.Line()) // under the gates that it has
+	}
+	return history.Update(ctx, db, run.Line(), file.Rules)
+}
 
 func homeDir() (string, error) {
 	if dir := os.Getenv("BENCH_HOME"); dir != "" {

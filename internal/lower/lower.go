@@ -3,13 +3,14 @@ package lower
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -68,9 +69,13 @@ func lowerFile(ctx context.Context, e *llc.Engine, file corpus.File, output stri
 		return "", "", err
 	}
 	if lowered.Status == engine.OK {
-		return engine.OK, "", writeWhole(output, lowered.MIR)
+		err := writeWhole(output, lowered.MIR)
+		if errors.Is(err, syscall.ENAMETOOLONG) {
+			return engine.Failed, "the name of its MIR would be too long", nil
+		}
+		return engine.OK, "", err
 	}
-	if _, err := os.Stat(output); !errors.Is(err, fs.ErrNotExist) && file.Format != engine.MIR {
+	if _, err := os.Stat(output); err == nil && file.Format != engine.MIR {
 		lowered.Reason += "; its MIR from an earlier time is still there"
 	}
 	return lowered.Status, lowered.Reason, nil
@@ -81,7 +86,7 @@ func writeWhole(name string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
-	partial := name + ".partial"
+	partial := filepath.Join(filepath.Dir(name), "."+rand.Text()+".partial")
 	defer os.Remove(partial)
 	if err := os.WriteFile(partial, data, 0o666); err != nil {
 		return err

@@ -5,12 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/occubench/occubench/internal/explain"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
 
-const mostExamples = 3
+const (
+	mostExamples = 3
+	exampleLines = 24
+)
 
 // Compare judges a pair, with the acceptances and timings that are stored for it.
 func Compare(ctx context.Context, db *store.Store, p Pair, opts reports.Options) (*reports.Comparison, error) {
@@ -65,6 +70,15 @@ func Report(ctx context.Context, db *store.Store, pairs []Pair, opts reports.Opt
 	return r
 }
 
-func examplesOf(ctx context.Context, db *store.Store, p Pair, rows []reports.RowPair) []reports.Example {
-	return nil
+func examplesOf(ctx context.Context, db *store.Store, p Pair, rows []reports.RowPair) (examples []reports.Example) {
+	for _, pair := range rows {
+		example := reports.Example{Corpus: p.Head.Corpus, Target: pair.Head.Target, File: pair.Head.File, Function: pair.Head.Name}
+		if e, err := explain.Function(ctx, db, p.Base.Run, p.Head, pair.Base, pair.Head); err != nil {
+			example.Cause = "It could not be explained: " + err.Error() // the verdict stands without it
+		} else {
+			example.Cause, example.Diff = e.Cause(), strings.Join(e.DiffExcerpt(exampleLines), "\n")
+		}
+		examples = append(examples, example)
+	}
+	return examples
 }
