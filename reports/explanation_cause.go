@@ -165,7 +165,7 @@ func (p PressureChange) origin() string {
 	start := fmt.Sprintf("The final code differs by %+d and the peak by %+d, so ", total, early)
 	switch late := total - early; {
 	case early*total <= 0:
-		return start + "the change arose after scheduling, most likely in register allocation."
+		return start + "the change arose after scheduling, in or around register allocation."
 	case late*total <= 0:
 		return start + "the change arose in the scheduler or before it."
 	default:

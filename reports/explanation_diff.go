@@ -43,7 +43,7 @@ func (d *CodeDiff) window(most int) []DiffLine {
 	weight := func(line DiffLine) int {
 		switch {
 		case line.Telling:
-			return most // more than any number of other lines
+			return most + 1 // more than any number of other lines
 		case line.Mark == '-' || line.Mark == '+':
 			return 1
 		}
