@@ -99,7 +99,7 @@ func (h *explanationHTML) table(t table) {
 		}
 		h.WriteString("</tr>\n")
 	}
-	h.WriteString("<table>\n")
+	h.WriteString(`<table cellpadding="4">` + "\n")
 	row("th", func(i int) string { return t.columns[i].title })
 	for _, cells := range t.rows {
 		row("td", func(i int) string { return cells[i] })

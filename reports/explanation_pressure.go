@@ -61,7 +61,7 @@ func (p PressureChange) excess(c namedCurve) string {
 		return ""
 	}
 	over := slices.DeleteFunc(slices.Clone(c.Registers), func(n int) bool { return n <= budget })
-	return fmt.Sprintf("; over budget at %d of %d", len(over), len(c.Registers))
+	return fmt.Sprintf("; %d of %d instructions are over budget", len(over), len(c.Registers))
 }
 
 // overhead says why the final code's count is not the peak.
