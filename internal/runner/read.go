@@ -11,7 +11,7 @@ import (
 
 // The corpus passes through memory in chunks of about this size.
 const (
-	chunkBytes = 16 << 20
+	chunkBytes = 8 << 20
 	chunkFiles = 1000
 	maxReaders = 4
 )

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -54,11 +55,11 @@ func TestWorkerThatStallsBeforeItsCommitAndComesBack(t *testing.T) {
 	p := s.proxy()
 	first := role{Database: p.database}.start(t)
 	stalled, back := make(chan struct{}), make(chan struct{})
-	p.beforeSaving.Store(new(func() {
+	p.trap.Store(&trap{"INSERT INTO run_files", func(_, _ net.Conn) {
 		first.signal(syscall.SIGSTOP)
 		close(stalled)
 		<-back
-	}))
+	}})
 	run := role{Database: s.private(), Corpus: s.corpus, WorkersOnly: true}.start(t)
 	<-stalled
 	second := role{Database: s.private()}.start(t)
@@ -70,6 +71,28 @@ func TestWorkerThatStallsBeforeItsCommitAndComesBack(t *testing.T) {
 	role{Database: s.private(), Corpus: s.corpus, WorkersOnly: true}.start(t).awaitSuccess(t)
 	if finished, _ := s.checkRuns(); finished != 2 {
 		t.Errorf("%d runs finished", finished)
+	}
+}
+
+func TestCommitOrItsAnswerIsLost(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, 4)
+	runs := 0
+	for _, statement := range []string{"INSERT INTO river_job", "INSERT INTO run_files", "UPDATE runs SET state = $2"} {
+		for _, lose := range []func(client, server net.Conn){
+			func(_, server net.Conn) { server.Close() },
+			func(client, _ net.Conn) { client.Close() },
+		} {
+			p := s.proxy()
+			p.trap.Store(&trap{statement, lose})
+			role{Database: p.database, Corpus: s.corpus}.start(t).awaitSuccess(t)
+			if runs++; p.trap.Load() != nil {
+				t.Errorf("no transaction had %q", statement)
+			}
+		}
+	}
+	if finished, interrupted := s.checkRuns(); finished != runs || interrupted != 0 {
+		t.Errorf("%d of %d runs finished, and %d are interrupted", finished, runs, interrupted)
 	}
 }
 

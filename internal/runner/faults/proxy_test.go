@@ -18,11 +18,16 @@ const socketName = ".s.PGSQL.5432"
 // proxy stands between one process and the test's own database server.
 type proxy struct {
 	database store.Config
-	// beforeSaving is called once, while a transaction that stores results has only its commit to come.
-	beforeSaving atomic.Pointer[func()]
+	trap     atomic.Pointer[trap]
 
 	mutex sync.Mutex
 	conns []net.Conn
+}
+
+// trap springs once, when the commit of a transaction with some statement is on its way to the server.
+type trap struct {
+	statement string
+	spring    func(client, server net.Conn)
 }
 
 // shortDir returns a folder in which a socket's path stays within its limit.
@@ -67,15 +72,15 @@ func (p *proxy) relay(client net.Conn, socket string) {
 		client.Close()
 	}()
 	buffer := make([]byte, 64<<10)
-	for saving := false; ; {
+	for armed := false; ; {
 		n, err := client.Read(buffer)
 		if err != nil {
 			return
 		}
-		saving = saving || bytes.Contains(buffer[:n], []byte("INSERT INTO run_files"))
-		if saving && bytes.Contains(buffer[:n], []byte("commit\x00")) {
-			if hook := p.beforeSaving.Swap(nil); hook != nil {
-				(*hook)()
+		if trap := p.trap.Load(); trap != nil {
+			armed = armed || bytes.Contains(buffer[:n], []byte(trap.statement))
+			if armed && bytes.Contains(buffer[:n], []byte("commit\x00")) && p.trap.CompareAndSwap(trap, nil) {
+				trap.spring(client, server)
 			}
 		}
 		if _, err := server.Write(buffer[:n]); err != nil {

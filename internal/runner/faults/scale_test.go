@@ -72,7 +72,7 @@ func BenchmarkWorkers(b *testing.B) {
 
 // BenchmarkMillion has the native engine schedule a million function-target pairs, and a tenth of that.
 func BenchmarkMillion(b *testing.B) {
-	const perFile, statements, growthAllowed = 50, 4, 1.5
+	const perFile, statements, growthAllowed = 50, 1, 1.5
 	targets, pairs := []string{"gfx906", "gfx908", "gfx90a"}, 1_000_000
 	if testing.Short() {
 		pairs /= 10
