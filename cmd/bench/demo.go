@@ -1,16 +1,17 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"path/filepath"
+	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/demo"
 	"github.com/occubench/occubench/internal/engines"
-	"github.com/occubench/occubench/internal/sample"
+	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -21,101 +22,88 @@ func (a *app) demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Compare engines on a built-in sample of kernels",
-		Long: `Compare engines on a built-in sample of kernels: two versions of llc, and then the newer
-with the native engine. With one llc, the first pair is that llc with and without its scheduler.
-With none, it is frozen MIR before and after the native engine.
-The regressions that it finds are real, but the exit status is 0.`,
+		Long: `Measure a built-in sample of kernels with each llc that is installed, with the newest one's scheduler
+off and on again, and with the native engine, as the revisions of a series named demo. Then compare
+two versions of llc, and the newer with the native engine. With no llc, it takes frozen MIR through
+the native passes. The regressions that it finds are real, but the exit status is 0.`,
 		Args: arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context()) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx := cmd.Context()
+			a.loaded = config.Default() // a bench.toml that lies here is about something else
+			home, err := homeDir()
+			if err != nil {
+				return err
+			}
+			plan, err := demo.Prepare(ctx, home, a.loaded.Timeout)
+			if err != nil {
+				return err
+			}
+			return a.withStore(ctx, func(db *store.Store) error {
+				if err := a.measureDemo(ctx, db, plan); err != nil {
+					return err
+				}
+				return a.showDemo(ctx, db, plan)
+			})
+		},
 	}
 	a.addFormatFlag(cmd)
 	return cmd
 }
 
-// demoPlan is what the demo does on this machine: each run is compared with the one before.
-type demoPlan struct {
-	folder  string
-	write   func(dir string) error
-	run     engine.Run
-	engines []string
-}
-
-var demoRuns = []string{"demo-old", "demo-new", "demo-native"}
-
-func planDemo(ctx context.Context) demoPlan {
-	installed := engines.InstalledLLC(ctx, defaultTimeout)
-	if len(installed) == 0 {
-		return demoPlan{"sample-mir", sample.WriteMIR, engine.Run{Depth: engine.Sched, Targets: []string{sample.MIRTarget}}, []string{"native --passes=none", "native"}}
-	}
-	old, newest := installed[0].Identity().Command, installed[len(installed)-1].Identity().Command
-	if old == newest {
-		old += " -enable-misched=0"
-	}
-	run := engine.Run{Depth: engine.Full, Targets: []string{"gfx906", "gfx90a", "gfx1100"}}
-	return demoPlan{"sample", sample.Write, run, []string{old, newest, "native --llc=" + newest}}
-}
-
-func (a *app) demo(ctx context.Context) error {
-	home, err := homeDir()
+func (a *app) measureDemo(ctx context.Context, db *store.Store, plan demo.Plan) error {
+	a.loaded.Targets, a.loaded.Depth = plan.Targets, plan.Depth
+	plans, err := measurement{}.plans(a.loaded, []string{plan.Dir})
 	if err != nil {
 		return err
 	}
-	plan := planDemo(ctx)
-	dir := filepath.Join(home, plan.folder)
-	if err := plan.write(dir); err != nil {
-		return err
-	}
-	runs, err := a.measureDemo(ctx, plan, dir)
+	stored, err := db.Runs(ctx)
 	if err != nil {
 		return err
 	}
-	// Two documents in a row would be neither CSV nor JSON.
-	if a.format == reports.CSV || a.format == reports.JSON {
-		runs = runs[:2]
-	}
-	for i := 1; i < len(runs); i++ {
-		a.note("")
-		a.note("$ bench compare %s %s", runs[i-1].Name, runs[i].Name)
-		comparison, err := reports.Compare(runs[i-1], runs[i], reports.Options{})
+	p := plans[0]
+	for _, step := range plan.Steps {
+		p.Run.Name, p.Run.Series, p.Run.Revision = step.Name, demo.Series, step.Revision
+		// A second demo must not tell the same history again.
+		if slices.ContainsFunc(stored, func(r engine.RunSummary) bool {
+			return r.Line() == p.Run.Line() && r.Revision == step.Revision && r.State == engine.Finished
+		}) {
+			if p.Run.Series = ""; step.Name == "" {
+				continue
+			}
+		}
+		e, err := engines.Open(ctx, step.Command, p.Options.Timeout)
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(reports.WriteComparison(a.stdout, a.format, comparison, false), comparison.Err()); err != nil {
+		p.Options.Timings = 0 // it would double the wait
+		if _, err := a.measure(ctx, db, e, p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *app) showDemo(ctx context.Context, db *store.Store, plan demo.Plan) error {
+	comparisons := [][]string{{demo.Old, demo.New}, {demo.New, demo.Native}}
+	// Two documents in a row would be neither CSV nor JSON.
+	if a.format == reports.CSV || a.format == reports.JSON {
+		comparisons = comparisons[:1]
+	}
+	var explain []string
+	for _, refs := range comparisons {
+		a.note("")
+		a.note("$ bench compare %s %s", refs[0], refs[1])
+		pairs, missing := review.Find(ctx, db, refs)
+		r := a.report(ctx, db, judgement{}, pairs, missing)
+		explain, r.Reproduce, r.Explain, r.Accept = append(explain, r.Explain...), nil, nil, nil
+		if err := a.verdict(r, judgement{}); err != nil && !errors.Is(err, errFinding) {
 			return err
 		}
 	}
 	a.note("")
-	a.note("The kernels are in %s. Next, try:", dir)
-	a.note("  bench show demo-new --target %s", plan.run.Targets[0])
-	a.note("  bench compare demo-old demo-new --all")
-	return nil
-}
-
-func (a *app) measureDemo(ctx context.Context, plan demoPlan, dir string) (runs []engine.RunResults, err error) {
-	file := config.Default()
-	file.Targets, file.Depth = plan.run.Targets, plan.run.Depth
-	plans, err := measurement{}.plans(file, []string{dir})
-	if err != nil {
-		return nil, err
+	a.note("The kernels are in %s. Next, try:", plan.Dir)
+	for _, command := range slices.Concat(explain[:min(1, len(explain))], []string{"bench trend --series demo --target " + plan.Targets[0], "bench serve"}) {
+		a.note("  %s", command)
 	}
-	err = a.withStore(ctx, func(db *store.Store) error {
-		for i, command := range plan.engines {
-			e, err := engines.Open(ctx, command, defaultTimeout)
-			if err != nil {
-				return err
-			}
-			plans[0].Run.Name = demoRuns[i]
-			summary, err := a.measure(ctx, db, e, plans[0])
-			if err != nil {
-				return err
-			}
-			results, err := db.Results(ctx, summary.Run)
-			if err != nil {
-				return err
-			}
-			runs = append(runs, results)
-		}
-		return nil
-	})
-	return runs, err
+	return nil
 }
