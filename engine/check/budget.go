@@ -35,13 +35,17 @@ func registerBudget(u *unit, function string) (*fault, error) {
 	if after.Classless() > 0 {
 		return nil, input.Failure("the function has generic registers, whose pressure is unknown")
 	}
-	if len(after.Regs) == 0 && slices.ContainsFunc(after.Blocks, usesRegisters) {
+	if u.isMIR() && len(after.Regs) == 0 && slices.ContainsFunc(after.Blocks, usesRegisters) {
 		return nil, input.Failure("the function's registers are allocated already")
 	}
-	if f := c.missedRemat(after, limits); f != nil {
-		return f, nil
+	f := c.missedRemat(after, limits)
+	if f == nil {
+		f = c.needlessRemat(before, after, limits)
 	}
-	return c.needlessRemat(before, after, limits), nil
+	if f != nil {
+		f.measure = []string{"bench", "pressure", "--target=" + u.opts.Target.Name()}
+	}
+	return f, nil
 }
 
 func usesRegisters(b *program.Block) bool {

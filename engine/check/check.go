@@ -140,6 +140,7 @@ func (c *Checker) File(ctx context.Context, in engine.Input, opts engine.Options
 type fault struct {
 	detail, pass string
 	sides        [2]side
+	measure      []string // the command, if any, that says more about each side than a diff does
 	// blame, if it is set, finds the pass. That is slow, so it waits for the reproducer.
 	blame func() error
 }

@@ -14,7 +14,7 @@ import (
 func temporalDivergence(u *unit, function string) (*fault, error) {
 	spans := [][2]stage.Stage{{stage.Unsunk, stage.Sunk}, {stage.Unscheduled, stage.Scheduled}}
 	if u.isMIR() {
-		if source := u.at(stage.Source); hasPHIs(source.file) {
+		if isSSA(u.at(stage.Source).file) {
 			spans = spans[:1]
 		} else {
 			spans = spans[1:]

@@ -123,8 +123,12 @@ func (f *fault) addCommands(script *strings.Builder, files Reproducer) {
 	filter := fmt.Sprintf(onlyBodies, "")
 	if f.sides[0].Assembly != nil {
 		filter = onlyInstructions
-	} else if !sameInput && f.sides[0].name == "debug" {
+	} else if f.sides[0].name == "debug" {
 		filter = fmt.Sprintf(onlyBodies, withoutDebug)
 	}
-	fmt.Fprintf(script, "\n%s\ncode %s > %s.code\ncode %s > %s.code\ndiff -u %[3]s.code %[5]s.code\n", filter, outputs[0], f.sides[0].name, outputs[1], f.sides[1].name)
+	fmt.Fprintf(script, "\n%s\ncode %s > %s.code\ncode %s > %s.code\ndiff -u %[3]s.code %[5]s.code", filter, outputs[0], f.sides[0].name, outputs[1], f.sides[1].name)
+	if f.measure != nil {
+		fmt.Fprintf(script, " || true\n%s\n%s", run(f.measure, outputs[0]), run(f.measure, outputs[1]))
+	}
+	script.WriteString("\n")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
@@ -153,17 +154,18 @@ func (u *unit) last() stage.Stage {
 				return s
 			}
 		}
-		if hasPHIs(u.at(stage.Source).file) {
+		if isSSA(u.at(stage.Source).file) {
 			return stage.Sunk
 		}
 	}
 	return stage.Final
 }
 
-func hasPHIs(file *mir.File) bool {
+// isSSA tells MIR from the time of sinking from MIR that is ready for the scheduler.
+func isSSA(file *mir.File) bool {
 	for _, f := range file.Functions {
 		for _, block := range f.Blocks {
-			if len(block.Instrs) > 0 && block.Instrs[0].Opcode == "PHI" {
+			if slices.ContainsFunc(block.Instrs, func(in *mir.Instr) bool { return in.Opcode == "PHI" || in.Opcode == "REG_SEQUENCE" }) {
 				return true
 			}
 		}

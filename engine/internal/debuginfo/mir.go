@@ -40,6 +40,8 @@ func StripMIR(file *mir.File) {
 	}
 }
 
+var subprogram = regexp.MustCompile(`!dbg !(\d+)`)
+
 var metadataID = regexp.MustCompile(`(?m)^\s*!(\d+) =`)
 
 // AddToMIR replaces the debug information of a file with a location on each instruction,
@@ -70,13 +72,15 @@ func AddToMIR(file *mir.File) {
 			add(`!%d = !{i32 2, !"Debug Info Version", i32 3}`, flag)
 		}
 		for _, f := range file.Functions {
-			scope, variable, attached := next, next+1, false
-			if module, attached = attach(module, file.IR.Function(f.Name), scope); !attached {
+			scope, variable := 0, next+1
+			if module, scope = attach(module, file.IR.Function(f.Name), next); scope < 0 {
 				continue
+			} else if scope == next {
+				add(`!%d = distinct !DISubprogram(name: "f", file: !%d, line: 1, type: !%d, spFlags: DISPFlagDefinition | DISPFlagOptimized, unit: !%d)`,
+					scope, source, signature, unit)
 			}
-			add(`!%d = distinct !DISubprogram(name: "f", file: !%d, line: 1, type: !%d, spFlags: DISPFlagDefinition | DISPFlagOptimized, unit: !%d, retainedNodes: !{!%d})`,
-				scope, source, signature, unit, variable)
 			add(`!%d = !DILocalVariable(name: "v", scope: !%d, file: !%d, line: 1, type: !%d)`, variable, scope, source, integer)
+			add("!added.variables = !{!%d}", variable) // llc prints only what the module refers to
 			describe(f, scope, variable)
 			next += 2
 		}
@@ -96,28 +100,34 @@ func declareFunctions(file *mir.File) {
 				module.WriteByte(c)
 			}
 		}
-		module.WriteString("\"() {\n    unreachable\n  }\n")
+		module.WriteString("\"() {\n  entry:\n    unreachable\n  }\n")
 	}
 	file.Preamble = "--- |\n" + module.String() + "...\n---\n"
 	file.IR = ir.Scan(module.String())
 }
 
-// attach gives a definition its subprogram, unless it has one.
-func attach(module string, f *ir.Function, scope int) (_ string, attached bool) {
+// attach returns the number of a definition's subprogram, which is fresh if it had none,
+// or -1 if there is no such definition.
+func attach(module string, f *ir.Function, fresh int) (_ string, scope int) {
 	if f == nil {
-		return module, false
+		return module, -1
 	}
-	pattern := regexp.MustCompile(`define [^@]*` + regexp.QuoteMeta(f.Symbol) + `\s*\(`)
-	head := pattern.FindStringIndex(module)
-	if head == nil {
-		return module, false
+	for at := 0; ; {
+		found := strings.Index(module[at:], f.Symbol+"(")
+		if found < 0 {
+			return module, -1
+		}
+		at += found + 1
+		length := strings.Index(module[at:], "{"+f.Body)
+		if length < 0 || !strings.Contains(module[strings.LastIndexByte(module[:at], '\n')+1:at], "define ") {
+			continue
+		}
+		if m := subprogram.FindStringSubmatch(module[at : at+length]); m != nil {
+			scope, _ = strconv.Atoi(m[1])
+			return module, scope
+		}
+		return fmt.Sprintf("%s !dbg !%d %s", module[:at+length], fresh, module[at+length:]), fresh
 	}
-	length := strings.Index(module[head[1]:], "{"+f.Body)
-	if length < 0 || strings.Contains(module[head[1]:head[1]+length], "!dbg") {
-		return module, false
-	}
-	brace := head[1] + length
-	return fmt.Sprintf("%s !dbg !%d %s", module[:brace], scope, module[brace:]), true
 }
 
 // opensBlock is true of what LLVM keeps ahead of any debug instruction.
