@@ -19,6 +19,7 @@ func (p *debugPair) blame(f *fault, last stage.Stage, function string) error {
 	}
 	// What the machine code first shows may have begun earlier.
 	var slots parting
+	var account string
 	switch pass := first.dumps[0].Pass; {
 	case !first.agreed:
 		var inIR parting
@@ -26,10 +27,15 @@ func (p *debugPair) blame(f *fault, last stage.Stage, function string) error {
 			first = inIR
 		}
 	case pass == "greedy" || pass == "virtregrewriter":
+		// The allocator goes by the numbers of slots and registers, in which a difference can outlive itself.
 		slots, err = p.part(last, function, stage.SlotIndexes)
+		if passing := first.earliest[0]; !(slots.found && slots.agreed) && passing.Pass != pass {
+			account = ", whose difference later passes hide until " + pass
+			slots, first.dumps = parting{}, first.earliest
+		}
 	}
 
-	blamed, account := first.dumps, ""
+	blamed := first.dumps
 	if slots.found {
 		blamed, account = slots.dumps, ", which leaves the same code with other slot indexes; the code first differs after "+first.dumps[0].Pass
 	} else if role := blamed[0].Role; role != "" {
@@ -45,9 +51,10 @@ func (p *debugPair) blame(f *fault, last stage.Stage, function string) error {
 
 // parting is the place from which two traces differ to their end.
 type parting struct {
-	dumps  [2]stage.Dump
-	found  bool
-	agreed bool // on some code before that
+	dumps    [2]stage.Dump
+	earliest [2]stage.Dump // the first to differ at all
+	found    bool
+	agreed   bool // on some code before that
 }
 
 func (p *debugPair) part(last stage.Stage, function string, view stage.View) (at parting, err error) {
@@ -69,6 +76,9 @@ func (p *debugPair) part(last stage.Stage, function string, view stage.View) (at
 			at.found, at.agreed = false, at.agreed || a[i].Text != ""
 		} else if !at.found {
 			at.dumps, at.found = [2]stage.Dump{a[i], b[i]}, true
+			if at.earliest[0].Pass == "" {
+				at.earliest = at.dumps
+			}
 		}
 	}
 	return at, nil

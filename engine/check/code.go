@@ -19,8 +19,9 @@ type line struct {
 }
 
 var (
-	irDebug  = regexp.MustCompile(`,? !(dbg|DIAssignID|llvm\.loop) !\d+`)
-	mirDebug = regexp.MustCompile(`,? debug-(instr-number \d+|location (!\d+|(distinct )?!DILocation\(.*?\)+|<0x\w+>))`)
+	frameLine = regexp.MustCompile(`^(Frame Objects:|fi#|(save/restore|save|restore) points)`)
+	irDebug   = regexp.MustCompile(`,? !(dbg|DIAssignID|llvm\.loop) !\d+`)
+	mirDebug  = regexp.MustCompile(`,? debug-(instr-number \d+|location (!\d+|(distinct )?!DILocation\(.*?\)+|<0x\w+>))`)
 )
 
 // listing reduces MIR or IR, as printed or as dumped, to what can bear on the code.
@@ -40,7 +41,7 @@ func listing(text string) (lines []line) {
 		if strings.HasPrefix(text, "BUNDLE ") {
 			text = "BUNDLE {" // its operands only repeat those of its content
 		}
-		if text != "" && text[0] != '#' && !strings.HasPrefix(text, "DBG_") && !strings.Contains(text, "@llvm.dbg.") {
+		if text != "" && text[0] != '#' && !frameLine.MatchString(text) && !strings.HasPrefix(text, "DBG_") && !strings.Contains(text, "@llvm.dbg.") {
 			lines = append(lines, line{text, canonical(text, numbers)})
 		}
 	}

@@ -106,7 +106,9 @@ func (f *fault) addCommands(script *strings.Builder, files Reproducer) {
 			output = s.name + ".s"
 		}
 		files[source], files[output], outputs = s.Input.Content, []byte(s.Text), append(outputs, output)
-		script.WriteString("\n")
+		if len(s.Commands) > 0 {
+			script.WriteString("\n")
+		}
 		from := source
 		for i, command := range s.Commands {
 			to := output
