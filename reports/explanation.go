@@ -128,12 +128,3 @@ func (e *Explanation) figures(m engine.Metric) (base, head int, known bool) {
 	head, headKnown := e.Head.figure(m)
 	return base, head, baseKnown && headKnown
 }
-
-func (e *Explanation) pressureOn(r targets.Resource) *PressureChange {
-	for i := range e.Pressures {
-		if p := &e.Pressures[i]; p.Resource == r || p.Resource == targets.VectorRegisters && r == targets.VGPRs {
-			return p
-		}
-	}
-	return nil
-}
