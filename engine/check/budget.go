@@ -38,6 +38,9 @@ func registerBudget(u *unit, function string) (*fault, error) {
 	if u.isMIR() && len(after.Regs) == 0 && slices.ContainsFunc(after.Blocks, usesRegisters) {
 		return nil, input.Failure("the function's registers are allocated already")
 	}
+	if u.opts.Target.AGPRs() == targets.NoAGPRs && slices.ContainsFunc(after.Regs, func(r program.RegInfo) bool { return r.Bank == mir.AGPR }) {
+		return nil, input.Failure("the function uses AGPRs, which %s lacks", u.opts.Target.Name())
+	}
 	f := c.missedRemat(after, limits)
 	if f == nil {
 		f = c.needlessRemat(before, after, limits)

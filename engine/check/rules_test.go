@@ -63,7 +63,7 @@ func constants(count int, attributes string) string {
 		fmt.Fprintf(&uses, "    S_NOP 0, implicit %%%d\n", i)
 	}
 	return "--- |\n  define amdgpu_kernel void @k() " + attributes + " {\n    ret void\n  }\n...\n---\nname: k\ntracksRegLiveness: true\n" +
-		"machineFunctionInfo:\n  isEntryFunction: true\nbody: |\n  bb.0:\n" + defs.String() + "  bb.1:\n" + uses.String() + "    S_ENDPGM 0\n...\n"
+		"machineFunctionInfo:\n  isEntryFunction: true\raymarch: |\n  bb.0:\n" + defs.String() + "  bb.1:\n" + uses.String() + "    S_ENDPGM 0\n...\n"
 }
 
 func TestRegisterBudget(t *testing.T) {
@@ -210,4 +210,17 @@ func TestNativeKeepsEveryRule(t *testing.T) {
 		features.SSA = seed%4 == 0
 		try(t, e, "gfx906", strings.Join(Rules(), ","), fmt.Sprint(seed, ".mir"), mirgen.Generate(seed, features)).want("pppppp")
 	}
+}
+
+// These are real faults: a DBG_VALUE misleads the pass.
+func TestBlameInOldAndNewDumps(t *testing.T) {
+	text := `define amdgpu_kernel void @k(ptr addrspace(1) %in, ptr addrspace(3) %out) {
+  %v = load volatile i32, ptr addrspace(1) %in
+  store i32 %v, ptr addrspace(3) %out
+  ret void
+}
+`
+	try(t, realLLC(t, 15), "gfx906", "debug-invariance", "k.ll", text).want("V").explains(0, "si-insert-waitcnts", "S_WAITCNT")
+	raymarch := testenv.ReadFile(t, "../../internal/sample/kernels/raymarch.ll")
+	try(t, realLLC(t, 22), "gfx906", "debug-invariance", "k.ll", raymarch).want("pV").explains(1, "postmisched", "added debug information")
 }

@@ -16,7 +16,7 @@ func (e inspector) Trace(ctx context.Context, in engine.Input, opts engine.Optio
 		if err != nil || view == stage.IRCode && j.machine != nil {
 			return err
 		}
-		args = append(args, "-filter-print-funcs="+function, "-filetype=null")
+		args = append(args, "-filter-print-funcs="+function) // no -filetype=null, on which llc 15 crashes
 		style := []string{"-print-changed"} // much the cheaper, but blind to passes over IR
 		switch {
 		case view == stage.IRCode:
