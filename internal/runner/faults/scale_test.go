@@ -41,9 +41,9 @@ func BenchmarkWorkers(b *testing.B) {
 		b.Skip("it takes two cores")
 	}
 	// No file may be so long that it alone decides the time.
-	largest := int64(200 << 10)
+	largest := int64(400 << 10)
 	if testing.Short() {
-		largest = 20 << 10
+		largest = 50 << 10
 	}
 	bench, llc, dir := buildBench(b), testenv.LLC(b, 22), b.TempDir()
 	for i, path := range must(filepath.Glob(testenv.Corpus(b, "kernels") + "/*/*.ll")) {

@@ -148,7 +148,7 @@ func BenchmarkFaults(b *testing.B) {
 	}
 	seed, _ := strconv.ParseUint(os.Getenv("BENCH_TEST_SEED"), 10, 64)
 	for b.Loop() {
-		st := newStorm(newSite(b, 800), seed, 20*time.Millisecond)
+		st := newStorm(newSite(b, 400), seed, 20*time.Millisecond)
 		finished := st.blow(faults)
 		b.ReportMetric(float64(faults), "faults")
 		b.ReportMetric(float64(finished), "runs")
