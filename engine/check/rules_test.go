@@ -63,7 +63,7 @@ func constants(count int, attributes string) string {
 		fmt.Fprintf(&uses, "    S_NOP 0, implicit %%%d\n", i)
 	}
 	return "--- |\n  define amdgpu_kernel void @k() " + attributes + " {\n    ret void\n  }\n...\n---\nname: k\ntracksRegLiveness: true\n" +
-		"machineFunctionInfo:\n  isEntryFunction: true\raymarch: |\n  bb.0:\n" + defs.String() + "  bb.1:\n" + uses.String() + "    S_ENDPGM 0\n...\n"
+		"machineFunctionInfo:\n  isEntryFunction: true\nbody: |\n  bb.0:\n" + defs.String() + "  bb.1:\n" + uses.String() + "    S_ENDPGM 0\n...\n"
 }
 
 func TestRegisterBudget(t *testing.T) {
