@@ -134,8 +134,10 @@ func functionIDs(ctx context.Context, tx pgx.Tx, digests []digest) (ids []int32,
 		SELECT f.* FROM unnest($1::bigint[]) AS given (hash),
 		LATERAL (SELECT id, `+functionColumns+` FROM functions WHERE hash = given.hash LIMIT 1) f`,
 		[]any{mapped(digests, digest.hash)}, func(row rawRow) {
-			f := row[1:].function()
-			known[functionDigest(&f)] = row.int32(0)
+			// Anyone who may add rows can choose their hashes, and spell their text oddly.
+			if f := row[1:].function(); isCanonical(row[1], f.Name) && isCanonical(row[3], f.Reason) && isCanonical(row[4], f.CodeHash) {
+				known[functionDigest(&f)] = row.int32(0)
+			}
 		})
 	if err != nil {
 		return nil, nil, err
@@ -157,6 +159,8 @@ func functionIDs(ctx context.Context, tx pgx.Tx, digests []digest) (ids []int32,
 	}
 	return mapped(digests, func(d digest) int32 { return known[d] }), unwritten, nil
 }
+
+func isCanonical(column []byte, text string) bool { return string(column) == escape(text) }
 
 type newFunction struct {
 	*engine.Function

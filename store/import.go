@@ -41,7 +41,7 @@ func (s *Store) Import(ctx context.Context, results engine.RunResults) (engine.R
 		return err
 	})
 	if err != nil {
-		return engine.Run{}, fmt.Errorf("importing: %w", err)
+		return engine.Run{}, fmt.Errorf("importing: %w", explainRefusal(err))
 	}
 	return stored.Run, nil
 }

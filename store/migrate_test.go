@@ -46,10 +46,10 @@ func TestMigrationKeepsTheFirstSchemasData(t *testing.T) {
 		want[i].Values.Set(engine.PeakMemoryKiB, 5)
 	}
 	old := engine.Run{ID: 1}
-	for range 2 {
-		wantRows(t, "Results", must(s.Results(ctx, old)).Rows, want)
-		wantRows(t, "Problems", must(s.Problems(ctx, old)).Rows, want)
-		check(s.Seal(ctx, old.ID))
+	wantRows(t, "Results", must(s.Results(ctx, old)).Rows, want)
+	wantRows(t, "Problems", must(s.Problems(ctx, old)).Rows, want)
+	if testdb.Value[bool](t, url, `SELECT EXISTS (TABLE run_files)`) {
+		t.Error("the run was not packed")
 	}
 	must(s.Import(ctx, engine.RunResults{Rows: want}))
 	if n := testdb.Value[[]int](t, url, `SELECT ARRAY[(SELECT count(*) FROM files), (SELECT count(*) FROM results)]`); !slices.Equal(n, []int{2, 1}) {

@@ -145,6 +145,22 @@ func TestPrivateCluster(t *testing.T) {
 		}
 		wantRunsAndStop(t, home, 9)
 	})
+	t.Run("a newer PostgreSQL beside its own does not disturb it", func(t *testing.T) {
+		newer := t.TempDir()
+		for _, program := range []string{"postgres", "initdb", "psql"} {
+			must(0, os.WriteFile(filepath.Join(newer, program), []byte("#!/bin/sh\necho '"+program+" (PostgreSQL) 99.0'\nexit 1\n"), 0o755))
+		}
+		t.Setenv("PATH", newer+":"+os.Getenv("PATH"))
+		wantRunsAndStop(t, home, 9)
+		s := must(store.Connect(t.Context(), store.Config{Home: home}))
+		defer s.Close()
+		if out, err := must(s.Client(t.Context(), "psql", "-XAtc", "SELECT count(*) FROM runs")).CombinedOutput(); string(out) != "9\n" {
+			t.Errorf("psql said %q (%v)", out, err)
+		}
+		// A new cluster does get the newer version, so it was found.
+		_, err := store.Open(t.Context(), store.Config{Home: t.TempDir()})
+		wantError(t, err, "initdb")
+	})
 	t.Run("a server that cannot start says why", func(t *testing.T) {
 		must(0, os.WriteFile(home+"/postgres/data/postgresql.auto.conf", []byte("nonsense = 1\n"), 0o600))
 		_, err := store.Open(t.Context(), store.Config{Home: home})

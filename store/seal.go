@@ -47,7 +47,8 @@ func packRun(ctx context.Context, tx pgx.Tx, run int64, files int, query string,
 			SELECT file_id % $2 AS slot, array_agg(file_id ORDER BY file_id) AS files, array_agg(result_id ORDER BY file_id) AS results
 			FROM (`+query+`) AS entry (file_id, result_id) GROUP BY 1
 		), found AS MATERIALIZED (
-			SELECT *, (SELECT id FROM chunks WHERE file_ids || result_ids = files || results AND file_ids = files LIMIT 1) FROM wanted
+			SELECT *, (SELECT id FROM chunks WHERE file_ids || result_ids = files || results AND (file_ids, result_ids) = (files, results) LIMIT 1)
+			FROM wanted
 		), added AS (
 			INSERT INTO chunks (file_ids, result_ids) SELECT files, results FROM found WHERE id IS NULL
 			RETURNING file_ids[1] % $2 AS slot, id

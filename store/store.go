@@ -23,28 +23,36 @@ type Config struct {
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
 	pool    *pgxpool.Pool
+	address string
 	private *cluster.Cluster // nil unless the database is the private cluster
 	staged  atomic.Bool      // this process has put rows into run_files
 }
 
 // Open connects to the database and brings its schema up to date.
 func Open(ctx context.Context, config Config) (*Store, error) {
-	s := &Store{}
-	address := config.URL
-	var err error
-	if address == "" {
+	s, err := Connect(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Migrate(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// Connect is Open for upkeep: it neither checks nor changes the schema.
+func Connect(ctx context.Context, config Config) (_ *Store, err error) {
+	s := &Store{address: config.URL}
+	if s.address == "" {
 		if config.Home == "" {
 			return nil, errors.New("no database: give --db or BENCH_DB, or BENCH_HOME for a private one")
 		}
 		if s.private, err = cluster.Join(ctx, config.Home); err != nil {
 			return nil, err
 		}
-		address = s.private.ConnString()
+		s.address = s.private.ConnString()
 	}
-	if s.pool, err = connect(ctx, address); err == nil {
-		err = s.migrate(ctx)
-	}
-	if err != nil {
+	if s.pool, err = connect(ctx, s.address); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil

@@ -3,11 +3,13 @@ package cluster
 import (
 	"fmt"
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // packagedDirs are where distributions put each major version, away from PATH.
@@ -20,20 +22,25 @@ var (
 
 // newestBinaries returns the folder of the newest PostgreSQL.
 func newestBinaries() (string, error) {
-	dirs := installed()
+	dirs := installed("postgres")
 	if len(dirs) == 0 {
 		return "", notInstalled("PostgreSQL", "postgresql")
 	}
 	return dirs[slices.Max(slices.Collect(maps.Keys(dirs)))], nil
 }
 
-// binariesFor returns the folder of one major version; no other can read its data.
-func binariesFor(version string) (string, error) {
+// binaries returns the folder of the major version that created the cluster; no other can read its data.
+func (c *Cluster) binaries() (string, error) {
+	text, err := os.ReadFile(c.path("data/PG_VERSION"))
+	if err != nil {
+		return "", err
+	}
+	version := strings.TrimSpace(string(text))
 	major, err := strconv.Atoi(version)
 	if err != nil {
 		return "", fmt.Errorf("PG_VERSION holds %q, which is no version", version)
 	}
-	if dir, ok := installed()[major]; ok {
+	if dir, ok := installed("postgres")[major]; ok {
 		return dir, nil
 	}
 	return "", notInstalled("PostgreSQL "+version+", which created it,", "postgresql-"+version)
@@ -44,21 +51,22 @@ func notInstalled(what, debianPackage string) error {
 		"or name another database with --db or BENCH_DB", what, debianPackage)
 }
 
-// installed returns the folders that hold a server, by major version.
-func installed() map[int]string {
+// installed returns the folders that hold a program, by major version.
+func installed(program string) map[int]string {
 	dirs := map[int]string{}
 	add := func(dir string, version []string) {
-		if _, err := exec.LookPath(filepath.Join(dir, "postgres")); err != nil || version == nil {
+		if _, err := exec.LookPath(filepath.Join(dir, program)); err != nil || version == nil {
 			return
 		}
 		if major, err := strconv.Atoi(version[1]); err == nil {
 			dirs[major] = dir
 		}
 	}
-	if server, err := exec.LookPath("postgres"); err == nil {
-		if server, err = filepath.EvalSymlinks(server); err == nil {
-			banner, _ := exec.Command(server, "--version").Output()
-			add(filepath.Dir(server), versionInBanner.FindStringSubmatch(string(banner)))
+	// All of PATH counts, since a newer version may have been put before the one that we need.
+	for _, dir := range slices.Backward(filepath.SplitList(os.Getenv("PATH"))) {
+		if path, err := filepath.EvalSymlinks(filepath.Join(dir, program)); err == nil && filepath.IsAbs(dir) && filepath.Base(path) == program {
+			banner, _ := exec.Command(path, "--version").Output()
+			add(filepath.Dir(path), versionInBanner.FindStringSubmatch(string(banner)))
 		}
 	}
 	for _, pattern := range packagedDirs {

@@ -74,9 +74,11 @@ func (c *Cluster) join(ctx context.Context) (err error) {
 
 // ConnString is the cluster's address, for this process only. It goes through a
 // file descriptor, because the path of a socket is limited to 107 bytes.
-func (c *Cluster) ConnString() string {
+func (c *Cluster) ConnString() string { return connString(c.socketDir()) }
+
+func connString(socketDir string) string {
 	return fmt.Sprintf("host=%s port=%s user=%s dbname=postgres sslmode=disable target_session_attrs=any options=''",
-		c.socketDir(), port, superuser)
+		socketDir, port, superuser)
 }
 
 // Leave ends this use of the cluster, and stops the server if it was the last.

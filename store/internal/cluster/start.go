@@ -80,11 +80,7 @@ func (c *Cluster) start(claim *os.File) error {
 			return err
 		}
 	}
-	version, err := os.ReadFile(c.path("data/PG_VERSION"))
-	if err != nil {
-		return err
-	}
-	binaries, err := binariesFor(strings.TrimSpace(string(version)))
+	binaries, err := c.binaries()
 	if err != nil {
 		return err
 	}

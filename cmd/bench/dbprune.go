@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
+)
+
+func (a *app) dbPruneCommand() *cobra.Command {
+	var (
+		retention store.Retention
+		dryRun    bool
+	)
+	cmd := &cobra.Command{
+		Use:   "prune",
+		Short: "Delete old runs, samples, code and cache entries",
+		Long: `Delete old runs, samples, code and cache entries. DAYS is a number, or forever.
+
+These stay whole, whatever their age: runs in progress, the newest run of each series for each
+target, the baselines of those and of kept pull requests, the releases that bench.toml pins, and
+what --keep names. A run that an acceptance or a regression refers to keeps its exact results.`,
+		Args: arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			file, err := a.config()
+			if err != nil {
+				return err
+			}
+			for _, e := range file.Engines {
+				retention.Releases = append(retention.Releases, e.Release)
+			}
+			return a.withStore(cmd.Context(), func(db *store.Store) error {
+				pruned, err := prune(cmd.Context(), db, retention, dryRun)
+				if err != nil {
+					return err
+				}
+				return reports.WritePruned(a.stdout, a.format, pruned)
+			})
+		},
+	}
+	addFlag(cmd, &retention.Runs, "keep-days", "90", "keep runs that are in no series' history for `DAYS`", parseDaysAgo)
+	addFlag(cmd, &retention.PullRequests, "keep-pr-days", "30", "keep the runs of pull requests for `DAYS`", parseDaysAgo)
+	addFlag(cmd, &retention.Thin, "keep-series-days", "forever", "keep every run of a series for `DAYS`, and then one a week", parseDaysAgo)
+	addFlag(cmd, &retention.Samples, "keep-samples-days", "365", "keep compile times and peak memory for `DAYS`", parseDaysAgo)
+	addFlag(cmd, &retention.Code, "keep-code-days", "30", "keep the listings and inputs that explain needs for `DAYS`", parseDaysAgo)
+	addFlag(cmd, &retention.Cache, "keep-cache-days", "7", "keep cache entries for `DAYS`", parseDaysAgo)
+	cmd.Flags().StringArrayVar(&retention.Keep, "keep", nil, "keep every `RUN` with this id, name, revision or commit; may be repeated")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "say what would be deleted, and delete nothing")
+	a.addFormatFlag(cmd)
+	return cmd
+}
+
+// prune updates histories first, since regressions protect their runs, and again
+// afterwards, since a reader who may not write could not.
+func prune(ctx context.Context, db *store.Store, retention store.Retention, dryRun bool) (engine.Pruned, error) {
+	catchUp := func() error {
+		lines, err := db.Lines(ctx)
+		for i := 0; i < len(lines) && err == nil; i++ {
+			err = history.CatchUp(ctx, db, lines[i])
+		}
+		return err
+	}
+	if err := catchUp(); err != nil {
+		return engine.Pruned{}, err
+	}
+	pruned, err := db.Prune(ctx, retention, dryRun)
+	if err != nil || dryRun || len(pruned.Runs) == 0 {
+		return pruned, err
+	}
+	return pruned, catchUp()
+}
+
+// parseDaysAgo gives the zero time for "forever".
+func parseDaysAgo(text string) (time.Time, error) {
+	if text == "forever" {
+		return time.Time{}, nil
+	}
+	days, err := strconv.ParseUint(text, 10, 16)
+	if err != nil {
+		return time.Time{}, errors.New("write a whole number of days, or forever")
+	}
+	return time.Now().AddDate(0, 0, -int(days)), nil
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/occubench/occubench/store"
+)
+
+func (a *app) dbPsqlCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:                "psql [PSQL'S ARGUMENTS]",
+		Short:              "Open the database in psql",
+		Long:               "Open the database in psql. All arguments but --db and --config go to psql.",
+		Example:            `  bench db psql -c 'SELECT run_id, name, state FROM v_runs'`,
+		DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ours, theirs := splitPsqlArguments(args)
+			if slices.Equal(theirs, []string{"--help"}) || slices.Equal(theirs, []string{"-h"}) {
+				return cmd.Help()
+			}
+			if err := cmd.Root().PersistentFlags().Parse(ours); err != nil {
+				return err
+			}
+			return a.withConnection(cmd.Context(), func(db *store.Store) error {
+				// A database that bench refuses is one that people need to look into.
+				if err := db.Migrate(cmd.Context()); err != nil {
+					a.note("warning: %v", err)
+				}
+				return a.psql(cmd.Context(), db, theirs)
+			})
+		},
+	}
+}
+
+func splitPsqlArguments(args []string) (ours, theirs []string) {
+	for i := 0; i < len(args); i++ {
+		switch flag, _, hasValue := strings.Cut(args[i], "="); {
+		case args[i] == "--":
+			return ours, append(theirs, args[i+1:]...)
+		case flag != "--db" && flag != "--config":
+			theirs = append(theirs, args[i])
+		case hasValue || i+1 == len(args):
+			ours = append(ours, args[i])
+		default:
+			ours, i = append(ours, args[i], args[i+1]), i+1
+		}
+	}
+	return ours, theirs
+}
+
+func (a *app) psql(ctx context.Context, db *store.Store, args []string) error {
+	// Ctrl-C cancels a query, and must end neither psql nor the private cluster.
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer signal.Stop(signals)
+	psql, err := db.Client(context.WithoutCancel(ctx), "psql", args...)
+	if err != nil {
+		return err
+	}
+	psql.Stdin, psql.Stdout, psql.Stderr = os.Stdin, a.stdout, a.stderr
+	if err := psql.Start(); err != nil {
+		return err
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- psql.Wait() }()
+	for {
+		select {
+		case received := <-signals:
+			if received != os.Interrupt { // which the terminal sends to psql too
+				_ = psql.Process.Signal(received)
+			}
+		case err := <-ended:
+			if err != nil {
+				return fmt.Errorf("psql: %w", err)
+			}
+			return nil
+		}
+	}
+}
