@@ -54,12 +54,15 @@ survey() {
 	have xz || required="$required xz-utils"
 	have diff || required="$required diffutils"
 	have prlimit || required="$required util-linux"
+	have git || required="$required git"
 	if [ "$purpose" = test ]; then
+		have chromium || optional="$optional chromium"
 		for v in $tested; do have "llc-$v" || optional="$optional llvm-$v"; done
 		return 0
 	fi
 
 	for v in 14 $tested; do have "llc-$v" || required="$required llvm-$v"; done
+	have chromium || required="$required chromium"
 	have docker-compose || required="$required docker-compose"
 	have make || required="$required make"
 }
