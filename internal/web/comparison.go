@@ -1,0 +1,168 @@
+package web
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"io"
+	"net/http"
+	"slices"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/review"
+	"github.com/occubench/occubench/reports"
+)
+
+// judged is what is kept of a comparison.
+type judged struct {
+	reports.ComparisonView
+	report []byte // as by bench compare --format json
+}
+
+type comparisonPage struct {
+	Report    json.RawMessage          `json:"report"`
+	Pager     pager                    `json:"paging"`
+	Functions []reports.FunctionChange `json:"functions"`
+
+	Here                                      address                `json:"-"`
+	Base, Head                                engine.Run             `json:"-"`
+	View                                      reports.ComparisonView `json:"-"`
+	Overview, Details                         template.HTML          `json:"-"`
+	Metrics                                   []string               `json:"-"`
+	Headings                                  []heading              `json:"-"`
+	ShowChoices, TargetChoices, MetricChoices []choice               `json:"-"`
+}
+
+func (p comparisonPage) Title() string {
+	return fmt.Sprintf("%s → %s · %s", reports.RevisionLabel(p.Base), reports.RevisionLabel(p.Head), p.View.Verdict)
+}
+
+// Cells has an entry for each of the page's metrics, which is nil if it did not change.
+func (p comparisonPage) Cells(f reports.FunctionChange) []*reports.MetricChange {
+	cells := make([]*reports.MetricChange, len(p.Metrics))
+	for i, name := range p.Metrics {
+		cells[i] = changeOf(&f, name)
+	}
+	return cells
+}
+
+func changeOf(f *reports.FunctionChange, metric string) *reports.MetricChange {
+	for i := range f.Metrics {
+		if f.Metrics[i].Metric == metric {
+			return &f.Metrics[i]
+		}
+	}
+	return nil
+}
+
+// comparablePair returns two runs by their ids, or says why they cannot be compared.
+func (s *server) comparablePair(r *request, baseID, headID string) (base, head engine.Run, err error) {
+	var runs [2]engine.Run
+	for i, text := range []string{baseID, headID} {
+		run, err := s.runByID(r, text)
+		switch runs[i] = run.Run; {
+		case err != nil:
+			return base, head, err
+		case run.Unbuilt:
+			return base, head, problem{http.StatusConflict, fmt.Sprintf("Run %d is of a revision that does not build, so it has nothing to compare.", run.ID)}
+		case run.State != engine.Finished:
+			return base, head, problem{http.StatusConflict, fmt.Sprintf("Run %d has not finished (its state is %s). Only finished runs can be compared.", run.ID, run.State)}
+		}
+	}
+	if base, head = runs[0], runs[1]; base.Depth != head.Depth {
+		err = problem{http.StatusConflict, fmt.Sprintf("Run %d has the depth %s and run %d has %s, so their figures mean different things.", base.ID, base.Depth, head.ID, head.Depth)}
+	}
+	return base, head, err
+}
+
+func (s *server) judge(r *request, base, head engine.Run) (judged, error) {
+	// A finished run never changes, but what is accepted does.
+	accepted, err := s.db.Acceptances(r.Context(), base, head)
+	if err != nil {
+		return judged{}, err
+	}
+	digest := sha256.New()
+	for _, a := range accepted {
+		fmt.Fprintln(digest, a.ID)
+	}
+	key := fmt.Sprintf("comparison %d %d %x", base.ID, head.ID, digest.Sum(nil))
+	return cached(r.Context(), s.cache, key, func() (j judged, rows int, err error) {
+		report := review.Report(r.Context(), s.db, []review.Pair{{Base: engine.Baseline{Run: base}, Head: head}}, s.Judging, false)
+		if j.ComparisonView, err = report.View(); err == nil {
+			j.report, err = printed(func(w io.Writer) error { return reports.WriteReport(w, reports.JSON, report, true) })
+		}
+		return j, 2 * len(j.Functions), err
+	})
+}
+
+func (s *server) comparison(r *request) (content, error) {
+	base, head, err := s.comparablePair(r, r.raw.PathValue("base"), r.raw.PathValue("head"))
+	if err != nil {
+		return nil, err
+	}
+	j, err := s.judge(r, base, head)
+	if err != nil {
+		return nil, err
+	}
+	p := comparisonPage{
+		Report: j.report, Here: r.address, Base: base, Head: head, View: j.ComparisonView,
+		Overview: template.HTML(j.Overview), Details: template.HTML(j.Details), TargetChoices: r.targetChoices(head.Targets),
+	}
+	chosen := p.filter(r, j.Functions)
+	columns := []column[reports.FunctionChange]{
+		textColumn("target", func(f *reports.FunctionChange) string { return f.Target }),
+		textColumn("file", func(f *reports.FunctionChange) string { return f.File }),
+		textColumn("function", func(f *reports.FunctionChange) string { return f.Function }),
+	}
+	for _, m := range engine.ExactMetrics() {
+		c := numberColumn(m.String(), m.Info().Direction != engine.HigherIsBetter, func(f *reports.FunctionChange) (int64, bool) {
+			if change := changeOf(f, m.String()); change != nil {
+				return change.Head - change.Base, true
+			}
+			return 0, false
+		})
+		if c.hidden = !slices.ContainsFunc(chosen, c.known); !c.hidden {
+			p.Metrics = append(p.Metrics, m.String())
+		}
+		columns = append(columns, c)
+	}
+	p.Functions, p.Headings, p.Pager = arrange(r, chosen, columns)
+	return p, nil
+}
+
+// filter also counts what each choice of a judgement or a metric would leave.
+func (p *comparisonPage) filter(r *request, all []reports.FunctionChange) (chosen []*reports.FunctionChange) {
+	judgements := []string{"", "regression", "accepted", "improvement", "ignored", "neither"}
+	metrics := append([]string{"", engine.StatusMetric}, metricNames(engine.ExactMetrics())...)
+	show, metric, target, phrase := r.oneOf("show", judgements...), r.oneOf("metric", metrics...), r.Get("target"), r.phrase()
+	byJudgement, byMetric := map[string]int{}, map[string]int{}
+	for i := range all {
+		f := &all[i]
+		if target != "" && f.Target != target || !phrase.matches(f.File, f.Function) {
+			continue
+		}
+		statusChanged := f.BaseStatus != f.HeadStatus
+		shown := show == "" || slices.Contains(f.Judgements, show)
+		moved := metric == "" || metric == engine.StatusMetric && statusChanged || changeOf(f, metric) != nil
+		if moved {
+			byJudgement[""]++
+			for _, j := range f.Judgements {
+				byJudgement[j]++
+			}
+		}
+		if shown {
+			if byMetric[""]++; statusChanged {
+				byMetric[engine.StatusMetric]++
+			}
+			for _, change := range f.Metrics {
+				byMetric[change.Metric]++
+			}
+		}
+		if shown && moved {
+			chosen = append(chosen, f)
+		}
+	}
+	p.ShowChoices, p.MetricChoices = r.counted("show", show, judgements, byJudgement), r.counted("metric", metric, metrics, byMetric)
+	return chosen
+}

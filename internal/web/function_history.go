@@ -1,0 +1,107 @@
+package web
+
+import (
+	"slices"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/reports"
+)
+
+type functionHistory struct {
+	lineName
+	Stale       bool           `json:"stale"`
+	Steps       []functionStep `json:"steps"` // newest first
+	Earlier     int            `json:"earlier_steps"`
+	Trends      []trend        `json:"trends"`
+	Regressions regressionList `json:"regressions"`
+
+	Metrics []engine.Metric `json:"-"` // that are known at some step
+}
+
+// functionStep is a run in which a function appeared or changed.
+type functionStep struct {
+	RunID    int64             `json:"run"`
+	BaseID   *int64            `json:"base_run"`
+	Status   engine.Status     `json:"status"`
+	Reason   *string           `json:"reason"`
+	NewInput bool              `json:"new_input"`
+	Figures  map[string]*int64 `json:"values"`
+
+	Run            *engine.Run `json:"-"`
+	Link           string      `json:"-"` // to its explanation
+	base           *engine.Run
+	values, before engine.Values
+}
+
+// Cell shows one of the step's figures.
+func (s functionStep) Cell(m engine.Metric) movement {
+	cell := movement{Value: figure(s.values, m), Tone: "muted"}
+	after, known := s.values.Get(m)
+	before, knownBefore := s.before.Get(m)
+	switch {
+	case !known || !knownBefore || s.NewInput:
+		cell.Tone = ""
+	case before != after:
+		cell.Value, cell.Tone = figure(s.before, m)+"→"+cell.Value, toneOf(m, float64(after-before))
+	}
+	return cell
+}
+
+// Charted is occupancy, the VGPRs that mostly decide it, and whatever else moved.
+func (h functionHistory) Charted() []trend {
+	return slices.DeleteFunc(slices.Clone(h.Trends), func(t trend) bool {
+		always := t.Metric == engine.Occupancy || t.Metric == engine.VGPRs
+		return !t.Known() || t.Metric == engine.ReportedOccupancy || !always && len(t.Changes) == 0
+	})
+}
+
+func (s *server) readHistory(r *request, p *functionPage, line engine.Line) error {
+	last, choices := r.window()
+	f, err := history.Function(r.Context(), s.db, line, p.Target, p.File, p.Name, last)
+	if err != nil {
+		return err
+	}
+	h := &functionHistory{lineName: lineName(line), Stale: f.Stale}
+	stepAt := r.and("diff", "").between
+	for _, t := range f.Trends {
+		h.Trends = append(h.Trends, newTrend(t, stepAt))
+	}
+	for t := range f.Track.Transitions() {
+		step := functionStep{
+			Run: &f.Runs[t.Position], RunID: f.Runs[t.Position].ID, Status: t.Status, NewInput: t.NewInput,
+			Figures: map[string]*int64{}, values: t.Values, before: t.Before,
+		}
+		if t.Reason != "" {
+			step.Reason = new(t.Reason)
+		}
+		for _, m := range engine.ExactMetrics() {
+			if step.Figures[m.String()] = nil; figure(t.Values, m) != "" {
+				value, _ := t.Values.Get(m)
+				step.Figures[m.String()] = &value
+			}
+		}
+		for i := t.Position - 1; t.Previous.Status != "" && i >= t.Previous.Position && step.base == nil; i-- {
+			// A pruned run has no state.
+			if run := &f.Runs[i]; step.Run.State != "" && reports.Measures(*run, p.Target, p.File) {
+				step.base, step.BaseID, step.Link = run, &run.ID, stepAt(run.ID, step.RunID).String()
+			}
+		}
+		h.Steps = append(h.Steps, step)
+	}
+	slices.Reverse(h.Steps)
+	if last > 0 && len(h.Steps) > last {
+		h.Steps, h.Earlier = h.Steps[:last], len(h.Steps)-last
+	}
+	for _, m := range engine.ExactMetrics() {
+		if slices.ContainsFunc(h.Steps, func(step functionStep) bool { return step.Figures[m.String()] != nil }) {
+			h.Metrics = append(h.Metrics, m)
+		}
+	}
+	h.Regressions.RegressionList = reports.RegressionList{Line: line, Regressions: f.Regressions, Stale: f.Stale, Counts: map[engine.RegressionState]int{}}
+	for _, regression := range f.Regressions {
+		h.Regressions.Counts[regression.State]++
+	}
+	p.History, p.WindowChoices = h, choices
+	return nil
+}

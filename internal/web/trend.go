@@ -1,0 +1,139 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/chart"
+	"github.com/occubench/occubench/reports"
+)
+
+// trend is a metric's way along a line. It is encoded as by bench trend.
+type trend struct {
+	*reports.Trend
+	reports.TrendWording
+	stepAt func(base, head int64) address
+}
+
+func newTrend(t *reports.Trend, stepAt func(base, head int64) address) trend {
+	return trend{t, t.Wording(), stepAt}
+}
+
+// corpusTrend leads from each step to the functions that made it.
+func corpusTrend(t *reports.Trend) trend {
+	return newTrend(t, func(base, head int64) address {
+		a := comparisonAddress(base, head).and("target", t.Target)
+		if !t.Metric.Info().Noisy {
+			a = a.and("metric", t.Metric.String())
+		}
+		return a
+	})
+}
+
+func (t trend) MarshalJSON() ([]byte, error) {
+	return printed(func(w io.Writer) error { return reports.WriteTrend(w, reports.JSON, t.Trend) })
+}
+
+// Known reports whether any run has a value.
+func (t trend) Known() bool { return slices.ContainsFunc(t.Points, reports.TrendPoint.Known) }
+
+// Caption says what the values are.
+func (t trend) Caption() string { return t.Chart().Title }
+
+// SVG links each step to its cause and any other point to its run, and marks the revisions that do not build.
+func (t trend) SVG(width, height int) template.HTML {
+	c := t.Chart()
+	c.YLabel = ""
+	steps, line := t.steps(), c.Series[0].Points
+	unbuilt := chart.Series{Name: "does not build"}
+	var level float64
+	if first := slices.IndexFunc(t.Points, reports.TrendPoint.Known); first >= 0 {
+		level = t.Points[first].Value
+	}
+	for i, p := range t.Points {
+		if line[i].Link = runAddress(p.Run.ID).String(); p.Known() {
+			level = p.Value
+		}
+		if step := steps[p.Run.ID]; step != nil {
+			line[i].Link = t.stepAt(step.Base.ID, p.Run.ID).String()
+		}
+		if p.Run.Unbuilt {
+			mark := chart.Point{X: line[i].X, Y: level, Title: reports.RevisionLabel(*p.Run) + " does not build", Link: line[i].Link}
+			unbuilt.Points = append(unbuilt.Points, mark, chart.Point{X: mark.X, Gap: true})
+		}
+	}
+	if len(unbuilt.Points) > 0 && t.Known() {
+		c.Series = append(c.Series, unbuilt)
+	}
+	return template.HTML(c.SVG(width, height))
+}
+
+func (t trend) steps() map[int64]*reports.TrendChange {
+	steps := map[int64]*reports.TrendChange{}
+	for i, c := range t.Changes {
+		steps[c.Run.ID] = &t.Changes[i]
+	}
+	return steps
+}
+
+// movement is a value, and how it differs from an earlier one.
+type movement struct{ Value, Change, Tone string }
+
+func (t trend) movement(before, after float64) movement {
+	m := movement{Value: t.Number(after), Tone: toneOf(t.Metric, after-before)}
+	if t.Metric.Info().Noisy && before > 0 {
+		m.Change = fmt.Sprintf("%+.1f%%", 100*(after/before-1))
+	} else if m.Change = t.Number(after - before); after > before {
+		m.Change = "+" + m.Change
+	}
+	return m
+}
+
+// Overall is the last value, against the first that is shown.
+func (t trend) Overall() movement {
+	known := slices.DeleteFunc(slices.Clone(t.Points), func(p reports.TrendPoint) bool { return !p.Known() })
+	if len(known) == 0 {
+		return movement{}
+	}
+	first, last := known[0].Value, known[len(known)-1].Value
+	if first == last {
+		return movement{Value: t.Number(last)}
+	}
+	return t.movement(first, last)
+}
+
+// trendRow is one run of a trend.
+type trendRow struct {
+	movement
+	Run              *engine.Run
+	Point            reports.TrendPoint
+	Mean             string
+	Improved, Harmed int
+	Step             string // the link to it, if there is one
+	Previous         int64  // the last run before it that has a value
+}
+
+// Rows lists the newest first. For a metric with no better side, Improved counts what rose.
+func (t trend) Rows() []trendRow {
+	steps, rows := t.steps(), make([]trendRow, len(t.Points))
+	var previous int64
+	for i, p := range t.Points {
+		row := trendRow{Run: p.Run, Point: p}
+		if step := steps[p.Run.ID]; step != nil {
+			row.movement, row.Step = t.movement(step.Before, step.After), t.stepAt(step.Base.ID, p.Run.ID).String()
+			if row.Improved, row.Harmed = step.Up, step.Down; t.Metric.Info().Direction == engine.LowerIsBetter {
+				row.Improved, row.Harmed = step.Down, step.Up
+			}
+			previous = cmp.Or(previous, step.Base.ID)
+		}
+		if p.Known() {
+			row.Value, row.Mean, row.Previous, previous = t.Number(p.Value), t.Number(p.Mean), previous, p.Run.ID
+		}
+		rows[len(rows)-1-i] = row
+	}
+	return rows
+}
