@@ -26,7 +26,7 @@ const (
 	requestTimeout  = 2 * time.Minute
 	shutdownTimeout = 2 * time.Second
 	contentPolicy   = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; " +
-		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+		"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
 // Config holds the page's settings.

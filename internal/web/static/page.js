@@ -12,7 +12,11 @@ document.addEventListener("keydown", event => {
   }
 });
 
-// An overview that is left open keeps up with the nightly runs.
+// An overview that is left open keeps up with the nightly runs. It asks first,
+// since the browser's own error page would never try again.
 if (location.pathname === "/") {
-  setInterval(() => typing() || location.reload(), 5 * 60 * 1000);
+  const refresh = () => fetch("/static/icon.svg", { method: "HEAD" }).then(
+    () => typing() || location.reload(),
+    () => document.querySelector("main").classList.add("offline"));
+  setInterval(refresh, 5 * 60 * 1000);
 }

@@ -1,0 +1,111 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/reports"
+)
+
+type listing struct {
+	Paging    struct{ Total int }
+	Functions []struct{ Function string }
+	Runs      []struct{ ID int64 }
+}
+
+func TestListsAreFilteredSortedAndPaged(t *testing.T) {
+	db, _ := story(t)
+	s := serve(t, db)
+	for _, c := range []struct {
+		path  string
+		total int
+		first []string
+	}{
+		{"/compare/1/2", fillers + 3, []string{"fft", mangled, "scan", "filler001"}},
+		{"/compare/1/2?show=regression", 2, []string{"fft", mangled}},
+		{"/compare/1/2?show=improvement", 1, []string{"scan"}},
+		{"/compare/1/2?metric=status", 1, []string{"fft"}},
+		{"/compare/1/2?metric=occupancy&sort=-occupancy", 2, []string{"scan", mangled}},
+		{"/compare/1/2?sort=occupancy", fillers + 3, []string{mangled, "scan", "fft"}},
+		{"/compare/1/2?sort=-vgprs&page=2", fillers + 3, []string{"filler130", "filler129"}},
+		{"/compare/1/2?target=gfx906", 0, nil},
+		{"/compare/1/2?q=BLAS::gemm<float>", 1, []string{mangled}},
+		{"/runs/2?status=crashed", 1, []string{"fft"}},
+		{"/runs/2?sort=vgprs&target=gfx90a", fillers + 3, []string{"filler001"}},
+		{"/runs/2?q=fill.ll+r22", 10, []string{"filler220"}},
+		{"/search?q=gemm<float>(float*,+int)", 1, []string{mangled}},
+		{at("/search", "q", reports.ShortenFunction(mangled, 12)).String(), 1, []string{mangled}},
+		{"/search?q=scan.ll", 1, []string{"scan"}},
+		{"/search?q=experiment", 1, []string{"experiment"}},
+		{"/search?q=filler&page=3", fillers, []string{"filler201"}},
+	} {
+		got := twin[listing](s, c.path)
+		var names []string
+		for _, f := range got.Functions[:min(len(got.Functions), len(c.first))] {
+			names = append(names, f.Function)
+		}
+		if got.Paging.Total != c.total || !slices.Equal(names, c.first) || len(got.Functions) > pageSize {
+			t.Errorf("%s: %d in all, starting with %q; want %d and %q", c.path, got.Paging.Total, names, c.total, c.first)
+		}
+	}
+	for path, want := range map[string]string{
+		"/search?q=C0FFEE02": "[{2}]", "/search?q=scheduler+part": "[{4} {3} {2} {1}]", "/search?q=night-7": "[{7}]", "/runs?before=3": "[{2} {1}]",
+	} {
+		if got := fmt.Sprint(twin[listing](s, path).Runs); got != want {
+			t.Errorf("%s lists the runs %s, want %s", path, got, want)
+		}
+	}
+}
+
+func TestFunctionStepsOverARevisionThatDoesNotBuild(t *testing.T) {
+	db, _ := story(t)
+	got := twin[struct {
+		History struct {
+			Steps []struct {
+				Run    int
+				Base   int `json:"base_run"`
+				Status string
+			}
+		}
+	}](serve(t, db), functionAddress("gfx90a", "fft.ll", "fft").and("series", "main").String())
+	if steps := fmt.Sprint(got.History.Steps); steps != "[{4 2 ok} {2 1 crashed} {1 0 ok}]" {
+		t.Errorf("the steps are %s", steps)
+	}
+}
+
+func TestAcceptanceChangesACachedVerdict(t *testing.T) {
+	db, _ := testdb.Open(t)
+	add(t, db, night(mainLine, 1, "gfx90a"), row("gfx90a", "a.ll", "a", 8, 64))
+	add(t, db, night(mainLine, 2, "gfx90a"), row("gfx90a", "a.ll", "a", 7, 72))
+	add(t, db, night(mainLine, 3, "gfx90a"), row("gfx90a", "b.ll", "b", 7, 72))
+	s := serve(t, db)
+	s.expect("/compare/1/2", http.StatusOK, "Verdict: regressed")
+	must(t, db.Accept(t.Context(), []engine.Acceptance{{
+		Target: "gfx90a", File: "a.ll", Function: "a", Metric: "occupancy", Base: 8, Head: 7, Reason: "worth a wave", Author: "a tester", BaseRun: 1, HeadRun: 2,
+	}}))
+	s.expect("/compare/1/2?show=accepted", http.StatusOK, "Verdict: unchanged", "worth a wave", "8→7")
+	s.expect("/compare?head=night-2&format=json", http.StatusOK, `"verdict": "unchanged"`)
+	s.expect("/compare/2/3", http.StatusOK, "No verdict", "nothing could be compared")
+}
+
+func TestRegressionsAreCountedBeyondTheirPage(t *testing.T) {
+	db, _ := testdb.Open(t)
+	for n := 1; n <= 2; n++ {
+		var rows []engine.Row
+		for i := range pageSize + 20 {
+			rows = append(rows, row("gfx90a", "a.ll", fmt.Sprint("f", i), int64(9-n), 64))
+		}
+		add(t, db, night(mainLine, n, "gfx90a"), rows...)
+	}
+	must(t, history.Update(t.Context(), db, mainLine, reports.Rules{}))
+	s := serve(t, db)
+	for _, path := range []string{"/", "/regressions", "/regressions?page=2"} {
+		s.expect(path, http.StatusOK, ">120 regressions</a>")
+	}
+	s.expect("/regressions?page=2", http.StatusOK, "101–120 of 120")
+}
