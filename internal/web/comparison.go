@@ -105,6 +105,7 @@ func (s *server) comparison(r *request) (content, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.anchor = "#changes" // sorting and filtering come back to the table
 	p := comparisonPage{
 		Report: j.report, Here: r.address, Base: base, Head: head, View: j.ComparisonView,
 		Overview: template.HTML(j.Overview), Details: template.HTML(j.Details), TargetChoices: r.targetChoices(head.Targets),

@@ -24,7 +24,7 @@ type request struct {
 
 func newRequest(raw *http.Request) *request {
 	query, err := url.ParseQuery(raw.URL.RawQuery)
-	r := &request{address: address{raw.URL.EscapedPath(), query}, raw: raw}
+	r := &request{address: address{path: raw.URL.EscapedPath(), query: query}, raw: raw}
 	if err != nil {
 		r.err = invalid("The query is malformed: %v.", err)
 	}
@@ -89,6 +89,7 @@ func (r *request) menu() (menu []choice) {
 type address struct {
 	path  string
 	query url.Values
+	anchor string // with its #
 }
 
 func at(path string, pairs ...string) address { return address{path: path}.and(pairs...) }
@@ -102,7 +103,7 @@ func (a address) and(pairs ...string) address {
 			query.Del(pair[0])
 		}
 	}
-	return address{a.path, query}
+	return address{a.path, query, a.anchor}
 }
 
 func (a address) in(line engine.Line) address {
@@ -111,9 +112,9 @@ func (a address) in(line engine.Line) address {
 
 func (a address) String() string {
 	if len(a.query) == 0 {
-		return a.path
+		return a.path + a.anchor
 	}
-	return a.path + "?" + a.query.Encode()
+	return a.path + "?" + a.query.Encode() + a.anchor
 }
 
 // Get returns a parameter.
@@ -123,7 +124,7 @@ func (a address) Get(key string) string { return a.query.Get(key) }
 func (a address) With(pairs ...string) string { return a.and("page", "").and(pairs...).String() }
 
 // Twin is the URL of the same data as JSON.
-func (a address) Twin() string { return a.and("format", "json").String() }
+func (a address) Twin() string { return address{path: a.path, query: a.query}.and("format", "json").String() }
 
 // Kept returns the parameters that a filter's form must carry along.
 func (a address) Kept() url.Values { return a.and("q", "", "page", "", "before", "").query }

@@ -41,6 +41,11 @@ func (t trend) MarshalJSON() ([]byte, error) {
 // Known reports whether any run has a value.
 func (t trend) Known() bool { return slices.ContainsFunc(t.Points, reports.TrendPoint.Known) }
 
+// Drifted reports whether a change of the corpus has parted the value from some run's own mean.
+func (t trend) Drifted() bool {
+	return slices.ContainsFunc(t.Points, func(p reports.TrendPoint) bool { return p.Value != p.Mean })
+}
+
 // Caption says what the values are.
 func (t trend) Caption() string { return t.Chart().Title }
 
