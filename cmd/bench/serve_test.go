@@ -24,8 +24,6 @@ func TestServeExplainsRealCodeAndStopsOnInterrupt(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	// The private cluster may run as another user, who must get through to its folder.
-	check(os.Chmod(filepath.Dir(dir), 0o755))
 	check(sample.Write(filepath.Join(dir, "sample")))
 	var stderr strings.Builder
 	server := exec.CommandContext(t.Context(), "bench", "serve", "--listen", "127.0.0.1:0")
@@ -63,5 +61,5 @@ func TestServeExplainsRealCodeAndStopsOnInterrupt(t *testing.T) {
 	}
 	expect("", "2 runs", "mean occupancy")
 	expect("compare/1/2", "Verdict: ", "nbody.ll")
-	expect("function?series=llvm&target=gfx90a&file=nbody.ll&name=nbody&diff=all", `class="explanation"`, "<ins>", "<del>")
+	expect("function?series=llvm&target=gfx90a&file=nbody.ll&name=nbody_x4&diff=all", `class="explanation"`, "<ins>", "<del>")
 }
