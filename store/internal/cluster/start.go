@@ -91,7 +91,7 @@ func (c *Cluster) start(claim *os.File) error {
 	}
 	defer log.Close()
 	server, err := command(claim, filepath.Join(binaries, "postgres"),
-		"-D", childDir+"/data", "-k", childDir, "-p", port, "-c", "listen_addresses=", "-c", "max_connections=200")
+		"-D", childDir+"/data", "-k", childDir, "-p", port, "-c", "listen_addresses=", "-c", "max_connections=200", "-c", "jit=off")
 	if err != nil {
 		return err
 	}
