@@ -112,9 +112,12 @@ func (x explainer) diff() {
 		return
 	}
 	x.out.code("diff", x.DiffExcerpt(explainedDiffLines))
-	part := "its densest changes"
+	x.out.line("This part of the diff shows %s; --all shows all %d lines.", d.excerptShows(), len(d.Lines))
+}
+
+func (d *CodeDiff) excerptShows() string {
 	if slices.ContainsFunc(d.Lines, func(line DiffLine) bool { return line.Telling }) {
-		part = d.Telling
+		return d.Telling
 	}
-	x.out.line("This part of the diff shows %s; --all shows all %d lines.", part, len(d.Lines))
+	return "its densest changes"
 }

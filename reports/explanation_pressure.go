@@ -78,9 +78,10 @@ func (x explainer) overhead(p PressureChange) {
 	}
 }
 
-// growth shows which kinds of value make the difference between the peaks.
-func (x explainer) growth(p PressureChange) {
-	held := map[string][2]int{}
+// heldAtPeaks counts the registers that each opcode's results hold at the two peaks, and lists
+// the opcodes for which they differ, the largest difference first.
+func (p PressureChange) heldAtPeaks() (held map[string][2]int, differing []string) {
+	held = map[string][2]int{}
 	for side, c := range p.curves() {
 		for _, v := range c.Live {
 			counts := held[v.Opcode]
@@ -89,11 +90,17 @@ func (x explainer) growth(p PressureChange) {
 		}
 	}
 	size := func(opcode string) int { return max(held[opcode][1]-held[opcode][0], held[opcode][0]-held[opcode][1]) }
+	opcodes := slices.SortedFunc(maps.Keys(held), func(a, b string) int { return cmp.Or(size(b)-size(a), cmp.Compare(a, b)) })
+	return held, slices.DeleteFunc(opcodes, func(opcode string) bool { return size(opcode) == 0 })
+}
+
+// growth shows which kinds of value make the difference between the peaks.
+func (x explainer) growth(p PressureChange) {
 	t := table{columns: append(textColumns("defined by"), numberColumns("base", "head", "change")...)}
-	for _, opcode := range slices.SortedFunc(maps.Keys(held), func(a, b string) int { return cmp.Or(size(b)-size(a), cmp.Compare(a, b)) }) {
-		if base, head := held[opcode][0], held[opcode][1]; base != head {
-			t.add(opcode, strconv.Itoa(base), strconv.Itoa(head), explainDifference(base, head))
-		}
+	held, differing := p.heldAtPeaks()
+	for _, opcode := range differing {
+		base, head := held[opcode][0], held[opcode][1]
+		t.add(opcode, strconv.Itoa(base), strconv.Itoa(head), explainDifference(base, head))
 	}
 	if len(t.rows) > 0 {
 		x.out.heading("How the two peaks differ, in registers")

@@ -86,6 +86,12 @@ func (o comparisonOutline) significantShifts() document.Section {
 	if len(shifts) > 0 {
 		s.Notes = []string{"The effect is the mean change per file. Only a regression or an improvement counts towards the verdict."}
 	}
+	for _, shift := range shifts {
+		if shift.judgement != neither && float64(shift.head-shift.base)*shift.effect < 0 {
+			s.Notes = append(s.Notes, fmt.Sprintf("On %s the total of %s went the other way, from %d to %d: each file counts the same here, however large it is.",
+				shift.target, shift.metric, shift.base, shift.head))
+		}
+	}
 	return s
 }
 

@@ -5,17 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/occubench/occubench/internal/explain"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
 
-const (
-	mostExamples = 3
-	exampleLines = 24
-)
+const mostExamples = 3
 
 // Compare judges a pair, with the acceptances and timings that are stored for it.
 func Compare(ctx context.Context, db *store.Store, p Pair, opts reports.Options) (*reports.Comparison, error) {
@@ -76,7 +72,7 @@ func examplesOf(ctx context.Context, db *store.Store, p Pair, rows []reports.Row
 		if e, err := explain.Function(ctx, db, p.Base.Run, p.Head, pair.Base, pair.Head); err != nil {
 			example.Cause = "It could not be explained: " + err.Error() // the verdict stands without it
 		} else {
-			example.Cause, example.Diff = e.Cause(), strings.Join(e.DiffExcerpt(exampleLines), "\n")
+			example.Cause, example.Diff = e.Digest()
 		}
 		examples = append(examples, example)
 	}
