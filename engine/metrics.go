@@ -15,6 +15,9 @@ const (
 	ScratchBytes
 	LDSBytes
 	CodeBytes
+	EstCycles    // for one wave to issue each instruction once: a static figure, not a timing
+	LLVMSchedule // at --effort=max, 1 if the schedule that was kept is LLVM's own, else 0
+	VGPRBound    // at --effort=max, the VGPRs that every order needs, where registers limit occupancy
 	CompileMillis
 	PeakMemoryKiB
 	metricCount
@@ -60,6 +63,9 @@ var metricTable = [metricCount]MetricInfo{
 	ScratchBytes:      {Name: "scratch_bytes", Direction: LowerIsBetter, Gate: FunctionGate},
 	LDSBytes:          {Name: "lds_bytes", Direction: LowerIsBetter},
 	CodeBytes:         {Name: "code_bytes", Direction: LowerIsBetter, Gate: ShiftGate, Relative: true},
+	EstCycles:         {Name: "est_cycles", Direction: LowerIsBetter, Relative: true},
+	LLVMSchedule:      {Name: "llvm_schedule"},
+	VGPRBound:         {Name: "vgpr_bound"},
 	CompileMillis:     {Name: "compile_ms", Direction: LowerIsBetter, Relative: true, Noisy: true},
 	PeakMemoryKiB:     {Name: "peak_memory_kib", Direction: LowerIsBetter, Relative: true, Noisy: true},
 }
@@ -80,7 +86,8 @@ func MetricNamed(name string) (Metric, bool) {
 	return 0, false
 }
 
-// ExactMetrics lists the metrics that repeat exactly, in the order of the output columns.
+// ExactMetrics lists the metrics that repeat exactly. New ones go last, since history
+// stores them by position.
 func ExactMetrics() []Metric { return metricsWhere(false) }
 
 // NoisyMetrics lists the other metrics.

@@ -49,7 +49,9 @@ func Export(w io.Writer, run engine.RunResults, opts ExportOptions) (omissions [
 
 // exportedMetrics lacks the reported occupancy: other tools would take a change in its formula for a result.
 func exportedMetrics(metrics []engine.Metric) []engine.Metric {
-	exported, _ := partition(metrics, func(m engine.Metric) bool { return m != engine.ReportedOccupancy })
+	exported, _ := partition(metrics, func(m engine.Metric) bool {
+		return m != engine.ReportedOccupancy && m != engine.LLVMSchedule && m != engine.VGPRBound
+	})
 	return exported
 }
 

@@ -34,7 +34,7 @@ func resultFields(run engine.Run) []field {
 			{name: "function", value: func(r *engine.Row) string { return r.Name }},
 			{name: "status", value: func(r *engine.Row) string { return string(r.Status) }},
 		},
-		metricFields(exactMetrics),
+		metricFields(exactMetrics[:engine.EstCycles]),
 		[]field{
 			{name: "reason", value: func(r *engine.Row) string { return r.Reason }},
 			{name: "depth", value: func(*engine.Row) string { return string(run.Depth) }},
@@ -42,6 +42,7 @@ func resultFields(run engine.Run) []field {
 			{name: "code_hash", value: func(r *engine.Row) string { return r.CodeHash }},
 		},
 		metricFields(engine.NoisyMetrics()),
+		metricFields(exactMetrics[engine.EstCycles:]), // last, so that older columns keep their places
 	)
 	if run.State != "" && run.State != engine.Finished {
 		fields = append(fields, runStateField(run.State))

@@ -88,6 +88,9 @@ var shortTitles = map[engine.Metric]string{
 	engine.ScratchBytes:      "scratch",
 	engine.LDSBytes:          "lds",
 	engine.CodeBytes:         "code",
+	engine.EstCycles:         "cycles",
+	engine.LLVMSchedule:      "llvm",
+	engine.VGPRBound:         "bound",
 }
 
 func (t *table) abbreviateMetrics() {

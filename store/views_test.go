@@ -29,10 +29,13 @@ func TestDocumentedViews(t *testing.T) {
 		for _, row := range night.Rows {
 			text := fmt.Sprintf("(%d,%s,%s,%s,ok", n, row.Target, row.File, row.Name)
 			for _, m := range engine.ExactMetrics() {
+				if m == engine.EstCycles {
+					text += fmt.Sprintf(",,%s,%s", row.InputHash, row.CodeHash)
+				}
 				value, _ := row.Values.Get(m)
 				text += fmt.Sprint(",", value)
 			}
-			want = append(want, fmt.Sprintf("%s,,%s,%s)", text, row.InputHash, row.CodeHash))
+			want = append(want, text+")")
 		}
 	}
 	check(s.Accept(ctx, []engine.Acceptance{{BaseRun: 1, HeadRun: 2, Target: nights.Target, Metric: "vgprs"}}))

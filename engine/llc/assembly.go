@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/cycles"
 	"github.com/occubench/occubench/engine/internal/kernel"
 	"github.com/occubench/occubench/internal/ir"
+	"github.com/occubench/occubench/targets"
 )
 
 // assembly is what llc's output says about a module.
@@ -28,6 +30,7 @@ type asmFunction struct {
 	features   string            // the modes that the kernel descriptor states
 	config     []string          // Mesa's words, as key and value in turn
 	codeHash   string
+	cycles     int64
 	text       string // its instructions and labels, if they are kept
 }
 
@@ -36,7 +39,9 @@ type asmFunction struct {
 type asmReader struct {
 	assembly
 	current   *asmFunction
-	code      hash.Hash // nil outside a function's code
+	code      hash.Hash     // nil outside a function's code
+	clock     *cycles.Clock // of the current function; nil without a target
+	target    *targets.Target
 	config    []string
 	inConfig  bool
 	inFigures bool
@@ -47,10 +52,11 @@ type asmReader struct {
 	depth, keptDepth string // of loops: here, and as the text last said
 }
 
-func parseAssembly(text string) assembly { return parseAssemblyKeeping(text, false) }
+func parseAssembly(text string) assembly { return parseAssemblyFor(nil, text, false) }
 
-func parseAssemblyKeeping(text string, keepText bool) assembly {
-	r := asmReader{assembly: assembly{symbols: map[string]string{}}, keepText: keepText, depth: "0", keptDepth: "0"}
+// parseAssemblyFor estimates cycles too, unless the target is nil.
+func parseAssemblyFor(target *targets.Target, text string, keepText bool) assembly {
+	r := asmReader{assembly: assembly{symbols: map[string]string{}}, target: target, keepText: keepText, depth: "0", keptDepth: "0"}
 	for line := range strings.Lines(text) {
 		r.read(strings.TrimSpace(line))
 	}
@@ -78,6 +84,9 @@ func (r *asmReader) read(line string) {
 	case strings.Contains(line, "; -- Begin function") && !strings.HasPrefix(line, ".asci"):
 		r.current = &asmFunction{figures: map[string]string{}, config: r.config}
 		r.functions, r.code, r.config = append(r.functions, r.current), sha256.New(), nil
+		if r.target != nil {
+			r.clock = cycles.NewClock(*r.target)
+		}
 	default:
 		r.readDirective(line)
 	}
@@ -118,6 +127,9 @@ func (r *asmReader) readCode(line string) {
 	case strings.HasPrefix(line, ".Lfunc_end"):
 		f.codeHash, r.code = kernel.CodeHash(r.code), nil
 		f.text, r.text, r.keptDepth = string(r.text), r.text[:0], "0"
+		if r.clock != nil {
+			f.cycles = r.clock.Cycles()
+		}
 	case strings.HasPrefix(line, ".amdhsa_"):
 		f.features += descriptorFeatures[line]
 	case !strings.HasPrefix(line, ".") || strings.HasPrefix(line, ".LBB"):
@@ -135,6 +147,9 @@ func (r *asmReader) addInstruction(line string) {
 	}
 	if r.keepText {
 		r.keep(line, comment)
+	}
+	if r.clock != nil {
+		r.clock.Issue(line)
 	}
 	if strings.Contains(line, ".L") {
 		line = localLabel.ReplaceAllString(line, "$1")

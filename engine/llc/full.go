@@ -16,7 +16,7 @@ import (
 
 // readAssembly takes each function's figures from the final code.
 func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
-	asm := parseAssemblyKeeping(out.Stdout, j.opts.Listings)
+	asm := parseAssemblyFor(&j.opts.Target, out.Stdout, j.opts.Listings)
 	target := j.opts.Target
 	if asm.processor != "" && !target.Is(asm.processor) && !strings.HasPrefix(target.Name(), "generic") {
 		return nil, input.Failure("llc compiled for %s, not for %s", asm.processor, target.Name())
@@ -35,6 +35,7 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 		}
 		name := ir.SymbolName(code.symbol)
 		f := measured{Function: engine.Function{Name: cmp.Or(name, code.label), Status: engine.OK, CodeHash: code.codeHash}, llcName: name}
+		f.Values.Set(engine.EstCycles, code.cycles)
 		source := bySymbol[cmp.Or(name, code.symbol)]
 		if err := cmp.Or(
 			j.checkEntryPoint(code, source),

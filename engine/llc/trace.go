@@ -17,7 +17,7 @@ func (e inspector) Trace(ctx context.Context, in engine.Input, opts engine.Optio
 			return err
 		}
 		args = append(args, "-filter-print-funcs="+function) // no -filetype=null, on which llc 15 crashes
-		style := []string{"-print-changed"} // much the cheaper, but blind to passes over IR
+		style := []string{"-print-changed"}                  // much the cheaper, but blind to passes over IR
 		switch {
 		case view == stage.IRCode:
 			args = slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-stop-") })

@@ -2,9 +2,12 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/ir"
@@ -85,7 +88,7 @@ func ReadMIR(text string, target targets.Target, retarget bool) (*mir.File, erro
 	if WrittenByLLC(file) && !strings.Contains(text[max(0, len(text)-200):], "\n...") && looksUnfinished(file) {
 		return nil, Failure("line %d: the file is cut short: it ends inside a function", strings.Count(strings.TrimRight(text, "\n"), "\n")+1)
 	}
-	if err := CheckTriple(file.IR.Triple); err != nil {
+	if err := cmp.Or(CheckTriple(file.IR.Triple), checkDefined(file)); err != nil {
 		return nil, err
 	}
 	if err := CheckPin(file.IR, target); err != nil {
@@ -95,6 +98,30 @@ func ReadMIR(text string, target targets.Target, retarget bool) (*mir.File, erro
 		file.EditIR(Unpin)
 	}
 	return file, nil
+}
+
+// embeddedIR matches the literal block that opens a file with IR, even if that is empty.
+var embeddedIR = regexp.MustCompile(`(?m)^[- \t]*\|`)
+
+// checkDefined refuses a function that the file's IR lacks, as llc does. Its attributes, and
+// so its budget, would be unknown. Without any IR, llc makes the functions up.
+func checkDefined(file *mir.File) error {
+	if !embeddedIR.MatchString(file.Preamble) {
+		return nil
+	}
+	declared := sync.OnceValue(func() map[string]bool { // which is enough for llc
+		names := map[string]bool{}
+		for _, part := range ir.Parts(file.Preamble) {
+			names[part.Name] = part.Keyword == "declare"
+		}
+		return names
+	})
+	for _, f := range file.Functions {
+		if f.Name != "" && file.IR.Function(f.Name) == nil && !declared()["@"+f.Name] {
+			return Failure("line %d: the function %.100q is not defined in the file's IR; correct its name, or define it there", f.Line, f.Name)
+		}
+	}
+	return nil
 }
 
 // WrittenByLLC tells llc's output from MIR that a person wrote.

@@ -7,6 +7,7 @@ import (
 	"hash"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/cycles"
 	"github.com/occubench/occubench/engine/internal/live"
 	"github.com/occubench/occubench/internal/mir"
 )
@@ -50,6 +51,7 @@ func Scheduled(name string, f *mir.Function, limits live.Limits, info *live.Info
 	result.Values.Set(engine.SGPRs, int64(peak[live.SGPRs]))
 	result.Values.Set(engine.VGPRs, int64(peak[live.VGPRs]))
 	result.Values.Set(engine.AGPRs, int64(peak[live.AGPRs]))
+	result.Values.Set(engine.EstCycles, cycles.Estimate(info.Func, limits.Target))
 	return result
 }
 

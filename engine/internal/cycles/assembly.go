@@ -1,0 +1,130 @@
+package cycles
+
+import (
+	"strings"
+
+	"github.com/occubench/occubench/targets"
+)
+
+// Clock is [Estimate] for final code, which also waits where s_waitcnt and s_nop say so.
+type Clock struct {
+	latencies   Latencies
+	storesCount bool // in vmcnt, as they do before gfx10
+	now         int64
+	readyAt     [3][256]int64 // by file and register
+	vm, lgkm    []int64       // when each access that a counter counts is done, the oldest first
+}
+
+// NewClock starts a function.
+func NewClock(target targets.Target) *Clock {
+	_, noWave32 := target.WithWave(32)
+	return &Clock{latencies: LatenciesOf(target), storesCount: noWave32 != nil}
+}
+
+// Cycles is the estimate for the instructions so far.
+func (c *Clock) Cycles() int64 { return c.now }
+
+// Issue takes the next line of assembly, without its comment and outer spaces.
+func (c *Clock) Issue(line string) {
+	if line == "" || line[0] == '.' || line[len(line)-1] == ':' {
+		return
+	}
+	opcode, operands, _ := strings.Cut(line, " ")
+	latency, result := int32(1), true
+	var counter *[]int64
+	switch family, operation, _ := strings.Cut(opcode, "_"); family {
+	case "v":
+		latency = c.vectorLatency(operation)
+	case "s":
+		switch {
+		case operation == "waitcnt":
+			c.await(&c.vm, operands, "vmcnt(")
+			c.await(&c.lgkm, operands, "lgkmcnt(")
+		case operation == "nop":
+			extra, _ := number(operands)
+			c.now += int64(extra)
+		case strings.HasPrefix(operation, "load") || strings.HasPrefix(operation, "buffer_load"):
+			latency, counter = c.latencies.smem, &c.lgkm
+		}
+	case "ds":
+		latency, counter, result = c.latencies.lds, &c.lgkm, containsAny(operation, "read", "load", "rtn", "permute", "swizzle")
+	case "global", "flat", "scratch", "buffer", "tbuffer", "image":
+		latency = c.latencies.vmem
+		if result = !strings.HasPrefix(operation, "store"); strings.HasPrefix(operation, "atomic") {
+			result = containsAny(operands, " glc", " sc0", "_RETURN")
+		}
+		if result || c.storesCount {
+			counter = &c.vm
+		}
+	}
+
+	written, others, _ := strings.Cut(operands, ",")
+	results := c.awaitRegisters(written)
+	c.awaitRegisters(others)
+	done := c.now + int64(latency)
+	for i := 0; result && i < len(results); i++ {
+		results[i] = done
+	}
+	if counter != nil {
+		*counter = append(*counter, done)
+	}
+	c.now++
+}
+
+func (c *Clock) vectorLatency(operation string) int32 {
+	switch stem, _, _ := strings.Cut(operation, "_"); stem {
+	case "mfma", "smfmac", "wmma", "swmmac":
+		return c.latencies.matrix
+	case "rcp", "rsq", "sqrt", "exp", "log", "sin", "cos":
+		return c.latencies.transcendental
+	}
+	return c.latencies.valu
+}
+
+// await waits until a counter is down to what the operands allow, if they name it.
+func (c *Clock) await(pending *[]int64, operands, counter string) {
+	_, count, named := strings.Cut(operands, counter)
+	for left, _ := number(count); named && len(*pending) > left; *pending = (*pending)[1:] {
+		c.now = max(c.now, (*pending)[0])
+	}
+}
+
+// awaitRegisters waits for each register such as v4 or s[0:3], and returns the last one's lanes.
+func (c *Clock) awaitRegisters(operands string) (lanes []int64) {
+	for i := 0; i+1 < len(operands); i++ {
+		letter := operands[i]
+		if letter != 'v' && letter != 's' && letter != 'a' || i > 0 && strings.IndexByte(" ,-|([", operands[i-1]) < 0 {
+			continue
+		}
+		digits := strings.TrimPrefix(operands[i+1:], "[")
+		first, rest := number(digits)
+		last := first
+		if strings.HasPrefix(rest, ":") {
+			last, _ = number(rest[1:])
+		}
+		if file := &c.readyAt[strings.IndexByte("vsa", letter)]; len(rest) < len(digits) && first <= last && last < len(file) {
+			lanes = file[first : last+1]
+			for _, at := range lanes {
+				c.now = max(c.now, at)
+			}
+		}
+	}
+	return lanes
+}
+
+// number reads up to four leading digits.
+func number(text string) (n int, rest string) {
+	for digits := 0; digits < 4 && text != "" && '0' <= text[0] && text[0] <= '9'; digits++ {
+		n, text = 10*n+int(text[0]-'0'), text[1:]
+	}
+	return n, text
+}
+
+func containsAny(text string, parts ...string) bool {
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			return true
+		}
+	}
+	return false
+}
