@@ -19,6 +19,20 @@ type Listing struct {
 	Scheduled string
 	Remats    []Remat // if they were counted
 	Code      string  // the final instructions and labels; empty at depth sched
+	Choice    Choice  // zero unless the schedule was chosen among several
+}
+
+// Choice says where the schedule that won a search came from.
+type Choice struct {
+	Setting string   `json:"setting"`           // the native engine's tuning, llc's flags, or "default"
+	Default *Outcome `json:"default,omitempty"` // of LLVM's default on the same MIR, if it was tried
+}
+
+// Outcome is what a schedule is judged by. A figure that is not known is 0.
+type Outcome struct {
+	Waves      int `json:"waves"`
+	VGPRSpills int `json:"vgpr_spills"`
+	SGPRSpills int `json:"sgpr_spills"`
 }
 
 // LoopDepthComment starts a line of a listing's code that says within how many loops
@@ -45,6 +59,7 @@ type listingHead struct {
 	HSA        bool    `json:"hsa,omitempty"`
 	Remats     []Remat `json:"remats,omitempty"`
 	Scheduled  int     `json:"scheduled"` // its length; the code takes the rest
+	Choice     Choice  `json:"choice,omitzero"`
 }
 
 // Encode returns all of the listing but its function's name.
@@ -52,7 +67,7 @@ func (l Listing) Encode() []byte {
 	a := l.Attributes
 	head, _ := json.Marshal(listingHead{ // numbers and strings cannot fail
 		l.Features, [2]int{a.Workgroup.Min, a.Workgroup.Max}, [2]int{a.WavesPerEU.Min, a.WavesPerEU.Max},
-		a.NumVGPR, a.NumSGPR, a.LDS, a.Graphics, a.HSA, l.Remats, len(l.Scheduled),
+		a.NumVGPR, a.NumSGPR, a.LDS, a.Graphics, a.HSA, l.Remats, len(l.Scheduled), l.Choice,
 	})
 	data := append(make([]byte, 0, len(head)+1+len(l.Scheduled)+len(l.Code)), head...)
 	return append(append(append(data, '\n'), l.Scheduled...), l.Code...)
@@ -66,7 +81,7 @@ func DecodeListing(function string, data []byte) (Listing, error) {
 		return Listing{}, errors.New("the listing is damaged")
 	}
 	return Listing{
-		Function: function, Features: h.Features, Remats: h.Remats,
+		Function: function, Features: h.Features, Remats: h.Remats, Choice: h.Choice,
 		Scheduled: string(rest[:h.Scheduled]), Code: string(rest[h.Scheduled:]),
 		Attributes: targets.Attributes{
 			Workgroup:  targets.Range{Min: h.Workgroup[0], Max: h.Workgroup[1]},

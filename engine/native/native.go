@@ -25,6 +25,7 @@ import (
 type Engine struct {
 	identity engine.Identity
 	passes   string // empty for the default
+	effort   Effort
 	// llc lowers IR and finishes schedules, with its own scheduler off. It is nil if
 	// none is installed.
 	llc *llc.Engine
@@ -48,20 +49,23 @@ func (e *Engine) open(ctx context.Context, timeout time.Duration) error {
 	flags := flag.NewFlagSet("native", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.StringVar(&e.passes, "passes", "", "")
+	effort := flags.String("effort", string(DefaultEffort), "")
 	llcCommand := flags.String("llc", "", "")
 	if err := flags.Parse(words[min(1, len(words)):]); err != nil || flags.NArg() > 0 {
-		return errors.Join(err, errors.New("the native engine takes --passes=LIST and --llc=ENGINE"))
+		return errors.Join(err, errors.New("the native engine takes --passes=LIST, --effort=default|max and --llc=ENGINE"))
+	}
+	if e.effort, err = ParseEffort(*effort); err != nil {
+		return err
 	}
 	if _, err := e.steps(engine.Full); err != nil {
 		return err
 	}
 
-	const withoutScheduler = "-enable-misched=0"
 	if *llcCommand == "" {
-		for e.llc = range llc.Installed(ctx, timeout, withoutScheduler) {
+		for e.llc = range llc.Installed(ctx, timeout, schedulerOff) {
 			break
 		}
-	} else if e.llc, err = llc.Open(ctx, *llcCommand+" "+withoutScheduler, timeout); err != nil {
+	} else if e.llc, err = llc.Open(ctx, *llcCommand+" "+schedulerOff, timeout); err != nil {
 		return err
 	}
 	var backEnd engine.Identity
@@ -71,7 +75,7 @@ func (e *Engine) open(ctx context.Context, timeout time.Duration) error {
 	}
 	executable, err := self.Digest()
 	digest := sha256.New()
-	fmt.Fprintln(digest, executable, backEnd.Fingerprint, e.passes)
+	fmt.Fprintln(digest, executable, backEnd.Fingerprint, e.passes, e.effort)
 	e.identity.Fingerprint = hex.EncodeToString(digest.Sum(nil))
 	return err
 }
@@ -91,27 +95,37 @@ func (e *Engine) Measure(ctx context.Context, in engine.Input, opts engine.Optio
 	return input.ResultOf(e.measure(ctx, in, opts))
 }
 
-func (e *Engine) measure(ctx context.Context, in engine.Input, opts engine.Options) (result engine.Result, err error) {
-	d := driver{opts: opts}
+// prepare returns the driver, and the input as MIR.
+func (e *Engine) prepare(ctx context.Context, in engine.Input, opts engine.Options) (d driver, _ engine.Input, err error) {
+	d.opts = opts
 	if d.steps, err = e.steps(opts.Depth); err != nil {
-		return result, err
+		return d, in, err
 	}
 	if e.llc != nil {
 		d.features = e.llc.Features()
 	} else if in.Format != engine.MIR || opts.Depth != engine.Sched {
-		return result, input.Failure("without an llc, the native engine takes only MIR at --depth sched; install llc-22, or name one with --llc")
+		return d, in, input.Failure("without an llc, the native engine takes only MIR at --depth sched; install llc-22, or name one with --llc")
 	}
-	if in.Format != engine.MIR {
-		lowered, err := e.llc.Lower(ctx, in, opts)
-		if err != nil {
-			return result, err
-		}
-		if lowered.Status != engine.OK {
-			return engine.FileResult(lowered.Status, lowered.Reason), nil
-		}
-		in.Format, in.Content = engine.MIR, lowered.MIR
+	if in.Format == engine.MIR {
+		return d, in, nil
 	}
+	lowered, err := e.llc.Lower(ctx, in, opts)
+	if err == nil && lowered.Status != engine.OK {
+		err = &input.Problem{Status: lowered.Status, Reason: lowered.Reason}
+	}
+	in.Format, in.Content = engine.MIR, lowered.MIR
+	return d, in, err
+}
 
+func (e *Engine) measure(ctx context.Context, in engine.Input, opts engine.Options) (result engine.Result, err error) {
+	if e.effort == MaxEffort {
+		best, err := e.Search(ctx, in, opts, "", nil)
+		return best.Result, err
+	}
+	d, in, err := e.prepare(ctx, in, opts)
+	if err != nil {
+		return result, err
+	}
 	var s scheduled
 	var times []time.Duration
 	for range max(1, opts.Timings) {
@@ -120,19 +134,14 @@ func (e *Engine) measure(ctx context.Context, in engine.Input, opts engine.Optio
 		}
 		times = append(times, s.cpu)
 	}
-	result = engine.Result{Functions: s.functions, Samples: make([]engine.Values, opts.Timings)}
-	if opts.Listings {
-		result.Listings = d.listings(in.Content, s)
-	}
+	result.Samples = make([]engine.Values, opts.Timings)
 	if opts.Depth != engine.Sched {
-		listings := result.Listings
-		in.Content, opts.Remats = s.text, false
-		if result, err = e.llc.Measure(ctx, in, opts); err != nil {
+		opts.Remats = false
+		if result, err = e.llc.Measure(ctx, engine.Input{Name: in.Name, Format: engine.MIR, Content: s.text}, opts); err != nil {
 			return result, err
 		}
-		merge(result.Functions, s.functions)
-		result.Listings = mergeListings(result.Listings, listings)
 	}
+	result = d.combine(in.Content, s, result)
 	// Our passes share a process with the rest of the run, so their memory is unknown.
 	for i, finishing := range result.Samples {
 		millis, _ := finishing.Get(engine.CompileMillis)
@@ -140,6 +149,21 @@ func (e *Engine) measure(ctx context.Context, in engine.Input, opts engine.Optio
 		result.Samples[i].Set(engine.CompileMillis, max(1, millis+times[i].Milliseconds()))
 	}
 	return result, nil
+}
+
+// combine completes llc's result, which at depth sched has no functions, with that of the passes.
+func (d driver) combine(source []byte, s scheduled, result engine.Result) engine.Result {
+	var listings []engine.Listing
+	if d.opts.Listings {
+		listings = d.listings(source, s)
+	}
+	if d.opts.Depth == engine.Sched {
+		result.Functions, result.Listings = s.functions, listings
+		return result
+	}
+	merge(result.Functions, s.functions)
+	result.Listings = mergeListings(result.Listings, listings)
+	return result
 }
 
 // merge adds what the passes know to the figures of the final code.

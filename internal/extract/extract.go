@@ -29,7 +29,7 @@ func Function(in engine.Input, name string) (engine.Input, error) {
 	var err error
 	switch {
 	case in.Format == engine.MIR:
-		in.Content, err = fromMIR(string(in.Content), name)
+		in.Content, err = MachineFunctions(string(in.Content), name)
 	case in.Format == engine.Bitcode || ir.IsBitcode(in.Content):
 		err = ErrBitcode
 	default:
@@ -47,15 +47,18 @@ func fromIR(text, name string) ([]byte, error) {
 	return []byte(s.text()), nil
 }
 
-func fromMIR(text, name string) ([]byte, error) {
+// MachineFunctions is [Function] for one or more functions of a MIR file.
+func MachineFunctions(text string, names ...string) ([]byte, error) {
 	file, err := mir.Parse("the file", text)
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(file.Functions, func(f *mir.Function) bool {
-		return f.Name == name || f.Name == "" && strings.HasPrefix(name, unnamedPrefix)
-	}) {
-		return nil, notDefined(name)
+	for _, name := range names {
+		if !slices.ContainsFunc(file.Functions, func(f *mir.Function) bool {
+			return f.Name == name || f.Name == "" && strings.HasPrefix(name, unnamedPrefix)
+		}) {
+			return nil, notDefined(name)
+		}
 	}
 	var s *selection
 	file.EditIR(func(module string) string {
@@ -63,7 +66,10 @@ func fromMIR(text, name string) ([]byte, error) {
 		for _, f := range file.Functions {
 			s.machineCode["@"+f.Name] = f
 		}
-		s.choose("@" + name)
+		for _, name := range names[1:] {
+			s.keepWithCallers("@" + name)
+		}
+		s.choose("@" + names[0])
 		return s.text()
 	})
 	file.Functions = slices.DeleteFunc(file.Functions, func(f *mir.Function) bool { return f.Name != "" && !s.kept["@"+f.Name] })

@@ -1,0 +1,96 @@
+package native
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/input"
+	"github.com/occubench/occubench/engine/internal/kernel"
+	"github.com/occubench/occubench/engine/internal/live"
+	"github.com/occubench/occubench/engine/internal/pass"
+	"github.com/occubench/occubench/engine/internal/program"
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// only is the input with all of its IR, and the machine functions of some contests.
+func (s *search) only(open []*contest) []byte {
+	if len(open) == len(s.contests) {
+		return s.in.Content
+	}
+	some := pieces{preamble: s.file.preamble, ends: slices.Repeat([]string{"...\n---\n"}, len(open))}
+	some.ends[len(open)-1] = "...\n"
+	return some.with(func(i int) string { return s.file.bodies[slices.Index(s.contests, open[i])] })
+}
+
+// ours runs and verifies the passes under a tuning.
+func (s *search) ours(tuning pass.Tuning, open []*contest) (map[*contest]candidate, error) {
+	d := s.driver
+	if d.tuning = tuning; tuning.Name != defaultSetting {
+		d.trace = nil
+	}
+	out, err := d.run(s.ctx, string(s.only(open)))
+	if err != nil {
+		return nil, err
+	}
+	s.noteTimeouts(out.functions...)
+	file, err := mir.Parse("", string(out.text))
+	if err != nil {
+		return nil, input.Failure("%v", err)
+	}
+	candidates := map[*contest]candidate{}
+	for i, body := range cut(file).bodies {
+		c := candidate{body: body, setting: tuning.Name, passes: out.functions[i]}
+		if c.passes.Status == engine.OK {
+			c.peak = tightPeak(file.Functions[i])
+		}
+		candidates[open[i]] = c
+	}
+	return candidates, nil
+}
+
+// theirs runs llc's scheduler with some flags.
+func (s *search) theirs(open []*contest, flags ...string) (map[*contest]candidate, error) {
+	in := engine.Input{Name: s.in.Name, Format: engine.MIR, Content: s.only(open)}
+	if !slices.Contains(flags, schedulerOff) {
+		out, err := s.llc.WithScheduler(flags...).Schedule(s.ctx, in, s.opts)
+		if s.noteTimeouts(engine.Function{Status: out.Status}); err != nil || out.Status != engine.OK {
+			return nil, cmp.Or[error](err, input.Failure("%s", out.Reason))
+		}
+		in.Content = out.MIR
+	}
+	file, err := mir.Parse("", string(in.Content))
+	if err != nil {
+		return nil, input.Failure("%v", err)
+	}
+	from := cut(file)
+	fits := s.file.canTake(from)
+	candidates := map[*contest]candidate{}
+	for _, c := range open {
+		i := slices.Index(from.names, c.name)
+		if i < 0 || !fits(from.bodies[i]) {
+			continue
+		}
+		passes := engine.Function{Name: c.name, Status: engine.OK}
+		if c.best.passes.Status != engine.OK {
+			passes.Reason = "our passes failed: " + c.best.passes.Reason
+		} else if c.best.llvm {
+			passes.Reason = c.best.passes.Reason
+		}
+		if s.opts.Remats {
+			before := placements(kernel.Body(c.source))
+			passes.Values.Set(engine.Remats, int64(len(placements(kernel.Body(file.Functions[i])).ArrivalsSince(before))))
+		}
+		candidates[c] = candidate{
+			body: from.bodies[i], setting: cmp.Or(strings.Join(flags, " "), defaultSetting), llvm: true,
+			peak: tightPeak(file.Functions[i]), passes: passes,
+		}
+	}
+	return candidates, nil
+}
+
+func tightPeak(f *mir.Function) live.Pressure {
+	_, tight := live.Analyse(program.Build(f)).Peaks()
+	return tight
+}
