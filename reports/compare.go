@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/occubench/occubench/engine"
 )
@@ -22,7 +23,8 @@ type Options struct {
 	// Baseline says how the base was found. Only From and Distance are read.
 	Baseline engine.Baseline
 
-	// BaseSamples and HeadSamples are the runs' timings, which are optional.
+	// BaseSamples and HeadSamples are the runs' timings, which are optional. Unless both
+	// are nil, a file that they leave out counts as timed once, with the values of its rows.
 	BaseSamples, HeadSamples []engine.FileSamples
 	// Interleaved is set if the two engines were timed in turns on one machine.
 	Interleaved bool
@@ -35,6 +37,8 @@ type Comparison struct {
 	options     Options
 	acceptances acceptanceIndex
 	ignoreRules []*ignoreRule
+
+	baseSamples, headSamples sampleIndex
 
 	accounting
 	targets []*targetTally
@@ -79,12 +83,16 @@ func Compare(base, head engine.RunResults, opts Options) (*Comparison, error) {
 	}
 	c := &Comparison{base: base.Run, head: head.Run, options: opts,
 		acceptances: indexAcceptances(opts.Accepted), ignoreRules: ignoreRulesFor(head.Corpus, opts.Rules.Ignore)}
-	base, head = f.apply(base), f.apply(head)
+	c.baseSamples, c.headSamples = indexSamples(opts.BaseSamples), indexSamples(opts.HeadSamples)
+	baseRows, headRows := f.choose(base), f.choose(head)
 	if err := f.checkAllUsed(); err != nil {
 		return nil, err
 	}
 
-	for file := range pairFiles(base.Rows, head.Rows) {
+	for file := range pairFiles(baseRows, headRows) {
+		if target := file[0].target(); len(c.targets) == 0 || c.targets[len(c.targets)-1].target != target {
+			c.targets = append(c.targets, newTargetTally(target, countFiles(baseRows, target)))
+		}
 		c.addFile(file)
 	}
 	c.worse = c.rank(c.changed, regression)
@@ -101,6 +109,37 @@ func Compare(base, head engine.RunResults, opts Options) (*Comparison, error) {
 	return c, nil
 }
 
+// choose is apply without copying rows. It returns them sorted.
+func (f *filter) choose(run engine.RunResults) []*engine.Row {
+	for _, name := range run.Targets {
+		f.keepsTarget(name) // which notes the target as used, even if it has no rows
+	}
+	rows := sortedRows(run.Rows)
+	if len(f.targets) == 0 && len(f.globs) == 0 {
+		return rows
+	}
+	kept := rows[:0]
+	for len(rows) > 0 {
+		_, rest := takeFile(rows, rows[0])
+		if f.keepsTarget(rows[0].Target) && f.keepsFile(rows[0].File) {
+			kept = append(kept, rows[:len(rows)-len(rest)]...)
+		}
+		rows = rest
+	}
+	return kept
+}
+
+// countFiles counts those of one target in sorted rows.
+func countFiles(rows []*engine.Row, target string) (files int) {
+	first, _ := slices.BinarySearchFunc(rows, target, func(r *engine.Row, target string) int { return strings.Compare(r.Target, target) })
+	for i := first; i < len(rows) && rows[i].Target == target; i++ {
+		if i == first || rows[i].File != rows[i-1].File {
+			files++
+		}
+	}
+	return files
+}
+
 func describeUnfinished(r engine.Run) string {
 	s := fmt.Sprintf("%s has not finished (its state is %s)", runLabel(r), r.State)
 	if r.Error != "" {
@@ -112,9 +151,6 @@ func describeUnfinished(r engine.Run) string {
 var mirName = regexp.MustCompile(`(?i)\.mir(\.gz|\.zst)?$`)
 
 func (c *Comparison) addFile(file []pair) {
-	if target := file[0].target(); len(c.targets) == 0 || c.targets[len(c.targets)-1].target != target {
-		c.targets = append(c.targets, newTargetTally(target))
-	}
 	tally := c.targets[len(c.targets)-1]
 	usable, sameWork := file[:0], true
 	ignoreRules := c.ignoreRulesOf(tally.target, file[0].file())
@@ -148,18 +184,15 @@ func (c *Comparison) addFile(file []pair) {
 		}
 	}
 	if len(usable) > 0 {
-		tally.addCompared(usable)
+		c.changed = tally.addCompared(usable, c.changed)
 		if sameWork {
-			tally.sameWork = append(tally.sameWork, usable[0].file())
+			c.addTimings(tally, usable[0])
 		}
 		c.comparedIR = c.comparedIR || !mirName.MatchString(usable[0].file())
 	}
 }
 
 func (c *Comparison) noteChanges(p pair) {
-	if slices.ContainsFunc(exactMetrics, p.differs) {
-		c.changed = append(c.changed, p)
-	}
 	if p.base.CodeHash != "" && p.head.CodeHash != "" {
 		c.codeCompared++
 		if p.base.CodeHash != p.head.CodeHash {

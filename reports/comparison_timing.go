@@ -27,30 +27,32 @@ type timing struct {
 
 func (t timing) repeats() int { return min(len(t.baseTotals), len(t.headTotals)) }
 
-type sampleIndex map[[2]string][]engine.Values
+type sampleIndex struct {
+	byFile map[[2]string][]engine.Values
+	buffer []float64
+}
 
 func indexSamples(files []engine.FileSamples) sampleIndex {
-	index := make(sampleIndex, len(files))
+	index := sampleIndex{byFile: make(map[[2]string][]engine.Values, len(files))}
 	for _, f := range files {
-		index[[2]string{f.Target, f.File}] = f.Samples
+		index.byFile[[2]string{f.Target, f.File}] = f.Samples
 	}
 	return index
 }
 
 // wantsTimings reports whether there is anything to say about a noisy metric.
 func (o Options) wantsTimings(m engine.Metric) bool {
-	return len(o.BaseSamples)+len(o.HeadSamples) > 0 || o.Rules.gates(m)
+	return o.BaseSamples != nil || o.HeadSamples != nil || o.Rules.gates(m)
 }
 
 func (c *Comparison) findTimings() {
-	base, head := indexSamples(c.options.BaseSamples), indexSamples(c.options.HeadSamples)
-	for _, m := range engine.NoisyMetrics() {
+	for i, m := range noisyMetrics {
 		var family []timing
 		for _, tally := range c.targets {
 			if tally.functions[compared] == 0 || !c.options.wantsTimings(m) {
 				continue
 			}
-			if t := measureTiming(tally, m, base, head); t.pairs > 0 || c.options.Rules.gates(m) {
+			if t := measureTiming(tally, m, tally.timed[i]); t.pairs > 0 || c.options.Rules.gates(m) {
 				family = append(family, t)
 			}
 		}
@@ -59,51 +61,86 @@ func (c *Comparison) findTimings() {
 	}
 }
 
-func measureTiming(tally *targetTally, m engine.Metric, base, head sampleIndex) timing {
-	t := timing{shift: shift{total: total{target: tally.target, metric: m}}, candidates: len(tally.sameWork)}
-	var baseFiles, headFiles [][]float64
-	for _, file := range tally.sameWork {
-		key := [2]string{tally.target, file}
-		if b, h := knownSamples(base[key], m), knownSamples(head[key], m); len(b) > 0 && len(h) > 0 {
-			baseFiles, headFiles = append(baseFiles, b), append(headFiles, h)
-		}
-	}
-	if len(baseFiles) == 0 {
-		return t
-	}
-	t.baseTotals, t.headTotals = make([]float64, usualLength(baseFiles)), make([]float64, usualLength(headFiles))
-	for i := range baseFiles {
-		// Every total must be over the same files.
-		if len(baseFiles[i]) < len(t.baseTotals) || len(headFiles[i]) < len(t.headTotals) {
+// timingSum adds up one metric's timings, apart for each number of them in the base and the head.
+type timingSum map[[2]int]*timingGroup
+
+type timingGroup struct {
+	files      int
+	base, head []float64
+}
+
+// addTimings takes a file, by one of its functions.
+func (c *Comparison) addTimings(tally *targetTally, p pair) {
+	tally.sameWork++
+	for i, m := range noisyMetrics {
+		base, head := c.baseSamples.known(p.base, m), c.headSamples.known(p.head, m)
+		if len(base) == 0 || len(head) == 0 {
 			continue
 		}
-		t.pairs++
-		floats.Add(t.baseTotals, baseFiles[i][:len(t.baseTotals)])
-		floats.Add(t.headTotals, headFiles[i][:len(t.headTotals)])
+		lengths := [2]int{len(base), len(head)}
+		group := tally.timed[i][lengths]
+		if group == nil {
+			group = &timingGroup{base: make([]float64, len(base)), head: make([]float64, len(head))}
+			tally.timed[i][lengths] = group
+		}
+		group.files++
+		floats.Add(group.base, base)
+		floats.Add(group.head, head)
+	}
+}
+
+func measureTiming(tally *targetTally, m engine.Metric, sum timingSum) timing {
+	t := timing{shift: shift{total: total{target: tally.target, metric: m}}, candidates: tally.sameWork}
+	if len(sum) == 0 {
+		return t
+	}
+	t.baseTotals, t.headTotals = make([]float64, sum.usualLength(0)), make([]float64, sum.usualLength(1))
+	for _, group := range sum {
+		// Every total must be over the same files.
+		if len(group.base) < len(t.baseTotals) || len(group.head) < len(t.headTotals) {
+			continue
+		}
+		t.pairs += group.files
+		floats.Add(t.baseTotals, group.base[:len(t.baseTotals)])
+		floats.Add(t.headTotals, group.head[:len(t.headTotals)])
 	}
 	before, after := stats.Median(t.baseTotals), stats.Median(t.headTotals)
 	t.base, t.head, t.effect = int64(math.Round(before)), int64(math.Round(after)), max(after, 1)/max(before, 1)-1
 	return t
 }
 
-func knownSamples(samples []engine.Values, m engine.Metric) []float64 {
-	var known []float64
-	for _, sample := range samples {
-		if v, ok := sample.Get(m); ok {
-			known = append(known, float64(v))
+// known returns the timings of a row's file, valid until the next call. If the index has
+// none, the row has the only one.
+func (index *sampleIndex) known(row *engine.Row, m engine.Metric) []float64 {
+	samples, listed := index.byFile[[2]string{row.Target, row.File}]
+	if !listed {
+		samples = []engine.Values{row.Values}
+	}
+	index.buffer = index.buffer[:0]
+	for i := range samples {
+		if v, ok := samples[i].Get(m); ok {
+			index.buffer = append(index.buffer, float64(v))
 		}
 	}
-	return known
+	return index.buffer
 }
 
-// usualLength is a length that more than half of the lists reach.
-func usualLength(lists [][]float64) int {
-	lengths := make([]int, len(lists))
-	for i, list := range lists {
-		lengths[i] = len(list)
+// usualLength is a number of timings that more than half of the files reach, on the side 0 or 1.
+func (s timingSum) usualLength(side int) (usual int) {
+	reaching := func(length int) (files int) {
+		for lengths, group := range s {
+			if lengths[side] >= length {
+				files += group.files
+			}
+		}
+		return files
 	}
-	slices.Sort(lengths)
-	return lengths[(len(lengths)-1)/2]
+	for lengths := range s {
+		if 2*reaching(lengths[side]) > reaching(0) {
+			usual = max(usual, lengths[side])
+		}
+	}
+	return usual
 }
 
 // testTimings tests one metric, correcting for the number of targets.

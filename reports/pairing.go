@@ -98,10 +98,11 @@ func (p pair) category() category {
 	return compared
 }
 
-// pairFiles yields the pairs of each file of each target, in order.
-func pairFiles(baseRows, headRows []engine.Row) iter.Seq[[]pair] {
+// pairFiles yields the pairs of each file of each target, in order, from sorted rows. It reuses the slice.
+func pairFiles(baseRows, headRows []*engine.Row) iter.Seq[[]pair] {
 	return func(yield func([]pair) bool) {
-		base, head := sortedRows(baseRows), sortedRows(headRows)
+		base, head := baseRows, headRows
+		var pairs []pair
 		for len(base) > 0 || len(head) > 0 {
 			var next *engine.Row
 			if len(head) == 0 || len(base) > 0 && compareFiles(base[0], head[0]) <= 0 {
@@ -112,7 +113,7 @@ func pairFiles(baseRows, headRows []engine.Row) iter.Seq[[]pair] {
 			var b, h fileRows
 			b, base = takeFile(base, next)
 			h, head = takeFile(head, next)
-			if !yield(pairFunctions(b, h)) {
+			if pairs = pairFunctions(pairs[:0], b, h); !yield(pairs) {
 				return
 			}
 		}
@@ -142,8 +143,7 @@ func takeFile(rows []*engine.Row, like *engine.Row) (f fileRows, rest []*engine.
 
 // pairFunctions matches names. A row for the whole file stands in for every
 // function that only the other side names, and is itself a pair only if it stood for none.
-func pairFunctions(base, head fileRows) []pair {
-	pairs := make([]pair, 0, max(len(base.named), len(head.named)))
+func pairFunctions(pairs []pair, base, head fileRows) []pair {
 	add := func(b, h *engine.Row) { pairs = append(pairs, pair{b, h, base.hash, head.hash}) }
 	unusedBase, unusedHead := base.whole, head.whole
 	for b, h := base.named, head.named; len(b) > 0 || len(h) > 0; {

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -9,14 +8,20 @@ import (
 	"github.com/occubench/occubench/engine"
 )
 
-var exactMetrics = engine.ExactMetrics()
+var exactMetrics, noisyMetrics = engine.ExactMetrics(), engine.NoisyMetrics()
 
 func compareFiles(a, b *engine.Row) int {
-	return cmp.Or(strings.Compare(a.Target, b.Target), strings.Compare(a.File, b.File))
+	if a.Target != b.Target {
+		return strings.Compare(a.Target, b.Target)
+	}
+	return strings.Compare(a.File, b.File)
 }
 
 func compareRows(a, b *engine.Row) int {
-	return cmp.Or(compareFiles(a, b), strings.Compare(a.Name, b.Name))
+	if order := compareFiles(a, b); order != 0 {
+		return order
+	}
+	return strings.Compare(a.Name, b.Name)
 }
 
 // sortedRows orders rows by target, file and name, without moving or copying them.

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -75,13 +76,14 @@ func (c *Comparison) judgeShift(s *shift) {
 
 func findShifts(tallies []*targetTally) []shift {
 	var shifts []shift
-	var rawPs []float64
+	var rawPs, differences []float64
 	for _, tally := range tallies {
-		for _, t := range tally.totals {
+		for i, t := range tally.totals {
 			if t.pairs == 0 || t.metric.Info().Direction == engine.Neutral {
 				continue
 			}
-			s := measureShift(t, fileDifferences(tally.files, t.metric))
+			differences = fileDifferences(differences, tally.files, i)
+			s := measureShift(t, differences)
 			shifts = append(shifts, s)
 			if s.tested() {
 				rawPs = append(rawPs, s.rawP)
@@ -114,23 +116,17 @@ func measureShift(t total, differences []float64) shift {
 	return s
 }
 
-// fileDifferences returns each file's mean change. The functions of a file tend
-// to move together, so counting them one by one would overstate the evidence.
-func fileDifferences(files [][]pair, m engine.Metric) []float64 {
-	differences := make([]float64, 0, len(files))
-	for _, file := range files {
-		sum, n := 0.0, 0
-		for _, p := range file {
-			if base, head, known := p.values(m); known {
-				sum += difference(m, base, head)
-				n++
-			}
+// fileDifferences fills a buffer with each file's mean change. The functions of a file
+// tend to move together, so counting them one by one would overstate the evidence.
+func fileDifferences(differences []float64, files []evidence, metric int) []float64 {
+	differences = slices.Grow(differences[:0], len(files))
+	for i := range files {
+		change := files[i].of(metric)
+		if math.Abs(change.sum) < roundingError {
+			change.sum = 0
 		}
-		if math.Abs(sum) < roundingError {
-			sum = 0
-		}
-		if n > 0 {
-			differences = append(differences, sum/float64(n))
+		if change.functions > 0 {
+			differences = append(differences, change.sum/float64(change.functions))
 		}
 	}
 	return differences

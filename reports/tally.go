@@ -61,7 +61,7 @@ type movement struct {
 	amount    int64
 }
 
-func (t *total) count(p pair) {
+func (t *total) count(p pair) (paired, moved bool) {
 	base, inBase := p.base.Values.Get(t.metric)
 	head, inHead := p.head.Values.Get(t.metric)
 	switch {
@@ -79,6 +79,7 @@ func (t *total) count(p pair) {
 	case inHead:
 		t.onlyHead++
 	}
+	return inBase && inHead, inBase && inHead && base != head
 }
 
 func (t total) changed() bool { return t.up.functions+t.down.functions > 0 }
@@ -95,36 +96,94 @@ func (t total) helpedAndHurt() (helped, hurt movement) {
 type targetTally struct {
 	target string
 	accounting
-	totals   []total  // one for each exact metric
-	files    [][]pair // the compared functions of each distinct input
-	byHash   map[string]int
-	sameWork []string // the files whose timings can be compared
+	totals   []total    // one for each exact metric
+	files    []evidence // one for each distinct input
+	byHash   map[string]int32
+	sameWork int         // the files whose timings can be compared
+	timed    []timingSum // one for each noisy metric
 }
 
-func newTargetTally(target string) *targetTally {
-	t := &targetTally{target: target, byHash: map[string]int{}}
+// newTargetTally makes room for so many files.
+func newTargetTally(target string, files int) *targetTally {
+	t := &targetTally{target: target, files: make([]evidence, 0, files), byHash: make(map[string]int32, files)}
 	for _, m := range exactMetrics {
 		t.totals = append(t.totals, total{target: target, metric: m})
+	}
+	for range noisyMetrics {
+		t.timed = append(t.timed, timingSum{})
 	}
 	return t
 }
 
-// addCompared takes the compared functions of one file.
-func (t *targetTally) addCompared(file []pair) {
-	for _, p := range file {
-		for i := range t.totals {
-			t.totals[i].count(p)
-		}
-	}
+// addCompared takes the compared functions of one file, and appends those that changed.
+func (t *targetTally) addCompared(file, changed []pair) []pair {
+	at := int32(len(t.files))
 	// Copies of one input are one piece of evidence.
 	if hash := file[0].baseHash; hash != "" && hash == file[0].headHash {
-		if i, seen := t.byHash[hash]; seen {
-			t.files[i] = append(t.files[i], file...)
+		if first, seen := t.byHash[hash]; seen {
+			at = first
+		} else {
+			t.byHash[hash] = at
+		}
+	}
+	if int(at) == len(t.files) {
+		t.files = append(t.files, evidence{})
+	}
+	for _, p := range file {
+		var known uint32
+		differs := false
+		for i := range t.totals {
+			paired, moved := t.totals[i].count(p)
+			if paired {
+				known |= 1 << i
+			}
+			differs = differs || moved
+		}
+		if t.files[at].add(p, known, differs); differs {
+			changed = append(changed, p)
+		}
+	}
+	return changed
+}
+
+// evidence sums up the compared functions of one input. In nearly all of a large corpus they
+// are unchanged and know the same metrics, and then it takes no more than a count and a mask.
+type evidence struct {
+	functions int32
+	known     uint32      // a bit for each of exactMetrics
+	sums      []changeSum // otherwise one for each of them
+}
+
+type changeSum struct {
+	functions int32
+	sum       float64
+}
+
+func (e *evidence) add(p pair, known uint32, differs bool) {
+	if e.sums == nil {
+		if !differs && (e.functions == 0 || known == e.known) {
+			e.functions, e.known = e.functions+1, known
 			return
 		}
-		t.byHash[hash] = len(t.files)
+		sums := make([]changeSum, len(exactMetrics))
+		for i := range sums {
+			sums[i] = e.of(i)
+		}
+		e.sums = sums
 	}
-	t.files = append(t.files, file)
+	for i, m := range exactMetrics {
+		if base, head, known := p.values(m); known {
+			e.sums[i] = changeSum{e.sums[i].functions + 1, e.sums[i].sum + difference(m, base, head)}
+		}
+	}
+}
+
+// of returns the sum for the metric with this index in exactMetrics.
+func (e *evidence) of(metric int) changeSum {
+	if e.sums != nil {
+		return e.sums[metric]
+	}
+	return changeSum{functions: e.functions * int32(e.known>>metric&1)}
 }
 
 func (t *targetTally) knowsEverywhere(m engine.Metric) bool {

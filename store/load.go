@@ -30,6 +30,7 @@ type loader struct {
 	files       []storedFile
 	fileOf      []int32 // each entry's index in files
 	functionIDs []int32
+	spare       []want // the room for each table's wants in turn
 	functionsOf []span // each entry's part of functionIDs
 }
 
@@ -48,7 +49,7 @@ func load(ctx context.Context, tx pgx.Tx, selections ...*selection) ([]engine.Ru
 	}
 	var (
 		rows       = make([]engine.Row, 0, total)
-		wants      = make([]want, 0, total)
+		wants      = slices.Grow(l.spare[:0], total)
 		runs       = make([]engine.RunResults, len(selections))
 		ranks      = l.ranks()
 		firstEntry int
@@ -93,12 +94,13 @@ func (l *loader) wants(id func(entry) int32) []want {
 	for _, s := range l.selections {
 		total += len(s.entries)
 	}
-	wants := make([]want, 0, total)
+	wants := slices.Grow(l.spare[:0], total)
 	for _, s := range l.selections {
 		for _, e := range s.entries {
 			wants = append(wants, wantAt(id(e), len(wants)))
 		}
 	}
+	l.spare = wants
 	return wants
 }
 
@@ -121,7 +123,7 @@ func (l *loader) readFiles(ctx context.Context, tx pgx.Tx) error {
 
 func (l *loader) readResults(ctx context.Context, tx pgx.Tx) error {
 	wants := l.wants(func(e entry) int32 { return e.result })
-	l.functionsOf = make([]span, len(wants))
+	l.functionsOf, l.functionIDs = make([]span, len(wants)), make([]int32, 0, len(wants))
 	return fetch(ctx, tx, "results", "function_ids", wants, func(row rawRow, wants []want) {
 		start := len(l.functionIDs)
 		l.functionIDs = row.appendIDs(l.functionIDs, 0)

@@ -69,20 +69,31 @@ func (s *Store) Differences(ctx context.Context, base, head engine.Run) (baseRes
 
 // Samples returns every timing of a run, in order of target and file. Files without any are left out.
 func (s *Store) Samples(ctx context.Context, run engine.Run) ([]engine.FileSamples, error) {
+	return s.samples(ctx, run, 1)
+}
+
+// Repeats is Samples for the files that were timed more than once. The rows of any other say it all.
+func (s *Store) Repeats(ctx context.Context, run engine.Run) ([]engine.FileSamples, error) {
+	return s.samples(ctx, run, 2)
+}
+
+func (s *Store) samples(ctx context.Context, run engine.Run, fewest int) ([]engine.FileSamples, error) {
 	list := []engine.FileSamples{}
 	err := s.read(ctx, func(tx pgx.Tx) error {
 		chosen, err := selectRun(ctx, tx, run.ID)
 		if err != nil {
 			return err
 		}
-		if err := chosen.addAll(ctx, tx, nil); err != nil {
-			return err
-		}
+		blocks, err := chosen.sampleBlocks(ctx, tx, nil)
 		var wants []want
-		err = chosen.eachSampled(ctx, tx, func(i int, samples []engine.Values) {
-			wants = append(wants, wantAt(chosen.entries[i].file, len(list)))
-			list = append(list, engine.FileSamples{Samples: slices.Clone(samples)})
-		})
+		for i := 0; i < len(blocks) && err == nil; i++ {
+			err = blocks[i].each(func(file int32, samples []engine.Values) {
+				if len(samples) >= fewest {
+					wants = append(wants, wantAt(file, len(list)))
+					list = append(list, engine.FileSamples{Samples: slices.Clone(samples)})
+				}
+			})
+		}
 		if err != nil {
 			return err
 		}

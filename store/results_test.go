@@ -112,11 +112,15 @@ func TestSamplesKeepEveryValue(t *testing.T) {
 	recording := must(s.Begin(t.Context(), engine.Run{}))
 	check(s.Save(t.Context(), recording.ID(), []store.Measured{
 		{Pair: store.Pair{Path: "a"}, Result: engine.Result{Samples: want}}, {Pair: store.Pair{Path: "b"}},
+		{Pair: store.Pair{Path: "c"}, Result: engine.Result{Samples: want[:1]}},
 	}))
 	run := must(recording.End(t.Context(), engine.Interrupted, "")).Run
 	for range 2 {
-		if got := must(s.Samples(t.Context(), run)); len(got) != 1 || !slices.Equal(got[0].Samples, want) {
+		if got := must(s.Samples(t.Context(), run)); len(got) != 2 || !slices.Equal(got[0].Samples, want) {
 			t.Errorf("got %v, want %v", got, want)
+		}
+		if got := must(s.Repeats(t.Context(), run)); len(got) != 1 || !slices.Equal(got[0].Samples, want) {
+			t.Errorf("got the repeats %v, want %v", got, want)
 		}
 		check(s.Seal(t.Context(), run.ID))
 	}

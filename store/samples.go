@@ -74,7 +74,7 @@ func (b sampleBlock) each(visit func(file int32, samples []engine.Values)) error
 	}
 	columns := make([][]byte, len(b.columns))
 	for i, packed := range b.columns {
-		if columns[i], err = d.DecodeAll(packed, nil); err != nil {
+		if columns[i], err = d.DecodeAll(packed, make([]byte, 0, 3*blockFiles)); err != nil {
 			return err
 		}
 	}
@@ -124,11 +124,16 @@ func saveSamples(ctx context.Context, tx pgx.Tx, run int64, blocks []sampleBlock
 	return tx.SendBatch(ctx, &batch).Close()
 }
 
-// packedSamples reads the blocks of a sealed run that can hold these files.
+// packedSamples reads the blocks of a sealed run that can hold these files, or all if files is nil.
 func packedSamples(ctx context.Context, tx pgx.Tx, run int64, files []int32) (blocks []sampleBlock, err error) {
-	numbers := mapped(files, func(file int32) int32 { return file / blockFiles })
-	err = queryRaw(ctx, tx, `SELECT block, file_ids, `+noisyColumns.sql()+` FROM samples WHERE run_id = $1 AND block = ANY($2)`,
-		[]any{run, slices.Compact(numbers)}, func(row rawRow) {
+	numbers := []int32{}
+	for _, file := range files {
+		if n := len(numbers); n == 0 || numbers[n-1] != file/blockFiles {
+			numbers = append(numbers, file/blockFiles)
+		}
+	}
+	err = queryRaw(ctx, tx, `SELECT block, file_ids, `+noisyColumns.sql()+` FROM samples WHERE run_id = $1 AND ($3 OR block = ANY($2))`,
+		[]any{run, numbers, files == nil}, func(row rawRow) {
 			blocks = append(blocks, sampleBlock{row.int32(0), mapped(row[1:], slices.Clone)})
 		})
 	return blocks, err

@@ -48,9 +48,8 @@ func selectRun(ctx context.Context, tx pgx.Tx, run int64) (*selection, error) {
 
 // addAll selects every file, except those in chunks that another run has too.
 func (s *selection) addAll(ctx context.Context, tx pgx.Tx, otherChunks []int32) error {
-	defer func() { slices.SortFunc(s.entries, byFile) }()
 	if s.chunks == nil {
-		return queryRaw(ctx, tx, `SELECT file_id, result_id FROM run_files WHERE run_id = $1`, []any{s.ID}, s.addRow)
+		return queryRaw(ctx, tx, `SELECT file_id, result_id FROM run_files WHERE run_id = $1 ORDER BY file_id`, []any{s.ID}, s.addRow)
 	}
 	var wants []want
 	for slot, id := range s.chunks {
@@ -58,14 +57,18 @@ func (s *selection) addAll(ctx context.Context, tx pgx.Tx, otherChunks []int32) 
 			wants = append(wants, wantAt(id, 0))
 		}
 	}
-	s.entries = make([]entry, 0, len(wants)*chunkFiles)
+	// Plain numbers sort much faster than entries do.
+	pairs := make([]want, 0, len(wants)*chunkFiles)
 	var files, results []int32
-	return fetch(ctx, tx, "chunks", "file_ids, result_ids", wants, func(row rawRow, _ []want) {
+	err := fetch(ctx, tx, "chunks", "file_ids, result_ids", wants, func(row rawRow, _ []want) {
 		files, results = row.appendIDs(files[:0], 0), row.appendIDs(results[:0], 1)
 		for i := range min(len(files), len(results)) {
-			s.entries = append(s.entries, entry{files[i], results[i]})
+			pairs = append(pairs, wantAt(files[i], int(results[i])))
 		}
 	})
+	slices.Sort(pairs)
+	s.entries = mapped(pairs, func(w want) entry { return entry{w.id(), int32(w.place())} })
+	return err
 }
 
 func (s *selection) addRow(row rawRow) {
@@ -119,13 +122,17 @@ func keepDifferences(ctx context.Context, tx pgx.Tx, base, head *selection) erro
 	return err
 }
 
+// sampleBlocks reads those that can hold these files, or all if files is nil.
+func (s *selection) sampleBlocks(ctx context.Context, tx pgx.Tx, files []int32) ([]sampleBlock, error) {
+	if s.chunks == nil {
+		return unpackedSamples(ctx, tx, s.ID, files)
+	}
+	return packedSamples(ctx, tx, s.ID, files)
+}
+
 // eachSampled calls visit for the entries that have samples, with a slice that it reuses.
 func (s *selection) eachSampled(ctx context.Context, tx pgx.Tx, visit func(entry int, samples []engine.Values)) error {
-	read := packedSamples
-	if s.chunks == nil {
-		read = unpackedSamples
-	}
-	blocks, err := read(ctx, tx, s.ID, mapped(s.entries, entry.fileID))
+	blocks, err := s.sampleBlocks(ctx, tx, mapped(s.entries, entry.fileID))
 	if err != nil {
 		return err
 	}

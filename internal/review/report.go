@@ -30,10 +30,10 @@ func Compare(ctx context.Context, db *store.Store, p Pair, opts reports.Options)
 	if opts.Accepted, err = db.Acceptances(ctx, p.Base.Run, p.Head); err != nil {
 		return nil, err
 	}
-	if opts.BaseSamples, err = db.Samples(ctx, p.Base.Run); err != nil {
+	if opts.BaseSamples, err = db.Repeats(ctx, p.Base.Run); err != nil {
 		return nil, err
 	}
-	if opts.HeadSamples, err = db.Samples(ctx, p.Head); err != nil {
+	if opts.HeadSamples, err = db.Repeats(ctx, p.Head); err != nil {
 		return nil, err
 	}
 	return reports.Compare(base, head, opts)

@@ -22,7 +22,9 @@ func MeanInterval(differences []float64) (low, high float64) {
 	n := float64(len(differences))
 	changes := nonzeroByMagnitude(differences)
 	if len(changes) > mostResampled {
-		mean, deviation := stat.PopMeanStdDev(slices.Sorted(slices.Values(differences)), nil)
+		// One zero, with the weight of all.
+		weights := append(slices.Repeat([]float64{1}, len(changes)), n-float64(len(changes)))
+		mean, deviation := stat.PopMeanStdDev(append(changes, 0), weights)
 		margin := distuv.UnitNormal.Quantile(1-tail) * deviation / math.Sqrt(n)
 		return mean - margin, mean + margin
 	}

@@ -35,7 +35,12 @@ func SignFlip(differences []float64) float64 {
 }
 
 func nonzeroByMagnitude(differences []float64) []float64 {
-	changes := slices.DeleteFunc(slices.Clone(differences), func(d float64) bool { return d == 0 })
+	var changes []float64
+	for _, d := range differences {
+		if d != 0 {
+			changes = append(changes, d)
+		}
+	}
 	slices.SortFunc(changes, func(a, b float64) int {
 		return cmp.Or(cmp.Compare(math.Abs(b), math.Abs(a)), cmp.Compare(a, b))
 	})
