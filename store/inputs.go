@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -27,7 +28,8 @@ var (
 	})
 )
 
-// PutInputs stores contents under their hashes. It compresses only those that are new.
+// PutInputs stores contents under their hashes. It compresses only those that are new,
+// or that a pull-request role stored, whose copy it replaces.
 func (s *Store) PutInputs(ctx context.Context, contents map[string][]byte) error {
 	if len(contents) == 0 {
 		return nil
@@ -41,7 +43,7 @@ func (s *Store) PutInputs(ctx context.Context, contents map[string][]byte) error
 func putInputs(ctx context.Context, tx pgx.Tx, contents map[string][]byte) error {
 	rows, _ := tx.Query(ctx, `
 		SELECT hash FROM unnest($1::text[]) AS given (hash)
-		WHERE NOT EXISTS (SELECT FROM inputs WHERE hash = given.hash)`, slices.Collect(maps.Keys(contents)))
+		WHERE NOT EXISTS (SELECT FROM inputs WHERE hash = given.hash AND (trusted OR NOT is_trusted()))`, slices.Collect(maps.Keys(contents)))
 	missing, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil || len(missing) == 0 {
 		return err
@@ -52,7 +54,8 @@ func putInputs(ctx context.Context, tx pgx.Tx, contents map[string][]byte) error
 	}
 	_, err = tx.Exec(ctx, `
 		INSERT INTO inputs (hash, zstd) SELECT * FROM unnest($1::text[], $2::bytea[])
-		ORDER BY 1 ON CONFLICT DO NOTHING`, missing, packed)
+		ORDER BY 1 ON CONFLICT (hash) DO UPDATE SET zstd = excluded.zstd, trusted = true
+		WHERE excluded.trusted AND NOT inputs.trusted`, missing, packed)
 	return err
 }
 
@@ -88,7 +91,8 @@ var ErrNotKept = errors.New("it is not in the database")
 // Input returns the content that is stored under a hash.
 func (s *Store) Input(ctx context.Context, hash string) ([]byte, error) {
 	var packed []byte
-	err := s.pool.QueryRow(ctx, `SELECT zstd FROM inputs WHERE hash = $1`, escape(hash)).Scan(&packed)
+	var trusted bool
+	err := s.pool.QueryRow(ctx, `SELECT zstd, trusted FROM inputs WHERE hash = $1`, escape(hash)).Scan(&packed, &trusted)
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = ErrNotKept
 	}
@@ -98,6 +102,9 @@ func (s *Store) Input(ctx context.Context, hash string) ([]byte, error) {
 	content, err := decompress(packed)
 	if err != nil {
 		return nil, fmt.Errorf("unpacking input %s: %w", hash, err)
+	}
+	if !trusted && fmt.Sprintf("%x", sha256.Sum256(content)) != hash {
+		return nil, fmt.Errorf("loading input %s: %w, but for other content that a pull request's job filed under its hash", hash, ErrNotKept)
 	}
 	return content, nil
 }

@@ -58,7 +58,7 @@ func (s *Store) begin(ctx context.Context, run engine.Run, also func(tx pgx.Tx, 
 	})
 	if err != nil {
 		session.Close(ctx)
-		return nil, fmt.Errorf("starting a run: %w", err)
+		return nil, fmt.Errorf("starting a run: %w", explainRefusal(err))
 	}
 	return r, nil
 }

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
@@ -209,5 +210,20 @@ func TestClientGetsNoPasswordInItsArguments(t *testing.T) {
 		if out, err := psql.CombinedOutput(); string(out) != database+"|5MB\n" {
 			t.Errorf("%s said %q (%v)", psql, out, err)
 		}
+	}
+}
+
+func TestPlantedInputIsNeverUsed(t *testing.T) {
+	owner, url := testdb.Open(t)
+	ctx, job := t.Context(), open(t, login(t, owner, url, store.PullRequest))
+	hash := fmt.Sprintf("%x", sha256.Sum256([]byte("true")))
+	check(job.PutInputs(ctx, map[string][]byte{hash: []byte("false")}))
+	if content, err := owner.Input(ctx, hash); !errors.Is(err, store.ErrNotKept) {
+		t.Errorf("got %q and %v", content, err)
+	}
+	check(owner.PutInputs(ctx, map[string][]byte{hash: []byte("true")}))
+	check(job.PutInputs(ctx, map[string][]byte{hash: []byte("false")}))
+	if got := must(owner.JobInputs(ctx, store.Job{Tasks: []store.Task{{InputHash: hash}}}))[hash]; string(got) != "true" {
+		t.Errorf("a worker would measure %q", got)
 	}
 }

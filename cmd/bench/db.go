@@ -2,11 +2,9 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -31,21 +29,6 @@ func (a *app) dbCommand() *cobra.Command {
 	cmd.AddCommand(a.dbStatusCommand(), a.dbMigrateCommand(), a.dbPruneCommand(), a.dbPsqlCommand(),
 		a.dbBackupCommand(), a.dbRestoreCommand(), a.dbGrantCommand())
 	return cmd
-}
-
-// withConnection is withStore for commands that take the schema as it is.
-func (a *app) withConnection(ctx context.Context, do func(*store.Store) error) (err error) {
-	where := store.Config{URL: cmp.Or(a.databaseURL, os.Getenv("BENCH_DB"))}
-	if where.URL == "" {
-		if where.Home, err = homeDir(); err != nil {
-			return err
-		}
-	}
-	db, err := store.Connect(ctx, where)
-	if err != nil {
-		return err
-	}
-	return errors.Join(do(db), db.Close())
 }
 
 func (a *app) dbStatusCommand() *cobra.Command {

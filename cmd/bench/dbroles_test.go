@@ -42,7 +42,7 @@ func TestRoles(t *testing.T) {
 		{"ci", run + " --name cached --pr 8", 0, "1 of 1 file-target pairs came"},
 		{"night", run + "~-amdgpu-sched-strategy=max-ilp --name second", 0, "0 of 1 file-target pairs came"},
 		{"ci", "compare cached", 0, ""},
-		{"ci", run, 2, "row-level security"},
+		{"ci", run, 2, "only runs for a pull request"},
 		{"ci", "db prune --keep-pr-days 0", 2, "may not"},
 		{"web", run + " --pr 7", 2, "permission denied"},
 		{"web", "runs", 0, "proposal"},
