@@ -18,6 +18,9 @@ import (
 
 var scaleFunctions = flag.Int("functions", 100_000, "how many functions each night of BenchmarkWebScale has")
 
+// changesPerNight is 0.5% of the full size. A smaller corpus keeps it, so that its history is as long, and its lists fill a page.
+const changesPerNight = 500
+
 // past is a database with some nights.
 type past struct {
 	db     *store.Store
@@ -28,7 +31,7 @@ type past struct {
 func newPast(b *testing.B, count int64) past {
 	db, url := testdb.Open(b)
 	line := engine.Line{Series: nights.Series, Corpus: nights.Corpus, Depth: engine.Full}
-	generator := nights.New(nights.Config{Functions: *scaleFunctions, Seed: 1})
+	generator := nights.New(nights.Config{Functions: *scaleFunctions, Changing: min(1, changesPerNight/float64(*scaleFunctions)), Seed: 1})
 	for range count {
 		_, err := db.Import(b.Context(), generator.Next())
 		must(b, err)

@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"io"
 	"slices"
+	"strconv"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/chart"
@@ -74,6 +75,15 @@ func (t trend) SVG(width, height int) template.HTML {
 	if len(unbuilt.Points) > 0 && t.Known() {
 		c.Series = append(c.Series, unbuilt)
 	}
+	if !slices.ContainsFunc(line, func(p chart.Point) bool { return !p.Gap && p.Y != level }) {
+		// The axis of a flat line is labelled with its value, in all of its digits.
+		rounded, _ := strconv.ParseFloat(t.Number(level), 64)
+		for _, series := range c.Series {
+			for i := range series.Points {
+				series.Points[i].Y = rounded
+			}
+		}
+	}
 	return template.HTML(c.SVG(width, height))
 }
 
@@ -98,13 +108,17 @@ func (t trend) movement(before, after float64) movement {
 	return m
 }
 
-// Overall is the last value, against the first that is shown.
+// Overall is the value at the last revision that builds, against the first that is shown.
 func (t trend) Overall() movement {
-	known := slices.DeleteFunc(slices.Clone(t.Points), func(p reports.TrendPoint) bool { return !p.Known() })
-	if len(known) == 0 {
+	built := slices.DeleteFunc(slices.Clone(t.Points), func(p reports.TrendPoint) bool { return p.Run.Unbuilt })
+	if len(built) == 0 {
 		return movement{}
 	}
-	first, last := known[0].Value, known[len(known)-1].Value
+	latest := built[len(built)-1]
+	if !latest.Known() {
+		return movement{Value: latest.Status}
+	}
+	first, last := built[slices.IndexFunc(built, reports.TrendPoint.Known)].Value, latest.Value
 	if first == last {
 		return movement{Value: t.Number(last)}
 	}

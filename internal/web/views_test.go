@@ -78,6 +78,11 @@ func TestFunctionStepsOverARevisionThatDoesNotBuild(t *testing.T) {
 	}
 }
 
+func TestAFailingFunctionShowsNoPresentValue(t *testing.T) {
+	db, _ := story(t)
+	serve(t, db).expect(functionAddress("gfx90a", "z.ll", "z").in(hostileLine).String(), http.StatusOK, "<b>failed</b>")
+}
+
 func TestAcceptanceChangesACachedVerdict(t *testing.T) {
 	db, _ := testdb.Open(t)
 	add(t, db, night(mainLine, 1, "gfx90a"), row("gfx90a", "a.ll", "a", 8, 64))
