@@ -87,8 +87,8 @@ func (r *request) menu() (menu []choice) {
 
 // address is a view's URL. Names go into its query, where any bytes survive; a path would be cleaned.
 type address struct {
-	path  string
-	query url.Values
+	path   string
+	query  url.Values
 	anchor string // with its #
 }
 
@@ -124,7 +124,9 @@ func (a address) Get(key string) string { return a.query.Get(key) }
 func (a address) With(pairs ...string) string { return a.and("page", "").and(pairs...).String() }
 
 // Twin is the URL of the same data as JSON.
-func (a address) Twin() string { return address{path: a.path, query: a.query}.and("format", "json").String() }
+func (a address) Twin() string {
+	return address{path: a.path, query: a.query}.and("format", "json").String()
+}
 
 // Kept returns the parameters that a filter's form must carry along.
 func (a address) Kept() url.Values { return a.and("q", "", "page", "", "before", "").query }
