@@ -39,14 +39,6 @@ func (a *app) config() (_ *config.File, err error) {
 	return a.loaded, err
 }
 
-func (a *app) rules() (reports.Rules, error) {
-	file, err := a.config()
-	if err != nil {
-		return reports.Rules{}, err
-	}
-	return file.Rules, nil
-}
-
 // afterRun brings the history of a run's series up to date.
 func (a *app) afterRun(ctx context.Context, db *store.Store, run engine.Run) error {
 	file, err := a.config()

@@ -100,10 +100,4 @@ func parseDate(text string) (time.Time, error) {
 	return time.Time{}, errors.New("write a date as 2025-03-31 or 2025-03-31T12:00:00Z")
 }
 
-var (
-	parseDepth    = config.ParseDepth
-	parsePositive = config.ParsePositive
-	parseTimeout  = config.ParseTimeout
-	parseMemory   = config.ParseMemory
-	parseCoverage = config.ParseCoverage
-)
+var parseTimeout = config.ParseTimeout

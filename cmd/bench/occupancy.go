@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/targets"
 )
@@ -33,12 +34,12 @@ func (a *app) occupancyCommand() *cobra.Command {
 	}
 	addTargetFlag(cmd, &target)
 	flags := cmd.Flags()
-	addFlag(cmd, &wave, "wave", "", "`N` lanes in a wave, 32 or 64 (default the processor's)", parsePositive)
+	addFlag(cmd, &wave, "wave", "", "`N` lanes in a wave, 32 or 64 (default the processor's)", config.ParsePositive)
 	flags.IntVar(&usage.VGPRs, "vgprs", 0, "`N` VGPRs")
 	flags.IntVar(&usage.AGPRs, "agprs", 0, "`N` AGPRs")
 	flags.IntVar(&usage.SGPRs, "sgprs", 0, "`N` SGPRs, including VCC and the other extras")
 	flags.IntVar(&usage.LDS, "lds", 0, "`BYTES` of LDS per workgroup")
-	addFlag(cmd, &workgroup, "workgroup", "", "exactly `N` work-items in a workgroup (default 1 to 1024, as for a kernel without attributes)", parsePositive)
+	addFlag(cmd, &workgroup, "workgroup", "", "exactly `N` work-items in a workgroup (default 1 to 1024, as for a kernel without attributes)", config.ParsePositive)
 	a.addFormatFlag(cmd)
 	return cmd
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -44,7 +45,7 @@ func (a *app) runsCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&series, "series", "", "only the runs of this `SERIES`")
 	cmd.Flags().StringVar(&corpusName, "corpus", "", "only the runs of the corpus with this `NAME`")
-	addFlag(cmd, &last, "last", "", "only the newest `N` runs", parsePositive)
+	addFlag(cmd, &last, "last", "", "only the newest `N` runs", config.ParsePositive)
 	a.addFormatFlag(cmd)
 	return cmd
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 	"github.com/occubench/occubench/targets"
@@ -60,7 +61,7 @@ or fails does not. The series, corpus, depth and target can each be left out if 
 	addFlag(cmd, &q.Metric, "metric", engine.Occupancy.String(), "the `METRIC`, such as vgprs or compile_ms", parseTrendMetric)
 	cmd.Flags().StringVar(&q.Function, "function", "", "only functions that match `GLOB`, optionally after a file and a colon")
 	addIncludeFlag(cmd, &q.Include)
-	addFlag(cmd, &q.Last, "last", "", "only the last `N` runs", parsePositive)
+	addFlag(cmd, &q.Last, "last", "", "only the last `N` runs", config.ParsePositive)
 	addFlag(cmd, &a.format, "format", string(reports.Table), "`FORMAT`: table, csv, json, markdown or svg", parseTrendFormat)
 	return cmd
 }
@@ -78,7 +79,7 @@ func whyNoValues(m engine.Metric) string {
 func addLineFlags(cmd *cobra.Command, line *engine.Line, target *string) {
 	cmd.Flags().StringVar(&line.Series, "series", "", "the `SERIES`")
 	cmd.Flags().StringVar(&line.Corpus, "corpus", "", "the corpus's `NAME`")
-	addFlag(cmd, &line.Depth, "depth", "", "the `DEPTH`: full or sched", parseDepth)
+	addFlag(cmd, &line.Depth, "depth", "", "the `DEPTH`: full or sched", config.ParseDepth)
 	addFlag(cmd, target, "target", "", "the `PROCESSOR`, such as gfx90a", func(name string) (string, error) {
 		if strings.Contains(name, ",") {
 			return "", errors.New("this command takes one target at a time")

@@ -34,7 +34,13 @@ type shift struct {
 }
 
 // do measures a job and stores the results. If it is cut short, it still stores what it has.
-func (s shift) do(ctx context.Context, row *river.Job[store.Job]) error {
+func (s shift) do(ctx context.Context, row *river.Job[store.Job]) (err error) {
+	// River would swallow it, and the job would come round for ever.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("bench panicked while working on a job: %v", cause)
+		}
+	}()
 	job := row.Args
 	if err := cmp.Or(ctx.Err(), s.check(job)); err != nil {
 		return err
@@ -55,7 +61,7 @@ func (s shift) do(ctx context.Context, row *river.Job[store.Job]) error {
 	out := &outbox{store: func(results []store.Measured) error {
 		return s.db.Retry(ctx, func() error { return s.db.Save(lasting, job.Run, results) })
 	}}
-	err := s.measure(ctx, job, out)
+	err = s.measure(ctx, job, out)
 	if err := cmp.Or(err, out.flush()); err != nil {
 		return err
 	}
