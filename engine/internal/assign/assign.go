@@ -79,6 +79,14 @@ func fit(f *pass.Function, registers, waves int) (_ Placement, ok bool) {
 	if len(left) == 0 || f.Tuning.NoHints {
 		return Placement{}, len(left) == 0
 	}
+	if !m.settle(f, left) {
+		return Placement{}, false
+	}
+	return Placement{f, m.intervals}, true
+}
+
+// settle searches for hints under which the replay leaves nothing without a place.
+func (m *model) settle(f *pass.Function, left []int32) bool {
 	s := newSearch(m, (1+f.Tuning.Search)*(baseSteps+stepsPerPoint*int(m.points)))
 	for range maxRounds {
 		if f.Context.Err() != nil || !s.place(left) {
@@ -90,10 +98,18 @@ func fit(f *pass.Function, registers, waves int) (_ Placement, ok bool) {
 			}
 		}
 		if left = m.replay(); len(left) == 0 {
-			return Placement{f, m.intervals}, true
+			return true
 		}
 	}
-	return Placement{}, false
+	return false
+}
+
+func (m *model) forgetHints() {
+	for i := range m.intervals {
+		if v := &m.intervals[i]; !v.copied {
+			v.hint = nowhere
+		}
+	}
 }
 
 // Install writes the hints that the placement needs into the function's header.
@@ -103,7 +119,7 @@ func (p Placement) Install() {
 	}
 	var hints []mir.Preference
 	for _, v := range p.hinted {
-		if !v.copied {
+		if !v.copied && !v.spilled {
 			hints = append(hints, mir.Preference{Reg: p.f.Regs[v.reg].Source, Physical: physicalName(v.at, p.f.Regs[v.reg].Bits)})
 		}
 	}

@@ -23,6 +23,7 @@ type interval struct {
 	// copied is set for a register in a COPY. The allocator drops its hint in favour of
 	// the other side of that, which is its new hint if physical, and else a partner.
 	copied   bool
+	spilled  bool // it is left out
 	hint, at int32
 }
 
@@ -200,7 +201,7 @@ func (m *model) replay() (left []int32) {
 	}
 	for _, hinted := range [...]bool{true, false} {
 		for i := range int32(len(m.intervals)) {
-			if v := &m.intervals[i]; (v.hint != nowhere) == hinted && !m.takeFirstFree(i) {
+			if v := &m.intervals[i]; (v.hint != nowhere) == hinted && !v.spilled && !m.takeFirstFree(i) {
 				left = append(left, i)
 			}
 		}

@@ -15,9 +15,10 @@ const maxChain = 4
 type chain struct {
 	links []*definition // the result's first
 	// needs are the lanes in the result's file that the chain would keep live at the point.
-	needs []lane
-	freed int32
-	price float64 // of each register saved at each point
+	needs   []lane
+	freed   int32
+	sharers int     // of those lanes, at most
+	price   float64 // of each register saved at each point
 }
 
 type lane struct {
@@ -37,11 +38,10 @@ func (c *chain) find(r program.Reg) *definition {
 // A plan looks at so many candidates at most.
 const stepsPerPoint, baseSteps = 8, 20_000
 
-// planFor lowers pressure towards a ceiling, the worst places first. It gives up, and
-// returns nil, once it has added too much, or if the ceiling is out of reach and partial
-// is not set.
+// planFor lowers pressure towards a ceiling, the worst places first, until it has added
+// too much. Unless a partial plan will do, it returns nil if the ceiling is not reached.
 func (s *survey) planFor(ceiling live.Pressure, start [live.Files]profile, mostAdded int64, partial bool) *plan {
-	p := &plan{survey: s, ceiling: ceiling, values: make([]*value, len(s.definitions))}
+	p := &plan{survey: s, ceiling: ceiling, mostAdded: mostAdded, partial: partial, values: make([]*value, len(s.definitions))}
 	p.steps = (1 + s.Tuning.Search) * (baseSteps + stepsPerPoint*len(s.blockAt))
 	for file := range start {
 		p.pressure[file] = start[file].clone()
@@ -60,7 +60,7 @@ func (s *survey) planFor(ceiling live.Pressure, start [live.Files]profile, mostA
 					for pressure.value(point) > ceiling[file] && p.relieve(file, point) {
 					}
 				}
-				if p.added > mostAdded || !partial && pressure.peakOf(chunk) > ceiling[file] {
+				if !partial && (p.added > mostAdded || pressure.peakOf(chunk) > ceiling[file]) {
 					return nil
 				}
 			}
@@ -94,13 +94,16 @@ func hotChunks(pressure profile, ceiling int32) (chunks []int32) {
 
 // relieve makes the cheapest moves that help at a point, and reports whether there were any.
 func (p *plan) relieve(file live.File, point int32) (moved bool) {
-	if p.steps < 0 || p.Context.Err() != nil {
+	if p.steps < 0 || p.added > p.mostAdded || p.Context.Err() != nil {
 		return false
 	}
 	for _, offer := range p.offers(file, point) {
 		// Earlier moves may have changed what is live.
 		c := p.chainAt(offer.links[0], point)
-		if c == nil || len(c.needs) > len(offer.needs) || !p.move(c, point) {
+		if c == nil || len(c.needs) > len(offer.needs) {
+			continue
+		}
+		if c.sharers = offer.sharers; !p.move(c, point) {
 			continue
 		}
 		// An input that is now live makes the others that read it cheaper.
@@ -141,6 +144,7 @@ func (p *plan) offers(file live.File, point int32) (list []*chain) {
 		gain := float64(c.freed)
 		for _, l := range c.needs {
 			gain -= 1 / float64(sharers[l])
+			c.sharers = max(c.sharers, sharers[l])
 		}
 		if gain < 0.25 {
 			return true

@@ -11,13 +11,15 @@ import (
 // plan is a set of moves, worked out on the side with the pressure that would follow.
 type plan struct {
 	*survey
-	ceiling  live.Pressure
-	pressure [live.Files]profile
-	values   []*value      // by register; nil for one that the plan has not looked at
-	extended []program.Reg // inputs that now live longer
-	copies   []*instance   // in the order of their making
-	added    int64         // instructions, weighted by loop depth
-	steps    int
+	ceiling   live.Pressure
+	pressure  [live.Files]profile
+	values    []*value      // by register; nil for one that the plan has not looked at
+	extended  []program.Reg // inputs that now live longer
+	copies    []*instance   // in the order of their making
+	added     int64         // instructions, weighted by loop depth
+	mostAdded int64
+	partial   bool
+	steps     int
 }
 
 // value is what has become of a register.
@@ -187,7 +189,7 @@ func (p *plan) extensions(c *chain, def *definition, needed []live.Span, list []
 }
 
 // move gives the readers of a chain's result their own copies of it. It refuses if that
-// leaves the point as it is, or takes another file over its ceiling.
+// leaves the point as it is, or does harm elsewhere.
 func (p *plan) move(c *chain, point int32) bool {
 	def := c.links[0]
 	groups, kept := p.clusters(def, point)
@@ -203,16 +205,9 @@ func (p *plan) move(c *chain, point int32) bool {
 		needed = live.Union(needed, []live.Span{{Start: group[0].point, End: group[0].point + 1}})
 	}
 	extensions := p.extensions(c, def, needed, nil)
-	for _, e := range extensions {
-		if file := p.fileOf(e.reg); file != p.fileOf(def.reg) {
-			for _, s := range live.Without(e.spans, p.value(e.reg).through[e.lane]) {
-				if p.pressure[file].firstAbove(s.Start, s.End, p.ceiling[file]-int32(len(extensions))) < s.End {
-					return false
-				}
-			}
-		}
+	if !p.isWorthwhile(c, extensions, kept) {
+		return false
 	}
-
 	for _, e := range extensions {
 		input := p.value(e.reg)
 		p.count(e.reg, live.Without(e.spans, input.through[e.lane]), 1)
@@ -235,6 +230,31 @@ func (p *plan) move(c *chain, point int32) bool {
 		}
 	}
 	return true
+}
+
+// isWorthwhile reports whether a move keeps other files under their ceilings. In a plan
+// that may stop short, it must also relieve clearly more points than it burdens.
+func (p *plan) isWorthwhile(c *chain, extensions []extension, kept []live.Span) bool {
+	reg := c.links[0].reg
+	hot := func(file live.File, spans []live.Span, ceiling int32) (count int32) {
+		for _, s := range spans {
+			count += p.pressure[file].countAbove(s.Start, s.End, ceiling)
+		}
+		return count
+	}
+	var relieved, burdened int32
+	for _, e := range extensions {
+		file, longer := p.fileOf(e.reg), live.Without(e.spans, p.value(e.reg).through[e.lane])
+		if file == p.fileOf(reg) {
+			burdened += hot(file, longer, p.ceiling[file])
+		} else if hot(file, longer, p.ceiling[file]-int32(len(extensions))) > 0 {
+			return false
+		}
+	}
+	for _, spans := range p.value(reg).through {
+		relieved += hot(p.fileOf(reg), live.Without(spans, kept), p.ceiling[p.fileOf(reg)])
+	}
+	return !p.partial || 4*burdened <= 3*relieved*int32(max(1, c.sharers))
 }
 
 func (p *plan) instantiate(c *chain, def *definition, point int32) *instance {

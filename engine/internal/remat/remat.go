@@ -21,6 +21,8 @@ const (
 	// mostWork is the share of instructions, in percent, that waves may add; leastWork is
 	// how many they may add to even the smallest function.
 	mostWork, leastWork = 10, 4
+	// The budget is worth more, since a reload costs far more than arithmetic.
+	mostWorkForBudget, leastWorkForBudget = 25, 1024
 	// maxCeilings bounds the ways of cutting a unified file that are tried.
 	maxCeilings = 16
 	// maxTrials bounds the plans that are carried out to see what they really give.
@@ -49,7 +51,7 @@ func forBudget(f *pass.Function) {
 	left := int32(math.MaxInt32)
 	ceilings := f.Limits.Ceilings(peak, budget)
 	for _, ceiling := range ceilings[:min(len(ceilings), maxCeilings)] {
-		p := s.planFor(ceiling, start, math.MaxInt64, true)
+		p := s.planFor(ceiling, start, max(leastWorkForBudget, s.work*mostWorkForBudget/100), true)
 		if excess := f.Limits.Excess(p.peak(), budget).Total(); excess < left {
 			best, left = p, excess
 		}
