@@ -3,7 +3,6 @@ package assign
 import (
 	"math"
 	"math/bits"
-	"math/rand/v2"
 
 	"github.com/occubench/occubench/engine/internal/live"
 )
@@ -14,7 +13,6 @@ import (
 type search struct {
 	*model
 	steps  int
-	random *rand.Rand
 	weight []int64
 	// near lists, for each word of slots, the intervals that are live in it.
 	near [][]int32
@@ -30,7 +28,7 @@ type conflict struct{ interval, place int32 }
 
 func newSearch(m *model, steps int) *search {
 	s := &search{
-		model: m, steps: steps, random: rand.New(rand.NewPCG(1, 1)),
+		model: m, steps: steps,
 		weight: make([]int64, len(m.intervals)), seen: make([]int32, len(m.intervals)),
 		near: make([][]int32, 2*m.points/wordSlots+1), cost: make([]int64, m.file.registers),
 	}
@@ -53,7 +51,7 @@ func newSearch(m *model, steps int) *search {
 
 // baseWeight grows with how hard an interval is to place again.
 func (s *search) baseWeight(v *interval) int64 {
-	weight := int64(v.width) * int64(4+math.Sqrt(float64(v.size)))
+	weight := int64(v.width) * int64(4+v.size)
 	if v.copied {
 		weight *= 4
 	}
@@ -112,7 +110,7 @@ func (s *search) cheapest(i int32) int32 {
 	}
 	best, lowest := int32(nowhere), int64(math.MaxInt64)
 	for at := int32(0); at+v.width <= s.file.registers; at += v.align {
-		if cost := s.cost[at] * int64(16+s.random.Uint32()%8); cost < lowest && !s.hitsArgument(v, at) {
+		if cost := s.cost[at]; cost < lowest && !s.hitsArgument(v, at) {
 			best, lowest = at, cost
 		}
 	}
