@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -30,6 +31,8 @@ A function that fails is written unchanged, and the exit status is then 2.`,
   llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a -start-before=machine-scheduler -enable-misched=0 out.mir`,
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			// Most of what is allocated lives until its function is done, so collecting early frees little.
+			defer debug.SetGCPercent(debug.SetGCPercent(400))
 			text, err := readMIR(args[0])
 			if err != nil {
 				return err

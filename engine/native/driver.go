@@ -42,40 +42,26 @@ func (d driver) run(ctx context.Context, text string) (result scheduled, err err
 	if err != nil {
 		return result, err
 	}
-	before := string(file.Append(make([]byte, 0, len(text))))
-	var original *mir.File
-	restore := func(i int, p *input.Problem) {
-		if original == nil {
-			original, _ = mir.Parse("", before) // it has been read once
-		}
-		file.Functions[i] = original.Functions[i]
-		result.functions[i] = engine.Function{Name: result.functions[i].Name, Status: p.Status, Reason: p.Reason}
-	}
-
-	result.functions = make([]engine.Function, len(file.Functions))
+	result.text = append(make([]byte, 0, len(text)+len(text)/4), file.Preamble...)
+	prover := verify.NewProver(d.opts.Target)
 	for i, name := range kernel.Names(file) {
-		outcome := d.isolate(ctx, file, file.Functions[i], name)
+		// The passes get a clone, so that nothing they do can reach what it is compared with.
+		f, edited := file.Functions[i], file.Functions[i].Clone()
+		outcome := d.isolate(ctx, file, edited, name)
 		if ctx.Err() != nil {
 			return result, ctx.Err()
 		}
-		result.functions[i], result.cpu = outcome.function, result.cpu+outcome.cpu
-		if result.functions[i].Name = name; outcome.problem != nil {
-			restore(i, outcome.problem)
+		if outcome.problem == nil {
+			if fault := prover.Edit(file, f, edited); fault != nil {
+				outcome.problem = input.Failure("the schedule failed verification: %s: %s", fault.Cause, fault.Instruction)
+			}
 		}
-	}
-
-	result.text = file.Append(make([]byte, 0, len(text)+len(text)/16))
-	proofs, err := verify.Files(verify.Source{Name: "input", Text: before}, verify.Source{Name: "output", Text: string(result.text)}, d.opts.Target)
-	if err != nil || len(proofs) != len(file.Functions) {
-		return result, input.Failure("the schedule could not be verified: %v", err)
-	}
-	for i, proof := range proofs {
-		if fault := proof.Fault; fault != nil {
-			restore(i, input.Failure("the schedule failed verification: %s: %s", fault.Cause, fault.Instruction))
+		if p := outcome.problem; p != nil {
+			outcome.function, edited = engine.Function{Status: p.Status, Reason: p.Reason}, f
 		}
-	}
-	if original != nil {
-		result.text = file.Append(result.text[:0])
+		outcome.function.Name = name
+		result.functions, result.cpu = append(result.functions, outcome.function), result.cpu+outcome.cpu
+		result.text = edited.Append(result.text)
 	}
 	return result, nil
 }

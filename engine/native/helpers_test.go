@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/verify"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -35,6 +36,16 @@ func runTraced(t testing.TB, text, target, passes string, trace io.Writer) (stri
 	for _, f := range functions {
 		if f.Status != engine.OK {
 			t.Fatalf("%s: %s: %s", f.Name, f.Status, f.Reason)
+		}
+	}
+	// The driver has proved what it held in memory; this is the text that users get.
+	proofs, err := verify.Files(verify.Source{Text: text}, verify.Source{Text: string(out)}, options(t, target).Target)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, proof := range proofs {
+		if proof.Fault != nil {
+			t.Fatalf("%s: %+v", proof.Function, *proof.Fault)
 		}
 	}
 	return string(out), functions

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/occubench/occubench/engine/internal/assign"
 	"github.com/occubench/occubench/engine/internal/pass"
 	"github.com/occubench/occubench/engine/internal/remat"
 	"github.com/occubench/occubench/engine/internal/schedule"
@@ -30,7 +31,8 @@ var pipeline = []step{
 	{"schedule", schedule.ForOccupancy}, // before remat, which is needless where an order will do
 	{"remat", remat.Run},                // before spill, which it is there to avoid
 	{"schedule", schedule.ForLatency},   // once occupancy is settled
-	{"spill", spill.Run},                // last, since spill code pins what is around it
+	{"spill", spill.Run},                // late, since spill code pins what is around it
+	{"schedule", assign.SteerSpills},    // for the spills that are left to llc
 }
 
 // selectSteps reads a list such as "schedule,remat", or "none".

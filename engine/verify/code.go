@@ -29,6 +29,8 @@ type code struct {
 	grain     int // locations in 32 bits of a virtual register or slot
 	registers []register
 	locations location
+	hasHalves bool     // it tells the 16-bit halves of a lane apart
+	accesses  []access // of all nodes
 	nodes     []node
 	regions   []region
 	blocks    []codeBlock
@@ -111,40 +113,16 @@ var unknownOperands = []mir.Operand{
 	{Text: "$vcc", Kind: mir.Physical, Flags: mir.Implicit},
 }
 
-// subRegLanes returns the lanes that an operand names, if it has a known index.
-func subRegLanes(op *mir.Operand) (lanes mir.Lanes, partial bool) {
-	if strings.IndexByte(op.Text, '.') < 0 {
-		return 0, false
-	}
-	index := op.SubReg()
-	lanes, _ = mir.SubRegLanes(index)
-	return lanes, index != ""
-}
-
-// grainOf is 2 if the function tells 16-bit halves apart, and otherwise 1.
-func grainOf(f *mir.Function) int {
-	const lowHalves = 0x5555555555555555
-	for _, block := range f.Blocks {
-		for _, bundle := range block.Instrs {
-			for in := range members(bundle) {
-				for i := range in.Operands {
-					if op := &in.Operands[i]; op.Kind == mir.Virtual && !in.IsDebug() {
-						if lanes, _ := subRegLanes(op); lanes&lowHalves != lanes>>1&lowHalves {
-							return 2
-						}
-					}
-				}
-			}
-		}
-	}
-	return 1
-}
-
-func decode(f *mir.Function, slots map[int]*slot, grain int) *code {
-	c := &code{function: f, grain: grain, locations: location(mir.UnitCount)}
-	c.registers = make([]register, len(f.Regs))
+// decode reads a function into the memory of the previous one. The grain must be 2 if
+// it turns out to have halves.
+func (c *code) decode(f *mir.Function, slots map[int]*slot, grain int) {
+	c.function, c.grain, c.locations, c.hasHalves = f, grain, location(mir.UnitCount), false
+	c.registers = reuse(c.registers, len(f.Regs))
+	var class mir.Class
 	for i, reg := range f.Regs {
-		class := mir.ClassFacts(reg.Class)
+		if i == 0 || reg.Class != f.Regs[i-1].Class {
+			class = mir.ClassFacts(reg.Class)
+		}
 		c.registers[i] = register{c.allocate((bits.Len64(uint64(class.Lanes())) + 1) / 2 * grain), class}
 	}
 	instrs, operands := 0, 0
@@ -152,15 +130,15 @@ func decode(f *mir.Function, slots map[int]*slot, grain int) *code {
 		instrs += len(block.Instrs)
 		for _, in := range block.Instrs {
 			for i := range in.Operands {
-				if isRegister(&in.Operands[i]) {
+				if isAccess(in, &in.Operands[i]) {
 					operands++
 				}
 			}
 		}
 	}
-	c.nodes = make([]node, 0, instrs) // never grows, so pointers into it hold
-	c.regions, c.blocks = make([]region, 1), make([]codeBlock, 1, len(f.Blocks)+1)
-	accesses := make([]access, 0, operands)
+	c.nodes = emptied(c.nodes, instrs) // never grows, so pointers into it hold
+	c.regions, c.blocks = append(emptied(c.regions, 2*len(f.Blocks)+1), region{}), append(emptied(c.blocks, len(f.Blocks)+1), codeBlock{})
+	c.accesses = emptied(c.accesses, operands)
 	for i, block := range f.Blocks {
 		start := len(c.nodes)
 		for _, in := range block.Instrs {
@@ -168,11 +146,10 @@ func decode(f *mir.Function, slots map[int]*slot, grain int) *code {
 				continue
 			}
 			c.nodes = append(c.nodes, node{in: in, index: int32(len(c.nodes)), block: blockID(i + 1)})
-			accesses = c.describe(&c.nodes[len(c.nodes)-1], accesses, slots)
+			c.accesses = c.describe(&c.nodes[len(c.nodes)-1], c.accesses, slots)
 		}
 		c.addBlock(c.nodes[start:])
 	}
-	return c
 }
 
 func (c *code) allocate(count int) span {
@@ -182,12 +159,21 @@ func (c *code) allocate(count int) span {
 
 func isRegister(op *mir.Operand) bool { return op.Kind == mir.Virtual || op.Kind == mir.Physical }
 
+// isAccess leaves out the EXEC that a vector instruction runs under. Within a region it
+// is the same on both sides, and in another the readers decide whether it will do.
+func isAccess(in *mir.Instr, op *mir.Operand) bool {
+	if op.Kind != mir.Physical {
+		return op.Kind == mir.Virtual
+	}
+	return op.Flags&(mir.Implicit|mir.Def) != mir.Implicit || op.Text != "$exec" || !in.Has(mir.VALU) || in.Has(mir.Terminator)
+}
+
 // describe fills a node in, keeping its accesses at the end of the given slab.
 func (c *code) describe(n *node, slab []access, slots map[int]*slot) []access {
 	start := len(slab)
 	for in := range members(n.in) {
 		for i := range in.Operands {
-			if op := &in.Operands[i]; isRegister(op) {
+			if op := &in.Operands[i]; isAccess(in, op) {
 				a := c.accessOf(op)
 				if slab = append(slab, a); a.writes.isExec() {
 					n.role = boundary
@@ -224,15 +210,15 @@ func (c *code) accessOf(op *mir.Operand) access {
 	var named span
 	inexact := false // it names less than the span, so a write keeps some of what was there
 	if op.Kind == mir.Physical {
-		name := op.Name()
-		units := mir.UnitsOf(name)
+		units := op.Units()
 		named, a.vector = span{location(units.First), location(units.End)}, units.First >= mir.VGPRUnits
-		inexact = op.Is(mir.Def) && (strings.HasSuffix(name, "_lo16") || strings.HasSuffix(name, "_hi16") ||
-			units == lumpedUnits || strings.HasPrefix(name, "$flat_scr_"))
+		inexact = op.Is(mir.Def) && (op.IsHalf() || units == lumpedUnits || strings.HasPrefix(op.Text, "$flat_scr_"))
 	} else {
 		reg := c.registers[op.Reg]
 		named, a.vector = reg.span, reg.class.Bank != mir.SGPR
-		if lanes, partial := subRegLanes(op); partial {
+		if lanes, partial := op.Lanes(); partial {
+			const lowHalves = 0x5555555555555555
+			c.hasHalves = c.hasHalves || lanes&lowHalves != lanes>>1&lowHalves
 			first := reg.first + location(bits.TrailingZeros64(uint64(lanes))*c.grain/2)
 			end := reg.first + location(bits.Len64(uint64(lanes))*c.grain/2)
 			if inexact = lanes == 0 || end > reg.end; !inexact {

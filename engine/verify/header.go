@@ -88,6 +88,9 @@ func (f *frame) compareField(key string, before, after *mir.Field) (cause string
 	case "stack":
 		return f.compareStacks(before, after)
 	case "machineFunctionInfo":
+		if before != nil && after != nil && withoutOccupancy(before.Text) == withoutOccupancy(after.Text) {
+			return ""
+		}
 		original, ok1 := fieldValue[map[string]any](before)
 		changed, ok2 := fieldValue[map[string]any](after)
 		for _, info := range []map[string]any{original, changed} {
@@ -109,6 +112,16 @@ func (f *frame) compareField(key string, before, after *mir.Field) (cause string
 		}
 	}
 	return fmt.Sprintf("the header's '%s' has changed", key)
+}
+
+// withoutOccupancy drops that number from the layout that llc writes, which saves decoding it.
+func withoutOccupancy(info string) string {
+	const key = "\n  occupancy:       "
+	head, tail, _ := strings.Cut(info, key)
+	if rest := strings.TrimLeft(tail, "0123456789"); rest != tail && strings.HasPrefix(info, "machineFunctionInfo:\n  ") && info[len("machineFunctionInfo:\n  ")] != ' ' {
+		return head + key + rest
+	}
+	return info
 }
 
 func (f *frame) compareStacks(before, after *mir.Field) (cause string) {

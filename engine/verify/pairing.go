@@ -1,7 +1,5 @@
 package verify
 
-import "slices"
-
 // pairBoundaries requires the same boundaries in each block, in the same order.
 func (p *proof) pairBoundaries() {
 	for b := range p.before.blocks {
@@ -62,7 +60,13 @@ func (p *proof) pairAndCheckReads() {
 			p.pairUnread(y, candidates)
 		}
 	}
-	slices.SortFunc(p.unchecked, func(a, b *node) int { return int(a.index - b.index) })
+	p.unchecked = p.unchecked[:0] // in the order of the text
+	for i := range p.after.nodes {
+		if y := &p.after.nodes[i]; y.origin != nil {
+			p.unchecked = append(p.unchecked, y)
+		}
+	}
+	p.findMergesOfMovedValues()
 	p.checkPairs()
 	for i := len(p.after.nodes) - 1; i >= 0; i-- {
 		if y := &p.after.nodes[i]; y.needsOrigin() {
@@ -88,28 +92,24 @@ func (p *proof) checkPairs() {
 
 // pairUniqueKeys pairs the instructions whose key is once in a region on each side.
 func (p *proof) pairUniqueKeys() {
-	type sighting struct{ before, inBefore, inAfter int32 }
-	seen := map[uint64]sighting{}
+	seen := p.sightings
 	for r := range p.before.regions {
 		xs, ys := p.before.regions[r].nodes, p.after.regions[r].nodes
-		p.regionsChanged = p.regionsChanged || len(xs) != len(ys)
+		seen.reset(len(xs))
 		for i := range xs {
-			seen[xs[i].key] = sighting{before: int32(i), inBefore: seen[xs[i].key].inBefore + 1}
+			s := seen.find(xs[i].key)
+			s.key, s.before, s.inBefore = xs[i].key, int32(i), s.inBefore+1
 		}
 		for i := range ys {
-			if s, ok := seen[ys[i].key]; ok {
+			if s := seen.find(ys[i].key); s.inBefore > 0 {
 				s.inAfter++
-				seen[ys[i].key] = s
 			}
 		}
 		for i := range ys {
 			y := &ys[i]
-			if s := seen[y.key]; s.inBefore == 1 && s.inAfter == 1 && y.role == ordinary && p.difference(&xs[s.before], y) == "" {
+			if s := seen.find(y.key); s.inBefore == 1 && s.inAfter == 1 && y.role == ordinary && p.difference(&xs[s.before], y) == "" {
 				p.pair(&xs[s.before], y)
 			}
-		}
-		for i := range xs { // clearing would cost as much as the largest region each time
-			delete(seen, xs[i].key)
 		}
 	}
 }

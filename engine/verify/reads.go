@@ -128,7 +128,9 @@ func (r *reading) reduce(c claim) bool {
 // values merge. Meeting the claim again around a loop proves it by induction.
 func (r *reading) alongEdges(c claim, block blockID, splitBefore, splitAfter bool) {
 	lanesOn := func(blockID) demand { return c.lanes }
-	if splitAfter && c.lanes >= 0 {
+	if splitAfter && c.lanes >= 0 && !r.mayLackLanes[c.after] {
+		c.lanes = definedLanes // asking for more costs nothing here, and saves following masks
+	} else if splitAfter && c.lanes >= 0 {
 		c.lanes, lanesOn = r.demandOnEdges(block, c.lanes)
 	}
 	if r.assumed[c] {
@@ -147,12 +149,35 @@ func (r *reading) alongEdges(c claim, block blockID, splitBefore, splitAfter boo
 	}
 }
 
+// findMergesOfMovedValues marks the merges that may carry a vector value which was not
+// computed in its old region. It is only a shortcut: the others get a stricter demand.
+func (p *proof) findMergesOfMovedValues() {
+	c := p.after
+	p.mayLackLanes = make([]bool, len(c.values))
+	suspect := func(id valueID) bool {
+		if c.values[id].kind != result {
+			return p.mayLackLanes[id]
+		}
+		n, def := c.writer(c.values[id])
+		return def.vector && (n.origin == nil || n.moved())
+	}
+	for changed := true; changed; {
+		changed = false
+		for _, b := range p.graph.order {
+			for _, m := range c.merges[b] {
+				if !p.mayLackLanes[m.value] && slices.ContainsFunc(c.incoming[c.values[m.value].index:][:len(p.graph.blocks[b].preds)], suspect) {
+					p.mayLackLanes[m.value], changed = true, true
+				}
+			}
+		}
+	}
+}
+
 // demandOnEdges widens a demand at a block to one that all its readers can share,
 // and divides that among the predecessors.
 func (p *proof) demandOnEdges(block blockID, lanes demand) (demand, func(pred blockID) demand) {
 	blocks, head := p.after.blocks, p.graph.blocks[block].idom
 	switch {
-	case !p.regionsChanged: // a plain schedule has no use for the answer
 	case p.masks.covers(blocks[block].first, lanes):
 		// Lanes that are active on entry were so at the end of the edge.
 		return demand(blocks[block].first), func(pred blockID) demand { return demand(blocks[pred].last) }

@@ -13,7 +13,16 @@ import (
 var seed = maphash.MakeSeed()
 
 func mix(hash uint64, text string) uint64 {
-	return (hash<<7|hash>>57)*0x9e3779b97f4a7c15 + maphash.String(seed, text)
+	word := uint64(len(text))
+	if len(text) > 8 {
+		word = maphash.String(seed, text)
+	} else {
+		for i := range len(text) {
+			word = word<<8 | uint64(text[i])
+		}
+	}
+	hash = (hash + word) * 0x9e3779b97f4a7c15
+	return hash ^ hash>>29
 }
 
 // hashes returns a node's shape and key. The key names the results, which are
@@ -28,9 +37,9 @@ func hashes(bundle *mir.Instr) (shape, key uint64) {
 			case op.Kind != mir.Virtual:
 				shape = mix(shape, op.Text)
 			case op.Is(mir.Def):
-				results = mix(mix(results, op.Name()), op.SubReg())
+				results = mixRegister(results, op)
 			case results == 0:
-				inputs = mix(mix(inputs, op.Name()), op.SubReg())
+				inputs = mixRegister(inputs, op)
 			}
 		}
 	}
@@ -38,6 +47,11 @@ func hashes(bundle *mir.Instr) (shape, key uint64) {
 		return shape, shape + results
 	}
 	return shape, shape + inputs
+}
+
+func mixRegister(hash uint64, op *mir.Operand) uint64 {
+	lanes, _ := op.Lanes()
+	return mix(hash+uint64(lanes)<<7, op.Name())
 }
 
 // difference says how y differs from x, but for the names of virtual registers and
@@ -94,6 +108,9 @@ func (p *proof) sameOperand(x, y *mir.Operand) bool {
 	if x.Kind != mir.Virtual {
 		return x.Text == y.Text
 	}
+	if x.Text == y.Text && p.before.function.Regs[x.Reg] == p.after.function.Regs[y.Reg] {
+		return true
+	}
 	// A class may be narrowed, as spill instructions need; the bank and size stay.
 	xReg, yReg := &p.before.function.Regs[x.Reg], &p.after.function.Regs[y.Reg]
 	class := p.before.registers[x.Reg].class
@@ -114,7 +131,7 @@ func (p *proof) checkSharedRegisters(y *node) {
 	x := y.origin
 	renamed := false
 	for i, a := range y.accesses {
-		renamed = renamed || a.op.Kind == mir.Virtual && a.op.Name() != x.accesses[i].op.Name()
+		renamed = renamed || a.op.Kind == mir.Virtual && a.op.Text != x.accesses[i].op.Text && a.op.Name() != x.accesses[i].op.Name()
 	}
 	for i := 0; renamed && i < len(y.accesses); i++ {
 		def := y.accesses[i].op

@@ -40,6 +40,9 @@ type ssa struct {
 	phiInputs [][]*access // by the block that they come from
 	writers   blockLists  // the blocks that write each location
 	readers   blockLists  // the blocks that read it before they write it
+
+	current []valueID // of each location, during the walk
+	undo    []mergeAt
 }
 
 type mergeAt struct {
@@ -58,8 +61,8 @@ type blockLink struct {
 	next  int32
 }
 
-func newBlockLists(locations location) blockLists {
-	return blockLists{make([]int32, locations), make([]blockLink, 1, locations)}
+func (l *blockLists) reset(locations location) {
+	l.heads, l.links = reuse(l.heads, int(locations)), append(emptied(l.links, int(locations)), blockLink{})
 }
 
 func (l *blockLists) newest(at location) blockID { return l.links[l.heads[at]].block }
@@ -123,13 +126,14 @@ func (c *code) numberValues(g *graph) {
 			c.findPhiInputs(g, n)
 		}
 	}
-	c.read = make([]valueID, reads)
-	c.values = make([]value, c.locations, int(c.locations)+writes+writes/4+1)
+	c.read, c.incoming = reuse(c.read, reads), c.incoming[:0]
+	c.values = reuse(emptied(c.values, int(c.locations)+writes+writes/4+1), int(c.locations))
 	c.values = append(c.values, value{kind: undefined})
 	c.findReadersAndWriters()
 	c.placeMerges(g)
 
-	w := valueWalk{code: c, graph: g, current: make([]valueID, c.locations)}
+	c.current = reuse(c.current, int(c.locations))
+	w := valueWalk{code: c, graph: g}
 	for at := range w.current {
 		w.current[at] = valueID(at)
 	}
@@ -137,7 +141,8 @@ func (c *code) numberValues(g *graph) {
 }
 
 func (c *code) findReadersAndWriters() {
-	c.writers, c.readers = newBlockLists(c.locations), newBlockLists(c.locations)
+	c.writers.reset(c.locations)
+	c.readers.reset(c.locations)
 	for b := root + 1; int(b) < len(c.blocks); b++ {
 		read := func(s span) {
 			for at := s.first; at < s.end; at++ {
@@ -209,9 +214,7 @@ func (c *code) needsMerges(g *graph, at location) bool {
 // valueWalk carries the value of each location down the dominator tree.
 type valueWalk struct {
 	*code
-	graph   *graph
-	current []valueID
-	undo    []mergeAt
+	graph *graph
 }
 
 func (w *valueWalk) set(at location, v valueID) {

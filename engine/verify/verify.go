@@ -35,6 +35,8 @@ package verify
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/occubench/occubench/internal/mir"
 	"github.com/occubench/occubench/targets"
@@ -77,13 +79,13 @@ func Files(before, after Source, target targets.Target) ([]Result, error) {
 		unmatched[f.Name] = append(unmatched[f.Name], f)
 	}
 	var results []Result
+	prover := NewProver(target)
 	for _, f := range original.Functions {
 		fault := &Fault{Line: f.Line, InBefore: true, Cause: "the function is lost"}
 		if same := unmatched[f.Name]; len(same) > 0 {
 			unmatched[f.Name], fault = same[1:], moduleFault
 			if fault == nil {
-				definition := original.IR.Function(f.Name)
-				fault = proveFunction(f, same[0], target, definition != nil && definition.CallingConv == "amdgpu_ps")
+				fault = prover.prove(original, f, same[0])
 			}
 		}
 		results = append(results, Result{f.Name, fault})
@@ -100,20 +102,72 @@ func Files(before, after Source, target targets.Target) ([]Result, error) {
 	return results, nil
 }
 
+// Prover proves one function after another, in the same memory.
+type Prover struct {
+	target        targets.Target
+	before, after code
+	sightings     sightings
+}
+
+// NewProver returns a prover for a processor.
+func NewProver(target targets.Target) *Prover { return &Prover{target: target} }
+
+// Edit proves that after, which was made by editing a clone of a function of the file,
+// computes what that does. It saves printing and reading after, and so takes the printer
+// on trust; the lines that a fault names are those of before.
+func (pr *Prover) Edit(file *mir.File, before, after *mir.Function) *Fault {
+	if fault := checkNames(before, after); fault != nil {
+		return fault
+	}
+	return pr.prove(file, before, after)
+}
+
+// checkNames requires that the text of an edited function would be read as it was meant.
+func checkNames(before, after *mir.Function) *Fault {
+	added := map[string]bool{}
+	for r, reg := range slices.Backward(after.Regs) {
+		if len(added) > 0 && added[reg.Name] || r < len(before.Regs) && reg != before.Regs[r] {
+			return &Fault{Line: after.Line, Cause: fmt.Sprintf("the register %%%s is declared anew", reg.Name)}
+		}
+		if r >= len(before.Regs) {
+			added[reg.Name] = true
+		}
+	}
+	for _, block := range after.Blocks {
+		for _, bundle := range block.Instrs {
+			for in := range members(bundle) {
+				for i := range in.Operands {
+					if op := &in.Operands[i]; op.Kind == mir.Virtual && !spells(op, after.Regs[op.Reg].Name) {
+						return &Fault{Line: int(in.Line), Instruction: in.String(), Cause: op.Name() + " stands for another register"}
+					}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func spells(op *mir.Operand, name string) bool {
+	written := op.Name()[1:]
+	return written == name || strings.TrimLeft(written, "0") == strings.TrimLeft(name, "0")
+}
+
 // proof is the state of the comparison of one function.
 type proof struct {
 	graph         *graph
 	before, after *code
 	masks         *masks // of after
 
-	unchecked      []*node // paired, but with operands still to compare
-	assumed        map[claim]bool
-	vectorSpills   bool
-	regionsChanged bool // some region has gained or lost instructions
-	fault          *Fault
+	unchecked    []*node // paired, but with operands still to compare
+	assumed      map[claim]bool
+	vectorSpills bool
+	sightings    *sightings
+	// mayLackLanes marks the merges of after that vector code in a new place may reach.
+	mayLackLanes []bool
+	fault        *Fault
 }
 
-func proveFunction(before, after *mir.Function, target targets.Target, pixelShader bool) *Fault {
+func (pr *Prover) prove(file *mir.File, before, after *mir.Function) *Fault {
 	frame, fault := compareHeaders(before, after)
 	if fault != nil {
 		return fault
@@ -121,17 +175,17 @@ func proveFunction(before, after *mir.Function, target targets.Target, pixelShad
 	if fault := compareBlocks(before, after); fault != nil {
 		return fault
 	}
-	grain := max(grainOf(before), grainOf(after))
-	p := &proof{
-		graph:   newGraph(before),
-		before:  decode(before, nil, grain),
-		after:   decode(after, frame.slots, grain),
-		assumed: map[claim]bool{},
+	p := &proof{graph: newGraph(before), before: &pr.before, after: &pr.after, sightings: &pr.sightings, assumed: map[claim]bool{}}
+	for grain := 1; ; grain = 2 {
+		p.before.decode(before, nil, grain)
+		if p.after.decode(after, frame.slots, grain); grain == 2 || !p.before.hasHalves && !p.after.hasHalves {
+			break
+		}
 	}
 	if p.pairBoundaries(); p.fault != nil {
 		return p.fault
 	}
-	if p.checkSpillCode(frame, target); p.fault != nil {
+	if p.checkSpillCode(frame, pr.target); p.fault != nil {
 		return p.fault
 	}
 	p.before.numberValues(p.graph)
@@ -143,7 +197,8 @@ func proveFunction(before, after *mir.Function, target targets.Target, pixelShad
 	p.checkPhysicalResults()
 	p.checkPartialDefinitions()
 	p.checkKills()
-	p.checkWholeWaveValues(pixelShader)
+	definition := file.IR.Function(before.Name)
+	p.checkWholeWaveValues(definition != nil && definition.CallingConv == "amdgpu_ps")
 	return p.fault
 }
 

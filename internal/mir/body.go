@@ -50,8 +50,8 @@ func (p *parser) parseBody(keyIndent int) {
 
 // skipLiteralBlock moves past the lines that are indented like the first one.
 func (p *parser) skipLiteralBlock(keyIndent int) (indent int) {
-	for ; !p.atEnd(); p.nextLine() {
-		line := p.restOfLine()
+	for line := ""; !p.atEnd(); p.pos, p.line = min(p.pos+len(line)+1, len(p.text)), p.line+1 {
+		line = p.restOfLine()
 		at := indentOf(line)
 		if spanOf(line, at, &spaceBytes) == len(line) {
 			continue

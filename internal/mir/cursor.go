@@ -15,6 +15,7 @@ var (
 	registerBytes = byteSet(alphanumerics + "_-$")
 	wordBytes     = byteSet(alphanumerics + "_-$.")
 	spaceBytes    = byteSet(" \t")
+	plainBytes    = byteSet(alphanumerics + "_-$.%, ") // they open and close nothing
 )
 
 func byteSet(members string) (set [256]bool) {
@@ -91,19 +92,30 @@ func (c *cursor) take(prefix string) bool {
 	return true
 }
 
+func (c *cursor) takeComma() bool {
+	if c.peek() != ',' {
+		return false
+	}
+	c.pos = spanOf(c.text, c.pos+1, &spaceBytes)
+	return true
+}
+
 func (c *cursor) skipSpaces() { c.pos = spanOf(c.text, c.pos, &spaceBytes) }
 
 func (c *cursor) peekSpan(set *[256]bool) string { return c.text[c.pos:spanOf(c.text, c.pos, set)] }
 
 func (c *cursor) takeSpan(set *[256]bool) string {
 	span := c.peekSpan(set)
-	c.take(span)
+	c.pos = spanOf(c.text, c.pos+len(span), &spaceBytes)
 	return span
 }
 
 func (c *cursor) restOfLine() string {
-	line, _, _ := strings.Cut(c.text[c.pos:], "\n")
-	return line
+	rest := c.text[c.pos:]
+	if end := strings.IndexByte(rest, '\n'); end >= 0 {
+		return rest[:end]
+	}
+	return rest
 }
 
 func (c *cursor) nextLine() {
@@ -155,7 +167,7 @@ func (c *cursor) skipBracket(end byte, start, depth int) {
 	if depth >= maxNesting {
 		c.failAt(start, "brackets are nested more than %d deep", maxNesting)
 	}
-	for c.peek() != end {
+	for c.pos = spanOf(c.text, c.pos, &plainBytes); c.peek() != end; c.pos = spanOf(c.text, c.pos, &plainBytes) {
 		if c.peek() == '\n' {
 			c.failAt(start, "the closing '%c' is missing", end)
 		}

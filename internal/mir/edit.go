@@ -126,3 +126,35 @@ func (in *Instr) Copy(comments bool) *Instr {
 	}
 	return &c
 }
+
+// Clone returns a function that shares nothing with this one that can be changed.
+func (f *Function) Clone() *Function {
+	c := *f
+	c.Fields, c.Regs, c.Blocks = slices.Clone(f.Fields), slices.Clone(f.Regs), slices.Clone(f.Blocks)
+	instrs, operands := 0, 0
+	for _, block := range f.Blocks {
+		instrs += len(block.Instrs)
+		for _, in := range block.Instrs {
+			operands += len(in.Operands)
+		}
+	}
+	blocks, pointers := make([]Block, len(f.Blocks)), make([]*Instr, 0, instrs)
+	instrSlab, operandSlab := make([]Instr, 0, instrs), make([]Operand, 0, operands)
+	for i, block := range f.Blocks {
+		for _, in := range block.Instrs {
+			instrSlab, operandSlab = append(instrSlab, *in), append(operandSlab, in.Operands...)
+			copied, end := &instrSlab[len(instrSlab)-1], len(operandSlab)
+			copied.Operands, pointers = operandSlab[end-len(in.Operands):end:end], append(pointers, copied)
+			if in.Bundled() != nil {
+				extra := *in.extra
+				extra.bundled, copied.extra = slices.Clone(extra.bundled), &extra
+				for j, inner := range extra.bundled {
+					extra.bundled[j] = inner.Copy(true)
+				}
+			}
+		}
+		blocks[i], c.Blocks[i] = *block, &blocks[i]
+		blocks[i].Instrs = pointers[len(pointers)-len(block.Instrs) : len(pointers) : len(pointers)]
+	}
+	return &c
+}

@@ -15,6 +15,9 @@ const maxFields = 256
 // Header is the YAML around a function's body.
 type Header struct {
 	Fields []Field // in order, with the line that opens the body
+
+	info     Info // as decoded from infoText
+	infoText string
 }
 
 // Field is a top-level key of a function's header, kept as YAML text because most
@@ -66,7 +69,17 @@ func (info Info) Reserved(file Unit, first int) int {
 }
 
 // Info decodes the function's machineFunctionInfo.
-func (h *Header) Info() (Info, error) { return decode[Info](h.Field("machineFunctionInfo")) }
+func (h *Header) Info() (Info, error) {
+	field := h.Field("machineFunctionInfo")
+	if field != nil && field.Text == h.infoText {
+		return h.info, nil
+	}
+	info, err := decode[Info](field)
+	if field != nil && err == nil {
+		h.info, h.infoText = info, field.Text
+	}
+	return info, err
+}
 
 // decode reads a field's value. A missing field has the zero value.
 func decode[T any](field *Field) (value T, err error) {

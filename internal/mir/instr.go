@@ -30,8 +30,17 @@ func (p *parser) parseInstr(before string) *Instr {
 		in.ensureExtra().before = before
 	}
 	operands := p.scratch[:0]
-	for more := true; more && p.atRegister(); more = p.take(",") {
-		result := p.parseRegister()
+	for more := true; more; more = p.takeComma() {
+		result, ok := Operand{}, false
+		if p.peek() == '%' {
+			result, ok = p.quickRegister()
+		}
+		if !ok {
+			if !p.atRegister() {
+				break
+			}
+			result = p.parseRegister()
+		}
 		result.Flags |= Def
 		operands = append(operands, result)
 	}
@@ -53,8 +62,12 @@ func (p *parser) parseInstr(before string) *Instr {
 	in.Opcode = p.takeSpan(&wordBytes)
 	in.Facts = OpcodeFacts(in.Opcode)
 
-	for more := true; more && !p.atOperandsEnd(); more = p.take(",") {
-		operands = append(operands, p.parseOperand())
+	for more := true; more && !p.atOperandsEnd(); more = p.takeComma() {
+		op, ok := p.quickOperand()
+		if !ok {
+			op = p.parseOperand()
+		}
+		operands = append(operands, op)
 	}
 	in.Operands, p.scratch = p.keepOperands(operands), operands
 	if p.take("::") {

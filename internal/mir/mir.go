@@ -149,6 +149,21 @@ func (o *Operand) SubReg() string {
 	return rest[:spanOf(rest, 0, &registerBytes)]
 }
 
+// Lanes returns the lanes of a virtual register's subregister index, and whether it has
+// one. An unknown index has no lanes.
+func (o *Operand) Lanes() (lanes Lanes, partial bool) {
+	rest := o.Text[spanOf(o.Text, 1, &registerBytes):]
+	if rest == "" || rest[0] == ':' {
+		return 0, false
+	}
+	if len(rest) > 4 && rest[:4] == ".sub" && digitBytes[rest[4]] && (len(rest) == 5 || rest[5] == ':') {
+		return 3 << (2 * (rest[4] - '0')), true
+	}
+	index := o.SubReg()
+	lanes, _ = SubRegLanes(index)
+	return lanes, index != ""
+}
+
 // Block returns the number of the block that a BlockRef names.
 func (o *Operand) Block() int {
 	n, _ := leadingNumber(o.Text[len("%bb."):])

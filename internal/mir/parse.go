@@ -154,8 +154,9 @@ func (p *parser) parseField(indent int) {
 
 // skipValue moves to the next key at the given indentation.
 func (p *parser) skipValue(indent int) {
-	for p.nextLine(); !p.atEnd() && !p.atDocumentMarker(); p.nextLine() {
-		line := p.restOfLine()
+	p.nextLine()
+	for line := ""; !p.atEnd() && !p.atDocumentMarker(); p.pos, p.line = min(p.pos+len(line)+1, len(p.text)), p.line+1 {
+		line = p.restOfLine()
 		if at := spanOf(line, 0, &spaceBytes); at <= indent && !isBlankYAML(line) && !strings.ContainsRune("-]}", rune(line[at])) {
 			return
 		}

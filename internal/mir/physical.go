@@ -32,7 +32,15 @@ func (u Units) Overlaps(other Units) bool { return max(u.First, other.First) < m
 
 // Units returns the units of a Physical operand. $noreg and the null register have
 // none, and a 16-bit half stands for its whole register.
-func (o *Operand) Units() Units { return UnitsOf(o.Name()) }
+func (o *Operand) Units() Units {
+	switch o.Text {
+	case "$exec":
+		return Exec
+	case "$mode":
+		return Units{ModeUnit, ModeUnit + 1}
+	}
+	return UnitsOf(o.Name())
+}
 
 // UnitsOf is [Operand.Units] for a name such as "$sgpr0_sgpr1".
 func UnitsOf(name string) Units {

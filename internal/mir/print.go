@@ -84,6 +84,9 @@ func (in *Instr) Append(out []byte) []byte {
 }
 
 func (o Operand) append(out []byte) []byte {
+	if o.Flags == Implicit {
+		return append(append(out, "implicit "...), o.Text...)
+	}
 	for i := 0; o.Flags != 0; i++ {
 		if f := &flagWords[i]; o.Flags&f.flags == f.flags {
 			out = append(append(out, f.word...), ' ')

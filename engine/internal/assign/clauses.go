@@ -56,7 +56,7 @@ func clauses(f *pass.Function, waves int) (held []int32) {
 				continue
 			}
 			if !measured {
-				tracker.Reset(f.Live().Out[block.Index])
+				f.Live().Enter(tracker, block)
 				pressure, measured = slices.Grow(pressure[:0], len(nodes))[:len(nodes)], true
 				for i := len(nodes) - 1; i >= start; i-- {
 					pressure[i] = tracker.StepBack(nodes[i])

@@ -3,7 +3,6 @@ package assign
 import (
 	"github.com/occubench/occubench/engine/internal/live"
 	"github.com/occubench/occubench/engine/internal/pass"
-	"github.com/occubench/occubench/targets"
 )
 
 // Judge says what occupancy a function, as it stands, will have after allocation. Beyond
@@ -66,17 +65,6 @@ func (j Judge) Fit(waves int) (_ Placement, ok bool) {
 		return Placement{}, false
 	}
 	return fit(j.f, usable, waves)
-}
-
-// FitWithSpills finds a placement that steers the spills of a function which is over
-// its budget. It may be empty.
-func (j Judge) FitWithSpills() Placement {
-	waves := j.f.Limits.Budget.Waves.Min
-	// Where there are AGPRs, the allocator overflows into them, and needs no advice.
-	if !j.IsExact(waves) || j.f.Tuning.NoHints || j.f.Limits.Target.AGPRs() != targets.NoAGPRs {
-		return Placement{}
-	}
-	return fitWithSpills(j.f, j.Usable(waves, j.f.TightPeak()), waves)
 }
 
 // Usable is how many VGPRs a function's own values may take at an occupancy. Scalars that

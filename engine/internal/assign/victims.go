@@ -6,24 +6,35 @@ import (
 
 	"github.com/occubench/occubench/engine/internal/live"
 	"github.com/occubench/occubench/engine/internal/pass"
+	"github.com/occubench/occubench/targets"
 )
 
 // reloadRoom lists the numbers of registers to leave for reloads and holes, in turn.
 var reloadRoom = [...]int32{1, 2, 4, 7}
 
-// fitWithSpills places all but some victims. Those get no hint, so the allocator comes to
-// them last, finds no room, and spills them. Left to itself, it would also spill many
-// short values that fall between its holes.
-func fitWithSpills(f *pass.Function, registers, waves int) Placement {
-	m := newModel(f, int32(registers), waves)
+// SteerSpills places all but some victims of a function that the allocator will have to
+// spill in. Those get no hint, so it comes to them last, finds no room, and spills them.
+// Left to itself, it would also spill many short values that fall between its holes.
+func SteerSpills(f *pass.Function) error {
+	judge, waves := NewJudge(f), f.Limits.Budget.Waves.Min
+	// Where there are AGPRs, the allocator overflows into them, and needs no advice.
+	if f.Waves > 0 || f.VGPRSpills > 0 || !judge.IsExact(waves) || f.Tuning.NoHints || f.Limits.Target.AGPRs() != targets.NoAGPRs {
+		return nil
+	}
+	registers := int32(judge.Usable(waves, f.TightPeak()))
+	if registers <= slices.Max(reloadRoom[:])+int32(f.Tuning.Margin) {
+		return nil
+	}
+	m := newModel(f, registers, waves)
 	v := newVictims(f, m)
 	for _, room := range reloadRoom {
-		v.choose(int32(registers) - room - int32(f.Tuning.Margin))
+		v.choose(registers - room - int32(f.Tuning.Margin))
 		if m.forgetHints(); m.settle(f, m.replay()) {
-			return Placement{f, m.intervals}
+			Placement{f, m.intervals}.Install()
+			break
 		}
 	}
-	return Placement{}
+	return f.Context.Err()
 }
 
 // victims chooses what to spill.

@@ -20,7 +20,7 @@ type HotBlock struct {
 
 // Hot finds where pressure exceeds a ceiling.
 func (info *Info) Hot(ceiling Pressure) (blocks []HotBlock) {
-	for place, at := range info.Walk(NewTracker(info.Func)) {
+	for place, at := range info.Pressures(NewTracker(info.Func)) {
 		if at.Over(ceiling) == 0 {
 			continue
 		}

@@ -24,8 +24,15 @@ type Set []Value
 
 // Lanes returns the lanes of a register that are in the set.
 func (s Set) Lanes(r program.Reg) mir.Lanes {
-	if i, ok := slices.BinarySearchFunc(s, r, func(v Value, r program.Reg) int { return int(v.Reg - r) }); ok {
-		return s[i].Lanes
+	for len(s) > 1 {
+		if half := len(s) / 2; s[half].Reg <= r {
+			s = s[half:]
+		} else {
+			s = s[:half]
+		}
+	}
+	if len(s) == 1 && s[0].Reg == r {
+		return s[0].Lanes
 	}
 	return 0
 }
@@ -34,7 +41,11 @@ func (s Set) Lanes(r program.Reg) mir.Lanes {
 // their regions.
 type Info struct {
 	Func    *program.Func
-	In, Out []Set // by block
+	In, Out []Set // by block; they may share memory
+
+	atEnd      []Pressure // of Out
+	changes    []Value    // from each edge of a block to the next; see [change]
+	changeEnds []int32
 }
 
 // blockUse sums up what one block does with one register.
@@ -51,18 +62,23 @@ type blockUse struct {
 // the answer. It also sets Live in the function's Refs.
 func Analyse(f *program.Func) *Info {
 	n := len(f.Blocks)
-	info := &Info{Func: f, In: make([]Set, n), Out: make([]Set, n)}
+	info := &Info{Func: f, In: make([]Set, n), Out: make([]Set, n), atEnd: make([]Pressure, n)}
 	uses, heads := summarise(f)
-	s := solver{Info: info, state: make([]blockState, n)}
+	s := solver{state: make([]blockState, n), first: make([]int32, n+1)}
+	s.link(f)
 	for r, head := range heads {
-		s.solve(program.Reg(r), uses, head)
+		// Most registers never leave their block.
+		if head != 0 && (uses[head-1].next != 0 || uses[head-1].exposed|uses[head-1].forPHI != 0) {
+			s.solve(program.Reg(r), uses, head)
+		}
 	}
+	info.makeSets(s.changes)
 	info.trimUndefinedReads()
 	return info
 }
 
 func summarise(f *program.Func) (uses []blockUse, heads []int32) {
-	heads = make([]int32, len(f.Regs))
+	uses, heads = make([]blockUse, 0, len(f.Regs)+len(f.Regs)/2), make([]int32, len(f.Regs))
 	entry := func(r program.Reg, block int32) *blockUse {
 		if head := heads[r]; head == 0 || uses[head-1].block != block {
 			uses = append(uses, blockUse{block: block, next: head})
@@ -120,9 +136,42 @@ type blockState struct {
 }
 
 type solver struct {
-	*Info
+	blocks        []*program.Block
+	preds, first  []int32 // of all blocks in turn, and where each block's start
+	allReachable  bool
 	state         []blockState
 	touched, work []int32
+	changes       []change
+}
+
+func (s *solver) link(f *program.Func) {
+	s.blocks, s.allReachable = f.Blocks, true
+	for i, block := range f.Blocks {
+		// A block with an earlier predecessor is reachable if all earlier ones are.
+		reached := i == 0
+		for _, pred := range block.Preds {
+			s.preds, reached = append(s.preds, int32(pred.Index)), reached || pred.Index < i
+		}
+		s.first[i+1] = int32(len(s.preds))
+		s.allReachable = s.allReachable && (reached || isReachable(block, i))
+	}
+}
+
+// isReachable reports whether a short way leads back from a block to one before an index.
+func isReachable(block *program.Block, index int) bool {
+	const mostVisits = 256
+	work := []*program.Block{block}
+	for i := 0; i < len(work) && len(work) < mostVisits; i++ {
+		for _, pred := range work[i].Preds {
+			if pred.Index < index {
+				return true
+			}
+			if !slices.Contains(work, pred) {
+				work = append(work, pred)
+			}
+		}
+	}
+	return false
 }
 
 func (s *solver) at(block int32) *blockState {
@@ -154,15 +203,9 @@ func (s *solver) solve(r program.Reg, uses []blockUse, head int32) {
 	}
 	s.propagateReads()
 	s.propagateWrites()
+	s.noteChanges(r)
 	for _, block := range s.touched {
-		state := &s.state[block]
-		if state.defined != 0 {
-			s.In[block] = append(s.In[block], Value{state.defined, r})
-		}
-		if out := state.definedOut(); out != 0 {
-			s.Out[block] = append(s.Out[block], Value{out, r})
-		}
-		*state = blockState{}
+		s.state[block] = blockState{}
 	}
 	s.touched = s.touched[:0]
 }
@@ -171,12 +214,12 @@ func (s *solver) propagateReads() {
 	for len(s.work) > 0 {
 		block := s.pop()
 		needed := s.state[block].in
-		for _, pred := range s.Func.Blocks[block].Preds {
-			state := s.at(int32(pred.Index))
+		for _, pred := range s.preds[s.first[block]:s.first[block+1]] {
+			state := s.at(pred)
 			state.out |= needed
 			if more := needed &^ state.killed &^ state.in; more != 0 {
 				state.in |= more
-				s.work = append(s.work, int32(pred.Index))
+				s.work = append(s.work, pred)
 			}
 		}
 	}
@@ -187,6 +230,14 @@ func (state *blockState) definedOut() mir.Lanes {
 }
 
 func (s *solver) propagateWrites() {
+	// Where every way back from a read ends at a write, all that is read is defined.
+	unwritten := func(block int32) bool { return s.state[block].out&s.state[block].killed&^s.state[block].written != 0 }
+	if s.allReachable && s.state[0].in == 0 && !slices.ContainsFunc(s.touched, unwritten) {
+		for _, block := range s.touched {
+			s.state[block].defined = s.state[block].in
+		}
+		return
+	}
 	for _, block := range s.touched {
 		if s.state[block].definedOut() != 0 {
 			s.work = append(s.work, block)
@@ -195,7 +246,7 @@ func (s *solver) propagateWrites() {
 	for len(s.work) > 0 {
 		block := s.pop()
 		defined := s.state[block].definedOut()
-		for _, next := range s.Func.Blocks[block].Succs {
+		for _, next := range s.blocks[block].Succs {
 			state := &s.state[next.Index]
 			if more := defined & state.in &^ state.defined; more != 0 {
 				state.defined |= more
@@ -207,10 +258,17 @@ func (s *solver) propagateWrites() {
 
 // trimUndefinedReads keeps a read of a partly written tuple from making the rest live.
 func (info *Info) trimUndefinedReads() {
-	defined := make([]mir.Lanes, len(info.Func.Regs))
+	liveIn, defined := make([]mir.Lanes, len(info.Func.Regs)), make([]mir.Lanes, len(info.Func.Regs))
 	for _, block := range info.Func.Blocks {
-		for _, v := range info.In[block.Index] {
-			defined[v.Reg] = v.Lanes
+		for edge := max(0, 2*block.Index-1); edge <= 2*block.Index; edge++ {
+			for _, v := range info.changesAt(edge) {
+				liveIn[v.Reg] = v.Lanes
+			}
+		}
+		for _, node := range block.Nodes {
+			for i := range node.Refs {
+				defined[node.Refs[i].Reg] = liveIn[node.Refs[i].Reg]
+			}
 		}
 		for _, node := range block.Nodes {
 			isPHI := node.IsPHI()
@@ -225,14 +283,6 @@ func (info *Info) trimUndefinedReads() {
 				default:
 					ref.Live = ref.Lanes & defined[ref.Reg]
 				}
-			}
-		}
-		for _, v := range info.In[block.Index] {
-			defined[v.Reg] = 0
-		}
-		for _, node := range block.Nodes {
-			for _, ref := range node.Refs {
-				defined[ref.Reg] = 0
 			}
 		}
 	}

@@ -163,7 +163,7 @@ func (t *Tracker) addResults(p *Pressure, writes []program.Ref) {
 func (info *Info) Peaks() (loose, tight Pressure) {
 	t := NewTracker(info.Func)
 	for _, block := range info.Func.Blocks {
-		t.Reset(info.Out[block.Index])
+		info.Enter(t, block)
 		for _, node := range slices.Backward(block.Nodes) {
 			a, b := t.stepBack(node)
 			loose, tight = loose.Max(a), tight.Max(b)
@@ -175,9 +175,18 @@ func (info *Info) Peaks() (loose, tight Pressure) {
 // Walk yields every node's place with the pressure at it, each block from its end.
 // The tracker is then just before that node.
 func (info *Info) Walk(t *Tracker) func(func(program.Place, Pressure) bool) {
+	return info.walk(t, func(t *Tracker, block *program.Block) { t.Reset(info.Out[block.Index]) })
+}
+
+// Pressures is [Info.Walk] for callers that do not ask the tracker what is live.
+func (info *Info) Pressures(t *Tracker) func(func(program.Place, Pressure) bool) {
+	return info.walk(t, info.Enter)
+}
+
+func (info *Info) walk(t *Tracker, enter func(*Tracker, *program.Block)) func(func(program.Place, Pressure) bool) {
 	return func(yield func(program.Place, Pressure) bool) {
 		for _, block := range info.Func.Blocks {
-			t.Reset(info.Out[block.Index])
+			enter(t, block)
 			for i := len(block.Nodes) - 1; i >= 0; i-- {
 				if !yield(program.Place{Block: block, Index: i}, t.StepBack(block.Nodes[i])) {
 					return
@@ -212,7 +221,7 @@ func (info *Info) Forward(t *Tracker, block *program.Block) (stepTo func(index i
 
 // Peak returns the highest pressure in each file, and where each is first reached.
 func (info *Info) Peak() (peak Pressure, where [Files]program.Place) {
-	for place, at := range info.Walk(NewTracker(info.Func)) {
+	for place, at := range info.Pressures(NewTracker(info.Func)) {
 		for file, n := range at {
 			if n > peak[file] || n > 0 && n == peak[file] && place.Block == where[file].Block {
 				peak[file], where[file] = n, place

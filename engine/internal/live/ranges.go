@@ -62,8 +62,10 @@ func (info *Info) Ranges(held []int32) *Ranges {
 	b.found = make([]laneSpan, 1, lanes+lanes/4+1)
 	for _, block := range slices.Backward(f.Blocks) {
 		label := r.Labels[block.Index]
-		for _, v := range info.Out[block.Index] {
-			b.open(v.Reg, v.Lanes, 2*r.Labels[block.Index+1])
+		if block.Index == len(f.Blocks)-1 {
+			for _, v := range info.Out[block.Index] {
+				b.open(v.Reg, v.Lanes, 2*r.Labels[block.Index+1])
+			}
 		}
 		for i, node := range slices.Backward(block.Nodes) {
 			point := label + 1 + int32(i)
@@ -73,8 +75,11 @@ func (info *Info) Ranges(held []int32) *Ranges {
 			}
 			b.stepBack(node, point, readsEnd)
 		}
-		for _, v := range info.In[block.Index] {
-			b.close(v.Reg, v.Lanes, 2*label)
+		// What is also live at the end of the block before stays open.
+		for _, v := range info.changesAt(2 * block.Index) {
+			if b.close(v.Reg, v.Lanes, 2*label); block.Index > 0 {
+				b.open(v.Reg, info.Out[block.Index-1].Lanes(v.Reg), 2*label)
+			}
 		}
 	}
 

@@ -28,9 +28,9 @@ func (info *Info) Regions() (regions []*Region, fixed Pressure) {
 
 // RegionsBy is [Info.Regions] with pressure as a tracker counts it.
 func (info *Info) RegionsBy(t *Tracker) (regions []*Region, fixed Pressure) {
-	lastRegion := make([]*Region, len(info.Func.Regs))
+	lastRegion := make([]int32, len(info.Func.Regs)) // counted from 1
 	for _, block := range info.Func.Blocks {
-		t.Reset(info.Out[block.Index])
+		info.Enter(t, block)
 		first := len(regions)
 		var r *Region
 		for i, node := range slices.Backward(block.Nodes) {
@@ -43,10 +43,10 @@ func (info *Info) RegionsBy(t *Tracker) (regions []*Region, fixed Pressure) {
 				regions = append(regions, r)
 			}
 			for _, ref := range node.Refs {
-				if lastRegion[ref.Reg] != r && t.lanes[ref.Reg] != 0 {
+				if lastRegion[ref.Reg] != int32(len(regions)) && t.lanes[ref.Reg] != 0 {
 					r.Out = append(r.Out, Value{t.lanes[ref.Reg], ref.Reg})
 				}
-				lastRegion[ref.Reg] = r
+				lastRegion[ref.Reg] = int32(len(regions))
 			}
 			r.Start, r.Peak = i, r.Peak.Max(t.StepBack(node))
 			r.AtStart = t.Pressure

@@ -79,6 +79,12 @@ func (f *Function) Moved() {
 	f.Reordered()
 }
 
+// Restore brings back the liveness of before a move that has been undone.
+func (f *Function) Restore(info *live.Info) {
+	f.live = info
+	f.Reordered()
+}
+
 // Reordered must be called after nodes have moved within their regions.
 func (f *Function) Reordered() { f.peak, f.tightPeak = nil, nil }
 

@@ -166,10 +166,8 @@ func (b *builder) reg(source mir.Reg) Reg {
 func (f *Func) ref(op *mir.Operand, r Reg) Ref {
 	all := f.Regs[r].Lanes()
 	ref := Ref{Operand: op, Reg: r, Lanes: all, Write: op.Is(mir.Def)}
-	if index := op.SubReg(); index != "" {
-		if lanes, known := mir.SubRegLanes(index); known && lanes&all != 0 {
-			ref.Lanes &= lanes
-		}
+	if lanes, _ := op.Lanes(); lanes&all != 0 {
+		ref.Lanes &= lanes
 	}
 	if ref.Write {
 		ref.Resets = ref.Lanes == all || op.Is(mir.Undef)

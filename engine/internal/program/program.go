@@ -6,7 +6,6 @@
 package program
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -27,9 +26,7 @@ type Func struct {
 	WholeWaves bool
 
 	source     *mir.Function
-	names      map[string]bool // of all registers, once one has been added
-	nextName   int
-	nextNumber int // 0 until a numbered register is added
+	nextNumber int // 0 until a register is added
 }
 
 // Reg indexes Func.Regs.
@@ -54,17 +51,19 @@ type Block struct {
 
 // Build makes the passes' view of a function.
 func Build(source *mir.Function) *Func {
-	b := builder{Func: &Func{source: source}, regs: make([]Reg, len(source.Regs))}
+	b := builder{Func: &Func{source: source, Regs: make([]RegInfo, 0, len(source.Regs))}, regs: make([]Reg, len(source.Regs))}
 	byNumber := make(map[int]*Block, len(source.Blocks))
+	instrs := 0
 	for i, from := range source.Blocks {
+		instrs += len(from.Instrs)
 		block := &Block{Index: i, Number: from.Number, LiveIns: from.LiveIns}
 		b.Blocks, byNumber[from.Number] = append(b.Blocks, block), block
 	}
 	b.byNumber = byNumber
+	nodes, pointers := make([]Node, 0, instrs), make([]*Node, instrs)
 	for i, from := range source.Blocks {
 		block := b.Blocks[i]
-		nodes := make([]Node, 0, len(from.Instrs))
-		block.Nodes = make([]*Node, 0, len(from.Instrs))
+		block.Nodes, pointers = pointers[:0:len(from.Instrs)], pointers[len(from.Instrs):]
 		debug := &block.debug
 		for _, in := range from.Instrs {
 			if in.IsDebug() {
@@ -145,26 +144,9 @@ func (f *Func) Name(r Reg) string { return "%" + f.source.Regs[f.Regs[r].Source]
 // ClassName returns the name of a register's class.
 func (f *Func) ClassName(r Reg) string { return f.source.Regs[f.Regs[r].Source].Class }
 
-// NewReg adds a register of the same class as another. It gets a name rather than a
-// number, since a free number would depend on those in debug instructions.
-func (f *Func) NewReg(like Reg, prefix string) Reg {
-	if f.names == nil {
-		f.names = map[string]bool{}
-		for _, reg := range f.source.Regs {
-			f.names[reg.Name] = true
-		}
-	}
-	reg := f.source.Regs[f.Regs[like].Source]
-	for taken := true; taken; taken = f.names[reg.Name] {
-		reg.Name = fmt.Sprint(prefix, f.nextName)
-		f.nextName++
-	}
-	return f.addReg(like, reg)
-}
-
-// NewNumberedReg is [Func.NewReg] for a register that may get a hint, which only those
-// with a number can. The number decides nothing.
-func (f *Func) NewNumberedReg(like Reg) Reg {
+// NewReg adds a register of the same class as another. Its number may depend on those in
+// debug instructions, and decides nothing.
+func (f *Func) NewReg(like Reg) Reg {
 	if f.nextNumber == 0 {
 		for _, reg := range f.source.Regs {
 			if number, err := strconv.Atoi(reg.Name); err == nil {
@@ -174,7 +156,9 @@ func (f *Func) NewNumberedReg(like Reg) Reg {
 	}
 	reg := f.source.Regs[f.Regs[like].Source]
 	reg.Name, f.nextNumber = strconv.Itoa(f.nextNumber), f.nextNumber+1
-	return f.addReg(like, reg)
+	f.Regs = append(f.Regs, RegInfo{f.Regs[like].Class, mir.Reg(len(f.source.Regs))})
+	f.source.Regs = append(f.source.Regs, reg)
+	return Reg(len(f.Regs) - 1)
 }
 
 // ForgetRegs takes back the registers that were added after there were so many.
@@ -185,12 +169,6 @@ func (f *Func) ForgetRegs(count int) {
 
 // Prefer writes hints for the allocator to the header.
 func (f *Func) Prefer(preferences []mir.Preference) { f.source.Prefer(preferences) }
-
-func (f *Func) addReg(like Reg, reg mir.VirtualReg) Reg {
-	f.Regs = append(f.Regs, RegInfo{f.Regs[like].Class, mir.Reg(len(f.source.Regs))})
-	f.source.Regs = append(f.source.Regs, reg)
-	return Reg(len(f.Regs) - 1)
-}
 
 // Operand returns an operand for a whole register.
 func (f *Func) Operand(r Reg, flags mir.RegFlags) mir.Operand {

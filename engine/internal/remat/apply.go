@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/occubench/occubench/engine/internal/live"
 	"github.com/occubench/occubench/engine/internal/program"
 )
 
@@ -13,10 +14,11 @@ type edit struct {
 	old    map[*program.Block][]*program.Node
 	placed []*program.Node
 	regs   int // how many there were
+	live   *live.Info
 }
 
 func (p *plan) apply() edit {
-	e := edit{old: map[*program.Block][]*program.Node{}, regs: len(p.Regs)}
+	e := edit{old: map[*program.Block][]*program.Node{}, regs: len(p.Regs), live: p.Live()}
 	// A later copy feeds the earlier ones before the same reader.
 	copies := slices.DeleteFunc(slices.Clone(p.copies), func(c *instance) bool { return c.readers == 0 })
 	slices.Reverse(copies)
@@ -32,7 +34,7 @@ func (p *plan) apply() edit {
 		if c.name = c.def.reg; heir {
 			replaced[c.def.node], e.old[c.def.place.Block] = nil, c.def.place.Block.Nodes
 		} else {
-			c.name = p.NewNumberedReg(c.def.reg)
+			c.name = p.NewReg(c.def.reg)
 			p.Rename(node, c.def.reg, c.name)
 		}
 		for _, u := range c.inputs {
@@ -74,7 +76,7 @@ func (s *survey) undo(e edit) {
 		block.Nodes = nodes
 	}
 	s.ForgetRegs(e.regs)
-	s.Moved()
+	s.Restore(e.live)
 }
 
 func (s *survey) keep(e edit) {

@@ -194,7 +194,7 @@ func (s *survey) pressures(tracker *live.Tracker) (profiles [live.Files]profile)
 	for file := range at {
 		at[file] = make([]int16, len(s.blockAt))
 	}
-	for place, pressure := range s.Live().Walk(tracker) {
+	for place, pressure := range s.Live().Pressures(tracker) {
 		point := s.ranges.Point(place)
 		for file, n := range pressure {
 			at[file][point] = int16(min(n, maxPressure))

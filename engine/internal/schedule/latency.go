@@ -37,9 +37,6 @@ func ForLatency(f *pass.Function) error {
 	for i, r := range s.regions {
 		s.settle(r, s.proposals[i])
 	}
-	if waves < least {
-		s.placement = s.judge.FitWithSpills()
-	}
 	s.placement.Install()
 	return nil
 }

@@ -41,7 +41,7 @@ func rewrite(f *pass.Function, plans []*plan) error {
 		for j, seg := range p.segments {
 			reg, nodes := p.reg, seg.block.Nodes
 			if j != keeper {
-				reg = f.NewReg(p.reg, "spill")
+				reg = f.NewReg(p.reg)
 			}
 			for _, node := range nodes[seg.first : seg.last+1] {
 				f.Rename(node, p.reg, reg)

@@ -17,6 +17,7 @@ import (
 	"github.com/occubench/occubench/engine/internal/pass"
 	"github.com/occubench/occubench/engine/internal/program"
 	"github.com/occubench/occubench/internal/mir"
+	"github.com/occubench/occubench/targets"
 )
 
 // maxRounds bounds the repeats that reloads call for by raising pressure themselves.
@@ -25,11 +26,15 @@ const maxRounds = 4
 // Run spills until the function is within its budget, or nothing more would help.
 func Run(f *pass.Function) error {
 	budget := f.Limits.Budget
+	if f.Waves > 0 { // the allocator was found to have room for all vectors
+		budget.VGPRs = max(budget.VGPRs, int(f.Peak()[live.VGPRs]))
+		budget.Vector = max(budget.Vector, budget.VGPRs)
+	}
 	fits := func() bool { return f.Limits.Excess(f.Peak(), budget).Total() == 0 }
 	if fits() {
 		return nil
 	}
-	if err := spill(f); err != nil || fits() {
+	if err := spill(f, budget); err != nil || fits() {
 		return err
 	}
 	f.Warnings = append(f.Warnings, fmt.Sprintf(
@@ -49,13 +54,14 @@ func irreducible(f *program.Func) (most live.Pressure) {
 	return most
 }
 
-func spill(f *pass.Function) error {
+func spill(f *pass.Function, budget targets.Budget) error {
+	least := irreducible(f.Func)
 	for range maxRounds {
-		ceiling := f.Limits.Ceilings(f.Peak(), f.Limits.Budget)[0].Max(irreducible(f.Func))
-		hot := f.Live().Hot(ceiling)
-		if len(hot) == 0 {
+		ceiling := f.Limits.Ceilings(f.Peak(), budget)[0].Max(least)
+		if f.Peak().Over(ceiling) == 0 {
 			return nil
 		}
+		hot := f.Live().Hot(ceiling)
 		s := spiller{Function: f, ceiling: ceiling, hot: map[*program.Block]live.HotBlock{}, mentions: f.Mentions(), plans: map[program.Reg]*plan{}}
 		for _, h := range hot {
 			s.hot[h.Block] = h

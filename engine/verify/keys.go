@@ -1,0 +1,46 @@
+package verify
+
+import "math/bits"
+
+// sighting counts how often a key is in one region of each side.
+type sighting struct {
+	key               uint64
+	before            int32 // where
+	inBefore, inAfter int32
+}
+
+// sightings is a hash table for one region at a time. A map would cost as much as all
+// the rest of pairing.
+type sightings []sighting
+
+// reset empties the table, and sizes it for so many keys.
+func (t *sightings) reset(keys int) {
+	size := 2 << bits.Len(uint(keys))
+	*t = reuse(*t, size)
+}
+
+// find returns a key's entry, or the empty one where it belongs.
+func (t sightings) find(key uint64) *sighting {
+	for i := key * 0x9e3779b97f4a7c15 >> 32; ; i++ {
+		if s := &t[i&uint64(len(t)-1)]; s.inBefore == 0 || s.key == key {
+			return s
+		}
+	}
+}
+
+// reuse returns a zeroed slice, in the memory of an old one if that is large enough.
+func reuse[T any](old []T, length int) []T {
+	if length > cap(old) {
+		return make([]T, length, length+length/8)
+	}
+	clear(old[:length])
+	return old[:length]
+}
+
+// emptied is reuse for a slice that will be appended to.
+func emptied[T any](old []T, capacity int) []T {
+	if capacity > cap(old) {
+		return make([]T, 0, capacity+capacity/8)
+	}
+	return old[:0]
+}
