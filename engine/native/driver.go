@@ -61,7 +61,7 @@ func (d driver) run(ctx context.Context, text string) (result scheduled, err err
 		}
 		outcome.function.Name = name
 		result.functions, result.cpu = append(result.functions, outcome.function), result.cpu+outcome.cpu
-		result.text = edited.Append(result.text)
+		result.text, file.Functions[i] = edited.Append(result.text), nil
 	}
 	return result, nil
 }

@@ -64,7 +64,8 @@ func OpcodeFacts(opcode string) Facts {
 			}
 		}
 	}
-	return tables().opcodes[opcode]
+	facts, _ := tables().opcodes.find(opcode)
+	return facts
 }
 
 // Bank is the kind of register that a class holds.
@@ -85,7 +86,10 @@ type Class struct {
 }
 
 // ClassFacts looks a register class up. An unknown one has NoBank.
-func ClassFacts(name string) Class { return tables().classes[name] }
+func ClassFacts(name string) Class {
+	class, _ := tables().classes.find(name)
+	return class
+}
 
 // Lanes is a set of a register's 16-bit halves, so that two bits make a 32-bit lane.
 type Lanes uint64
@@ -102,46 +106,52 @@ func (c Class) Lanes() Lanes {
 
 // SubRegLanes returns the lanes of a subregister index, and whether it is known.
 func SubRegLanes(index string) (Lanes, bool) {
-	lanes, ok := tables().subRegs[index]
-	return lanes, ok
+	return tables().subRegs.find(index)
 }
 
 type factTables struct {
-	opcodes map[string]Facts
-	classes map[string]Class
-	subRegs map[string]Lanes
+	opcodes nameTable[Facts]
+	classes nameTable[Class]
+	subRegs nameTable[Lanes]
 }
 
 var tables = sync.OnceValue(func() *factTables {
-	t := &factTables{make(map[string]Facts, 1<<14), map[string]Class{}, map[string]Lanes{}}
+	groups := strings.Split(factsText, "\n:")
+	names := map[string]int{}
+	for _, group := range groups[1:] {
+		kind, _, _ := strings.Cut(group, " ")
+		names[kind] += strings.Count(group, "\n")
+	}
+	t := &factTables{
+		newNameTable[Facts](factsText, names["opcode"]),
+		newNameTable[Class](factsText, names["class"]),
+		newNameTable[Lanes](factsText, names["subreg"]),
+	}
 	number := func(s string) int {
 		n, _ := strconv.Atoi(strings.TrimPrefix(s, "implicit="))
 		return n
 	}
-	for _, group := range strings.Split(factsText, "\n:")[1:] {
-		heading, names, _ := strings.Cut(group, "\n")
+	banks := map[string]Bank{"sgpr": SGPR, "vgpr": VGPR, "agpr": AGPR, "av": AnyVector}
+	end := len(groups[0])
+	for _, group := range groups[1:] {
+		heading, _, _ := strings.Cut(group, "\n")
+		start := end + len("\n:") + len(heading)
+		end += len("\n:") + len(group)
 		switch words := strings.Fields(heading); words[0] {
 		case "opcode":
 			facts := Facts{Known, uint8(number(words[1]))}
 			for _, word := range words[2:] {
 				facts.Properties |= propertyWords[word]
 			}
-			fill(t.opcodes, names, facts)
+			t.opcodes.add(start, end, facts)
 		case "class":
-			banks := map[string]Bank{"sgpr": SGPR, "vgpr": VGPR, "agpr": AGPR, "av": AnyVector}
-			fill(t.classes, names, Class{banks[words[1]], number(words[2])})
+			t.classes.add(start, end, Class{banks[words[1]], number(words[2])})
 		case "subreg":
-			fill(t.subRegs, names, laneRange(number(words[1]), number(words[2])))
+			t.subRegs.add(start, end, laneRange(number(words[1]), number(words[2])))
 		}
 	}
 	return t
 })
-
-func fill[T any](table map[string]T, names string, value T) {
-	for name := range strings.FieldsSeq(names) {
-		table[name] = value
-	}
-}
 
 // IsBoundaryOpcode reports whether nothing may be scheduled across an opcode, although
 // its facts do not say so. Every scheduling hint is taken for one, which is safe.

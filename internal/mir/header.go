@@ -99,7 +99,11 @@ func decode[T any](field *Field) (value T, err error) {
 func (p *parser) interpret(field *Field) (err error) {
 	switch field.Key {
 	case "name":
-		p.fn.Name, err = decode[string](field)
+		if name := strings.TrimSpace(strings.TrimPrefix(field.Text, "name: ")); isPlainName(name) {
+			p.fn.Name = strings.Clone(name) // results keep it, and must not keep the file
+		} else {
+			p.fn.Name, err = decode[string](field)
+		}
 	case "registers":
 		err = p.declareRegisters(field)
 	case "body":
@@ -109,6 +113,11 @@ func (p *parser) interpret(field *Field) (err error) {
 		}
 	}
 	return err
+}
+
+// isPlainName reports whether YAML would read a word as the string that it is.
+func isPlainName(word string) bool {
+	return len(word) > len("false") && spanOf(word, 0, &registerBytes) == len(word) && word[0] >= 'A'
 }
 
 type registerEntry struct {

@@ -20,7 +20,11 @@ type MemoryOperand struct {
 
 // MemoryOperands decodes the instruction's memory operands.
 func (in *Instr) MemoryOperands() []MemoryOperand {
-	var list []MemoryOperand
+	return in.appendMemoryOperands(make([]MemoryOperand, 0, 1))
+}
+
+// appendMemoryOperands is apart so that the list can be on the caller's stack.
+func (in *Instr) appendMemoryOperands(list []MemoryOperand) []MemoryOperand {
 	c := cursor{text: in.Memory}
 	for c.take("(") {
 		list = append(list, c.memoryOperand())
@@ -30,12 +34,17 @@ func (in *Instr) MemoryOperands() []MemoryOperand {
 	return list
 }
 
+var wordEnds = byteSet(" \t,)\n")
+
 // memoryOperand reads up to the closing parenthesis, which the parser has seen.
 func (c *cursor) memoryOperand() (m MemoryOperand) {
 	word := func() string {
 		start := c.pos
 		c.skipItem(1)
-		for c.text[start] != ',' && !strings.ContainsRune(" \t,)\n", rune(c.peek())) {
+		for c.text[start] != ',' {
+			if c.pos = spanOf(c.text, c.pos, &wordBytes); wordEnds[c.peek()] {
+				break
+			}
 			c.skipItem(1)
 		}
 		text := c.text[start:c.pos]

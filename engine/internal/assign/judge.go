@@ -64,6 +64,10 @@ func (j Judge) Fit(waves int) (_ Placement, ok bool) {
 	if j.Promised() < waves || int(peak[live.VGPRs]) > usable {
 		return Placement{}, false
 	}
+	// Holes and clauses have not been seen to take this much.
+	if vgprs := int(peak[live.VGPRs]); 2*vgprs+4 <= usable {
+		return Placement{}, true
+	}
 	return fit(j.f, usable, waves)
 }
 

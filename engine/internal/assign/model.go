@@ -17,8 +17,9 @@ const nowhere = -1
 type interval struct {
 	reg          program.Reg
 	width, align int32
-	extent       live.Span // in slots
-	size         int32     // the slots in which some lane is live
+	extent       [1]live.Span // in slots
+	solid        bool         // all lanes are live in all of it
+	size         int32        // the slots in which some lane is live
 	priority     uint32
 	// copied is set for a register in a COPY. The allocator drops its hint in favour of
 	// the other side of that, which is its new hint if physical, and else a partner.
@@ -76,15 +77,16 @@ func (m *model) describe(f *pass.Function, r program.Reg) interval {
 		v.align = 2
 	}
 	spans := m.ranges.Lane(r, 0)
+	v.solid = len(spans) == 1
 	for lane := int32(1); lane < v.width; lane++ {
 		if other := m.ranges.Lane(r, lane); !slices.Equal(spans, other) {
-			spans = live.Union(spans, other)
+			spans, v.solid = live.Union(spans, other), false
 		}
 	}
 	if len(spans) == 0 {
 		return v
 	}
-	v.extent = live.Span{Start: spans[0].Start, End: spans[len(spans)-1].End}
+	v.extent[0] = live.Span{Start: spans[0].Start, End: spans[len(spans)-1].End}
 	for _, s := range spans {
 		v.size += s.End - s.Start
 	}
@@ -92,11 +94,11 @@ func (m *model) describe(f *pass.Function, r program.Reg) interval {
 	// What leaves its block or is very long goes first, by class and then by size. The
 	// rest goes by class, and then in the order of the text.
 	const widestLocal, classShift, global = 15, 24, 1 << 29
-	block, atLabel := slices.BinarySearch(m.ranges.Labels, v.extent.Start/2)
+	block, atLabel := slices.BinarySearch(m.ranges.Labels, v.extent[0].Start/2)
 	places := (int32(f.Limits.Budget.VGPRs)-v.width)/v.align + 1
 	length := distance(spans)
-	if !atLabel && v.extent.End < 2*m.ranges.Labels[block] && length/slotsPerNode <= 2*places && v.width <= widestLocal {
-		v.priority = uint32(min(m.points-v.extent.Start/2, 1<<classShift-1))
+	if !atLabel && v.extent[0].End < 2*m.ranges.Labels[block] && length/slotsPerNode <= 2*places && v.width <= widestLocal {
+		v.priority = uint32(min(m.points-v.extent[0].Start/2, 1<<classShift-1))
 	} else {
 		v.priority = global | uint32(min(length, 1<<classShift-1))
 	}
@@ -109,6 +111,14 @@ func (m *model) describe(f *pass.Function, r program.Reg) interval {
 	}
 	v.priority |= class << classShift
 	return v
+}
+
+// spansOf returns where a lane is live. Most are solid, and need not be looked up.
+func (m *model) spansOf(v *interval, lane int32) []live.Span {
+	if v.solid {
+		return v.extent[:]
+	}
+	return m.ranges.Lane(v.reg, lane)
 }
 
 // slotsPerNode is the distance between two instructions in llc's own numbering.
@@ -223,7 +233,7 @@ func (m *model) takeFirstFree(i int32) bool {
 		}
 	}
 	for from := int32(0); at == nowhere; from++ {
-		if from = m.file.firstFree(from, m.ranges.Lane(v.reg, 0)); from+v.width > m.file.registers {
+		if from = m.file.firstFree(from, m.spansOf(v, 0)); from+v.width > m.file.registers {
 			return false
 		}
 		if m.isFree(v, from) {
@@ -239,7 +249,7 @@ func (m *model) isFree(v *interval, at int32) bool {
 		return false
 	}
 	for lane := v.width - 1; lane >= 0; lane-- {
-		if !m.file.isFree(at+lane, m.ranges.Lane(v.reg, lane)) {
+		if !m.file.isFree(at+lane, m.spansOf(v, lane)) {
 			return false
 		}
 	}
@@ -249,7 +259,7 @@ func (m *model) isFree(v *interval, at int32) bool {
 // move gives a place to an interval that has none, or with nowhere takes its place away.
 func (m *model) move(v *interval, to int32) {
 	for lane := range v.width {
-		m.file.flip(max(v.at, to)+lane, m.ranges.Lane(v.reg, lane))
+		m.file.flip(max(v.at, to)+lane, m.spansOf(v, lane))
 	}
 	v.at = to
 }

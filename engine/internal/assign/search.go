@@ -61,7 +61,7 @@ func (s *search) baseWeight(v *interval) int64 {
 func (s *search) words(v *interval) func(func(int32) bool) {
 	return func(yield func(int32) bool) {
 		for lane := range v.width {
-			for _, span := range s.ranges.Lane(v.reg, lane) {
+			for _, span := range s.spansOf(v, lane) {
 				for word := span.Start / wordSlots; word*wordSlots < span.End; word++ {
 					if !yield(word) {
 						return
@@ -74,13 +74,15 @@ func (s *search) words(v *interval) func(func(int32) bool) {
 
 // place reports whether all found a place within the steps that are left.
 func (s *search) place(left []int32) bool {
+	wanted, allowed := len(left), s.steps
 	for len(left) > 0 {
 		i := left[len(left)-1]
 		if left = left[:len(left)-1]; s.takeFirstFree(i) {
 			continue
 		}
 		at := s.cheapest(i)
-		if at == nowhere || s.steps < 0 {
+		// A search that is far behind its allowance does not catch up.
+		if spent := allowed - s.steps; at == nowhere || s.steps < 0 || spent > allowed/4 && 2*(wanted-len(left)+4)*allowed < wanted*spent {
 			return false
 		}
 		for _, c := range s.conflicts {
@@ -102,7 +104,7 @@ func (s *search) cheapest(i int32) int32 {
 	for word := range s.words(v) {
 		s.steps -= len(s.near[word])
 		for _, j := range s.near[word] {
-			if other := &s.intervals[j]; s.seen[j] != s.turn && other.at != nowhere && other.extent.Start < v.extent.End && v.extent.Start < other.extent.End {
+			if other := &s.intervals[j]; s.seen[j] != s.turn && other.at != nowhere && other.extent[0].Start < v.extent[0].End && v.extent[0].Start < other.extent[0].End {
 				s.seen[j] = s.turn
 				s.addConflicts(v, j)
 			}
@@ -120,9 +122,13 @@ func (s *search) cheapest(i int32) int32 {
 func (s *search) addConflicts(v *interval, j int32) {
 	other := &s.intervals[j]
 	var offsets uint64 // from the lowest place at which the two can overlap
-	for a := range v.width {
-		for b := range other.width {
-			if live.Overlap(s.ranges.Lane(v.reg, a), s.ranges.Lane(other.reg, b)) {
+	if v.solid && other.solid {
+		offsets = 1<<(v.width+other.width-1) - 1
+	}
+	for b := int32(0); !(v.solid && other.solid) && b < other.width; b++ {
+		spans := s.spansOf(other, b)
+		for a := range v.width {
+			if live.Overlap(s.spansOf(v, a), spans) {
 				offsets |= 1 << (b - a + v.width - 1)
 			}
 		}
@@ -137,7 +143,7 @@ func (s *search) addConflicts(v *interval, j int32) {
 
 func (s *search) hitsArgument(v *interval, at int32) bool {
 	for lane := int32(0); lane < v.width && int(at+lane) < len(s.arguments); lane++ {
-		if live.Overlap(s.arguments[at+lane], s.ranges.Lane(v.reg, lane)) {
+		if live.Overlap(s.arguments[at+lane], s.spansOf(v, lane)) {
 			return true
 		}
 	}

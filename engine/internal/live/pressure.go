@@ -102,7 +102,7 @@ func (t *Tracker) set(r program.Reg, lanes mir.Lanes) {
 		return
 	}
 	if old == 0 {
-		t.touched = append(t.touched, r)
+		t.touch(r)
 	}
 	if file := FileOf(t.regs[r]); file != Files {
 		t.Pressure[file] += Width(lanes) - Width(old)
@@ -122,6 +122,9 @@ func (t *Tracker) StepBack(node *program.Node) Pressure {
 func (t *Tracker) stepBack(node *program.Node) (loose, tight Pressure) {
 	refs, after := node.Refs, t.Pressure
 	reads := len(refs)
+	if reads > 0 && refs[reads-1].Write && (reads == 1 || !refs[reads-2].Write) {
+		return t.stepBackOneResult(node)
+	}
 	for reads > 0 && refs[reads-1].Write {
 		reads--
 	}
@@ -138,6 +141,46 @@ func (t *Tracker) stepBack(node *program.Node) (loose, tight Pressure) {
 		return loose, loose
 	}
 	return loose, after.Max(t.Pressure)
+}
+
+// stepBackOneResult is stepBack for nearly all nodes, in half the time.
+func (t *Tracker) stepBackOneResult(node *program.Node) (loose, tight Pressure) {
+	var now [Files + 1]int32
+	copy(now[:], t.Pressure[:])
+	last := len(node.Refs) - 1
+	result := &node.Refs[last]
+	file, old := fileOfBank[result.Bank], t.lanes[result.Reg]
+	after := now
+	after[file] += Width(old|result.Lanes) - Width(old)
+	now[file] += Width(old&^result.Lanes) - Width(old)
+	t.lanes[result.Reg] = old &^ result.Lanes
+	for i := range node.Refs[:last] {
+		ref := &node.Refs[i]
+		if old := t.lanes[ref.Reg]; ref.Live&^old != 0 {
+			if old == 0 {
+				t.touch(ref.Reg)
+			}
+			now[fileOfBank[ref.Bank]] += Width(old|ref.Live) - Width(old)
+			t.lanes[ref.Reg] = old | ref.Live
+		}
+	}
+	t.Pressure = Pressure{now[0], now[1], now[2]}
+	held := t.lanes[result.Reg]
+	now[file] += Width(held|result.Lanes) - Width(held)
+	if loose = (Pressure{now[0], now[1], now[2]}); node.Does(program.ClobbersEarly) {
+		return loose, loose
+	}
+	return loose, t.Pressure.Max(Pressure{after[0], after[1], after[2]})
+}
+
+// touch notes a register that has become live. Those that have died are dropped when the
+// list is full, so that it stays about as long as what is live.
+func (t *Tracker) touch(r program.Reg) {
+	if len(t.touched) == cap(t.touched) {
+		t.touched = slices.DeleteFunc(t.touched, func(r program.Reg) bool { return t.lanes[r] == 0 })
+		t.touched = slices.Grow(t.touched, len(t.touched)+512)
+	}
+	t.touched = append(t.touched, r)
 }
 
 // addResults adds the lanes of some writes that are not live at the current point.

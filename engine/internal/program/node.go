@@ -26,6 +26,7 @@ type Ref struct {
 	Reg  Reg
 	// From is the index of the block that a PHI's input comes from.
 	From  int32
+	Bank  mir.Bank // of Reg
 	Write bool
 	// Resets is set for a write that leaves nothing of the register's old value.
 	Resets bool
@@ -165,7 +166,7 @@ func (b *builder) reg(source mir.Reg) Reg {
 
 func (f *Func) ref(op *mir.Operand, r Reg) Ref {
 	all := f.Regs[r].Lanes()
-	ref := Ref{Operand: op, Reg: r, Lanes: all, Write: op.Is(mir.Def)}
+	ref := Ref{Operand: op, Reg: r, Bank: f.Regs[r].Bank, Lanes: all, Write: op.Is(mir.Def)}
 	if lanes, _ := op.Lanes(); lanes&all != 0 {
 		ref.Lanes &= lanes
 	}

@@ -23,6 +23,7 @@ func LowerBound(info *live.Info) live.Pressure {
 	tracker := live.NewTightTracker(info.Func)
 	regions, bound := info.RegionsBy(tracker)
 	d := newDAG(info.Func, cycles.Latencies{})
+	defer d.release()
 	d.certainOnly = true
 	slices.SortStableFunc(regions, func(a, b *live.Region) int { return cmp.Compare(b.Peak[live.VGPRs], a.Peak[live.VGPRs]) })
 	for _, r := range regions {
@@ -34,7 +35,7 @@ func LowerBound(info *live.Info) live.Pressure {
 		for file := range live.Files {
 			through := r.AtEnd[file]
 			for _, v := range d.values {
-				if v.file == file && v.liveOut {
+				if v.file == uint8(file) && v.liveOut {
 					through--
 				}
 			}
@@ -88,7 +89,7 @@ func (d *dag) fewestLive(file live.File, at int32, after bool) int32 {
 		}
 	}
 	for id, v := range d.values {
-		if v.file == file {
+		if v.file == uint8(file) {
 			net.connect(writer[id], n+int32(id), 1)
 		}
 		if v.liveOut {

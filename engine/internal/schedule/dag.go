@@ -1,6 +1,9 @@
 package schedule
 
 import (
+	"slices"
+	"sync"
+
 	"github.com/occubench/occubench/engine/internal/cycles"
 	"github.com/occubench/occubench/engine/internal/live"
 	"github.com/occubench/occubench/engine/internal/program"
@@ -72,12 +75,25 @@ const (
 // value is what one 32-bit lane of a register holds from a write to its last read.
 type value struct {
 	readers int32
-	file    live.File
+	file    uint8 // a live.File
 	liveOut bool
 }
 
+var dags = sync.Pool{New: func() any { return &dag{units: map[mir.Unit]*unitState{}} }}
+
+// newDAG returns a graph to build regions in. Releasing it lets the next use its memory.
 func newDAG(f *program.Func, l cycles.Latencies) *dag {
-	return &dag{f: f, latencies: l, regs: make([]regState, len(f.Regs)), units: map[mir.Unit]*unitState{}}
+	d := dags.Get().(*dag)
+	d.f, d.latencies, d.certainOnly = f, l, false
+	if len(d.regs) < len(f.Regs) || d.stamp > 1<<30 {
+		d.regs, d.stamp = make([]regState, len(f.Regs)+len(f.Regs)/8), 0
+	}
+	return d
+}
+
+func (d *dag) release() {
+	d.f, d.nodes, d.openers = nil, nil, nil
+	dags.Put(d)
 }
 
 func (d *dag) preds(i int32) []edge  { return d.edges[d.items[i].preds.start:d.items[i].preds.end] }
@@ -89,8 +105,10 @@ func (d *dag) writes(i int32) []int32 {
 
 func (d *dag) build(r *live.Region) {
 	d.nodes, d.stamp = r.Nodes(), d.stamp+1
-	d.items, d.edges, d.valueIDs, d.values = d.items[:0], d.edges[:0], d.valueIDs[:0], d.values[:0]
-	d.accesses, d.slots, d.openers, d.scratch.used = d.accesses[:0], d.slots[:0], nil, 0
+	n := len(d.nodes)
+	d.items, d.edges, d.valueIDs = slices.Grow(d.items[:0], n), slices.Grow(d.edges[:0], 3*n), slices.Grow(d.valueIDs[:0], 4*n)
+	d.values, d.accesses, d.slots = slices.Grow(d.values[:0], 2*n), slices.Grow(d.accesses[:0], 4*n), slices.Grow(d.slots[:0], 2*n)
+	d.openers, d.scratch.used = nil, 0
 	clear(d.units)
 	d.memory.reset()
 	for _, node := range d.nodes {

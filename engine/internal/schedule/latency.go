@@ -20,6 +20,7 @@ var retreats = [...]int{2, 4, 8}
 // see how low pressure can be.
 func ForLatency(f *pass.Function) error {
 	s := latencyScheduler{scheduler: newScheduler(f, "latency", live.NewTracker(f.Func)), judge: assign.NewJudge(f)}
+	defer s.dag.release()
 	s.proposals = make([]proposal, len(s.regions))
 	least := f.Limits.Budget.Waves.Min
 	waves := s.judge.Promised()

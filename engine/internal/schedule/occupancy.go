@@ -21,6 +21,7 @@ const (
 // reach an occupancy, the others need not.
 func ForOccupancy(f *pass.Function) error {
 	s := newScheduler(f, "pressure", live.NewTightTracker(f.Func))
+	defer s.dag.release()
 	waves := s.Limits.Occupancy(s.fixed)
 	worstFirst := slices.Clone(s.regions)
 	slices.SortStableFunc(worstFirst, func(a, b *live.Region) int {

@@ -99,7 +99,7 @@ func (d *dag) addRead(ref *program.Ref, it *item) {
 	file := live.FileOf(d.f.Regs[ref.Reg])
 	for slot := range d.laneSlots(ref.Reg, ref.Live) {
 		if *slot == 0 {
-			d.values = append(d.values, value{file: file})
+			d.values = append(d.values, value{file: uint8(file)})
 			*slot = int32(len(d.values))
 		}
 		if !slices.Contains(d.valueIDs[it.reads.start:], *slot-1) {
@@ -125,7 +125,7 @@ func (d *dag) addWrite(ref *program.Ref, alone bool) {
 	d.record(&state.writes, lanes)
 
 	for slot := range d.laneSlots(ref.Reg, ref.Lanes) {
-		d.values = append(d.values, value{file: live.FileOf(d.f.Regs[ref.Reg])})
+		d.values = append(d.values, value{file: uint8(live.FileOf(d.f.Regs[ref.Reg]))})
 		*slot = int32(len(d.values))
 		d.valueIDs = append(d.valueIDs, *slot-1)
 	}

@@ -58,7 +58,7 @@ type proposal struct {
 }
 
 func (s *scheduler) arrange(nodes []*program.Node, order []int32) []*program.Node {
-	s.nodes = s.nodes[:0]
+	s.nodes = slices.Grow(s.nodes[:0], len(order))
 	for _, i := range order {
 		s.nodes = append(s.nodes, nodes[i])
 	}
