@@ -1,11 +1,18 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
+	"text/tabwriter"
 	"time"
 
 	"github.com/occubench/occubench/internal/process"
@@ -13,82 +20,153 @@ import (
 )
 
 // BenchmarkNative compares the native engine with llc-22's scheduler on the same frozen
-// MIR: in occupancy and spills after llc's allocator, and in time from MIR to MIR.
+// MIR, and prints a table: occupancy, spills and llvm-mca's cycles after llc's allocator,
+// and time and memory from MIR to MIR. BENCH_TEST_INCLUDE narrows the corpus to a glob.
 func BenchmarkNative(b *testing.B) {
-	corpus, llc := testenv.Corpus(b, "kernels"), testenv.LLC(b, 22)
+	corpus, llc, mca := testenv.Corpus(b, "kernels"), testenv.LLC(b, 22), testenv.Tool(b, "llvm-mca", 22)
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "\ntarget\teffort\tkernels\thigher / lower\tVGPR spills\tSGPR spills\tcycles, same figures\tcycles, the rest\tllc's time\tllc's memory")
+	defer table.Flush()
 	for _, target := range []string{"gfx906", "gfx908", "gfx90a", "gfx1100"} {
 		b.Run(target, func(b *testing.B) {
 			useFreshDatabase(b)
-			frozen := b.TempDir()
-			bench(b, "lower", corpus, "--engine", llc, "--target", target, "-o", frozen)
+			c := contest{B: b, frozen: b.TempDir(), target: target, llc: llc, mca: mca}
+			bench(b, "lower", corpus, "--include", cmp.Or(os.Getenv("BENCH_TEST_INCLUDE"), "*/*.ll"), "--engine", llc, "--target", target, "-o", c.frozen)
 			for b.Loop() {
-				compareCode(b, frozen, target, llc)
+				theirs, ours := c.kernels(llc), c.kernels("native --llc="+llc)
+				speed := "\t"
 				if target == "gfx906" {
-					compareSpeed(b, frozen, target, llc)
+					speed = c.compareSpeed()
 				}
+				fmt.Fprintf(table, "%s\tdefault\t%s\t%s\t%s\n", target, c.compareCode(theirs, ours), c.compareCycles(theirs, ours), speed)
 			}
 		})
 	}
 }
 
-func compareCode(b *testing.B, frozen, target, llc string) {
-	kernels := func(engine string) map[[2]string]testenv.Record {
-		bench(b, "run", frozen, "--engine", engine, "--target", target, "--name", "run", "--no-remats")
-		rows := map[[2]string]testenv.Record{}
-		for _, row := range testenv.ParseCSV(b, bench(b, "show", "run", "--format", "csv")) {
-			if row["occupancy"] != "" {
-				rows[[2]string{row["file"], row["function"]}] = row
-			}
-		}
-		return rows
-	}
-	number := func(row testenv.Record, column string) float64 {
-		n, err := strconv.ParseFloat(row[column], 64)
-		if err != nil {
-			b.Fatalf("a kernel has no %s: %v", column, row)
-		}
-		return n
-	}
-	theirs, ours := kernels(llc), kernels("native --llc="+llc)
-	figures := map[string]float64{"kernels": float64(len(theirs)), "higher": 0, "lower": 0}
-	for key, base := range theirs {
-		head := ours[key]
-		if change := number(head, "occupancy") - number(base, "occupancy"); change > 0 {
-			figures["higher"]++
-		} else if change < 0 {
-			figures["lower"]++
-		}
-		for _, column := range []string{"vgpr_spills", "sgpr_spills"} {
-			figures["llc-"+column] += number(base, column)
-			figures["native-"+column] += number(head, column)
-		}
-	}
-	for unit, value := range figures {
-		b.ReportMetric(value, unit)
-	}
+// contest is one target's part of the benchmark. Each comparison returns cells of the table.
+type contest struct {
+	*testing.B
+	frozen, target, llc, mca string
 }
 
-func compareSpeed(b *testing.B, frozen, target, llc string) {
+// kernelRows holds a run's kernels by file and name.
+type kernelRows map[[2]string]testenv.Record
+
+func (c contest) kernels(engine string) kernelRows {
+	bench(c, "run", c.frozen, "--engine", engine, "--target", c.target, "--name", "run", "--no-remats")
+	rows := kernelRows{}
+	for _, row := range testenv.ParseCSV(c, bench(c, "show", "run", "--format", "csv")) {
+		if row["occupancy"] != "" {
+			rows[[2]string{row["file"], row["function"]}] = row
+		}
+	}
+	return rows
+}
+
+func (c contest) compareCode(theirs, ours kernelRows) string {
+	var higher, lower int
+	var spills [2][2]int
+	for key, base := range theirs {
+		var waves [2]int
+		for side, row := range []testenv.Record{base, ours[key]} {
+			for column, sum := range map[string]*int{"occupancy": &waves[side], "vgpr_spills": &spills[0][side], "sgpr_spills": &spills[1][side]} {
+				n, err := strconv.Atoi(row[column])
+				if err != nil {
+					c.Fatalf("%v has no %s: %v", key, column, row)
+				}
+				*sum += n
+			}
+		}
+		if waves[1] > waves[0] {
+			higher++
+		} else if waves[1] < waves[0] {
+			lower++
+		}
+	}
+	return fmt.Sprintf("%d\t%d / %d\t%d -> %d\t%d -> %d", len(theirs), higher, lower, spills[0][0], spills[0][1], spills[1][0], spills[1][1])
+}
+
+// compareCycles gives the geometric mean of our cycles over LLVM's, for the kernels whose
+// occupancy and spills are the same on both sides, and for the others.
+func (c contest) compareCycles(theirs, ours kernelRows) string {
+	byFile := map[string][]string{}
+	for key := range theirs {
+		byFile[key[0]] = append(byFile[key[0]], key[1])
+	}
+	logs, counts, scheduled := map[bool]float64{}, map[bool]int{}, filepath.Join(c.TempDir(), "scheduled.mir")
+	for file, names := range byFile {
+		path := filepath.Join(c.frozen, file)
+		bench(c, "schedule", path, "--target", c.target, "--passes", "schedule,remat", "-o", scheduled)
+		finish := []string{"-mcpu=" + c.target, "-start-before=machine-scheduler", "-o", "-"}
+		base, head := c.output(c.llc, append(finish, path)...), c.output(c.llc, append(finish, "-enable-misched=0", scheduled)...)
+		for _, name := range names {
+			a, b := theirs[[2]string{file, name}], ours[[2]string{file, name}]
+			same := a["occupancy"] == b["occupancy"] && a["vgpr_spills"] == b["vgpr_spills"] && a["sgpr_spills"] == b["sgpr_spills"]
+			logs[same] += math.Log(c.cycles(head, name) / c.cycles(base, name))
+			counts[same]++
+		}
+	}
+	mean := func(same bool) string {
+		if counts[same] == 0 {
+			return "none"
+		}
+		return fmt.Sprintf("%.3f of %d", math.Exp(logs[same]/float64(counts[same])), counts[same])
+	}
+	return mean(true) + "\t" + mean(false)
+}
+
+var (
+	totalCycles     = regexp.MustCompile(`Total Cycles: +(\d+)`)
+	instructionLine = regexp.MustCompile(`(?m)^\t[a-z].*\n`)
+)
+
+// cycles asks llvm-mca how long one pass through a function of some assembly takes.
+func (c contest) cycles(assembly, name string) float64 {
+	_, code, found := strings.Cut(assembly, "\n"+name+":")
+	code, _, _ = strings.Cut(code, "\n.Lfunc_end")
+	code = strings.Join(instructionLine.FindAllString(code+"\n", -1), "")
+	path := filepath.Join(c.frozen, "function.s")
+	if err := os.WriteFile(path, []byte(code), 0o666); err != nil || !found {
+		c.Fatalf("no code for %s: %v", name, err)
+	}
+	report := c.output(c.mca, "-mtriple=amdgcn-amd-amdhsa", "-mcpu="+c.target, "-iterations=1", "-all-views=0", "-summary-view", path)
+	match := totalCycles.FindStringSubmatch(report)
+	if match == nil {
+		c.Fatalf("llvm-mca gave no cycles for %s:\n%s", name, report)
+	}
+	n, _ := strconv.ParseFloat(match[1], 64)
+	return n
+}
+
+func (c contest) run(path string, args ...string) process.Outcome {
+	out, err := process.Run(c.Context(), process.Command{Path: path, Args: args, Timeout: defaultTimeout, Memory: defaultMemory})
+	if err != nil || !out.Succeeded() {
+		c.Fatalf("%s %v: %v\n%.2000s", path, args, err, out.Stderr)
+	}
+	return out
+}
+
+func (c contest) output(path string, args ...string) string { return c.run(path, args...).Stdout }
+
+// compareSpeed gives llc's processor time over ours, in all and for the median file, and
+// its peak memory over ours, for the largest file and where we do worst.
+func (c contest) compareSpeed() string {
 	self, err := exec.LookPath("bench")
 	if err != nil {
-		b.Fatal(err)
+		c.Fatal(err)
 	}
 	var cpu [2]time.Duration
 	var peak [2]int64
-	files, _ := filepath.Glob(frozen + "/*/*.mir")
+	var times, memories []float64
+	files, _ := filepath.Glob(c.frozen + "/*/*.mir")
 	for _, file := range files {
-		for i, command := range []process.Command{
-			{Path: llc, Args: []string{"-mcpu=" + target, "-run-pass=machine-scheduler", file, "-o", os.DevNull}, Memory: defaultMemory},
-			{Path: self, Args: []string{"schedule", file, "--target", target, "-o", os.DevNull}},
-		} {
-			command.Timeout = defaultTimeout
-			out, err := process.Run(b.Context(), command)
-			if err != nil || !out.Succeeded() {
-				b.Fatal(command, err, out.Stderr)
-			}
-			cpu[i], peak[i] = cpu[i]+out.CPU, max(peak[i], out.PeakKiB)
-		}
+		theirs := c.run(c.llc, "-mcpu="+c.target, "-run-pass=machine-scheduler", file, "-o", os.DevNull)
+		ours := c.run(self, "schedule", file, "--target", c.target, "-o", os.DevNull)
+		cpu[0], cpu[1], peak[0], peak[1] = cpu[0]+theirs.CPU, cpu[1]+ours.CPU, max(peak[0], theirs.PeakKiB), max(peak[1], ours.PeakKiB)
+		times, memories = append(times, float64(theirs.CPU)/float64(ours.CPU)), append(memories, float64(theirs.PeakKiB)/float64(ours.PeakKiB))
 	}
-	b.ReportMetric(float64(cpu[0])/float64(cpu[1]), "llc/native-time")
-	b.ReportMetric(float64(peak[0])/float64(peak[1]), "llc/native-memory")
+	slices.Sort(times)
+	return fmt.Sprintf("%.1fx, median %.1fx\t%.1fx, least %.1fx",
+		float64(cpu[0])/float64(cpu[1]), times[len(times)/2], float64(peak[0])/float64(peak[1]), slices.Min(memories))
 }

@@ -174,7 +174,7 @@ func TestSpillSparesExecMasks(t *testing.T) {
 		out, functions := run(t, function(`"amdgpu-num-sgpr"="24"`, "bb.0:\n%late:sreg_32 = S_GETREG_B32 1, implicit $mode\n%condition:sreg_64 = IMPLICIT_DEF\n"+c.open+
 			"\nbb.1:\n"+repeat(0, 20, "%%%d:sreg_32 = S_GETREG_B32 1, implicit $mode")+repeat(0, 20, "S_NOP 0, implicit %%%d")+
 			"bb.2:\n"+c.close+"\nS_ENDPGM 0, implicit %late"), "gfx906", "spill")
-		if value(functions[0], engine.SGPRs) != 18 || strings.Contains(out, "S64_SAVE") || !strings.Contains(out, "bb.2:\n    "+c.close+"\n    %spill") {
+		if value(functions[0], engine.SGPRs) != 18 || strings.Contains(out, "S64_SAVE") || !strings.Contains(out, "bb.2:\n    "+c.close+"\n    %20:sreg_32 = SI_SPILL_S32_RESTORE") {
 			t.Errorf("%s: others should be spilled, and reloaded after the restore:\n%s", name, out)
 		}
 	}

@@ -161,6 +161,39 @@ var cases = []struct{ name, body, cause string }{
 		   WIDEN
 		g  %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
 		   S_NOP 1, implicit %0`, "may lack lanes"},
+	{"a copy for each reader", `
+		   %0:vgpr_32 = COPY $vgpr0
+		b  %1:vgpr_32 = V_OR_B32_e32 64, %0, implicit $exec
+		bb.1:
+		gx %1:vgpr_32 = V_OR_B32_e32 64, %0, implicit $exec
+		   S_NOP 0, implicit %1
+		bb.2:
+		g  %2:vgpr_32 = V_OR_B32_e32 64, %0, implicit $exec
+		x  %2:vgpr_32 = V_OR_B32_e32 32, %0, implicit $exec
+		b  S_ENDPGM 0, implicit %1
+		g  S_ENDPGM 0, implicit %2
+		!  S_ENDPGM 0, implicit %2`, "%2 holds what line"},
+	{"a chain whose input has changed", `
+		   %0:vgpr_32 = COPY $vgpr0
+		b  %1:vgpr_32 = V_OR_B32_e32 64, %0, implicit $exec
+		b  %2:vgpr_32 = V_LSHLREV_B32_e32 2, %1, implicit $exec
+		bb.1:
+		x  %0:vgpr_32 = COPY $vgpr1
+		g  %3:vgpr_32 = V_OR_B32_e32 64, %0, implicit $exec
+		!  %3:vgpr_32 = V_OR_B32_e32 64, %0, implicit $exec
+		gx %2:vgpr_32 = V_LSHLREV_B32_e32 2, %3, implicit $exec
+		bg %0:vgpr_32 = COPY $vgpr1
+		   S_ENDPGM 0, implicit %0, implicit %2`, "%0 holds what line"},
+	{"a chain that starts under fewer lanes", `
+		   %0:vgpr_32 = COPY $vgpr0
+		b  %1:vgpr_32 = V_OR_B32_e32 64, %0, implicit $exec
+		b  %2:vgpr_32 = V_LSHLREV_B32_e32 2, %1, implicit $exec
+		   %5:sreg_64 = S_AND_SAVEEXEC_B64 $sgpr0_sgpr1, implicit-def $exec, implicit-def dead $scc, implicit $exec
+		!  %3:vgpr_32 = V_OR_B32_e32 64, %0, implicit $exec
+		   $exec = S_OR_B64 $exec, %5, implicit-def dead $scc
+		g  %3:vgpr_32 = V_OR_B32_e32 64, %0, implicit $exec
+		gx %2:vgpr_32 = V_LSHLREV_B32_e32 2, %3, implicit $exec
+		   S_ENDPGM 0, implicit %2`, "under an EXEC that may lack lanes"},
 	{"vector copy depends on EXEC", `
 		   %1:sreg_32 = COPY $sgpr0
 		b  %0:vgpr_32 = COPY %1
