@@ -119,18 +119,18 @@ func TestTheAllocatorReachesWhatWasPredicted(t *testing.T) {
 	}
 }
 
+// Twenty-four values pass through a block that has no room for them.
 func TestHintsSteerSpills(t *testing.T) {
-	text := hashKernel(1, 50, 1500, 1024)
-	defs, uses := repeat(5000, 5024, "%%%d:vgpr_32 = GLOBAL_LOAD_DWORD_SADDR %%base, %%0, 0, 0, implicit $exec :: (volatile load (s32), addrspace 1)"),
-		repeat(5000, 5024, "S_NOP 0, implicit %%%d")
 	indent := func(lines string) string {
 		return "    " + strings.ReplaceAll(strings.TrimSpace(lines), "\n", "\n    ") + "\n"
 	}
-	text = strings.NewReplacer("  bb.1:\n", indent(defs)+"  bb.1:\n", "    S_ENDPGM", indent(uses)+"    S_ENDPGM").Replace(text)
-	out := runTuned(t, text, pass.Tuning{})
-	steered, alone := numberAfter(t, finish(t, out), "vgpr_spill_count"), numberAfter(t, finish(t, hint.ReplaceAllString(out, "")), "vgpr_spill_count")
-	if steered == 0 || steered >= alone {
-		t.Errorf("%d spills with hints, and %d without", steered, alone)
+	crowd := strings.NewReplacer(
+		"  bb.1:\n", indent(repeat(5000, 5024, "%%%d:vgpr_32 = GLOBAL_LOAD_DWORD_SADDR %%base, %%0, 0, 0, implicit $exec :: (volatile load (s32), addrspace 1)"))+"  bb.1:\n",
+		"    S_ENDPGM", indent(repeat(5000, 5024, "S_NOP 0, implicit %%%d"))+"    S_ENDPGM")
+	out := runTuned(t, crowd.Replace(hashKernel(1, 44, 400, 1024)), pass.Tuning{})
+	victims := 24 - len(regexp.MustCompile(`id: 50[0-2]\d, class: vgpr_32, preferred`).FindAllString(out, -1))
+	if spills := numberAfter(t, finish(t, out), "vgpr_spill_count"); victims == 24 || spills == 0 || spills > victims {
+		t.Errorf("%d of them have no hint, and there are %d spills", victims, spills)
 	}
 }
 

@@ -79,15 +79,15 @@ func fit(f *pass.Function, registers, waves int) (_ Placement, ok bool) {
 	if len(left) == 0 || f.Tuning.NoHints {
 		return Placement{}, len(left) == 0
 	}
-	if !m.settle(f, left) {
+	if !m.settle(f, left, 1) {
 		return Placement{}, false
 	}
 	return Placement{f, m.intervals}, true
 }
 
 // settle searches for hints under which the replay leaves nothing without a place.
-func (m *model) settle(f *pass.Function, left []int32) bool {
-	s := newSearch(m, (1+f.Tuning.Search)*(baseSteps+stepsPerPoint*int(m.points)))
+func (m *model) settle(f *pass.Function, left []int32, effort int) bool {
+	s := newSearch(m, effort*(1+f.Tuning.Search)*(baseSteps+stepsPerPoint*int(m.points)))
 	for range maxRounds {
 		if f.Context.Err() != nil || !s.place(left) {
 			break
@@ -104,14 +104,6 @@ func (m *model) settle(f *pass.Function, left []int32) bool {
 	return false
 }
 
-func (m *model) forgetHints() {
-	for i := range m.intervals {
-		if v := &m.intervals[i]; !v.copied {
-			v.hint = nowhere
-		}
-	}
-}
-
 // Install writes the hints that the placement needs into the function's header.
 func (p Placement) Install() {
 	if p.hinted == nil {
@@ -119,7 +111,7 @@ func (p Placement) Install() {
 	}
 	var hints []mir.Preference
 	for _, v := range p.hinted {
-		if !v.copied && !v.spilled {
+		if !v.copied && v.at != nowhere {
 			hints = append(hints, mir.Preference{Reg: p.f.Regs[v.reg].Source, Physical: physicalName(v.at, p.f.Regs[v.reg].Bits)})
 		}
 	}

@@ -10,7 +10,10 @@ import (
 )
 
 // reloadRoom lists the numbers of registers to leave for reloads and holes, in turn.
-var reloadRoom = [...]int32{1, 2, 4, 7}
+var reloadRoom = [...]int32{2, 4, 7}
+
+// spillEffort multiplies the steps of the search, since each failure costs spills.
+const spillEffort = 2
 
 // SteerSpills places all but some victims of a function that the allocator will have to
 // spill in. Those get no hint, so it comes to them last, finds no room, and spills them.
@@ -29,7 +32,13 @@ func SteerSpills(f *pass.Function) error {
 	v := newVictims(f, m)
 	for _, room := range reloadRoom {
 		v.choose(registers - room - int32(f.Tuning.Margin))
-		if m.forgetHints(); m.settle(f, m.replay()) {
+		for i := range m.intervals {
+			if in := &m.intervals[i]; !in.copied {
+				in.hint = nowhere
+			}
+		}
+		// Hints for only a part of the registers do more harm than none.
+		if m.settle(f, m.replay(), spillEffort) {
 			Placement{f, m.intervals}.Install()
 			break
 		}

@@ -68,3 +68,11 @@ func (t *Tracker) Profile(r *Region, order []*program.Node, profile []Pressure) 
 	}
 	return profile, peak
 }
+
+// Head returns a region's first nodes as a region of their own, and the peak of the rest.
+func (t *Tracker) Head(r *Region, nodes int) (head *Region, rest Pressure) {
+	_, rest = t.Profile(r, r.Nodes()[nodes:], nil)
+	head = &Region{Block: r.Block, Start: r.Start, End: r.Start + nodes, Out: t.Live(), AtStart: r.AtStart, AtEnd: t.Pressure}
+	_, head.Peak = t.Profile(head, head.Nodes(), nil)
+	return head, rest
+}

@@ -101,14 +101,20 @@ func (s *latencyScheduler) hide(waves, margin int, all bool) (changed bool) {
 	clauses := assign.KeepsAddresses(s.Function, waves)
 	for i, r := range s.regions {
 		p, allowed := &s.proposals[i], ceiling.Max(r.Peak)
-		if s.Tuning.Minimal || s.Context.Err() != nil || !s.dag.canStall(r.Nodes()) ||
+		stalling := s.dag.stallingPart(r.Nodes())
+		if s.Tuning.Minimal || s.Context.Err() != nil || stalling == 0 ||
 			!all && (!p.better || p.peak.Over(ceiling) == 0 && !(clauses && slices.ContainsFunc(r.Nodes(), assign.JoinsClause))) {
 			continue
+		}
+		var rest live.Pressure
+		if stalling < len(r.Nodes())/2 {
+			r, rest = s.tracker.Head(r, stalling)
 		}
 		s.dag.build(r)
 		s.profile, _ = s.tracker.Profile(r, r.Nodes(), s.profile)
 		changed = changed || p.better
 		*p = s.propose(r, s.dag.hoist(s.profile, ceiling, clauses))
+		p.peak = p.peak.Max(rest)
 		p.better = p.order != nil && p.peak.Over(allowed) == 0 && s.dag.cost(p.order) < s.dag.cost(nil)
 		changed = changed || p.better
 	}
@@ -118,8 +124,15 @@ func (s *latencyScheduler) hide(waves, margin int, all bool) (changed bool) {
 // memoryLatency is the least that is worth hiding at the cost of registers.
 const memoryLatency = 12
 
-func (d *dag) canStall(nodes []*program.Node) bool {
-	return len(nodes) > 1 && slices.ContainsFunc(nodes, func(n *program.Node) bool { return d.latencies.Of(n) > 1 || n.Does(program.Stores) })
+// stallingPart returns how many nodes, from the first on, bear on stalls. In a long
+// computation that follows a few loads, most do not.
+func (d *dag) stallingPart(nodes []*program.Node) int {
+	for i, node := range slices.Backward(nodes) {
+		if len(nodes) > 1 && (d.latencies.Of(node) > 1 || node.Does(program.Stores)) {
+			return min(len(nodes), i+2*hoistWindow)
+		}
+	}
+	return 0
 }
 
 func accessesMemory(node *program.Node) bool { return node.Has(mir.MayLoad | mir.MayStore) }

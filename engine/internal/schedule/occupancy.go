@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"cmp"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/occubench/occubench/engine/internal/live"
@@ -32,13 +33,19 @@ func ForOccupancy(f *pass.Function) error {
 			return err
 		}
 		aim := within(s.Limits.Goal(min(waves+rematWaves, s.Limits.Budget.Waves.Max)), pressureMargin+s.Tuning.Margin)
-		s.settle(r, s.lower(r, aim))
+		// The heuristics follow the old order where they can, so a new one is a new start.
+		for round := 0; ; round++ {
+			p := s.lower(r, aim, waves)
+			if s.settle(r, p); !p.better || round > s.Tuning.Search || s.extraTries(r, r.Peak, waves) == 0 {
+				break
+			}
+		}
 		waves = min(waves, s.Limits.Occupancy(r.Peak))
 	}
 	return nil
 }
 
-func (s *scheduler) lower(r *live.Region, aim targets.Budget) (best proposal) {
+func (s *scheduler) lower(r *live.Region, aim targets.Budget, waves int) (best proposal) {
 	// No order is below the pressure at the region's ends.
 	floor := r.AtStart.Max(r.AtEnd)
 	excess := s.Limits.Excess(r.Peak, aim)
@@ -47,15 +54,32 @@ func (s *scheduler) lower(r *live.Region, aim targets.Budget) (best proposal) {
 	}
 	s.dag.build(r)
 	w := weightsFor(excess)
-	for _, h := range heuristics {
-		if p := s.propose(r, h(s.dag, w)); p.order != nil && (best.order == nil || s.compare(p.peak, best.peak, aim) < 0) {
-			if best = p; s.compare(floor, best.peak, aim) >= 0 {
+	for try, peak := 0, r.Peak; try < len(heuristics)+s.extraTries(r, peak, waves); try++ {
+		var order []int32
+		if try < len(heuristics) {
+			order = heuristics[try](s.dag, w)
+		} else {
+			order = s.dag.bottomUp(w, try%3 > 0, try%3 > 1, rand.New(rand.NewPCG(uint64(try), 0)))
+		}
+		if p := s.propose(r, order); p.order != nil && (best.order == nil || s.compare(p.peak, best.peak, aim) < 0) {
+			if best, peak = p, p.peak; s.compare(floor, best.peak, aim) >= 0 {
 				break
 			}
 		}
 	}
 	best.better = s.compare(best.peak, r.Peak, aim) < 0
 	return best
+}
+
+// extraTries is how many orders with ties broken at random a region gets. By default
+// only short ones get any, and only while they cost waves that the rest would allow.
+func (s *scheduler) extraTries(r *live.Region, peak live.Pressure, waves int) int {
+	const defaultNodes, searchNodes, most = 4000, 12_000, 24
+	tries := s.Tuning.Search * min(most, 1+searchNodes/len(r.Nodes()))
+	if s.Limits.Occupancy(peak) < waves {
+		tries += min(most, defaultNodes/len(r.Nodes()))
+	}
+	return tries
 }
 
 // compare is negative if a is the better pressure: fewer spills, then more waves,

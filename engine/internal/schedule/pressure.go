@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"github.com/occubench/occubench/engine/internal/live"
@@ -25,9 +26,9 @@ func weightsFor(excess live.Excess) (w weights) {
 
 // heuristics each give an order of low pressure. None wins on all code.
 var heuristics = []func(*dag, weights) []int32{
-	func(d *dag, w weights) []int32 { return d.bottomUp(w, false, false) },
-	func(d *dag, w weights) []int32 { return d.bottomUp(w, true, false) },
-	func(d *dag, w weights) []int32 { return d.bottomUp(w, true, true) },
+	func(d *dag, w weights) []int32 { return d.bottomUp(w, false, false, nil) },
+	func(d *dag, w weights) []int32 { return d.bottomUp(w, true, false, nil) },
+	func(d *dag, w weights) []int32 { return d.bottomUp(w, true, true, nil) },
 	(*dag).topDown,
 }
 
@@ -37,10 +38,10 @@ const maxCandidates = 128
 // bottomUp builds the order from its end, taking a node that frees registers or costs
 // none when there is one. Otherwise it takes the cheapest if greedy, and else keeps to
 // the old order. Among equals it takes the one most recently made ready if depthFirst,
-// and else the one that came last.
-func (d *dag) bottomUp(w weights, greedy, depthFirst bool) []int32 {
+// and else the one that came last; with random, now and then another.
+func (d *dag) bottomUp(w weights, greedy, depthFirst bool, random *rand.Rand) []int32 {
 	n := int32(len(d.items))
-	waiting, isLive := make([]int32, n), make([]bool, len(d.values))
+	waiting, isLive := d.scratch.ints(int(n)), make([]bool, len(d.values))
 	for id, v := range d.values {
 		isLive[id] = v.liveOut
 	}
@@ -72,7 +73,7 @@ func (d *dag) bottomUp(w weights, greedy, depthFirst bool) []int32 {
 		pick := len(ready) - 1
 		best := cost(ready[pick])
 		for k := pick - 1; k >= max(0, len(ready)-maxCandidates); k-- {
-			if c := cost(ready[k]); c < best {
+			if c := cost(ready[k]); c < best || c == best && random != nil && random.IntN(16) == 0 {
 				pick, best = k, c
 			}
 		}

@@ -51,7 +51,7 @@ func within(limit targets.Budget, margin int) targets.Budget {
 
 // proposal is another order for a region.
 type proposal struct {
-	order   []int32 // nil if there was none to try
+	order   []int32 // of its first nodes; nil if there was none to try
 	peak    live.Pressure
 	better  bool
 	openers []*program.Ref
