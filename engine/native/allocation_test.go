@@ -119,17 +119,17 @@ func TestTheAllocatorReachesWhatWasPredicted(t *testing.T) {
 	}
 }
 
-// Twenty-four values pass through a block that has no room for them.
+// Sixty values pass through a block that has no room for all of them.
 func TestHintsSteerSpills(t *testing.T) {
 	indent := func(lines string) string {
 		return "    " + strings.ReplaceAll(strings.TrimSpace(lines), "\n", "\n    ") + "\n"
 	}
 	crowd := strings.NewReplacer(
-		"  bb.1:\n", indent(repeat(5000, 5024, "%%%d:vgpr_32 = GLOBAL_LOAD_DWORD_SADDR %%base, %%0, 0, 0, implicit $exec :: (volatile load (s32), addrspace 1)"))+"  bb.1:\n",
-		"    S_ENDPGM", indent(repeat(5000, 5024, "S_NOP 0, implicit %%%d"))+"    S_ENDPGM")
-	out := runTuned(t, crowd.Replace(hashKernel(1, 44, 400, 1024)), pass.Tuning{})
-	victims := 24 - len(regexp.MustCompile(`id: 50[0-2]\d, class: vgpr_32, preferred`).FindAllString(out, -1))
-	if spills := numberAfter(t, finish(t, out), "vgpr_spill_count"); victims == 24 || spills == 0 || spills > victims {
+		"  bb.1:\n", indent(repeat(5000, 5060, "%%%d:vgpr_32 = GLOBAL_LOAD_DWORD_SADDR %%base, %%0, 0, 0, implicit $exec :: (volatile load (s32), addrspace 1)"))+"  bb.1:\n",
+		"    S_ENDPGM", indent(repeat(5000, 5060, "S_NOP 0, implicit %%%d"))+"    S_ENDPGM")
+	out := runTuned(t, crowd.Replace(hashKernel(1, 12, 400, 1024)), pass.Tuning{})
+	victims := 60 - len(regexp.MustCompile(`id: 50[0-5]\d, class: vgpr_32, preferred`).FindAllString(out, -1))
+	if spills := numberAfter(t, finish(t, out), "vgpr_spill_count"); victims > 20 || spills == 0 || spills > victims {
 		t.Errorf("%d of them have no hint, and there are %d spills", victims, spills)
 	}
 }
