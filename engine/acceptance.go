@@ -22,6 +22,7 @@ type Acceptance struct {
 
 	Reason, Author   string
 	BaseRun, HeadRun int64
+	BaseFingerprint  string    // of the base run's engine; empty if unknown
 	PR               int       // of the head run; 0 for none
 	HeadDate         time.Time // the head run's place in its series
 	Created          time.Time

@@ -19,7 +19,9 @@ func covers(a engine.Acceptance, m engine.Metric, baseRun engine.Run, base, head
 // followsAcceptance reports whether a base comes after the accepted run in its series.
 func followsAcceptance(base engine.Run, a engine.Acceptance) bool {
 	later := base.Date.After(a.HeadDate) || base.Date.Equal(a.HeadDate) && base.ID > a.HeadRun
-	return a.PR == 0 && base.ID != a.BaseRun && later
+	// Outside a series, as in a second diff, the same build is the same base however late it is measured.
+	sameBuild := base.Series == "" && !base.Engine.Opaque && a.BaseFingerprint != "" && base.Engine.Fingerprint == a.BaseFingerprint
+	return a.PR == 0 && base.ID != a.BaseRun && !sameBuild && later
 }
 
 // acceptedSubject is what an acceptance is about. A shift has no file or function.
@@ -107,6 +109,11 @@ func (c *Comparison) Acceptances(pattern string) []engine.Acceptance {
 		}
 	}
 	return list
+}
+
+// MatchAcceptance reports whether a pattern, as for [Comparison.Acceptances], selects an acceptance.
+func MatchAcceptance(pattern string, a engine.Acceptance) bool {
+	return pattern == "" || !a.IsShift() && matchPrintedName(pattern, a.File, a.Function)
 }
 
 func matchPrintedName(pattern, file, symbol string) bool {

@@ -18,6 +18,9 @@ func (c *Comparison) runWarnings() []string {
 	if c.base.ID != 0 && c.base.ID == c.head.ID {
 		list = append(list, "base and head are the same run")
 	}
+	if source := c.head.Source; c.head.PR != 0 && c.base.PR == 0 && !source.Dirty && source.Commit != "" && source.Commit == c.base.Source.Commit {
+		list = append(list, "the pull request was measured at the base's own commit, so its change was not judged; check out its branch or its merge commit")
+	}
 	if c.base.Corpus != c.head.Corpus {
 		list = append(list, fmt.Sprintf("the corpora differ: %q in the base, %q in the head", c.base.Corpus, c.head.Corpus))
 	}

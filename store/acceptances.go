@@ -40,21 +40,24 @@ func (s *Store) Revoke(ctx context.Context, list []engine.Acceptance) error {
 }
 
 // Acceptances returns those that can bear on a comparison, oldest first: of the same series,
-// corpus and depth, not made for another pull request, and not lapsed by the time of the base.
+// corpus and depth, not made for another pull request, not lapsed by the time of the base,
+// and not made for a later loss in the series.
 func (s *Store) Acceptances(ctx context.Context, base, head engine.Run) ([]engine.Acceptance, error) {
 	rows, _ := s.pool.Query(ctx, `
 		SELECT a.id, base_run, head_run, coalesce(h.pr, 0), h.date, target, file, function, metric,
-		       coalesce(base, 0), coalesce(head, 0), coalesce(effect, 0), coalesce(pairs, 0), reason, author, created
+		       coalesce(base, 0), coalesce(head, 0), coalesce(effect, 0), coalesce(pairs, 0), reason, author, created,
+		       coalesce(b.engine_fingerprint, '')
 		FROM acceptances a JOIN runs h ON h.id = head_run JOIN runs b ON b.id = base_run LEFT JOIN runs lapse ON lapse.id = lapsed_run
 		WHERE (base_run, head_run) = ($1, $2)
 		   OR h.corpus = $3 AND h.depth = $4 AND coalesce(h.series, b.series) IS NOT DISTINCT FROM $5
 		      AND (h.pr IS NULL OR $6 IN (0, h.pr))
 		      AND (lapse.id IS NULL OR (lapse.date, lapse.id) > ($7, $1))
+		      AND NOT ($8 AND b.series IS NOT DISTINCT FROM $5 AND ($9, $2) <= (b.date, b.id) AND ($9, $2) < (h.date, h.id))
 		ORDER BY a.id`,
-		base.ID, head.ID, escape(head.Corpus), head.Depth, optional(cmp.Or(head.Series, base.Series)), head.PR, base.Date)
+		base.ID, head.ID, escape(head.Corpus), head.Depth, optional(cmp.Or(head.Series, base.Series)), head.PR, base.Date, head.InSeries(), head.Date)
 	list, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (a engine.Acceptance, err error) {
 		err = row.Scan(&a.ID, &a.BaseRun, &a.HeadRun, &a.PR, &a.HeadDate, textInto{&a.Target}, textInto{&a.File}, textInto{&a.Function}, &a.Metric,
-			&a.Base, &a.Head, &a.Effect, &a.Pairs, textInto{&a.Reason}, textInto{&a.Author}, &a.Created)
+			&a.Base, &a.Head, &a.Effect, &a.Pairs, textInto{&a.Reason}, textInto{&a.Author}, &a.Created, textInto{&a.BaseFingerprint})
 		a.HeadDate, a.Created = a.HeadDate.UTC(), a.Created.UTC()
 		return a, err
 	})

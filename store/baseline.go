@@ -44,12 +44,14 @@ const eligible = `id <> $1 AND series = $2 AND corpus = $3 AND depth = $4 AND ta
 // has all of head's targets is preferred. Runs of pull requests and of dirty trees never serve.
 func (s *Store) Baseline(ctx context.Context, head engine.Run) (base engine.Baseline, err error) {
 	if head.Series == "" {
-		return base, fmt.Errorf("run %d has %w, since it is in no series; name the run to compare it with", head.ID, ErrNoBaseline)
+		return base, fmt.Errorf("run %d has %w, since it is in no series; measure it with --series, or name the run to compare it with", head.ID, ErrNoBaseline)
 	}
 	args := []any{head.ID, escape(head.Series), escape(head.Corpus), head.Depth, mapped(head.Targets, escape), mapped(head.Include, escape)}
 	missing := "earlier finished run"
 	if head.Source.Commit == "" {
-		base.Run, err = s.firstRun(ctx, eligible+` AND (date, id) < ($7, $1) ORDER BY targets @> $5 DESC, date DESC, id DESC`, append(args, head.Date)...)
+		// A revision that is measured again must not be judged against itself.
+		base.Run, err = s.firstRun(ctx, eligible+` AND (date, id) < ($7, $1) AND ($8 AND revision = $9) IS NOT TRUE
+			ORDER BY targets @> $5 DESC, date DESC, id DESC`, append(args, head.Date, head.PR == 0, optional(head.Revision))...)
 	} else {
 		var where string
 		base, where, err = s.nearestAncestor(ctx, head, args)
@@ -77,14 +79,14 @@ func (s *Store) nearestAncestor(ctx context.Context, head engine.Run, args []any
 	}
 	where = fmt.Sprintf("at or before %.12s (commits searched: %d%s)", base.From, searched, advice)
 	var id int64
-	// An imported run has no commit, but may have one for its revision.
+	// An imported run has no commit, but may have one for its revision, abbreviated as git does.
 	err = s.pool.QueryRow(ctx, `
 		WITH list AS MATERIALIZED (SELECT commits || '' AS commits FROM ancestries WHERE run_id = $1),
 		ancestors AS (
 			SELECT distance, encode(substring(commits FROM distance * $7 + 1 FOR $7), 'hex') AS prefix
 			FROM list, generate_series(0, length(commits) / $7 - 1) AS distance)
-		SELECT id, distance FROM runs JOIN ancestors ON prefix = left(coalesce(commit, revision), 2 * $7)
-		WHERE `+eligible+` ORDER BY targets @> $5 DESC, distance, id DESC LIMIT 1`, append(args, commitPrefix)...).Scan(&id, &base.Distance)
+		SELECT id, distance FROM runs JOIN ancestors ON left(prefix, 7) = lower(left(coalesce(commit, revision), 7))
+		WHERE starts_with(prefix, lower(left(coalesce(commit, revision), 2 * $7))) AND `+eligible+` ORDER BY targets @> $5 DESC, distance, id DESC LIMIT 1`, append(args, commitPrefix)...).Scan(&id, &base.Distance)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return base, where, nil
 	} else if err != nil {

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -10,8 +12,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/check"
 	"github.com/occubench/occubench/internal/checker"
-	"github.com/occubench/occubench/internal/corpus"
-	"github.com/occubench/occubench/internal/engines"
+	"github.com/occubench/occubench/internal/runner"
 	"github.com/occubench/occubench/reports"
 )
 
@@ -20,9 +21,9 @@ func init() { register(standaloneGroup, (*app).checkCommand) }
 func (a *app) checkCommand() *cobra.Command {
 	var config checker.Config
 	var headCommand, baseCommand string
-	var include []string
+	var m measurement
 	cmd := &cobra.Command{
-		Use:   "check CORPUS --engine E --target T[,T] [--rule LIST] [-o DIR]",
+		Use:   "check [CORPUS] --engine E --target T[,T] [--rule LIST] [-o DIR]",
 		Short: "Test an engine against the scheduler's invariants",
 		Long: `Test an engine against the scheduler's invariants, and write a reproducer for each violation.
 
@@ -34,24 +35,18 @@ func (a *app) checkCommand() *cobra.Command {
   determinism          the same code each time
 
 A rule that cannot be applied to a function is reported as not checked, with the reason.
+What is not given comes from bench.toml, whose names for corpora and engines may be used.
 Exit status: 0 no violation, 1 a violation, 2 nothing could be checked.`,
 		Example: `  bench check kernels --engine llc-22 --target gfx908 --rule debug-invariance
   bench check kernels --engine build/bin/llc --base llc-22 --target gfx90a,gfx1100`,
-		Args: arguments(1, 1),
+		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, err := corpus.Open(args[0], include)
+			plan, head, base, err := a.prepareStandaloneCheck(cmd.Context(), m, args, headCommand, baseCommand)
 			if err != nil {
 				return err
 			}
-			head, err := engines.Open(cmd.Context(), headCommand, config.Options.Timeout)
-			var base engine.Engine
-			if err == nil && cmd.Flags().Changed("base") {
-				base, err = engines.Open(cmd.Context(), baseCommand, config.Options.Timeout)
-			}
-			if err != nil {
-				return err
-			}
-			a.note("Checking %s with %s (%s) for %s", c.Name, headCommand, head.Identity().Version, strings.Join(config.Targets, ", "))
+			config.Targets, config.Options, config.Jobs = plan.Run.Targets, plan.Options, plan.Jobs
+			a.note("Checking %s with %s (%s) for %s", plan.Run.Corpus, head.Identity().Command, head.Identity().Version, strings.Join(config.Targets, ", "))
 			lastNote := time.Now()
 			config.Progress = func(done, total int) {
 				if time.Since(lastNote) > 10*time.Second && done < total {
@@ -59,7 +54,7 @@ Exit status: 0 no violation, 1 a violation, 2 nothing could be checked.`,
 					lastNote = time.Now()
 				}
 			}
-			result, err := checker.Run(cmd.Context(), c, head, base, config)
+			result, err := checker.Run(cmd.Context(), plan.Files, head, base, config)
 			if err == nil {
 				err = reports.WriteCheck(a.stdout, a.format, result)
 			}
@@ -75,16 +70,40 @@ Exit status: 0 no violation, 1 a violation, 2 nothing could be checked.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&headCommand, "engine", "", "the `ENGINE`: native, an llc or another bench, with its flags in the same string")
+	m.given = flags.Changed
+	flags.StringVar(&headCommand, "engine", "", "the `ENGINE`: native, an llc or another bench, with its flags in the same string; or a name in bench.toml")
 	flags.StringVar(&baseCommand, "base", "", "list only the violations that this `ENGINE` does not have")
 	flags.StringVarP(&config.Dir, "output", "o", "bench-reproducers", "the `DIR` for reproducers, made only if there is one; '' for none")
 	addFlag(cmd, &config.Rules, "rule", "", "apply only the rules in `LIST` (default all)", func(list string) ([]string, error) {
 		return check.SelectRules(append(config.Rules, strings.Split(list, ",")...))
 	})
-	addTargetsFlag(cmd, &config.Targets, "the `PROCESSORS`, such as gfx906,gfx90a")
-	require(cmd, "engine", "target")
-	addIncludeFlag(cmd, &include)
-	addProcessFlags(cmd, &config.Options, &config.Jobs)
+	addTargetsFlag(cmd, &m.Run.Targets, "the `PROCESSORS`, such as gfx906,gfx90a")
+	addIncludeFlag(cmd, &m.Run.Include)
+	addProcessFlags(cmd, &m.Options, &m.Jobs)
 	a.addFormatFlag(cmd)
 	return cmd
+}
+
+// prepareStandaloneCheck opens one corpus and the engines. base is nil unless --base is given.
+func (a *app) prepareStandaloneCheck(ctx context.Context, m measurement, args []string, headText, baseText string) (plan runner.Plan, head, base engine.Engine, err error) {
+	file, err := a.config()
+	if err != nil {
+		return plan, nil, nil, err
+	}
+	switch {
+	case len(args) == 0 && len(file.Corpora) > 1:
+		return plan, nil, nil, fmt.Errorf("%s has several corpora; name one of %s", file.Path, strings.Join(file.CorpusNames(), ", "))
+	case m.given("base") && baseText == "":
+		return plan, nil, nil, errors.New("--base is empty; leave it out to list every violation")
+	}
+	plans, err := m.plans(file, args)
+	if err != nil {
+		return plan, nil, nil, err
+	}
+	plan = plans[0]
+	plan.Options = engine.Options{Retarget: plan.Options.Retarget, Timeout: plan.Options.Timeout, Memory: plan.Options.Memory}
+	if head, err = openEngine(ctx, file, headText, plan.Options); err == nil && baseText != "" {
+		base, err = openEngine(ctx, file, baseText, plan.Options)
+	}
+	return plan, head, base, err
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -53,6 +54,9 @@ Neither run enters a series. With --repeat, the engines are timed in turns on ea
 }
 
 func (a *app) diff(ctx context.Context, d diff, args []string) error {
+	if d.base.text == "" { // as from an unset variable; the file's default would be compared with itself
+		return errors.New("--base is empty")
+	}
 	file, err := a.config()
 	if err != nil {
 		return err

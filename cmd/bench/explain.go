@@ -3,12 +3,15 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/explain"
+	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -62,20 +65,38 @@ func (a *app) explainCommand() *cobra.Command {
 	return cmd
 }
 
+// findExplained looks in each corpus that the runs' names stand for.
 func (a *app) findExplained(ctx context.Context, db *store.Store, baseRef, headRef string, targetNames []string, query explain.Query) (base, head engine.Run, pairs []explain.Pair, err error) {
-	if base, err = db.FindRun(ctx, baseRef); err != nil {
-		return base, head, nil, err
+	corpora, missing := review.Find(ctx, db, []string{baseRef, headRef})
+	var places []string
+	for _, p := range corpora {
+		found, failure := a.findFunction(ctx, db, p.Base.Run, p.Head, targetNames, query)
+		if _, ambiguous := errors.AsType[*explain.Ambiguous](failure); ambiguous || failure != nil && len(corpora) == 1 {
+			return base, head, nil, errors.Join(failure, missing)
+		} else if failure != nil {
+			missing = errors.Join(missing, fmt.Errorf("corpus %s: %w", p.Head.Corpus, failure))
+			continue
+		}
+		base, head, pairs = p.Base.Run, p.Head, found
+		places = append(places, fmt.Sprintf("id:%d id:%d for %s", p.Base.ID, p.Head.ID, p.Head.Corpus))
 	}
-	if head, err = db.FindRun(ctx, headRef); err != nil {
-		return base, head, nil, err
+	switch len(places) {
+	case 0:
+		return base, head, nil, missing
+	case 1:
+		return base, head, pairs, nil
 	}
+	return base, head, nil, fmt.Errorf("several corpora have %.100q; name the runs as %s", query.Function, strings.Join(places, ", or "))
+}
+
+func (a *app) findFunction(ctx context.Context, db *store.Store, base, head engine.Run, targetNames []string, query explain.Query) ([]explain.Pair, error) {
 	baseResults, headResults, err := db.ResultsPair(ctx, base, head)
 	if err != nil {
-		return base, head, nil, err
+		return nil, err
 	}
 	baseResults, baseErr := reports.Filter(baseResults, targetNames, nil)
 	if headResults, err = reports.Filter(headResults, targetNames, nil); err != nil && baseErr != nil {
-		return base, head, nil, err
+		return nil, err
 	}
 	pairs, choice, err := explain.Find(baseResults.Rows, headResults.Rows, query)
 	if choice != "" {
@@ -87,5 +108,5 @@ func (a *app) findExplained(ctx context.Context, db *store.Store, baseRef, headR
 			a.note("  %s", candidate)
 		}
 	}
-	return base, head, pairs, err
+	return pairs, err
 }

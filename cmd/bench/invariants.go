@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -52,7 +53,7 @@ func (a *app) addViolations(ctx context.Context, r *reports.Report, v invariants
 		files := p.Files
 		if len(v.include) > 0 {
 			var err error
-			if files, err = corpus.Open(p.Run.CorpusPath, v.include); err != nil {
+			if files, err = v.narrow(p); err != nil {
 				r.NotChecked = append(r.NotChecked, err.Error())
 				continue
 			}
@@ -70,6 +71,21 @@ func (a *app) addViolations(ctx context.Context, r *reports.Report, v invariants
 	if !checked {
 		r.AddCheck(engine.CheckResult{})
 	}
+}
+
+// narrow returns the measured files that are to be checked.
+func (v invariants) narrow(p runner.Plan) (*corpus.Corpus, error) {
+	wanted, err := corpus.Open(p.Run.CorpusPath, v.include)
+	if err == nil {
+		wanted.Files = slices.DeleteFunc(wanted.Files, func(f corpus.File) bool {
+			_, measured := slices.BinarySearchFunc(p.Files.Files, f, func(a, b corpus.File) int { return cmp.Compare(a.Path, b.Path) })
+			return !measured
+		})
+		if len(wanted.Files) == 0 {
+			err = fmt.Errorf("no measured file of %s matches check.include", p.Run.Corpus)
+		}
+	}
+	return wanted, err
 }
 
 func addViolationsFrom(r *reports.Report, path string) error {

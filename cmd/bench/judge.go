@@ -20,11 +20,12 @@ import (
 // judgement holds the flags of the commands that give a verdict.
 type judgement struct {
 	reports.Options
-	all      bool
-	files    []reportFile
-	link     string
-	examples bool // wanted whatever the format
-	given    func(flag string) bool
+	all       bool
+	files     []reportFile
+	link      string
+	reproduce string
+	examples  bool // wanted whatever the format
+	given     func(flag string) bool
 }
 
 type reportFile struct {
@@ -54,6 +55,7 @@ func (a *app) addReportFlags(cmd *cobra.Command, j *judgement) {
 		return append(j.files, reportFile{path, format}), nil
 	})
 	cmd.Flags().StringVar(&j.link, "link", "", "the `URL` of the full report, for the Markdown to point to")
+	cmd.Flags().StringVar(&j.reproduce, "reproduce", "", "show this `COMMAND` in place of those that need the database, which a reader may not have")
 	addFlag(cmd, &a.format, "format", string(reports.Table), "`FORMAT`: table, csv, json, markdown or html", reports.ParseReportFormat)
 }
 
@@ -74,6 +76,9 @@ func (a *app) report(ctx context.Context, db *store.Store, j judgement, pairs []
 	examples := j.examples || showsExamples(reportFile{format: a.format}) || slices.ContainsFunc(j.files, showsExamples)
 	r := review.Report(ctx, db, pairs, j.Options, examples)
 	r.Problem, r.Link = errors.Join(missing, r.Problem), j.link
+	if j.reproduce != "" {
+		r.Reproduce, r.Explain, r.Accept = []string{j.reproduce}, nil, nil
+	}
 	return r
 }
 

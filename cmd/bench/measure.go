@@ -16,6 +16,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/runner"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
@@ -86,7 +87,7 @@ func (m measurement) plans(file *config.File, args []string) ([]runner.Plan, err
 	if len(args) > 0 && chosen == "" {
 		return nil, errors.New("the corpus's path is empty")
 	}
-	if chosen == "" && slices.Contains(file.CorpusNames(), m.Run.Corpus) {
+	if chosen == "" && slices.Contains(file.CorpusNames(), m.Run.Corpus) || chosen != "" && file.HasCorpus(m.Run.Corpus, chosen) {
 		chosen = m.Run.Corpus
 	}
 	corpora, err := file.CorporaAt(chosen)
@@ -116,6 +117,15 @@ func (m measurement) plans(file *config.File, args []string) ([]runner.Plan, err
 		plans[i] = p
 	}
 	return plans, nil
+}
+
+// openEngine takes an engine's command, its name in bench.toml, or nothing for the file's default.
+func openEngine(ctx context.Context, file *config.File, text string, opts engine.Options) (engine.Engine, error) {
+	chosen, err := file.Engine(text)
+	if err != nil {
+		return nil, err
+	}
+	return engines.Open(ctx, chosen.Resolved(), opts.Timeout)
 }
 
 // measure makes one run and sums it up on standard error.

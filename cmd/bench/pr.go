@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
@@ -89,9 +88,5 @@ func (a *app) prepareCheck(ctx context.Context, p *pullRequest, opts engine.Opti
 	if text == "" {
 		return nil, errors.New("to tell which violations are new takes an engine without the change; give --check-base, or base under [check]")
 	}
-	base, err := file.Engine(text)
-	if err != nil {
-		return nil, err
-	}
-	return engines.Open(ctx, base.Resolved(), opts.Timeout)
+	return openEngine(ctx, file, text, opts)
 }

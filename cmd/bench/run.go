@@ -112,6 +112,8 @@ func (a *app) labelFromGit(ctx context.Context, run *engine.Run, repo git.Repo, 
 	case run.Series == "" || run.PR != 0:
 	case source.Dirty:
 		a.note("warning: %s has uncommitted changes, so this run stays out of the history of %q", repo, run.Series)
+	case source.MergeBase == "" && source.Count > 0:
+		a.note("warning: no main branch that shares history with %.12s was found, so it is taken to be on one; --branch names it", source.Commit)
 	case source.MergeBase != "" && source.MergeBase != source.Commit:
 		a.note("warning: %.12s is not on the main branch, yet this run enters the history of %q; --pr keeps it out", source.Commit, run.Series)
 	}

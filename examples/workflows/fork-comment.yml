@@ -50,4 +50,5 @@ jobs:
           [ -n "$pr" ] || exit 0 # closed, or pushed to since
           bench import "$RUNNER_TEMP/occupancy/base.csv" --name base --corpus kernels || true
           bench import "$RUNNER_TEMP/occupancy/head.csv" --name head --corpus kernels --revision "$HEAD_SHA" || true
-          bench comment base head --pr "$pr" --link "$RUN_URL" || [ $? -eq 1 ]
+          bench comment base head --pr "$pr" --link "$RUN_URL" \
+            --reproduce 'bench diff kernels --base BASE/bin/llc --head build/bin/llc' || [ $? -eq 1 ]

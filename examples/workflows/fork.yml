@@ -39,6 +39,7 @@ jobs:
         run: |
           mkdir occupancy
           bench diff kernels --base ./llc-base --head ./llc-head --name pr \
+            --reproduce 'bench diff kernels --base BASE/bin/llc --head build/bin/llc' \
             --report occupancy/report.html --format markdown >> "$GITHUB_STEP_SUMMARY"
       - name: Export both runs
         if: ${{ !cancelled() }}

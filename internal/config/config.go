@@ -155,6 +155,11 @@ func (f *File) CorpusNames() (names []string) {
 	return names
 }
 
+// HasCorpus reports whether the corpus of this name lies at path. Several may share one.
+func (f *File) HasCorpus(name, path string) bool {
+	return slices.ContainsFunc(f.Corpora, func(c Corpus) bool { return c.Name == name && samePath(c.Path, path) })
+}
+
 // CorporaAt returns the corpus with this name or path, or all of the file's for none.
 func (f *File) CorporaAt(text string) ([]Corpus, error) {
 	if text == "" {

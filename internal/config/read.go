@@ -14,6 +14,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/check"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/targets"
 )
@@ -51,6 +52,11 @@ func (f *File) read(doc document, p *problems) {
 	}
 
 	f.Check = Check{doc.Check.Rules, checkGlobs(p, key{"check", "include"}, doc.Check.Include...), doc.Check.Base}
+	if rules := strings.Join(f.Check.Rules, ","); rules != "all" && rules != "none" && rules != "" {
+		if _, err := check.SelectRules(strings.Split(rules, ",")); err != nil {
+			p.at(key{"check", "rules"}, "%v", err)
+		}
+	}
 	f.Nightly = Nightly{Reports: f.locate(doc.Nightly.Reports), WebhookEnv: doc.Nightly.WebhookEnv, Link: doc.Nightly.Link}
 	if name := f.Nightly.WebhookEnv; name != "" && !variableName.MatchString(name) {
 		p.at(key{"nightly", "webhook_env"}, "give the name of an environment variable that holds the URL, which is a secret")

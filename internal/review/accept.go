@@ -12,10 +12,14 @@ import (
 
 // Accept records the outstanding regressions that a pattern selects, or all for none, and returns them.
 func Accept(ctx context.Context, db *store.Store, pairs []Pair, opts reports.Options, pattern, reason, author string) ([]engine.Acceptance, error) {
+	selected, err := selectPairs(ctx, db, pairs, opts)
+	if err != nil {
+		return nil, err
+	}
 	var list []engine.Acceptance
 	outstanding := false
-	for _, p := range pairs {
-		c, err := Compare(ctx, db, p, opts)
+	for _, s := range selected {
+		c, err := Compare(ctx, db, s.Pair, s.opts)
 		if err != nil {
 			return nil, err
 		}
@@ -42,7 +46,7 @@ func Revoke(ctx context.Context, db *store.Store, pairs []Pair, pattern string) 
 		}
 		for _, a := range list {
 			ours := a.HeadRun == p.Head.ID || a.PR != 0 && a.PR == p.Head.PR
-			if ours && (pattern == "" || !a.IsShift() && reports.MatchFunction(pattern, a.File, a.Function)) {
+			if ours && reports.MatchAcceptance(pattern, a) {
 				revoked = append(revoked, a)
 			}
 		}

@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,20 +15,40 @@ import (
 
 func (p Pair) refs() string { return fmt.Sprintf("id:%d id:%d", p.Base.ID, p.Head.ID) }
 
+// filters returns the flags that keep another command to what a report showed, each after a space.
+func (s selection) filters() (flags string) {
+	if len(s.opts.Targets) > 0 {
+		flags = " --target " + shellquote.Join(strings.Join(s.opts.Targets, ","))
+	}
+	for _, glob := range s.opts.Include {
+		flags += " --include " + shellquote.Join(glob)
+	}
+	return flags
+}
+
 func explainCommand(p Pair, row engine.Row) string {
 	return "bench explain " + p.refs() + " " + shellquote.Join(row.File+":"+row.Name, "--target", row.Target, "-o", "reproducer")
 }
 
 // reproduce returns commands that give the same comparison. Only for imported runs do they
 // need the database that holds them.
-func reproduce(p Pair) []string {
-	base, head := p.Base.Run, p.Head
+func reproduce(s selection) []string {
+	base, head := s.Base.Run, s.Head
 	if base.Engine.Command == "" || head.Engine.Command == "" {
-		return []string{"bench compare " + p.refs()}
+		return []string{"bench compare " + s.refs() + s.filters()}
 	}
+	if len(s.opts.Targets) > 0 {
+		head.Targets = s.opts.Targets
+	}
+	if len(head.Include) == 0 {
+		head.Include = s.opts.Include
+	}
+	// One list of globs cannot select what two do in turn.
+	filteredTwice := len(s.opts.Include) > 0 && !slices.Equal(s.opts.Include, head.Include)
 	// Where a run has a commit, its command alone does not say which build was meant.
-	rebuilt := base.Source.Commit != head.Source.Commit || base.Engine.Command == head.Engine.Command && base.Engine.Fingerprint != head.Engine.Fingerprint
-	if !rebuilt && base.Retarget == head.Retarget {
+	otherBuild := base.Engine.Fingerprint != head.Engine.Fingerprint || head.Engine.Opaque && base.ID != head.ID
+	rebuilt := base.Source.Commit != head.Source.Commit || base.Source.Dirty != head.Source.Dirty || base.Engine.Command == head.Engine.Command && otherBuild
+	if !rebuilt && !filteredTwice && base.Retarget == head.Retarget {
 		return []string{"bench diff " + shellquote.Join(measuring(head, head, "--base", base.Engine.Command, "--head", head.Engine.Command)...)}
 	}
 	var lines []string
@@ -37,6 +58,9 @@ func reproduce(p Pair) []string {
 	}{{"base", base}, {"head", head}} {
 		lines = append(lines, "# with "+describeBuild(side.run),
 			"bench run "+shellquote.Join(measuring(head, side.run, "--engine", localCommand(side.run, head), "--name", side.name)...))
+	}
+	if filteredTwice {
+		return append(lines, "bench compare base head"+s.filters())
 	}
 	return append(lines, "bench compare base head")
 }
@@ -65,9 +89,10 @@ func measuring(head, run engine.Run, engines ...string) []string {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	args := slices.Concat([]string{path}, engines, []string{"--target", strings.Join(head.Targets, ",")})
-	if run.Depth != engine.Full {
-		args = append(args, "--depth", string(run.Depth))
+	// The depth is always given, since bench.toml may have another.
+	args := slices.Concat([]string{path}, engines, []string{"--target", strings.Join(head.Targets, ","), "--depth", string(run.Depth)})
+	if head.Corpus != filepath.Base(path) || len(head.Corpora) > 0 {
+		args = append(args, "--corpus", head.Corpus) // ignores and acceptances go by it
 	}
 	if run.Retarget {
 		args = append(args, "--retarget")

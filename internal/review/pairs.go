@@ -36,7 +36,19 @@ func Find(ctx context.Context, db *store.Store, refs []string) ([]Pair, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Match(bases, heads)
+	pairs, err := Match(bases, heads)
+	if len(bases) > 1 && !isID(refs[1], heads[0]) {
+		for _, base := range bases {
+			if !slices.ContainsFunc(heads, func(head engine.Run) bool { return head.Corpus == base.Corpus }) {
+				err = errors.Join(err, fmt.Errorf("the head has no run of the corpus %q; measure all corpora in one command, or write id:%d to judge that run alone", base.Corpus, heads[0].ID))
+			}
+		}
+	}
+	return pairs, err
+}
+
+func isID(ref string, run engine.Run) bool {
+	return strings.TrimPrefix(ref, "id:") == strconv.FormatInt(run.ID, 10)
 }
 
 // findAll takes a name for all of the runs that one command made, and an id for one.
@@ -45,7 +57,7 @@ func findAll(ctx context.Context, db *store.Store, ref string) ([]engine.Run, er
 	if err != nil {
 		return nil, err
 	}
-	if strings.TrimPrefix(ref, "id:") == strconv.FormatInt(run.ID, 10) {
+	if isID(ref, run) {
 		return []engine.Run{run}, nil
 	}
 	return db.Companions(ctx, run)

@@ -3,8 +3,6 @@ package review
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/occubench/occubench/internal/explain"
 	"github.com/occubench/occubench/reports"
@@ -19,14 +17,8 @@ func Compare(ctx context.Context, db *store.Store, p Pair, opts reports.Options)
 	if err != nil {
 		return nil, err
 	}
+	opts = p.narrow(opts)
 	opts.Baseline = p.Base
-	// A pull request may measure fewer targets than the nightly does. The report names the filter.
-	if p.Found && len(opts.Targets) == 0 && slices.ContainsFunc(base.Targets, func(t string) bool { return !slices.Contains(head.Targets, t) }) {
-		opts.Targets = head.Targets
-	}
-	if p.Found && len(opts.Include) == 0 && len(base.Include) == 0 {
-		opts.Include = head.Include
-	}
 	if opts.Accepted, err = db.Acceptances(ctx, p.Base.Run, p.Head); err != nil {
 		return nil, err
 	}
@@ -42,24 +34,26 @@ func Compare(ctx context.Context, db *store.Store, p Pair, opts reports.Options)
 // Report compares each pair. Whatever keeps one from being compared becomes the report's
 // problem, so that it cannot pass. Examples take time, and so are made only on request.
 func Report(ctx context.Context, db *store.Store, pairs []Pair, opts reports.Options, examples bool) reports.Report {
-	var r reports.Report
-	for _, p := range pairs {
-		c, err := Compare(ctx, db, p, opts)
+	selected, err := selectPairs(ctx, db, pairs, opts)
+	r := reports.Report{Problem: err}
+	for _, s := range selected {
+		p := s.Pair
+		c, err := Compare(ctx, db, p, s.opts)
 		if err != nil {
 			r.Problem = errors.Join(r.Problem, err)
 			continue
 		}
 		r.Comparisons = append(r.Comparisons, c)
 		worst := c.Worst(mostExamples)
-		r.Reproduce = append(r.Reproduce, reproduce(p)...)
+		r.Reproduce = append(r.Reproduce, reproduce(s)...)
 		if c.Regressed() {
-			r.Accept = append(r.Accept, fmt.Sprintf("bench accept %s --reason 'WHY'", p.refs()))
+			r.Accept = append(r.Accept, "bench accept "+p.refs()+s.filters()+" --reason 'WHY'")
 		}
 		if len(worst) > 0 {
 			r.Explain = append(r.Explain, explainCommand(p, worst[0].Head))
 		}
 		if examples {
-			share := max(1, mostExamples/len(pairs))
+			share := max(1, mostExamples/len(selected))
 			r.Examples = append(r.Examples, examplesOf(ctx, db, p, worst[:min(len(worst), share)])...)
 		}
 	}
