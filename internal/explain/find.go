@@ -137,6 +137,9 @@ func (a *Ambiguous) Error() string {
 	return fmt.Sprintf("%.100q fits %d functions; give one of them as FILE:FUNCTION", a.Typed, len(a.Candidates))
 }
 
+// Shown is as many candidates as are worth printing.
+func (a *Ambiguous) Shown() []string { return a.Candidates[:min(30, len(a.Candidates))] }
+
 func candidates(pairs []Pair) (list []string) {
 	for _, p := range pairs {
 		list = append(list, p.File()+":"+reports.ShortFunction(p.Name()))
@@ -160,6 +163,9 @@ func (q Query) notFound(base, head []engine.Row) error {
 	}
 	if nearest != "" {
 		hint = "the nearest is " + nearest
+	}
+	if base == nil {
+		return fmt.Errorf("the run has no function %.100q%s; %s", q.Function, where, hint)
 	}
 	return fmt.Errorf("neither run has a function %.100q%s; %s", q.Function, where, hint)
 }

@@ -65,16 +65,16 @@ func WriteReproducer(ctx context.Context, db *store.Store, e *reports.Explanatio
 		dir = "./" + dir
 	}
 	e.Reproducer = &reports.Reproducer{Script: dir + "/reproduce.sh"}
-	script := "#!/bin/sh\n" + comment("%s in %s, for %s", e.Function, e.File, e.Target) + "dir=$(dirname -- \"$0\")\n"
+	script := "#!/bin/sh\n" + Comment("%s in %s, for %s", e.Function, e.File, e.Target) + "dir=$(dirname -- \"$0\")\n"
 	for _, r := range recipes {
 		if err := os.WriteFile(filepath.Join(dir, r.file), r.content, 0o666); err != nil {
 			return err
 		}
-		script += "\n" + comment("The %s, %s, gave %s", r.side, r.run.Engine.Version, r.stored()) + r.command(`"$dir"`) + "\n"
+		script += "\n" + Comment("The %s, %s, gave %s", r.side, r.run.Engine.Version, Figures(r.row.Function)) + r.command(`"$dir"`) + "\n"
 		if r.side == "base" {
-			e.Reproducer.Base = r.command(quote(dir))
+			e.Reproducer.Base = r.command(Quote(dir))
 		} else {
-			e.Reproducer.Head = r.command(quote(dir))
+			e.Reproducer.Head = r.command(Quote(dir))
 		}
 	}
 	return os.WriteFile(e.Reproducer.Script, []byte(script), 0o777)
@@ -144,32 +144,35 @@ func (r recipe) command(dir string) string {
 	input, output := dir+"/"+r.file, dir+"/"+r.side
 	switch name := "reproduced-" + r.side; {
 	case r.words == nil:
-		flags := quote("--engine", r.run.Engine.Command, "--target", r.row.Target, "--depth", string(r.run.Depth), "--name", name)
+		flags := Quote("--engine", r.run.Engine.Command, "--target", r.row.Target, "--depth", string(r.run.Depth), "--name", name)
 		return fmt.Sprintf("bench run %s %s && bench show %s", input, flags, name)
 	case r.run.Depth == engine.Sched:
-		return fmt.Sprintf("%s %s -o %s.mir && bench pressure %[3]s.mir --target %s", quote(r.words...), input, output, quote(r.row.Target))
+		return fmt.Sprintf("%s %s -o %s.mir && bench pressure %[3]s.mir --target %s", Quote(r.words...), input, output, Quote(r.row.Target))
 	}
-	return fmt.Sprintf("%s %s -o %s.s", quote(r.words...), input, output)
+	return fmt.Sprintf("%s %s -o %s.s", Quote(r.words...), input, output)
 }
 
-func (r recipe) stored() string {
-	if r.row.Status != engine.OK {
-		return string(r.row.Status) + ": " + r.row.Reason
+// Figures puts a result on one line.
+func Figures(f engine.Function) string {
+	if f.Status != engine.OK {
+		return string(f.Status) + ": " + f.Reason
 	}
 	var figures []string
 	for _, m := range engine.ExactMetrics() {
-		if value, known := r.row.Values.Get(m); known {
+		if value, known := f.Values.Get(m); known {
 			figures = append(figures, fmt.Sprintf("%s=%d", m, value))
 		}
 	}
 	return strings.Join(figures, " ")
 }
 
-func comment(format string, args ...any) string {
+// Comment is a line that a shell ignores.
+func Comment(format string, args ...any) string {
 	return "# " + reports.Printable(fmt.Sprintf(format, args...)) + "\n"
 }
 
-func quote(words ...string) string {
+// Quote joins words for a shell.
+func Quote(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		// The library leaves a # alone, even where it would start a comment.

@@ -34,6 +34,7 @@ var views = []view{
 	{"/regressions", "Regressions", "regressions.html", (*server).regressions},
 	{"/runs", "Runs", "runs.html", (*server).runs},
 	{"/runs/{run}", "", "run.html", (*server).run},
+	{"/runs/{run}/headroom", "", "headroom.html", (*server).headroom},
 	{"/compare", "Compare", "choose.html", (*server).choose},
 	{"/compare/{base}/{head}", "", "comparison.html", (*server).comparison},
 	{"/function", "", "function.html", (*server).function},

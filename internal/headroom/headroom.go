@@ -1,0 +1,155 @@
+// Package headroom finds the functions of a run for which a better result is known, searches
+// for such results, and writes the files that reproduce one.
+package headroom
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/targets"
+)
+
+// place is a function of an input, or with no name the input itself.
+type place struct{ target, inputHash, name string }
+
+// survey is the work of [Find].
+type survey struct {
+	db       *store.Store
+	run      engine.Run
+	runs     map[int64]engine.Run
+	searched map[place][]store.Known // by runs at maximum effort, the newest first
+	others   map[place][]store.Known
+	used     map[int64]bool // searches
+}
+
+// Find sets some rows of a run against all that the database knows of their inputs. It only reads.
+func Find(ctx context.Context, db *store.Store, results engine.RunResults) (h reports.Headroom, err error) {
+	s := survey{db: db, run: results.Run, runs: map[int64]engine.Run{}, used: map[int64]bool{}}
+	h = reports.Headroom{Run: results.Run, Functions: make([]reports.FunctionHeadroom, len(results.Rows))}
+	if results.State != engine.Finished {
+		h.Notes = append(h.Notes, fmt.Sprintf("The run is %s, so functions may be missing.", results.State))
+	}
+	var open []engine.Row
+	modes := make([]targets.Target, len(results.Rows))
+	for i, row := range results.Rows {
+		if h.Functions[i], modes[i], err = s.assess(ctx, row); err != nil {
+			return h, err
+		}
+		if h.Functions[i].Prospect.Open() && row.InputHash != "" {
+			open = append(open, row)
+		}
+	}
+	if err := s.gather(ctx, open); err != nil {
+		return h, err
+	}
+	for i := range h.Functions {
+		if f := &h.Functions[i]; f.Prospect.Open() {
+			s.readSearches(f, modes[i])
+			if err := s.findBetter(ctx, f); err != nil {
+				return h, err
+			}
+		}
+	}
+	for id := range s.used {
+		h.Searches = append(h.Searches, s.runs[id])
+	}
+	slices.SortFunc(h.Searches, func(a, b engine.Run) int { return cmp.Compare(a.ID, b.ID) })
+	if i := slices.IndexFunc(h.Searches, func(r engine.Run) bool { return !sameLLVM(r, s.run) }); i >= 0 {
+		h.Notes = append(h.Notes, fmt.Sprintf("Run %d searched with another LLVM than this run's, so a gain may be that version's doing.", h.Searches[i].ID))
+	}
+	return h, nil
+}
+
+func (s *survey) gather(ctx context.Context, rows []engine.Row) error {
+	runs, err := s.db.Runs(ctx)
+	if err != nil {
+		return err
+	}
+	var searches, others []int64
+	for _, run := range runs {
+		if s.runs[run.ID] = run.Run; !countsFor(run.Run, s.run) {
+			continue
+		}
+		if isSearch(run.Run) {
+			searches = append(searches, run.ID)
+		} else {
+			others = append(others, run.ID)
+		}
+	}
+	byPlace := func(runs []int64) (map[place][]store.Known, error) {
+		list, err := s.db.KnownResults(ctx, runs, rows)
+		found := map[place][]store.Known{}
+		for _, k := range list {
+			at := place{k.Target, k.InputHash, k.Name}
+			found[at] = append(found[at], k)
+		}
+		return found, err
+	}
+	if s.searched, err = byPlace(searches); err == nil {
+		s.others, err = byPlace(others)
+	}
+	return err
+}
+
+// readSearches says how far a function has been searched.
+func (s *survey) readSearches(f *reports.FunctionHeadroom, mode targets.Target) {
+	for _, k := range slices.Concat(s.searched[place{f.Target, f.InputHash, f.Name}], s.searched[place{f.Target, f.InputHash, ""}]) {
+		f.Searched = true
+		_, judged := k.Values.Get(engine.Occupancy)
+		if k.Status != engine.OK || !judged {
+			if f.Prospect == reports.Unsearched {
+				f.Prospect, f.Failure, s.used[k.Run] = reports.SearchFailed, cmp.Or(k.Reason, "it gave no occupancy"), true
+			}
+			continue
+		}
+		f.Prospect, f.Failure, s.used[k.Run] = reports.NoneFound, "", true
+		if k.Reason != "" && s.run.Depth == engine.Full {
+			f.Failure = k.Reason
+		}
+		// Another version makes other MIR of the same IR, so its bound says nothing of this run.
+		if bound, known := k.Values.Get(engine.VGPRBound); known && (isMIR(f.File) || sameLLVM(s.runs[k.Run], s.run)) {
+			if f.Bound = int(bound); s.run.Depth == engine.Full {
+				bound-- // after the scheduler, llc may still fold a branch's condition away
+			}
+			f.BoundWaves = mode.Occupancy(targets.Usage{VGPRs: int(bound), Workgroup: oneWave})
+			if f.BoundWaves <= figure(f.Values, engine.Occupancy) {
+				f.Prospect = reports.Bounded
+			}
+		}
+		return
+	}
+}
+
+// findBetter prefers, among equals, a search's result, for which there is a schedule to hand over.
+func (s *survey) findBetter(ctx context.Context, f *reports.FunctionHeadroom) error {
+	at := place{f.Target, f.InputHash, f.Name}
+	var best *store.Known
+	for _, k := range slices.Concat(s.searched[at], s.others[at]) {
+		if k.Status == engine.OK && isBetter(k.Values, f.Values) && (best == nil || compare(k.Values, best.Values) > 0) {
+			best = &k
+		}
+	}
+	if best == nil {
+		return nil
+	}
+	f.Prospect, f.Better = reports.Gain, &reports.Better{Row: best.Row, Run: s.runs[best.Run]}
+	if f.Better.File = f.File; !isSearch(f.Better.Run) {
+		return nil
+	}
+	s.used[best.Run] = true
+	listing, err := s.db.Listing(ctx, f.Better.Run, best.Row)
+	if errors.Is(err, store.ErrNotKept) {
+		return nil
+	}
+	f.Better.Choice = listing.Choice
+	if d := listing.Choice.Default; d != nil && !isMIR(f.File) && !s.run.Engine.RoundTrip {
+		f.Better.RoundTrip = *d == outcomeOf(best.Values)
+	}
+	return err
+}

@@ -1,0 +1,129 @@
+package headroom
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/targets"
+)
+
+// oneWave is a workgroup that never limits occupancy.
+var oneWave = targets.Range{Min: 1, Max: 1}
+
+// figure takes what is unknown for 0: llc has not spilled yet at depth sched.
+func figure(v engine.Values, m engine.Metric) int {
+	value, _ := v.Get(m)
+	return int(value)
+}
+
+func outcomeOf(v engine.Values) engine.Outcome {
+	return engine.Outcome{Waves: figure(v, engine.Occupancy), VGPRSpills: figure(v, engine.VGPRSpills), SGPRSpills: figure(v, engine.SGPRSpills)}
+}
+
+// compare is positive if a is the better: in occupancy, or else in spills.
+func compare(a, b engine.Values) int {
+	x, y := outcomeOf(a), outcomeOf(b)
+	return cmp.Or(cmp.Compare(x.Waves, y.Waves), cmp.Compare(y.VGPRSpills, x.VGPRSpills), cmp.Compare(y.SGPRSpills, x.SGPRSpills))
+}
+
+// isNoWorse reports whether a would be no regression from b.
+func isNoWorse(a, b engine.Values) bool {
+	x, y := outcomeOf(a), outcomeOf(b)
+	scratch, known := b.Get(engine.ScratchBytes)
+	return x.Waves >= y.Waves && x.VGPRSpills <= y.VGPRSpills && x.SGPRSpills <= y.SGPRSpills && (!known || figure(a, engine.ScratchBytes) <= int(scratch))
+}
+
+func isBetter(a, b engine.Values) bool { return isNoWorse(a, b) && compare(a, b) > 0 }
+
+// assess says whether a function can gain at all, and returns the mode that it runs in. In
+// doubt, it can.
+func (s *survey) assess(ctx context.Context, row engine.Row) (f reports.FunctionHeadroom, mode targets.Target, err error) {
+	f = reports.FunctionHeadroom{Row: row, Prospect: reports.Unsearched}
+	mode, unknown := targets.Lookup(row.Target)
+	now := outcomeOf(row.Values)
+	switch _, counted := row.Values.Get(engine.VGPRs); {
+	case row.Status != engine.OK:
+		f.Prospect = reports.Unmeasured
+		return f, mode, nil
+	case now.Waves == 0 || unknown != nil:
+		f.Prospect = reports.NoOccupancy
+		return f, mode, nil
+	case !counted:
+		return f, mode, nil
+	}
+	u := targets.Usage{VGPRs: figure(row.Values, engine.VGPRs), AGPRs: figure(row.Values, engine.AGPRs), SGPRs: figure(row.Values, engine.SGPRs), Workgroup: oneWave}
+	for _, lanes := range []int{mode.Wave(), 32, 64} {
+		if other, err := mode.WithWave(lanes); err == nil && other.Occupancy(u) <= now.Waves {
+			mode, f.Limits = other, other.Limits(u)
+			break
+		}
+	}
+	if len(f.Limits) > 0 {
+		kept, err := s.db.Listing(ctx, s.run, row)
+		if err == nil {
+			mode, f.Limits = s.exactLimits(kept.Listing, mode, u, now.Waves)
+		} else if !errors.Is(err, store.ErrNotKept) {
+			return f, mode, err
+		}
+	}
+	if len(f.Limits) == 0 && now.VGPRSpills+now.SGPRSpills == 0 {
+		f.Prospect = reports.AtLimit
+	}
+	return f, mode, nil
+}
+
+// exactLimits returns none if LDS or an attribute would hold the function back anyway.
+func (s *survey) exactLimits(listing engine.Listing, mode targets.Target, u targets.Usage, waves int) (targets.Target, []targets.Limit) {
+	if usual, err := targets.Lookup(mode.Name()); err == nil {
+		if exact, err := usual.WithFeatures(listing.Features); err == nil {
+			mode = exact
+		}
+	}
+	most := mode.KernelOccupancy(listing.Attributes, 0, 0, 0)
+	if s.run.Depth == engine.Sched {
+		most = mode.Budget(listing.Attributes).Waves.Max
+	}
+	if waves >= most {
+		return mode, nil
+	}
+	return mode, mode.Limits(u)
+}
+
+var (
+	maxEffort   = regexp.MustCompile(`(?i)\s--?effort[= ]+['"]?max\b`)
+	machineFlag = regexp.MustCompile(`-(mattr|mtriple)[= ]+['"]?([-+\w,.]+)`)
+	mirPath     = regexp.MustCompile(`(?i)\.mir(\.gz|\.zst)?$`)
+)
+
+func isMIR(path string) bool { return mirPath.MatchString(path) }
+
+func isSearch(run engine.Run) bool {
+	return run.Engine.RoundTrip && maxEffort.MatchString(run.Engine.Command)
+}
+
+// machineFlags are those of a run's flags that change the machine, such as its wave size.
+func machineFlags(run engine.Run) (flags []string) {
+	for _, match := range machineFlag.FindAllStringSubmatch(run.Engine.Command, -1) {
+		flags = append(flags, "-"+match[1]+"="+match[2])
+	}
+	return flags
+}
+
+// countsFor reports whether the results of other count as known for run. Imported ones do not,
+// since nobody could reproduce them.
+func countsFor(other, run engine.Run) bool {
+	return other.State == engine.Finished && (other.PR == 0 || other.ID == run.ID) && other.Engine.Command != "" &&
+		other.Depth == run.Depth && other.Retarget == run.Retarget && slices.Equal(machineFlags(other), machineFlags(run))
+}
+
+// llvmOf is a version such as "LLVM 22.1.8".
+func llvmOf(e engine.Identity) string { return strings.TrimPrefix(e.Version, "native with ") }
+
+func sameLLVM(a, b engine.Run) bool { return llvmOf(a.Engine) == llvmOf(b.Engine) }

@@ -1,0 +1,114 @@
+package headroom
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/llc"
+	"github.com/occubench/occubench/engine/native"
+	"github.com/occubench/occubench/engine/verify"
+	"github.com/occubench/occubench/internal/explain"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/targets"
+)
+
+// Prove writes what reproduces a function's gain to dir, and sets its proof. It searches again, since
+// only figures are stored, and hands a schedule over only if that gives the figures promised.
+// Failing that, it writes the commands of the two runs. It returns what the user should know.
+func (s Searcher) Prove(ctx context.Context, run engine.Run, f *reports.FunctionHeadroom, dir string) (notes []string, err error) {
+	if dir = filepath.Clean(dir); strings.HasPrefix(dir, "-") {
+		dir = "./" + dir
+	}
+	if f.Better.Run.Engine.RoundTrip {
+		opts := s.Config.Options
+		opts.Depth, opts.Retarget = run.Depth, run.Retarget
+		if opts.Target, err = targets.Lookup(f.Target); err != nil {
+			return nil, err
+		}
+		best, result, err := s.findAgain(ctx, *f, opts)
+		if err != nil {
+			return nil, err
+		}
+		if result != nil {
+			return writeSchedule(f, best, *result, opts, dir)
+		}
+		notes = append(notes, fmt.Sprintf("This build of bench and its llc do not find the schedule of run %d again, so there is no MIR; --llc names another llc.", f.Better.Run.ID))
+	}
+	e := reports.Explanation{Target: f.Target, File: f.File, Function: f.Name, Base: reports.ExplainedSide{Run: run}, Head: reports.ExplainedSide{Run: f.Better.Run}}
+	if err := explain.WriteReproducer(ctx, s.DB, &e, explain.Pair{Base: f.Row, Head: f.Better.Row}, dir); err != nil {
+		return nil, err
+	}
+	f.Proof = &reports.Proof{Script: e.Reproducer.Script, Command: e.Reproducer.Head}
+	return append(append(notes, fmt.Sprintf("The command is that of run %d, and has not been run now.", f.Better.Run.ID)), e.Notes...), nil
+}
+
+// findAgain tries the function alone, and then its whole file. The result is nil if neither is good enough.
+func (s Searcher) findAgain(ctx context.Context, f reports.FunctionHeadroom, opts engine.Options) (best native.Best, _ *engine.Function, err error) {
+	in := engine.Input{Name: f.File, Format: engine.IR} // bitcode is known by its content
+	if isMIR(f.File) {
+		in.Format = engine.MIR
+	}
+	if in.Content, err = s.DB.Input(ctx, f.InputHash); err != nil {
+		return best, nil, err
+	}
+	e, err := s.open(ctx, f.Better.Run)
+	if err != nil {
+		return best, nil, err
+	}
+	for _, only := range []string{f.Name, ""} {
+		best, err = e.Search(ctx, in, opts, only, nil)
+		for _, result := range best.Functions {
+			if err == nil && result.Name == f.Name && result.Status == engine.OK && isNoWorse(result.Values, f.Better.Values) {
+				return best, &result, nil
+			}
+		}
+	}
+	return best, nil, err
+}
+
+func writeSchedule(f *reports.FunctionHeadroom, best native.Best, result engine.Function, opts engine.Options, dir string) (notes []string, err error) {
+	finish := func(dir string) string {
+		return "bench pressure " + dir + "/best.mir --target " + explain.Quote(f.Target)
+	}
+	if best.Finish != "" {
+		words, _, err := llc.ByHand(best.Finish, engine.Input{Format: engine.MIR, Content: best.MIR}, opts)
+		if err != nil {
+			return nil, err
+		}
+		finish = func(dir string) string {
+			return fmt.Sprintf("%s %s/best.mir -o %[2]s/best.s", explain.Quote(words...), dir)
+		}
+	}
+	check := func(dir string) string {
+		return fmt.Sprintf("bench verify %s/input.mir %[1]s/best.mir --target %s", dir, explain.Quote(f.Target))
+	}
+	f.Proof = &reports.Proof{Script: dir + "/reproduce.sh", MIR: new(dir + "/best.mir"), Command: finish(explain.Quote(dir))}
+	script := "#!/bin/sh\n" + explain.Comment("%s in %s, for %s", f.Name, f.File, f.Target) +
+		explain.Comment("It had %s", explain.Figures(f.Function)) + explain.Comment("This gives %s", explain.Figures(result)) + "set -e\ndir=$(dirname -- \"$0\")\n"
+
+	proofs, err := verify.Files(verify.Source{Text: string(best.Input)}, verify.Source{Text: string(best.MIR)}, opts.Target)
+	switch {
+	case best.Unscheduled:
+		notes = append(notes, "best.mir is the input, and the command has llc schedule it.")
+	case err == nil && !slices.ContainsFunc(proofs, func(r verify.Result) bool { return r.Fault != nil }):
+		f.Proof.Verify, script = new(check(explain.Quote(dir))), script+check(`"$dir"`)+"\n"
+	case figure(result.Values, engine.LLVMSchedule) == 1:
+		notes = append(notes, "The schedule is LLVM's own, which is exempt from bench verify.")
+	default:
+		notes = append(notes, "The function's schedule is verified. Others in best.mir are LLVM's own, as comments there say, and bench verify does not prove them.")
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	for name, content := range map[string][]byte{"input.mir": best.Input, "best.mir": best.MIR} {
+		if err := os.WriteFile(filepath.Join(dir, name), content, 0o666); err != nil {
+			return nil, err
+		}
+	}
+	return notes, os.WriteFile(f.Proof.Script, []byte(script+finish(`"$dir"`)+"\n"), 0o777)
+}

@@ -1,0 +1,166 @@
+package headroom
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/llc"
+	"github.com/occubench/occubench/engine/native"
+	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/runner"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
+)
+
+// Searcher runs the native engine at maximum effort on stored inputs.
+type Searcher struct {
+	DB *store.Store
+	// LLC is the user's choice, or empty for an installed one of the run's version, or else the
+	// newest. A command that the database holds is never run.
+	LLC    string
+	Config runner.Config // its jobs, limits and progress
+}
+
+func (s Searcher) open(ctx context.Context, like engine.Run) (*native.Engine, error) {
+	command := s.LLC
+	if command == "" {
+		for e := range llc.Installed(ctx, s.Config.Options.Timeout, "") {
+			same := e.Identity().Version == llvmOf(like.Engine)
+			if same || command == "" {
+				command = strings.Join(append([]string{e.Identity().Command}, machineFlags(like)...), " ")
+			}
+			if same {
+				break
+			}
+		}
+	} else if given := machineFlags(engine.Run{Engine: engine.Identity{Command: command}}); len(given) == 0 {
+		command = strings.Join(append([]string{command}, machineFlags(like)...), " ")
+	} else if !slices.Equal(given, machineFlags(like)) {
+		return nil, fmt.Errorf("--llc has %s, and run %d has not; leave that out", strings.Join(given, " "), like.ID)
+	}
+	words := []string{"native", "--effort=max"}
+	if like.Depth == engine.Sched {
+		words = append(words, "--passes=schedule,remat") // spilling would lower the pressure too
+	}
+	if command != "" {
+		words = append(words, "--llc="+command)
+	} else if like.Depth == engine.Full {
+		return nil, errors.New("searching needs an llc; install llc-22, name one with --llc, or give --search none")
+	}
+	return native.Open(ctx, shellquote.Join(words...), s.Config.Options.Timeout)
+}
+
+// Search stores a run for each target, over the files with a function that has not been searched,
+// or with again set, with any that could gain. Then it finds the headroom anew.
+func (s Searcher) Search(ctx context.Context, results engine.RunResults, h reports.Headroom, again bool) (_ reports.Headroom, err error) {
+	wanted := map[string]map[string]string{} // input hashes, by target and path
+	var targets []string
+	for _, f := range h.Functions {
+		if !f.Prospect.Open() || f.Searched && !again {
+			continue
+		}
+		if wanted[f.Target] == nil {
+			wanted[f.Target], targets = map[string]string{}, append(targets, f.Target)
+		}
+		wanted[f.Target][f.File] = f.InputHash
+	}
+	if len(targets) == 0 {
+		return h, nil
+	}
+	var notes []string
+	for _, target := range targets {
+		lost, err := s.searchTarget(ctx, h.Run, target, wanted[target])
+		if err != nil {
+			return h, err
+		}
+		if lost > 0 {
+			notes = append(notes, fmt.Sprintf("For %s, the database lacks the input of %d of the %d files to search, since the run was imported or pruned; bench run --no-cache stores it.",
+				target, lost, len(wanted[target])))
+		}
+	}
+	h, err = Find(ctx, s.DB, results)
+	h.Notes = append(h.Notes, notes...)
+	return h, err
+}
+
+func (s Searcher) searchTarget(ctx context.Context, run engine.Run, target string, hashes map[string]string) (lost int, err error) {
+	dir, err := os.MkdirTemp("", "bench-headroom-")
+	if err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(dir)
+	root, err := os.OpenRoot(dir) // the paths are from the database
+	if err != nil {
+		return 0, err
+	}
+	defer root.Close()
+	for file, hash := range hashes {
+		content, err := s.DB.Input(ctx, hash)
+		if errors.Is(err, store.ErrNotKept) {
+			lost++
+			continue
+		}
+		if err == nil {
+			err = restore(root, file, content)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	if lost == len(hashes) {
+		return lost, nil
+	}
+	files, err := corpus.Open(dir, nil)
+	if err != nil {
+		return 0, err
+	}
+	e, err := s.open(ctx, run)
+	if err != nil {
+		return 0, err
+	}
+	config := s.Config
+	config.Run = engine.Run{
+		Name: fmt.Sprint("headroom-", run.ID), Corpus: run.Corpus, CorpusPath: run.CorpusPath, Depth: run.Depth, Targets: []string{target}, Retarget: run.Retarget,
+	}
+	config.Options.Remats, config.Options.Listings = true, true
+	fmt.Fprintln(cmp.Or(config.Progress, io.Discard), reports.Printable(fmt.Sprintf(
+		"Searching %d of the run's files for %s with %s; the results are kept, and --search none skips this", len(files.Files), target, e.Identity().Command)))
+	if _, err = runner.Run(ctx, s.DB, e, files, config); errors.Is(err, runner.ErrNothingMeasured) {
+		err = nil // each function says why
+	}
+	return lost, err
+}
+
+// restore writes an input under its path in the corpus, compressed as that says.
+func restore(root *os.Root, file string, content []byte) (err error) {
+	var packed bytes.Buffer
+	var packer io.WriteCloser
+	switch strings.ToLower(path.Ext(file)) {
+	case ".gz":
+		packer, err = gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	case ".zst":
+		packer, err = zstd.NewWriter(&packed, zstd.WithEncoderLevel(zstd.SpeedFastest))
+	}
+	if err != nil {
+		return err
+	}
+	if packer != nil {
+		_, err = packer.Write(content)
+		err = cmp.Or(err, packer.Close())
+		content = packed.Bytes()
+	}
+	return cmp.Or(err, root.MkdirAll(path.Dir(file), 0o700), root.WriteFile(file, content, 0o600))
+}
