@@ -174,6 +174,9 @@ func (h Headroom) Accounting() (lines []string) {
 	if n := len(slices.DeleteFunc(slices.Clone(h.Functions), func(f FunctionHeadroom) bool { return f.Prospect != Gain || f.Searched })); n > 0 {
 		lines = append(lines, fmt.Sprintf("%d of the gains are known from other runs only, and a search might find more.", n))
 	}
+	if slices.ContainsFunc(h.Functions, func(f FunctionHeadroom) bool { return f.Prospect != SearchFailed && f.Failure != "" }) {
+		lines = append(lines, "The search has warnings on some functions, and may have missed gains there; they are in the CSV's reason.")
+	}
 	for _, run := range h.Searches {
 		lines = append(lines, fmt.Sprintf("Searched by run %d: %s (%s).", run.ID, run.Engine.Command, run.Engine.Version))
 	}

@@ -11,21 +11,18 @@ import (
 )
 
 type headroomPage struct {
-	Headroom headroomData `json:"headroom"`
-	Pager    pager        `json:"-"`
-
-	Here                           address                    `json:"-"`
-	Rows                           []reports.FunctionHeadroom `json:"-"`
-	Metrics                        []engine.Metric            `json:"-"`
-	ProspectChoices, TargetChoices []choice                   `json:"-"`
-	NeedsSearch                    bool                       `json:"-"`
+	Headroom                       reports.Headroom
+	Pager                          pager
+	Here                           address
+	Rows                           []reports.FunctionHeadroom
+	Metrics                        []engine.Metric
+	ProspectChoices, TargetChoices []choice
+	NeedsSearch                    bool
 }
 
-// headroomData is encoded as by bench headroom.
-type headroomData struct{ reports.Headroom }
-
-func (h headroomData) MarshalJSON() ([]byte, error) {
-	return printed(func(w io.Writer) error { return reports.WriteHeadroom(w, reports.JSON, h.Headroom) })
+// MarshalJSON gives what bench headroom prints, for every page and prospect.
+func (p headroomPage) MarshalJSON() ([]byte, error) {
+	return printed(func(w io.Writer) error { return reports.WriteHeadroom(w, reports.JSON, p.Headroom) })
 }
 
 func (p headroomPage) Title() string { return "Headroom of run " + id(p.Headroom.Run.ID) }
@@ -51,7 +48,7 @@ func (s *server) headroom(r *request) (content, error) {
 	prospect := r.oneOf("prospect", prospects...)
 	rows := slices.DeleteFunc(h.Listed(), func(f reports.FunctionHeadroom) bool { return string(f.Prospect) != prospect })
 	p := headroomPage{
-		Headroom: headroomData{h}, Pager: r.pager(len(rows)), Here: r.address, NeedsSearch: h.Count(reports.Unsearched) > 0,
+		Headroom: h, Pager: r.pager(len(rows)), Here: r.address, NeedsSearch: h.Count(reports.Unsearched) > 0,
 		Metrics:         []engine.Metric{engine.Occupancy, engine.VGPRs, engine.VGPRSpills, engine.SGPRSpills, engine.EstCycles},
 		ProspectChoices: r.counted("prospect", prospect, prospects, counts), TargetChoices: r.targetChoices(run.Targets),
 	}

@@ -1,0 +1,93 @@
+package headroom
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/reports"
+)
+
+func TestMain(m *testing.M) { os.Exit(testdb.Run(m)) }
+
+type numbers map[engine.Metric]int64
+
+// row is a function on gfx906, alone in an input that is named after it.
+func row(name string, waves, vgprs int64, more numbers) engine.Row {
+	r := engine.Row{Target: "gfx906", File: name + ".ll", InputHash: name, Function: engine.Function{Name: name, Status: engine.OK}}
+	for _, set := range []numbers{{engine.Occupancy: waves, engine.VGPRs: vgprs, engine.VGPRSpills: 0, engine.SGPRSpills: 0}, more} {
+		for m, value := range set {
+			r.Values.Set(m, value)
+		}
+	}
+	return r
+}
+
+func TestFind(t *testing.T) {
+	db, _ := testdb.Open(t)
+	add := func(command string, edit func(*engine.Run), rows ...engine.Row) engine.RunResults {
+		run := engine.Run{Corpus: "c", Depth: engine.Full, Targets: []string{"gfx906"}, Engine: engine.Identity{Command: command, Version: "LLVM 22.1.8"}}
+		if run.Engine.RoundTrip = strings.HasPrefix(command, "native"); edit != nil {
+			edit(&run)
+		}
+		slices.SortFunc(rows, func(a, b engine.Row) int { return strings.Compare(a.File, b.File) })
+		stored, err := db.Import(t.Context(), engine.RunResults{Run: run, Rows: rows})
+		if err != nil {
+			t.Fatal(err)
+		}
+		results, err := db.Results(t.Context(), stored)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return results
+	}
+	want := map[string]reports.Prospect{
+		"far": reports.Gain, "near": reports.Gain, "spills": reports.Gain, "traded": reports.Unsearched, "foreign": reports.Unsearched,
+		"bounded": reports.Bounded, "marginal": reports.NoneFound, "broken": reports.SearchFailed, "lds": reports.AtLimit,
+	}
+	base := add("llc-22", nil, row("far", 3, 70, nil), row("near", 3, 70, nil), row("traded", 3, 70, nil), row("foreign", 3, 70, nil),
+		row("bounded", 3, 70, nil), row("marginal", 3, 70, nil), row("broken", 3, 70, nil), row("lds", 2, 20, nil), row("spills", 4, 64, numbers{engine.VGPRSpills: 9}))
+
+	moved, edited, broken := row("near", 4, 60, nil), row("foreign", 8, 30, nil), engine.Row{Target: "gfx906", File: "broken.ll", InputHash: "broken"}
+	moved.File, edited.InputHash, broken.Status, broken.Reason = "elsewhere.ll", "other", engine.Crashed, "it crashed"
+	add("llc-19", nil, moved, edited, row("traded", 8, 30, numbers{engine.VGPRSpills: 1}), row("far", 4, 60, nil))
+	add("native --effort max", nil, row("far", 6, 40, numbers{engine.LLVMSchedule: 0}), row("spills", 4, 64, numbers{engine.LLVMSchedule: 1}), broken,
+		row("bounded", 3, 70, numbers{engine.VGPRBound: 68}), row("marginal", 3, 70, numbers{engine.VGPRBound: 65}))
+	tempting := row("foreign", 8, 30, nil)
+	add("llc-22", func(r *engine.Run) { r.PR = 7 }, tempting)
+	add("llc-22", func(r *engine.Run) { r.Depth = engine.Sched }, tempting)
+	add("llc-22", func(r *engine.Run) { r.Retarget = true }, tempting)
+	add("llc-22 -mattr=+cumode", nil, tempting)
+	add("", nil, tempting)
+
+	h, err := Find(t.Context(), db, base)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range h.Functions {
+		if f.Prospect != want[f.Name] {
+			t.Errorf("%s is %s, want %s", f.Name, f.Prospect, want[f.Name])
+		}
+	}
+	var gains []string
+	for _, f := range h.Listed()[:3] {
+		gains = append(gains, f.Name+" "+f.Change(engine.Occupancy)+" "+f.Better.Source())
+	}
+	if want := []string{"far 3 -> 6 ours", "near 3 -> 4 run 2: llc-19", "spills 4 LLVM itself"}; !slices.Equal(gains, want) {
+		t.Errorf("the gains are %q, want %q", gains, want)
+	}
+}
+
+func TestRestoreStaysInItsFolder(t *testing.T) {
+	root, err := os.OpenRoot(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer root.Close()
+	if restore(root, "../a.ll", nil) == nil || restore(root, "a/b.ll.zst", []byte("x")) != nil {
+		t.Error("a path that leaves the folder was written, or one inside it was not")
+	}
+}
