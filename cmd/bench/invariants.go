@@ -16,6 +16,7 @@ import (
 	"github.com/occubench/occubench/internal/checker"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/internal/runner"
 	"github.com/occubench/occubench/reports"
 )
@@ -64,8 +65,11 @@ func (a *app) addViolations(ctx context.Context, r *reports.Report, v invariants
 		})
 		if checked = true; err != nil {
 			r.Problem = errors.Join(r.Problem, fmt.Errorf("checking %s: %w", p.Run.Corpus, err))
-		} else {
-			r.AddCheck(result)
+			continue
+		}
+		if r.AddCheck(result); len(result.Violations) > 0 {
+			p.Run.Retarget = p.Options.Retarget
+			r.Reproduce = append(r.Reproduce, review.CheckCommand(p.Run, result))
 		}
 	}
 	if !checked {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/occubench/occubench/internal/sample"
 	"github.com/occubench/occubench/internal/testenv"
 	"github.com/occubench/occubench/internal/testenv/testgit"
+	"github.com/occubench/occubench/store"
 )
 
 // expectExit runs a command in this process, and returns both of its outputs.
@@ -107,6 +109,52 @@ engines.llvm = { command = "./llc", repo = "." }
 
 	expectExit(t, exitFine, "accept", "pr-7", "--revoke")
 	expectExit(t, exitFinding, "compare", "pr-7")
+}
+
+func TestPullRequestUnderItsRole(t *testing.T) {
+	server, _ := inActions(t)
+	home, kernels := t.TempDir(), t.TempDir()
+	keeper, err := store.Open(t.Context(), store.Config{Home: home})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer keeper.Close()
+	if err := sample.Write(kernels); err != nil {
+		t.Fatal(err)
+	}
+	logIn := func(role string) {
+		t.Setenv("BENCH_DB", fmt.Sprintf("host='%s/postgres' port=5432 dbname=postgres user=%s", home, role))
+	}
+	logIn("bench")
+	if out, err := exec.Command("bench", "db", "psql", "-Xc", "CREATE ROLE ci LOGIN").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	expectExit(t, exitFine, "db", "grant", "--pull-request", "ci")
+
+	repo := testgit.New(t)
+	t.Chdir(repo.Path())
+	repo.Write("bench.toml", fmt.Sprintf(`targets = ["gfx906"]
+timing = false
+corpora.kernels = { path = %q, include = ["fft.ll"] }
+engines.old = { command = %q, series = "llvm", repo = "." }
+engines.new = { command = %q, series = "llvm", repo = "." }
+`, kernels, testenv.LLC(t, 19), testenv.LLC(t, 22)))
+	repo.Save("The base")
+	expectExit(t, exitFine, "run", "--engine", "old")
+	repo.Git("checkout", "--quiet", "-b", "patch")
+	repo.Save("The change")
+
+	logIn("ci")
+	expectExit(t, exitFinding, "pr", "--engine", "new", "--check", "determinism", "--check-base", "old")
+	expectComment(t, server, "fft_radix8", "```diff")
+	expectExit(t, exitError, "accept", "pr-7", "--reason", "my own")
+	expectExit(t, exitFinding, "comment", "pr-7")
+	logIn("bench")
+	expectExit(t, exitFine, "accept", "pr-7", "--reason", "worth a wave")
+	logIn("ci")
+	expectExit(t, exitError, "accept", "pr-7", "--revoke")
+	expectExit(t, exitFine, "comment", "pr-7")
+	expectComment(t, server, "worth a wave")
 }
 
 func TestCommentUnderStrain(t *testing.T) {

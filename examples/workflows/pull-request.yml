@@ -40,4 +40,6 @@ jobs:
         if: ${{ !cancelled() }}
         with:
           name: occupancy
-          path: occupancy.html
+          path: |
+            occupancy.html
+            bench-reproducers

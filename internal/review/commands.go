@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/reports"
 )
 
 func (p Pair) refs() string { return fmt.Sprintf("id:%d id:%d", p.Base.ID, p.Head.ID) }
@@ -27,7 +29,11 @@ func (s selection) filters() (flags string) {
 }
 
 func explainCommand(p Pair, row engine.Row) string {
-	return "bench explain " + p.refs() + " " + shellquote.Join(row.File+":"+row.Name, "--target", row.Target, "-o", "reproducer")
+	name := row.Name
+	if reports.Printable(name) != name { // a report would not show it as it is
+		name = reports.ShortFunction(name)
+	}
+	return "bench explain " + p.refs() + " " + shellquote.Join(row.File+":"+name, "--target", row.Target, "-o", "reproducer")
 }
 
 // reproduce returns commands that give the same comparison. Only for imported runs do they
@@ -65,6 +71,38 @@ func reproduce(s selection) []string {
 	return append(lines, "bench compare base head")
 }
 
+// CheckCommand returns the command that finds the violations again, and writes their reproducers.
+func CheckCommand(run engine.Run, result engine.CheckResult) string {
+	const mostFiles = 10
+	var rules, targets, files []string
+	for _, v := range result.Violations {
+		rules, targets, files = append(rules, v.Rule), append(targets, v.Target), append(files, globSyntax.ReplaceAllString(v.File, `\$0`))
+	}
+	distinct := func(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
+	args := []string{corpusPath(run), "--engine", result.Engine.Command, "--base", result.Base.Command,
+		"--target", strings.Join(distinct(targets), ","), "--rule", strings.Join(distinct(rules), ",")}
+	if run.Retarget {
+		args = append(args, "--retarget")
+	}
+	if files = distinct(files); len(files) > mostFiles {
+		files = run.Include
+	}
+	for _, glob := range files {
+		args = append(args, "--include", glob)
+	}
+	return "bench check " + shellquote.Join(args...)
+}
+
+var globSyntax = regexp.MustCompile(`[][*?{}\\]`)
+
+func corpusPath(run engine.Run) string {
+	path := cmp.Or(run.CorpusPath, run.Corpus)
+	if strings.HasPrefix(path, "-") {
+		return "./" + path
+	}
+	return path
+}
+
 // localCommand prefers the head's way to name the same engine: the base's may lie in the nightly's work tree.
 func localCommand(run, head engine.Run) string {
 	if run.Series == head.Series && (config.Engine{Command: head.Engine.Command}).Made(run) {
@@ -85,10 +123,7 @@ func describeBuild(run engine.Run) string {
 
 // measuring returns the arguments that measure head's files as run did.
 func measuring(head, run engine.Run, engines ...string) []string {
-	path := cmp.Or(head.CorpusPath, head.Corpus)
-	if strings.HasPrefix(path, "-") {
-		path = "./" + path
-	}
+	path := corpusPath(head)
 	// The depth is always given, since bench.toml may have another.
 	args := slices.Concat([]string{path}, engines, []string{"--target", strings.Join(head.Targets, ","), "--depth", string(run.Depth)})
 	if head.Corpus != filepath.Base(path) || len(head.Corpora) > 0 {
