@@ -27,11 +27,24 @@ func (s *Store) Unannounced(ctx context.Context, series, prefix string) ([]engin
 	return runs, nil
 }
 
-// Announce records that what these runs found has been passed on.
-func (s *Store) Announce(ctx context.Context, runs []engine.Run) error {
-	ids := mapped(runs, func(r engine.Run) int64 { return r.ID })
-	if _, err := s.pool.Exec(ctx, `INSERT INTO announced (run_id) SELECT unnest($1::integer[]) ON CONFLICT DO NOTHING`, ids); err != nil {
+// Announce records that what a run found has been passed on: against a run of the release too, unless that is 0.
+func (s *Store) Announce(ctx context.Context, run, release int64) error {
+	_, err := s.pool.Exec(ctx, `
+		INSERT INTO announced (run_id, release_run) VALUES ($1, nullif($2::integer, 0))
+		ON CONFLICT (run_id) DO UPDATE SET release_run = coalesce(excluded.release_run, announced.release_run)`, run, release)
+	if err != nil {
 		return fmt.Errorf("recording a night as announced: %w", err)
 	}
 	return nil
+}
+
+// AnnouncedDrift returns the newest run of a line that measured anything and was announced
+// against a release, and that release's run. Both are zero if there is none.
+func (s *Store) AnnouncedDrift(ctx context.Context, line engine.Line) (release, head engine.Run, err error) {
+	head, err = s.firstRun(ctx, `series = $1 AND corpus = $2 AND depth = $3 AND ok > 0
+		AND id IN (SELECT run_id FROM announced WHERE release_run IS NOT NULL) ORDER BY id DESC`, lineArguments(line)...)
+	if err == nil {
+		release, err = s.firstRun(ctx, `id = (SELECT release_run FROM announced WHERE run_id = $1)`, head.ID)
+	}
+	return release, head, err
 }

@@ -114,9 +114,10 @@ func unreferred(table, references string) string {
 	return table + ` WHERE NOT EXISTS (SELECT FROM (` + references + `) AS used (id) WHERE used.id = ` + table + `.id) RETURNING id`
 }
 
-// referredRuns is those that an acceptance or a regression names.
+// referredRuns is those that an acceptance or a regression names, and the releases that nights were held against.
 const referredRuns = `
 	SELECT DISTINCT unnest(ARRAY[base_run, head_run, coalesce(lapsed_run, 0)]) FROM acceptances
+	UNION SELECT release_run FROM announced WHERE release_run IS NOT NULL
 	UNION SELECT unnest(ARRAY[base_run, opened_run, coalesce(ended_run, 0)])
 	FROM (SELECT DISTINCT base_run, opened_run, ended_run FROM history_regressions) r`
 

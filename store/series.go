@@ -10,7 +10,8 @@ import (
 )
 
 // inHistory is true of a row of runs that has a place in its line.
-const inHistory = `series IS NOT NULL AND pr IS NULL AND NOT dirty AND (state = 'finished' OR state = 'failed' AND unbuilt)`
+const inHistory = `series IS NOT NULL AND pr IS NULL AND NOT dirty AND (state = 'finished' OR state = 'failed' AND unbuilt)
+	AND runs.id NOT IN (SELECT run_id FROM stranded_runs)`
 
 // These take lineArguments.
 const (
@@ -36,6 +37,17 @@ func (s *Store) Lines(ctx context.Context) ([]engine.Line, error) {
 		return nil, fmt.Errorf("listing series: %w", err)
 	}
 	return lines, nil
+}
+
+// Strand takes some runs out of their lines and puts others back. It returns how many were not out before.
+func (s *Store) Strand(ctx context.Context, out, back []int64) (int64, error) {
+	tag, err := s.pool.Exec(ctx, `
+		WITH returned AS (DELETE FROM stranded_runs WHERE run_id = ANY ($2::integer[]))
+		INSERT INTO stranded_runs SELECT id FROM runs WHERE id = ANY ($1::integer[]) ON CONFLICT DO NOTHING`, out, back)
+	if err != nil {
+		return 0, fmt.Errorf("recording which runs are on the branch: %w", err)
+	}
+	return tag.RowsAffected(), nil
 }
 
 // FoundRuns returns the runs that the line has now, in no order.

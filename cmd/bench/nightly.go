@@ -54,7 +54,7 @@ Exit status: 0 fine, 1 a regression against either, 2 no verdict, as when the co
 	flags := cmd.Flags()
 	flags.StringVar(&f.engine, "engine", "", "the engine's `NAME` in bench.toml, if it has several")
 	flags.StringVar(&f.Revision, "revision", "", "measure this `COMMIT` instead of the newest")
-	flags.BoolVar(&f.Force, "force", false, "measure the commit even if that has been done, as after a change to the corpus")
+	flags.BoolVar(&f.Force, "force", false, "measure the commit and the release even if that has been done, as after a change to the corpus or the build")
 	flags.StringVar(&f.Reports, "reports", "", "the `DIR` for reports (default as in bench.toml, else reports under $BENCH_HOME)")
 	f.measurement.addFlags(cmd)
 	addWorkerFlags(cmd, &f.measurement.Config)
@@ -105,6 +105,10 @@ func (a *app) printNight(outcome nightly.Outcome, err error) error {
 		if r.Problem == nil {
 			err = errors.Join(err, r.Err())
 		}
+	}
+	if !regressed && outcome.Opened > 0 {
+		a.note("Regressions that opened tonight, though no report shows them: %d; see bench regressions", outcome.Opened)
+		regressed = true
 	}
 	if err == nil && regressed {
 		return errFinding

@@ -36,6 +36,7 @@ type bisection struct {
 	metric   engine.Metric // unless Config.Metric is the status
 	commits  []string      // from the base's to the head's
 	readings map[int]reading
+	retrying bool
 	result   reports.Bisection
 }
 
@@ -44,6 +45,7 @@ type reading struct {
 	run      int64
 	value    string // empty if it is not usable
 	obstacle string
+	recalled bool // it did not build some other time
 }
 
 // Run follows first parents from the base's commit to the head's.
@@ -71,17 +73,23 @@ func Run(ctx context.Context, db *store.Store, c Config) (reports.Bisection, err
 	if err := cmp.Or(b.confirm(ctx, 0, b.result.Base), b.confirm(ctx, last, b.result.Head)); err != nil {
 		return reports.Bisection{}, err
 	}
-	steps, err := search{
+	s := search{
 		firstOnly: c.FirstOnly,
 		known: func(i int) (string, bool, bool) {
 			r, found := b.readings[i]
-			return r.value, r.value != "", found
+			return r.value, r.value != "", found && !(b.retrying && r.recalled)
 		},
 		try: func(i int) (bool, error) {
 			err := b.measure(ctx, i)
 			return b.readings[i].value != "", err
 		},
-	}.between(0, last)
+	}
+	steps, err := s.between(0, last)
+	if err == nil {
+		// The machine may have been at fault, so a stored failure to build is not enough to make a suspect.
+		b.retrying = true
+		steps, err = s.between(0, last)
+	}
 	if err != nil {
 		return reports.Bisection{}, err
 	}
@@ -176,7 +184,7 @@ func (b *bisection) listCommits(ctx context.Context) error {
 
 // confirm makes sure that the engine as bench.toml has it gives what a run says, unless that engine made the run.
 func (b *bisection) confirm(ctx context.Context, i int, want string) error {
-	if _, found := b.readings[i]; !found {
+	if b.readings[i].value == "" {
 		if err := b.measure(ctx, i); err != nil {
 			return err
 		}

@@ -54,7 +54,7 @@ func (b *bisection) recall(ctx context.Context) error {
 			continue
 		}
 		if run.Unbuilt {
-			b.readings[i] = reading{run: run.ID, obstacle: unbuilt}
+			b.readings[i] = reading{run: run.ID, obstacle: unbuilt, recalled: true}
 		} else if run.State == engine.Finished {
 			row, err := b.rowOf(ctx, run.Run, file)
 			if err != nil {
@@ -101,8 +101,10 @@ func (b *bisection) measure(ctx context.Context, i int) error {
 	built, err := b.shop.Build(ctx, b.commits[i], b.Options.Timeout)
 	if failure, ok := errors.AsType[*workshop.BuildError](err); ok {
 		fmt.Fprintf(b.Progress, "Stepping over it: %v\n", failure)
-		run.Engine.Command = b.Engine.Command
-		run, err = b.db.Unbuilt(ctx, run, failure.Cause)
+		run.Engine.Command, run.ID, err = b.Engine.Command, b.readings[i].run, nil
+		if !b.readings[i].recalled {
+			run, err = b.db.Unbuilt(ctx, run, failure.Cause)
+		}
 		b.readings[i] = reading{run: run.ID, obstacle: unbuilt}
 		return err
 	} else if err != nil {

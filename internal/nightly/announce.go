@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/review"
 )
 
@@ -61,71 +60,132 @@ func keyOf(corpus string, a engine.Acceptance) lossKey {
 	return lossKey{corpus, a.Target, a.File, a.Function, a.Metric}
 }
 
-// announce calls the webhook for those of the runs that it has not been called for.
+func keyOfRegression(corpus string, r engine.Regression) lossKey {
+	return lossKey{corpus, r.Target, r.File, r.Function, r.Metric}
+}
+
+// announce tells the webhook what these comparisons show that it has not been told.
 func (n *night) announce(ctx context.Context, heads []engine.Run, nights, drifts []review.Pair) error {
-	open, err := n.db.Unannounced(ctx, n.Engine.Series, heads[0].Name)
+	if n.Revision != "" {
+		// To fill in the past is no news: a later commit has been judged.
+		switch later, err := n.firstDescendant(ctx, heads[0]); {
+		case err != nil:
+			return err
+		case later > heads[0].ID:
+			drifts = nil
+		case later > 0:
+			nights, drifts = nil, nil
+		}
+	}
+	if n.Webhook != "" {
+		if err := n.tell(ctx, heads[0], nights, drifts); err != nil {
+			return err
+		}
+	}
+	for _, head := range heads {
+		var release int64
+		if i := slices.IndexFunc(drifts, func(p review.Pair) bool { return p.Head.ID == head.ID }); i >= 0 {
+			release = drifts[i].Base.ID
+		}
+		if err := n.db.Announce(ctx, head.ID, release); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (n *night) tell(ctx context.Context, run engine.Run, nights, drifts []review.Pair) error {
+	owed, err := n.db.Unannounced(ctx, n.Engine.Series, run.Name)
 	if err != nil {
 		return err
 	}
-	heads = slices.DeleteFunc(slices.Clone(heads), func(r engine.Run) bool { return !contains(open, r) })
-	if n.Webhook != "" && len(heads) > 0 {
-		m := message{Series: n.Engine.Series, Commit: heads[0].Source.Commit, Subject: heads[0].Source.Subject}
-		found := losses{seen: map[lossKey]bool{}}
-		for _, night := range nights {
-			if before := len(found.list); contains(heads, night.Head) {
-				if err := n.findLosses(ctx, &found, night, drifts); err != nil {
-					return err
-				}
-				if len(found.list) > before {
-					m.Runs = append(m.Runs, runPair{night.Head.Corpus, night.Base.ID, night.Head.ID, n.link(night)})
-				}
-			}
+	nights = slices.DeleteFunc(slices.Clone(nights), func(p review.Pair) bool { return !contains(owed, p.Head) })
+	m := message{Series: n.Engine.Series, Commit: run.Source.Commit, Subject: run.Source.Subject}
+	found := losses{seen: map[lossKey]bool{}}
+	for i, p := range slices.Concat(nights, drifts) {
+		find, before := n.findLosses, len(found.list)
+		if i >= len(nights) {
+			find = n.findDrift
 		}
-		if len(found.list) > 0 {
-			if err := post(ctx, n.Webhook, m.with(found.list)); err != nil {
-				return fmt.Errorf("the webhook: %w; the next nightly will try again", err)
-			}
-			n.note("Told the webhook; new regressions: %d", len(found.list))
+		if err := find(ctx, &found, p); err != nil {
+			return err
+		}
+		if len(found.list) > before {
+			m.Runs = append(m.Runs, runPair{p.Head.Corpus, p.Base.ID, p.Head.ID, n.link(p)})
 		}
 	}
-	return n.db.Announce(ctx, heads)
+	if len(found.list) == 0 {
+		return nil
+	}
+	if err := post(ctx, n.Webhook, m.with(found.list)); err != nil {
+		return fmt.Errorf("the webhook: %w; the next nightly will try again", err)
+	}
+	n.note("Told the webhook; new regressions: %d", len(found.list))
+	return nil
 }
 
-func (n *night) findLosses(ctx context.Context, found *losses, night review.Pair, drifts []review.Pair) error {
-	corpus := night.Head.Corpus
-	if told, err := n.toldOfCommit(ctx, night.Head); err != nil || told {
+func (n *night) findLosses(ctx context.Context, found *losses, night review.Pair) error {
+	head := night.Head
+	if told, err := n.toldOfCommit(ctx, head); err != nil || told {
 		return err
 	}
 	regressions, err := n.outstanding(ctx, night)
 	if err != nil {
 		return err
 	}
-	found.addOutstanding(corpus, regressions, "night")
+	open, err := n.openRegressions(ctx, head.Line(), 0)
+	if err != nil {
+		return err
+	}
+	// A night that is no baseline has told of its losses all the same: one in which everything failed, or one of this commit.
+	told := map[lossKey]engine.Regression{}
+	for _, r := range open {
+		if n.isNight(*r.Opened) && night.Base.ID < r.Opened.ID && r.Opened.ID < head.ID {
+			told[keyOfRegression(head.Corpus, r)] = r
+		}
+	}
+	found.addOutstanding(head.Corpus, slices.DeleteFunc(regressions, func(a engine.Acceptance) bool {
+		r, known := told[keyOf(head.Corpus, a)]
+		return known && (a.IsShift() || a.Metric == engine.StatusMetric || r.After == float64(a.Head))
+	}), "night")
 
 	// History also knows a function that failed for a night, and came back worse.
-	opened, err := history.Regressions(ctx, n.db, history.RegressionQuery{Line: night.Head.Line(), OpenedBy: night.Head.ID, State: engine.RegressionOpen})
-	if err != nil {
-		return err
+	for _, r := range open {
+		if r.Opened.ID == head.ID {
+			found.add(keyOfRegression(head.Corpus, r), r.Before, r.After, "night")
+		}
 	}
-	for _, r := range opened.Regressions {
-		found.add(lossKey{corpus, r.Target, r.File, r.Function, r.Metric}, r.Before, r.After, "night")
-	}
+	return nil
+}
 
-	// Drift is new in the night in which it crosses its threshold.
-	i := slices.IndexFunc(drifts, func(p review.Pair) bool { return p.Head.ID == night.Head.ID })
-	if i < 0 {
-		return nil
-	}
-	known, err := n.outstanding(ctx, review.Pair{Base: drifts[i].Base, Head: night.Base.Run})
-	if err != nil {
+// findDrift adds what is worse than the release, and was not when the webhook last heard of the release.
+func (n *night) findDrift(ctx context.Context, found *losses, drift review.Pair) error {
+	corpus := drift.Head.Corpus
+	release, head, err := n.db.AnnouncedDrift(ctx, drift.Head.Line())
+	if err != nil || release.ID == drift.Base.ID && head.ID == drift.Head.ID {
 		return err
 	}
-	old := map[lossKey]bool{}
-	for _, a := range known {
-		old[keyOf(corpus, a)] = true
+	regressions, err := n.outstanding(ctx, drift)
+	if err != nil || len(regressions) == 0 {
+		return err
 	}
-	regressions, err = n.outstanding(ctx, drifts[i])
-	found.addOutstanding(corpus, slices.DeleteFunc(regressions, func(a engine.Acceptance) bool { return old[keyOf(corpus, a)] }), "release")
+	told := map[lossKey]bool{}
+	if release.ID != 0 {
+		known, err := n.outstanding(ctx, review.Pair{Base: engine.Baseline{Run: release}, Head: head})
+		if err != nil {
+			return err
+		}
+		for _, a := range known {
+			told[keyOf(corpus, a)] = true
+		}
+	}
+	open, err := n.openRegressions(ctx, drift.Head.Line(), 0)
+	for _, r := range open {
+		if n.isNight(*r.Opened) {
+			told[keyOfRegression(corpus, r)] = true
+		}
+	}
+	found.addOutstanding(corpus, slices.DeleteFunc(regressions, func(a engine.Acceptance) bool { return told[keyOf(corpus, a)] }), "release")
 	return err
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // latest is the stem of the reports on the newest night.
@@ -47,6 +48,11 @@ func (n *night) conclude(ctx context.Context, heads []engine.Run, tonight bool) 
 		if err := history.Update(ctx, n.db, head.Line(), n.Gates.Rules); err != nil {
 			return o, err
 		}
+		open, err := n.openRegressions(ctx, head.Line(), head.ID)
+		if err != nil {
+			return o, err
+		}
+		o.Opened += len(open)
 	}
 	nights, missing := n.pairWithNightBefore(ctx, heads)
 	title := fmt.Sprintf("%s at %.12s", n.Engine.Series, heads[0].Source.Commit)
@@ -92,7 +98,47 @@ func (n *night) pairWithNightBefore(ctx context.Context, heads []engine.Run) (pa
 		}
 		return first && measured
 	})
-	return review.WithBaselines(ctx, n.db, heads)
+	pairs, missing = review.WithBaselines(ctx, n.db, heads)
+	for i, p := range pairs {
+		if slices.ContainsFunc(stored, func(r engine.RunSummary) bool {
+			return n.isNight(r.Run) && r.Line() == p.Head.Line() && r.OK > 0 && r.Source.Commit != p.Head.Source.Commit
+		}) {
+			if pairs[i].Base, err = n.nearestNight(ctx, p); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return pairs, missing
+}
+
+// nearestNight goes back from a pair's base to a nightly's run, if there is one. A run that
+// someone made in between would otherwise hide the losses before it from every night.
+func (n *night) nearestNight(ctx context.Context, p review.Pair) (engine.Baseline, error) {
+	seen := map[int64]bool{p.Head.ID: true}
+	for base := p.Base; !seen[base.ID]; {
+		if n.isNight(base.Run) {
+			return base, nil
+		}
+		seen[base.ID] = true
+		from := base.Run
+		from.Targets, from.Include = p.Head.Targets, p.Head.Include
+		var err error
+		if base, err = n.db.Baseline(ctx, from); errors.Is(err, store.ErrNoBaseline) {
+			break
+		} else if err != nil {
+			return base, err
+		}
+	}
+	return p.Base, nil
+}
+
+// openRegressions returns those that a run opened, or all of the line's for 0.
+func (n *night) openRegressions(ctx context.Context, line engine.Line, run int64) ([]engine.Regression, error) {
+	list, err := history.Regressions(ctx, n.db, history.RegressionQuery{Line: line, OpenedBy: run, State: engine.RegressionOpen})
+	if errors.Is(err, history.ErrNotFound) {
+		err = nil // no run of the line is on the branch
+	}
+	return list.Regressions, err
 }
 
 func (n *night) report(ctx context.Context, title string, pairs []review.Pair, missing error) *reports.Report {
@@ -116,7 +162,7 @@ func (n *night) link(p review.Pair) string {
 	return fmt.Sprintf("%s/compare/%d/%d", strings.TrimSuffix(n.Link, "/"), p.Base.ID, p.Head.ID)
 }
 
-// write stores each report under each stem, in three formats. One that there is not takes its old files along.
+// write stores each report under each stem, in three formats. As the latest, one that there is not takes its old files along.
 func (n *night) write(o Outcome, stems ...string) error {
 	dir := filepath.Join(n.Reports, url.PathEscape(n.Engine.Name))
 	if err := os.MkdirAll(dir, 0o777); err != nil {
@@ -125,6 +171,9 @@ func (n *night) write(o Outcome, stems ...string) error {
 	for suffix, r := range map[string]*reports.Report{"": o.Night, "-release": o.Drift} {
 		for extension, format := range map[string]reports.Format{".html": reports.HTML, ".md": reports.Markdown, ".json": reports.JSON} {
 			for _, stem := range stems {
+				if r == nil && stem != latest {
+					continue
+				}
 				if err := replaceFile(filepath.Join(dir, stem+suffix+extension), format, r); err != nil {
 					return fmt.Errorf("writing the report: %w", err)
 				}

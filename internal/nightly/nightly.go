@@ -45,6 +45,9 @@ type Outcome struct {
 	Night *reports.Report
 	// Drift is against the pinned release, or nil if there is none.
 	Drift *reports.Report
+	// Opened counts the open regressions that history dates to this night. The reports
+	// lack those of a function that failed the night before, and came back worse.
+	Opened int
 }
 
 // Reports lists those that there are.
@@ -67,7 +70,8 @@ func Run(ctx context.Context, db *store.Store, c Config) (Outcome, error) {
 	}
 	defer n.shop.Close()
 
-	commit, err := n.shop.Update(ctx)
+	tip, err := n.shop.Update(ctx)
+	commit := tip
 	if err == nil && c.Revision != "" {
 		commit, err = n.shop.Mirror.Resolve(ctx, c.Revision)
 	}
@@ -75,13 +79,18 @@ func Run(ctx context.Context, db *store.Store, c Config) (Outcome, error) {
 	if err == nil {
 		runs, err = n.measure(ctx, commit)
 	}
+	if tip != "" {
+		err = errors.Join(err, n.followBranch(ctx, tip))
+	}
 	if ctx.Err() != nil {
 		return Outcome{}, context.Cause(ctx)
 	}
 	if err != nil {
-		// Whoever opens the latest report must not find an earlier night's pass.
-		failed := Outcome{Night: &reports.Report{Title: n.Engine.Series, Problem: err}}
-		return Outcome{}, errors.Join(err, n.write(failed, latest), n.announceEarlier(ctx, nil))
+		if c.Revision == "" {
+			// Whoever opens the latest report must not find an earlier night's pass.
+			err = errors.Join(err, n.write(Outcome{Night: &reports.Report{Title: n.Engine.Series, Problem: err}}, latest))
+		}
+		return Outcome{}, errors.Join(err, n.announceEarlier(ctx, nil))
 	}
 	earlier := n.announceEarlier(ctx, runs)
 	outcome, err := n.conclude(ctx, runs, true)
@@ -92,6 +101,13 @@ func (n *night) note(format string, args ...any) {
 	fmt.Fprintln(n.Progress, reports.Printable(fmt.Sprintf(format, args...)))
 }
 
+func (n *night) runName(commit string) string {
+	return fmt.Sprintf("%s%s-%.12s", namePrefix, n.Engine.Name, commit)
+}
+
+// isNight reports whether a nightly of this engine made a run.
+func (n *night) isNight(run engine.Run) bool { return run.Name == n.runName(run.Source.Commit) }
+
 func (n *night) timeout() time.Duration { return n.Plans[0].Options.Timeout }
 
 // measure returns a finished run of each corpus at the commit, and builds only if one is missing.
@@ -100,7 +116,7 @@ func (n *night) measure(ctx context.Context, commit string) ([]engine.Run, error
 	if err != nil {
 		return nil, err
 	}
-	label.Name = fmt.Sprintf("%s%s-%.12s", namePrefix, n.Engine.Name, commit)
+	label.Name = n.runName(commit)
 	stored, err := n.db.Runs(ctx)
 	if err != nil {
 		return nil, err
@@ -109,7 +125,7 @@ func (n *night) measure(ctx context.Context, commit string) ([]engine.Run, error
 	runs := make([]engine.Run, len(n.Plans))
 	for i, p := range n.Plans {
 		p = labelled(p, label)
-		if runs[i] = newestLike(stored, p.Run, engine.Finished); runs[i].ID != 0 && !n.Force {
+		if runs[i] = newestLike(stored, p.Run, engine.Finished); n.canReuse(runs[i]) {
 			n.note("Run %d has measured %s at %.12s already", runs[i].ID, p.Run.Corpus, commit)
 			continue
 		}
@@ -124,6 +140,9 @@ func (n *night) measure(ctx context.Context, commit string) ([]engine.Run, error
 	}
 	return runs, nil
 }
+
+// canReuse is false for the zero run, and for one from before the engine's command was changed.
+func (n *night) canReuse(run engine.Run) bool { return run.ID != 0 && !n.Force && n.Engine.Made(run) }
 
 func (n *night) measureWith(ctx context.Context, built workshop.Built, p runner.Plan) (engine.Run, error) {
 	p.CacheKey, p.Buildable = cmp.Or(built.CacheKey, p.CacheKey), n.Engine

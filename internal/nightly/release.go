@@ -16,7 +16,7 @@ import (
 func ReleaseName(e config.Engine) string { return e.Name + "@" + e.Release }
 
 // releaseRuns returns a run of the pinned release for each head. It builds the release only
-// if a head has inputs that the release has not been measured on.
+// if a head has inputs that the release has not been measured on, or another command.
 func (n *night) releaseRuns(ctx context.Context, heads []engine.Run) ([]engine.Run, error) {
 	commit, err := n.shop.Mirror.Resolve(ctx, n.Engine.Release)
 	if err != nil {
@@ -35,7 +35,7 @@ func (n *night) releaseRuns(ctx context.Context, heads []engine.Run) ([]engine.R
 	var stale []int
 	for i, head := range heads {
 		runs[i] = newestLike(stored, labelled(n.Plans[i], label).Run, engine.Finished)
-		if current, err := n.sameInputs(ctx, runs[i], head); err != nil {
+		if current, err := n.isCurrent(ctx, runs[i], head); err != nil {
 			return nil, err
 		} else if !current {
 			stale = append(stale, i)
@@ -68,8 +68,8 @@ func withoutWorkersOnly(p runner.Plan) runner.Plan {
 	return p
 }
 
-func (n *night) sameInputs(ctx context.Context, release, head engine.Run) (bool, error) {
-	if release.ID == 0 {
+func (n *night) isCurrent(ctx context.Context, release, head engine.Run) (bool, error) {
+	if !n.canReuse(release) {
 		return false, nil
 	}
 	before, after, err := n.db.Differences(ctx, release, head)

@@ -40,7 +40,7 @@ type runPair struct {
 
 func (m message) with(found []loss) message {
 	m.Count, m.Regressions = len(found), found[:min(len(found), mostListed)]
-	m.ID = fmt.Sprintf("%s-%d", m.Commit, m.Runs[0].Head)
+	m.ID = fmt.Sprintf("%s-%d-%d", m.Commit, m.Runs[0].Base, m.Runs[0].Head)
 	series := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "@\u200b").Replace(m.Series)
 	m.Text = fmt.Sprintf("New regressions in %s at %.12s: %d", series, m.Commit, m.Count)
 	for _, p := range m.Runs {
