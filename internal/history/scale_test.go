@@ -3,6 +3,8 @@ package history_test
 import (
 	"flag"
 	"io"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -45,25 +47,43 @@ func median(times []time.Duration) time.Duration {
 	return slices.Sorted(slices.Values(times))[len(times)/2]
 }
 
-// BenchmarkTrendScale reports how much longer each reader takes with 365 nights than with 36.
+// BenchmarkTrendScale reports how much longer the command, and each reader within a process, takes with 365 nights than with 36.
 func BenchmarkTrendScale(b *testing.B) {
 	short, row := generatedLine(b, 36)
 	long, _ := generatedLine(b, 365)
 	trend := func(q history.TrendQuery) func(*fixture) {
 		return func(f *fixture) { f.check(reports.WriteTrend(io.Discard, reports.JSON, f.trend(q))) }
 	}
+	program := filepath.Join(b.TempDir(), "bench")
+	if out, err := exec.Command("go", "build", "-o", program, "../../cmd/bench").CombinedOutput(); err != nil {
+		b.Fatalf("building bench: %v\n%s", err, out)
+	}
+	command := func(args ...string) func(*fixture) {
+		return func(f *fixture) {
+			if out, err := exec.Command(program, append([]string{"trend", "--db", f.url, "--target", row.Target}, args...)...).CombinedOutput(); err != nil {
+				f.Fatalf("bench trend: %v\n%s", err, out)
+			}
+		}
+	}
+	function := row.File + ":" + row.Name
 	for _, reader := range []struct {
 		name string
 		read func(*fixture)
 	}{
+		{"command", command()},
+		{"command-json", command("--format", "json")},
+		{"command-compile-time", command("--metric", "compile_ms")},
+		{"command-function", command("--function", function)},
+		{"command-function-compile-time", command("--function", function, "--metric", "compile_ms")},
+		{"command-glob-of-a-tenth", command("--function", "*7PKf*")},
 		{"corpus", trend(history.TrendQuery{})},
 		{"corpus-last-30", trend(history.TrendQuery{Last: 30})},
 		{"compile-time", trend(history.TrendQuery{Metric: engine.CompileMillis})},
 		{"compile-time-last-30", trend(history.TrendQuery{Metric: engine.CompileMillis, Last: 30})},
 		{"glob-of-a-tenth", trend(history.TrendQuery{Function: "*7PKf*"})},
 		{"glob-of-all", trend(history.TrendQuery{Function: "*"})},
-		{"function-last-30", trend(history.TrendQuery{Function: row.File + ":" + row.Name, Last: 30})},
-		{"function", trend(history.TrendQuery{Function: row.File + ":" + row.Name})},
+		{"function-last-30", trend(history.TrendQuery{Function: function, Last: 30})},
+		{"function", trend(history.TrendQuery{Function: function})},
 		{"all-metrics-last-30", func(f *fixture) {
 			_, err := history.Function(f.Context(), f.db, f.line, row.Target, row.File, row.Name, 30)
 			f.check(err)

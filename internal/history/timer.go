@@ -17,6 +17,7 @@ type timer struct {
 	db     *store.Store
 	runs   []engine.Run
 	only   map[fileKey][]*engine.Track // nil for all files
+	choice store.FileChoice            // of those
 	recent []timedRun
 }
 
@@ -49,23 +50,30 @@ func (t *timer) samples(ctx context.Context, position int, target string) (map[s
 	if i := slices.IndexFunc(t.recent, func(r timedRun) bool { return r.position == position }); i >= 0 {
 		return t.recent[i].targets[target], nil
 	}
-	files, err := t.db.Samples(ctx, t.runs[position])
+	run, err := t.read(ctx, position, target)
 	if err != nil {
 		return nil, err
 	}
+	const keptRuns = 3
+	t.recent = append(t.recent[max(0, len(t.recent)-keptRuns+1):], run)
+	return run.targets[target], nil
+}
+
+func (t *timer) read(ctx context.Context, position int, target string) (timedRun, error) {
 	run := timedRun{position, map[string]map[string][]engine.Values{}}
+	if t.only != nil {
+		var err error
+		run.targets[target], err = t.db.ChosenSamples(ctx, t.runs[position], t.choice)
+		return run, err
+	}
+	files, err := t.db.Samples(ctx, t.runs[position])
 	for _, f := range files {
-		if t.only != nil && t.only[fileKey{f.Target, f.File}] == nil {
-			continue
-		}
 		if run.targets[f.Target] == nil {
 			run.targets[f.Target] = map[string][]engine.Values{}
 		}
 		run.targets[f.Target][f.File] = f.Samples
 	}
-	const keptRuns = 3
-	t.recent = append(t.recent[max(0, len(t.recent)-keptRuns+1):], run)
-	return run.targets[target], nil
+	return run, err
 }
 
 // timeTracks returns a noisy metric's points over the files of some tracks, at the places of the corpus's points.
@@ -80,15 +88,21 @@ func timeTracks(ctx context.Context, db *store.Store, runs []engine.Run, tracks 
 		corpus = corpus[max(0, len(corpus)-1-last):]
 	}
 	t := timer{db: db, runs: runs, only: map[fileKey][]*engine.Track{}}
+	var paths []string
 	for _, track := range tracks {
 		key := fileKey{track.Target, track.File}
-		t.only[key] = append(t.only[key], track)
+		if t.only[key] = append(t.only[key], track); len(t.only[key]) == 1 {
+			paths = append(paths, track.File)
+		}
+	}
+	var err error
+	if t.choice, err = db.ChooseFiles(ctx, tracks[0].Target, paths); err != nil {
+		return nil, err
 	}
 	var points []engine.Point
 	for _, whole := range corpus {
 		p := engine.Point{Target: whole.Target, Metric: whole.Metric, Position: whole.Position}
 		if whole.Measured > 0 {
-			var err error
 			if p, err = t.point(ctx, points, p, func(reference int) (map[fileKey]bool, error) { return t.newInputs(reference, whole.Position), nil }); err != nil {
 				return nil, err
 			}

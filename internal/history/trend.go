@@ -20,7 +20,7 @@ type TrendQuery struct {
 }
 
 // Trend returns how a metric moved. That of a whole corpus reads one row for each point, and that of some
-// functions one for each time they changed. For a noisy metric, some functions take reading each run's samples.
+// functions one for each time they changed. For a noisy metric, some functions take reading their files' samples in each run.
 func Trend(ctx context.Context, db *store.Store, q TrendQuery) (*reports.Trend, error) {
 	trend := &reports.Trend{Line: q.Line, Metric: q.Metric, Function: q.Function, Include: q.Include}
 	var (
