@@ -106,6 +106,9 @@ func (p *parser) interpret(field *Field) (err error) {
 		}
 	case "registers":
 		err = p.declareRegisters(field)
+		if len(p.fn.Blocks) == 0 {
+			p.fn.Declared = len(p.fn.Regs)
+		}
 	case "body":
 		var body string
 		if body, err = decode[string](field); body != "" {

@@ -30,6 +30,8 @@ type Function struct {
 	Header
 	Blocks []*Block
 	Regs   []VirtualReg // indexed by Reg
+	// Declared is how many of those, from the first on, the header lists.
+	Declared int
 
 	indent  string // of block labels
 	tail    string // comments after the last instruction

@@ -2,7 +2,6 @@ package mir
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -54,9 +53,9 @@ func (f *Function) Prefer(preferences []Preference) {
 	if int(next) != strings.Count(field.Text, entryStart) {
 		return
 	}
-	for r, reg := range f.Regs[next:] {
-		if _, err := strconv.Atoi(reg.Name); err == nil && wanted[int(next)+r] != "" {
-			text = append(text, entryStart+reg.Name+", class: "+reg.Class+key+wanted[int(next)+r]+"' }\n"...)
+	for _, p := range preferences {
+		if reg := f.Regs[p.Reg]; p.Reg >= next && spanOf(reg.Name, 0, &digitBytes) == len(reg.Name) {
+			text = append(text, entryStart+reg.Name+", class: "+reg.Class+key+p.Physical+"' }\n"...)
 		}
 	}
 	field.Text = string(text)

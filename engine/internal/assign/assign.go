@@ -112,7 +112,7 @@ func (p Placement) Install() {
 	var hints []mir.Preference
 	for _, v := range p.hinted {
 		if !v.copied && v.at != nowhere {
-			hints = append(hints, mir.Preference{Reg: p.f.Regs[v.reg].Source, Physical: physicalName(v.at, p.f.Regs[v.reg].Bits)})
+			hints = append(hints, p.f.Preference(v.reg, physicalName(v.at, p.f.Regs[v.reg].Bits)))
 		}
 	}
 	p.f.Prefer(hints)

@@ -52,20 +52,19 @@ func newModel(f *pass.Function, registers int32, waves int) *model {
 			}
 		}
 	}
-	// Ties go to the register that llc meets first, in the header or else in the body.
-	var sources mir.Reg
+	ranks := 0
 	for _, v := range found {
-		sources = max(sources, f.Regs[v.reg].Source+1)
+		ranks = max(ranks, f.Rank(v.reg)+1)
 	}
-	keys, bySource := make([]uint64, len(found)), make([]int32, sources)
+	keys, byRank := make([]uint64, len(found)), make([]int32, ranks)
 	for i, v := range found {
-		source := f.Regs[v.reg].Source
-		keys[i], bySource[source] = uint64(^v.priority)<<32|uint64(source), int32(i)
+		rank := f.Rank(v.reg)
+		keys[i], byRank[rank] = uint64(^v.priority)<<32|uint64(rank), int32(i)
 	}
 	slices.Sort(keys)
 	m.intervals = make([]interval, len(found))
 	for i, key := range keys {
-		m.intervals[i] = found[bySource[uint32(key)]]
+		m.intervals[i] = found[byRank[uint32(key)]]
 	}
 	m.findCopies(f)
 	return m
@@ -167,7 +166,7 @@ func (m *model) findCopies(f *pass.Function) {
 	}
 	for _, list := range m.partners {
 		slices.SortFunc(list, func(a, b partner) int {
-			return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(f.Regs[m.intervals[a.interval].reg].Source, f.Regs[m.intervals[b.interval].reg].Source))
+			return cmp.Or(cmp.Compare(b.weight, a.weight), f.Rank(m.intervals[a.interval].reg)-f.Rank(m.intervals[b.interval].reg))
 		})
 	}
 }
@@ -198,68 +197,4 @@ func (m *model) pair(a, b, weight int32) {
 	} else if len(list) < maxPartners {
 		m.partners[a] = append(list, partner{b, weight})
 	}
-}
-
-// replay allocates as llc would with the present hints, and returns what finds no place.
-func (m *model) replay() (left []int32) {
-	m.file.clear()
-	for at, spans := range m.arguments[:min(len(m.arguments), int(m.file.registers))] {
-		m.file.flip(int32(at), spans)
-	}
-	for i := range m.intervals {
-		m.intervals[i].at = nowhere
-	}
-	for _, hinted := range [...]bool{true, false} {
-		for i := range int32(len(m.intervals)) {
-			if v := &m.intervals[i]; (v.hint != nowhere) == hinted && !v.spilled && !m.takeFirstFree(i) {
-				left = append(left, i)
-			}
-		}
-	}
-	return left
-}
-
-func (m *model) takeFirstFree(i int32) bool {
-	v := &m.intervals[i]
-	at := int32(nowhere)
-	if m.isFree(v, v.hint) {
-		at = v.hint
-	} else if v.copied {
-		for _, p := range m.partners[i] {
-			if place := m.intervals[p.interval].at; m.isFree(v, place) {
-				at = place
-				break
-			}
-		}
-	}
-	for from := int32(0); at == nowhere; from++ {
-		if from = m.file.firstFree(from, m.spansOf(v, 0)); from+v.width > m.file.registers {
-			return false
-		}
-		if m.isFree(v, from) {
-			at = from
-		}
-	}
-	m.move(v, at)
-	return true
-}
-
-func (m *model) isFree(v *interval, at int32) bool {
-	if at == nowhere || at%v.align != 0 || at+v.width > m.file.registers {
-		return false
-	}
-	for lane := v.width - 1; lane >= 0; lane-- {
-		if !m.file.isFree(at+lane, m.spansOf(v, lane)) {
-			return false
-		}
-	}
-	return true
-}
-
-// move gives a place to an interval that has none, or with nowhere takes its place away.
-func (m *model) move(v *interval, to int32) {
-	for lane := range v.width {
-		m.file.flip(max(v.at, to)+lane, m.spansOf(v, lane))
-	}
-	v.at = to
 }

@@ -35,7 +35,7 @@ type Reg int32
 // RegInfo describes a virtual register.
 type RegInfo struct {
 	mir.Class
-	Source mir.Reg // its index in the text, where registers are numbered as they are met
+	source mir.Reg
 }
 
 // Block is a basic block.
@@ -139,10 +139,10 @@ func (f *Func) LaneIndex() []int32 {
 }
 
 // Name returns a register as the text has it, such as "%12".
-func (f *Func) Name(r Reg) string { return "%" + f.source.Regs[f.Regs[r].Source].Name }
+func (f *Func) Name(r Reg) string { return "%" + f.source.Regs[f.Regs[r].source].Name }
 
 // ClassName returns the name of a register's class.
-func (f *Func) ClassName(r Reg) string { return f.source.Regs[f.Regs[r].Source].Class }
+func (f *Func) ClassName(r Reg) string { return f.source.Regs[f.Regs[r].source].Class }
 
 // NewReg adds a register of the same class as another. Its number may depend on those in
 // debug instructions, and decides nothing.
@@ -154,7 +154,7 @@ func (f *Func) NewReg(like Reg) Reg {
 			}
 		}
 	}
-	reg := f.source.Regs[f.Regs[like].Source]
+	reg := f.source.Regs[f.Regs[like].source]
 	reg.Name, f.nextNumber = strconv.Itoa(f.nextNumber), f.nextNumber+1
 	f.Regs = append(f.Regs, RegInfo{f.Regs[like].Class, mir.Reg(len(f.source.Regs))})
 	f.source.Regs = append(f.source.Regs, reg)
@@ -167,12 +167,26 @@ func (f *Func) ForgetRegs(count int) {
 	f.Regs, f.nextNumber = f.Regs[:count], 0
 }
 
+// Rank orders registers as llc numbers them: by the header's list, and the rest as the
+// code first mentions them.
+func (f *Func) Rank(r Reg) int {
+	if source := int(f.Regs[r].source); source < f.source.Declared {
+		return source
+	}
+	return f.source.Declared + int(r)
+}
+
+// Preference is a hint for [Func.Prefer].
+func (f *Func) Preference(r Reg, physical string) mir.Preference {
+	return mir.Preference{Reg: f.Regs[r].source, Physical: physical}
+}
+
 // Prefer writes hints for the allocator to the header.
 func (f *Func) Prefer(preferences []mir.Preference) { f.source.Prefer(preferences) }
 
 // Operand returns an operand for a whole register.
 func (f *Func) Operand(r Reg, flags mir.RegFlags) mir.Operand {
-	op := mir.Operand{Kind: mir.Virtual, Reg: f.Regs[r].Source, Flags: flags, Text: f.Name(r)}
+	op := mir.Operand{Kind: mir.Virtual, Reg: f.Regs[r].source, Flags: flags, Text: f.Name(r)}
 	if op.Is(mir.Def) {
 		op.Text += ":" + f.ClassName(r)
 	}
