@@ -25,7 +25,7 @@ import (
 func BenchmarkNative(b *testing.B) {
 	corpus, llc, mca := testenv.Corpus(b, "kernels"), testenv.LLC(b, 22), testenv.Tool(b, "llvm-mca", 22)
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\ntarget\teffort\tkernels\thigher / lower\tVGPR spills\tSGPR spills\tcycles, same figures\tcycles, the rest\tllc's time\tllc's memory")
+	fmt.Fprintln(table, "\ntarget\teffort\tkernels\thigher (by our own) / lower\tVGPR spills\tSGPR spills\tcycles, same figures\tcycles, the rest\tllc's time\tllc's memory")
 	defer table.Flush()
 	for _, target := range []string{"gfx906", "gfx908", "gfx90a", "gfx1100"} {
 		b.Run(target, func(b *testing.B) {
@@ -39,6 +39,9 @@ func BenchmarkNative(b *testing.B) {
 					speed = c.compareSpeed()
 				}
 				fmt.Fprintf(table, "%s\tdefault\t%s\t%s\t%s\n", target, c.compareCode(theirs, ours), c.compareCycles(theirs, ours), speed)
+				if target == "gfx906" {
+					fmt.Fprintf(table, "%s\tmax\t%s\t\t\t\t\n", target, c.compareCode(theirs, c.kernels("native --effort=max --llc="+llc)))
+				}
 			}
 		})
 	}
@@ -54,7 +57,7 @@ type contest struct {
 type kernelRows map[[2]string]testenv.Record
 
 func (c contest) kernels(engine string) kernelRows {
-	bench(c, "run", c.frozen, "--engine", engine, "--target", c.target, "--name", "run", "--no-remats")
+	bench(c, "run", c.frozen, "--engine", engine, "--target", c.target, "--name", "run", "--no-remats", "--no-timing", "--no-listings")
 	rows := kernelRows{}
 	for _, row := range testenv.ParseCSV(c, bench(c, "show", "run", "--format", "csv")) {
 		if row["occupancy"] != "" {
@@ -65,7 +68,7 @@ func (c contest) kernels(engine string) kernelRows {
 }
 
 func (c contest) compareCode(theirs, ours kernelRows) string {
-	var higher, lower int
+	var higher, own, lower int
 	var spills [2][2]int
 	for key, base := range theirs {
 		var waves [2]int
@@ -79,12 +82,14 @@ func (c contest) compareCode(theirs, ours kernelRows) string {
 			}
 		}
 		if waves[1] > waves[0] {
-			higher++
+			if higher++; ours[key]["llvm_schedule"] != "1" {
+				own++
+			}
 		} else if waves[1] < waves[0] {
 			lower++
 		}
 	}
-	return fmt.Sprintf("%d\t%d / %d\t%d -> %d\t%d -> %d", len(theirs), higher, lower, spills[0][0], spills[0][1], spills[1][0], spills[1][1])
+	return fmt.Sprintf("%d\t%d (%d) / %d\t%d -> %d\t%d -> %d", len(theirs), higher, own, lower, spills[0][0], spills[0][1], spills[1][0], spills[1][1])
 }
 
 // compareCycles gives the geometric mean of our cycles over LLVM's, for the kernels whose

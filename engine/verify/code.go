@@ -137,7 +137,7 @@ func (c *code) decode(f *mir.Function, slots map[int]*slot, grain int) {
 		}
 	}
 	c.nodes = emptied(c.nodes, instrs) // never grows, so pointers into it hold
-	c.regions, c.blocks = append(emptied(c.regions, 2*len(f.Blocks)+1), region{}), append(emptied(c.blocks, len(f.Blocks)+1), codeBlock{})
+	c.regions, c.blocks = append(emptied(c.regions, 4*len(f.Blocks)+1), region{}), append(emptied(c.blocks, len(f.Blocks)+1), codeBlock{})
 	c.accesses = emptied(c.accesses, operands)
 	for i, block := range f.Blocks {
 		start := len(c.nodes)

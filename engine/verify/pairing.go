@@ -2,8 +2,9 @@ package verify
 
 // pairBoundaries requires the same boundaries in each block, in the same order.
 func (p *proof) pairBoundaries() {
+	var xs, ys []*node
 	for b := range p.before.blocks {
-		xs, ys := p.before.boundaries(blockID(b)), p.after.boundaries(blockID(b))
+		xs, ys = p.before.appendBoundaries(xs[:0], blockID(b)), p.after.appendBoundaries(ys[:0], blockID(b))
 		for i, y := range ys {
 			switch {
 			case i < len(xs) && p.difference(xs[i], y) == "":
@@ -25,7 +26,7 @@ func (p *proof) pairBoundaries() {
 	}
 }
 
-func (c *code) boundaries(b blockID) (nodes []*node) {
+func (c *code) appendBoundaries(nodes []*node, b blockID) []*node {
 	for _, region := range c.regions[c.blocks[b].first:c.blocks[b].last] {
 		nodes = append(nodes, region.boundary)
 	}

@@ -182,6 +182,7 @@ func (pr *Prover) prove(file *mir.File, before, after *mir.Function) *Fault {
 			break
 		}
 	}
+	p.unchecked = make([]*node, 0, len(p.after.nodes))
 	if p.pairBoundaries(); p.fault != nil {
 		return p.fault
 	}

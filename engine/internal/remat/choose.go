@@ -19,6 +19,9 @@ type chain struct {
 	freed   int32
 	sharers int     // of those lanes, at most
 	price   float64 // of each register saved at each point
+
+	linkRoom [maxChain]*definition
+	needRoom [4]lane
 }
 
 type lane struct {
@@ -191,6 +194,7 @@ func (p *plan) chainAt(def *definition, point int32) *chain {
 		return nil
 	}
 	c := &chain{freed: freed}
+	c.links, c.needs = c.linkRoom[:0], c.needRoom[:0]
 	if !p.grow(c, def, point) {
 		return nil
 	}

@@ -39,12 +39,14 @@ func (d *dag) startForward() *forward {
 
 func (f *forward) done() bool { return len(f.order) == len(f.items) }
 
-// candidates yields the ready items within the window, in their old order.
-func (f *forward) candidates(yield func(int32) bool) {
-	for word := f.first / 64; word <= (f.first+hoistWindow)/64 && int(word) < len(f.ready); word++ {
-		for rest := f.ready[word]; rest != 0; rest &= rest - 1 {
-			if i := word*64 + int32(bits.TrailingZeros64(rest)); f.items[i].bias != asLateAsPossible && !yield(i) {
-				return
+// candidates yields the ready items of a set that are within the window, in their old order.
+func (f *forward) candidates(among []uint64) func(func(int32) bool) {
+	return func(yield func(int32) bool) {
+		for word := f.first / 64; word <= (f.first+hoistWindow)/64 && int(word) < len(f.ready); word++ {
+			for rest := f.ready[word] & among[word]; rest != 0; rest &= rest - 1 {
+				if i := word*64 + int32(bits.TrailingZeros64(rest)); f.items[i].bias != asLateAsPossible && !yield(i) {
+					return
+				}
 			}
 		}
 	}
@@ -119,7 +121,7 @@ func (d *dag) hoist(profile []live.Pressure, ceiling live.Pressure, clauses bool
 			best += 1 << 48
 		}
 		if h.clusterSize > 0 || best > int64(h.now)<<32-int64(mostUrgent[pick]) {
-			for i := range h.candidates {
+			for i := range h.candidates(h.ready) {
 				if h.blockedBy[i] <= h.first {
 					if rank := h.rank(i); rank < best && h.fits(i) {
 						pick, best = i, rank

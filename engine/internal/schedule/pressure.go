@@ -99,19 +99,41 @@ func (d *dag) bottomUp(w weights, greedy, depthFirst bool, random *rand.Rand) []
 // frees registers.
 func (d *dag) topDown(w weights) []int32 {
 	f := d.startForward()
+	// Only the last reader of a value can free it. The readers that are left of each are
+	// kept as the exclusive or of their numbers, which is that reader's once it is alone.
+	left, isLast := d.scratch.ints(len(d.values)), make([]uint64, len(f.ready))
+	for i := range int32(len(d.items)) {
+		for _, id := range d.reads(i) {
+			left[id] ^= i
+		}
+	}
+	noteLast := func(id int32) {
+		if f.readers[id] == 1 && !d.values[id].liveOut {
+			isLast[left[id]/64] |= 1 << (left[id] % 64)
+		}
+	}
+	for id := range int32(len(d.values)) {
+		noteLast(id)
+	}
 	for !f.done() {
 		pick, best := f.first, int32(0)
-		for i := range f.candidates {
+		for i := range f.candidates(isLast) {
 			var cost int32
 			_, change := f.effect(i)
 			for file, weight := range w {
 				cost += weight * change[file]
 			}
-			if cost < best {
+			if cost >= 0 {
+				isLast[i/64] &^= 1 << (i % 64) // until it becomes the last reader of more
+			} else if cost < best {
 				pick, best = i, cost
 			}
 		}
 		f.take(pick)
+		for _, id := range d.reads(pick) {
+			left[id] ^= pick
+			noteLast(id)
+		}
 	}
 	return f.order
 }

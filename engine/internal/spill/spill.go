@@ -118,7 +118,9 @@ func (s *spiller) choose(hot []live.HotBlock) error {
 				if victim == nil {
 					break
 				}
-				s.take(victim)
+				// Fewer points are hot than when it was planned, so its segments can be longer.
+				delete(s.plans, victim.reg)
+				s.take(s.plan(victim.reg))
 			}
 		}
 	}
@@ -134,10 +136,7 @@ func (s *spiller) victim(at program.Place, values live.Set, pressure live.Pressu
 			continue
 		}
 		p := s.plan(v.Reg)
-		if p.covers(at) {
-			continue
-		}
-		if score := s.distanceToUse(v.Reg, at) * float64(live.Width(v.Lanes)) / p.cost; score > bestScore {
+		if score := s.distanceToUse(v.Reg, at) * float64(live.Width(v.Lanes)) / p.cost; score > bestScore && !p.covers(at) {
 			best, bestScore = p, score
 		}
 	}
@@ -243,7 +242,6 @@ func (s *spiller) continues(seg segment, to program.Place, r program.Reg) bool {
 // Where only some of its lanes are live this is an estimate, which the next round corrects.
 func (s *spiller) take(p *plan) {
 	s.chosen, s.excluded[p.reg] = append(s.chosen, p), true
-	clear(s.plans) // fewer points are hot now, so segments can be longer
 	info, file := s.Live(), live.FileOf(s.Regs[p.reg])
 	for block, hot := range s.hot {
 		relieve := func(first, end int, lanes mir.Lanes) {
