@@ -63,6 +63,12 @@ func Find(ctx context.Context, db *store.Store, results engine.RunResults) (h re
 	if i := slices.IndexFunc(h.Searches, func(r engine.Run) bool { return !sameLLVM(r, s.run) }); i >= 0 {
 		h.Notes = append(h.Notes, fmt.Sprintf("Run %d searched with another LLVM than this run's, so a gain may be that version's doing.", h.Searches[i].ID))
 	}
+	fromIR := func(f reports.FunctionHeadroom) bool {
+		return f.Better != nil && f.Better.Run.Engine.RoundTrip && !isMIR(f.File)
+	}
+	if s.run.Depth == engine.Sched && !s.run.Engine.RoundTrip && slices.ContainsFunc(h.Functions, fromIR) {
+		h.Notes = append(h.Notes, "On IR at depth sched, llc's pressure includes its memory clauses and ours does not, which may be part of a gain; bench lower, or --depth full, compares like with like.")
+	}
 	return h, nil
 }
 
