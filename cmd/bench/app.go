@@ -41,9 +41,12 @@ func (a *app) config() (_ *config.File, err error) {
 
 // afterRun brings the history of a run's series up to date.
 func (a *app) afterRun(ctx context.Context, db *store.Store, run engine.Run) error {
+	if !run.InSeries() {
+		return nil
+	}
 	file, err := a.config()
 	switch {
-	case err != nil || !run.InSeries():
+	case err != nil:
 		return err
 	case file.Path == "":
 		return history.CatchUp(ctx, db, run.Line()) // under the gates that it has
