@@ -99,12 +99,13 @@ func (r *Recording) Offer(ctx context.Context) error {
 	return err
 }
 
-// Offers lists the runs in progress that are open to workers, oldest first.
+// Offers lists the runs in progress that are open to workers, oldest first. A confined role gets only
+// those of pull requests: a word to any other would be refused, and its whole heartbeat with it.
 func (s *Store) Offers(ctx context.Context) ([]Offer, error) {
 	rows, _ := s.pool.Query(ctx, `
 		SELECT id, engine, engine_version, engine_fingerprint, engine_opaque, targets, commit, NOT `+abandoned+`,
 		       bench, depth, retarget, remats, listings, timings, timeout_ns, memory_bytes, cached, cache_key, buildable, recipe
-		FROM run_plans JOIN runs ON id = run_id WHERE offered AND state = 'running' ORDER BY id`)
+		FROM run_plans JOIN runs ON id = run_id WHERE offered AND state = 'running' AND (pr IS NOT NULL OR is_trusted()) ORDER BY id`)
 	offers, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (o Offer, err error) {
 		e, opts := &o.Engine, &o.Options
 		err = row.Scan(&o.Run, textInto{&e.Command}, textInto{&e.Version}, textInto{&e.Fingerprint}, &e.Opaque, &o.Targets, textInto{&o.Commit}, &o.Alive,

@@ -63,6 +63,32 @@ const (
 	newJob = `INSERT INTO river_job (kind, max_attempts, queue, args) VALUES ('measure', 1, %s)`
 )
 
+func TestWorkOfRoles(t *testing.T) {
+	owner, url := testdb.Open(t)
+	ctx := t.Context()
+	for _, pr := range []int{0, 7} {
+		night := nights.New(nights.Config{Functions: 2}).Next()
+		night.PR = pr
+		measured(t, owner, night)
+	}
+	testdb.Exec(t, url, `INSERT INTO run_plans (run_id, offered, bench, remats, listings, timings, timeout_ns, memory_bytes, cached)
+		SELECT id, true, '', true, true, 1, 1, 1, true FROM runs`)
+	for access, want := range map[store.Access]int{store.PullRequest: 1, store.Writer: 2} {
+		member := must(open(t, login(t, owner, url, access)).Join(ctx))
+		defer member.Close()
+		var statuses []store.WorkerStatus
+		for _, offer := range must(member.Offers(ctx)) {
+			statuses = append(statuses, store.WorkerStatus{Run: offer.Run, State: store.Working})
+		}
+		if err := member.Beat(ctx, statuses); err != nil || len(statuses) != want || !must(member.MayWork(ctx)) {
+			t.Errorf("a %s is offered %d runs, want %d; its heartbeat gives %v", access, len(statuses), want, err)
+		}
+	}
+	if must(open(t, login(t, owner, url, store.Reader)).MayWork(ctx)) {
+		t.Error("a reader may work")
+	}
+}
+
 func TestPullRequestRole(t *testing.T) {
 	owner, url := testdb.Open(t)
 	ctx := t.Context()

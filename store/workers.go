@@ -28,6 +28,12 @@ type WorkerStatus struct {
 	Jobs  []int64 // those that it holds
 }
 
+// MayWork reports whether this connection's role may work for any run.
+func (s *Store) MayWork(ctx context.Context) (may bool, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT has_table_privilege('workers', 'INSERT')`).Scan(&may)
+	return may, err
+}
+
 // Beat replaces all that the member has told runs, and renews its hold on their
 // jobs. It is not safe for concurrent use.
 func (m *Member) Beat(ctx context.Context, statuses []WorkerStatus) (err error) {

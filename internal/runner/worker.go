@@ -71,6 +71,11 @@ func Work(ctx context.Context, db *store.Store, c WorkerConfig) error {
 		return err
 	}
 	defer member.Close()
+	if may, err := retried(ctx, member, func() (bool, error) { return member.MayWork(ctx) }); err != nil {
+		return err
+	} else if !may {
+		return errors.New("this database role may only read; a worker needs one from bench db grant --writer or --pull-request")
+	}
 	w := &worker{
 		crew: newCrew(member, cmp.Or(c.Jobs, runtime.GOMAXPROCS(0))), config: c,
 		log: &progress{out: cmp.Or(c.Progress, io.Discard)}, builders: map[string]*builder{},
