@@ -22,9 +22,10 @@ func TestLoadsAreHoistedOnlyWhereLegal(t *testing.T) {
 	const store = "GLOBAL_STORE_DWORD %0, %2, 0, 0, implicit $exec"
 	for between, hoisted := range map[string]bool{
 		"": true,
-		"DS_WRITE_B32_gfx9 %2, %2, 0, 0, implicit $exec :: (store (s32), addrspace 3)": true,
-		store + " :: (store (s32), addrspace 1)":                                       false,
-		store:                                                                          false,
+		"DS_WRITE_B32_gfx9 %2, %2, 0, 0, implicit $exec :: (store (s32), addrspace 3)":  true,
+		"GLOBAL_STORE_DWORD %0, %2, 2, 0, implicit $exec :: (store (s32), addrspace 1)": false,
+		store + " :: (store (s32), addrspace 1)":                                        true,
+		store:                                                                           false,
 		"FLAT_STORE_DWORD %0, %2, 0, 0, implicit $exec, implicit $flat_scr :: (store (s32))": false,
 		"S_NOP 0, implicit %2": false,
 		"$exec = S_MOV_B64 -1": false,
