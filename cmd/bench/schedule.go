@@ -6,11 +6,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sys/unix"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/native"
@@ -33,7 +31,8 @@ A function that fails is written unchanged, and the exit status is then 2.`,
   llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a -start-before=machine-scheduler -enable-misched=0 out.mir`,
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			defer prepareHeap(args[0])()
+			// Most of what is allocated lives until its function is done, so collecting early frees little.
+			defer debug.SetGCPercent(debug.SetGCPercent(300))
 			text, err := readMIR(args[0])
 			if err != nil {
 				return err
@@ -73,17 +72,4 @@ A function that fails is written unchanged, and the exit status is then 2.`,
 	addRetargetFlag(cmd, &opts.Retarget)
 	a.addFormatFlag(cmd)
 	return cmd
-}
-
-// prepareHeap suits the heap to a short run that allocates many times the size of a file.
-// Page faults and early collections would take a quarter of its time.
-func prepareHeap(path string) (restore func()) {
-	const worthwhile, bytesPerByte, most = 512 << 10, 24, 1 << 30
-	if info, err := os.Stat(path); err == nil && info.Size() >= worthwhile {
-		// The memory is not touched here. Once collected, it is what the heap uses next.
-		unix.Madvise(make([]byte, min(bytesPerByte*info.Size(), most)), unix.MADV_HUGEPAGE) // only advice
-		runtime.GC()
-	}
-	old := debug.SetGCPercent(200)
-	return func() { debug.SetGCPercent(old) }
 }
