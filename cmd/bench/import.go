@@ -24,6 +24,10 @@ func (a *app) importCommand() *cobra.Command {
 only target, file, function and one metric are required. If any row is bad, nothing is stored.`,
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			// The history needs its gates, and once the run is stored it is too late to refuse.
+			if _, err := a.config(); err != nil && labels.Series != "" {
+				return err
+			}
 			results, err := readCSV(args[0])
 			if err != nil {
 				return err
