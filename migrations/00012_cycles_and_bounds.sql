@@ -8,11 +8,12 @@ SELECT runs.id AS run_id, target, path AS file, f.name AS function, status,
        reason, input_hash, code_hash, est_cycles, llvm_schedule, vgpr_bound
 FROM runs, LATERAL (
     SELECT target, path, input_hash, f.*
-    FROM run_contents,
+    -- In this order the lookups stay on the same pages.
+    FROM (SELECT * FROM run_contents WHERE run_id = runs.id ORDER BY file_id) entry,
          LATERAL (SELECT * FROM files WHERE id = file_id OFFSET 0) file,
          LATERAL (SELECT unnest(function_ids) AS id FROM results WHERE id = result_id) held,
          LATERAL (SELECT * FROM functions WHERE id = held.id OFFSET 0) f
-    WHERE run_id = runs.id OFFSET 0) f;
+    OFFSET 0) f;
 
 -- The same rows, found from their file.
 CREATE OR REPLACE VIEW v_results_by_file AS
