@@ -21,6 +21,7 @@ func (a *app) scheduleCommand() *cobra.Command {
 	opts := engine.Options{Depth: engine.Sched, Remats: true}
 	var passes, output string
 	var traced bool
+	var effort effortFlags
 	cmd := &cobra.Command{
 		Use:   "schedule FILE --target T [-o OUT]",
 		Short: "Run the native engine's passes, from MIR to MIR",
@@ -41,11 +42,11 @@ A function that fails is written unchanged, and the exit status is then 2.`,
 			if traced {
 				trace = a.stderr
 			}
-			text, functions, err := native.Schedule(cmd.Context(), text, passes, opts, trace)
+			text, functions, err := a.schedule(cmd, effort, text, passes, &opts, trace)
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
-			results := engine.RunResults{Run: engine.Run{Depth: engine.Sched}}
+			results := engine.RunResults{Run: engine.Run{Depth: opts.Depth}}
 			for _, f := range functions {
 				results.Rows = append(results.Rows, engine.Row{Target: opts.Target.Name(), File: filepath.Base(args[0]), Function: f})
 			}
@@ -69,6 +70,7 @@ A function that fails is written unchanged, and the exit status is then 2.`,
 	flags.BoolVar(&traced, "trace", false, "show each region at each stage, on standard error")
 	flags.StringVarP(&output, "output", "o", "", "write the MIR to `OUT`")
 	addFlag(cmd, &opts.Timeout, "timeout", defaultTimeout.String(), "the `TIME` that one function may take; 0 for no limit", parseTimeout)
+	effort.add(cmd)
 	addRetargetFlag(cmd, &opts.Retarget)
 	a.addFormatFlag(cmd)
 	return cmd
