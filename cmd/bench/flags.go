@@ -99,5 +99,3 @@ func parseDate(text string) (time.Time, error) {
 	}
 	return time.Time{}, errors.New("write a date as 2025-03-31 or 2025-03-31T12:00:00Z")
 }
-
-var parseTimeout = config.ParseTimeout

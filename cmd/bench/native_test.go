@@ -27,21 +27,21 @@ func BenchmarkNative(b *testing.B) {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\ntarget\teffort\tkernels\thigher (by our own) / lower\tVGPR spills\tSGPR spills\tcycles, same figures\tcycles, the rest\tllc's time\tllc's memory")
 	defer table.Flush()
-	for _, target := range []string{"gfx906", "gfx908", "gfx90a", "gfx1100"} {
-		b.Run(target, func(b *testing.B) {
+	for _, row := range [][2]string{{"gfx906", "default"}, {"gfx908", "default"}, {"gfx90a", "default"}, {"gfx1100", "default"}, {"gfx906", "max"}} {
+		target, effort := row[0], row[1]
+		b.Run(target+"-"+effort, func(b *testing.B) {
 			useFreshDatabase(b)
 			c := contest{B: b, frozen: b.TempDir(), target: target, llc: llc, mca: mca}
 			bench(b, "lower", corpus, "--include", cmp.Or(os.Getenv("BENCH_TEST_INCLUDE"), "*/*.ll"), "--engine", llc, "--target", target, "-o", c.frozen)
 			for b.Loop() {
-				theirs, ours := c.kernels(llc), c.kernels("native --llc="+llc)
-				speed := "\t"
-				if target == "gfx906" {
-					speed = c.compareSpeed()
+				theirs, ours := c.kernels(llc), c.kernels("native --effort="+effort+" --llc="+llc)
+				cycles, speed := "\t", "\t"
+				if effort == "default" {
+					if cycles = c.compareCycles(theirs, ours); target == "gfx906" {
+						speed = c.compareSpeed()
+					}
 				}
-				fmt.Fprintf(table, "%s\tdefault\t%s\t%s\t%s\n", target, c.compareCode(theirs, ours), c.compareCycles(theirs, ours), speed)
-				if target == "gfx906" {
-					fmt.Fprintf(table, "%s\tmax\t%s\t\t\t\t\n", target, c.compareCode(theirs, c.kernels("native --effort=max --llc="+llc)))
-				}
+				fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", target, effort, c.compareCode(theirs, ours), cycles, speed)
 			}
 		})
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/native"
+	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/reports"
 )
 
@@ -69,7 +70,7 @@ A function that fails is written unchanged, and the exit status is then 2.`,
 	flags.StringVar(&passes, "passes", native.DefaultPasses, "a `LIST` of sink, schedule, remat and spill, which run in that order; or none")
 	flags.BoolVar(&traced, "trace", false, "show each region at each stage, on standard error")
 	flags.StringVarP(&output, "output", "o", "", "write the MIR to `OUT`")
-	addFlag(cmd, &opts.Timeout, "timeout", defaultTimeout.String(), "the `TIME` that one function may take; 0 for no limit", parseTimeout)
+	addFlag(cmd, &opts.Timeout, "timeout", defaultTimeout.String(), "the `TIME` that one function may take; 0 for no limit", config.ParseTimeout)
 	effort.add(cmd)
 	addRetargetFlag(cmd, &opts.Retarget)
 	a.addFormatFlag(cmd)

@@ -108,20 +108,28 @@ func (e inspector) schedule(ctx context.Context, text string, passes []string, o
 	if e.program != "native" {
 		return e.scheduleElsewhere(ctx, text, passes, opts)
 	}
-	d := driver{opts: opts}
-	if d.steps, err = selectSteps(passList(passes)); err != nil {
-		return "", err
-	}
-	if e.llc != nil {
-		d.features = e.llc.Features()
-	}
-	s, err := d.run(ctx, text)
-	for _, f := range s.functions {
+	some := *e.Engine
+	some.passes, opts.Depth = passList(passes), engine.Sched
+	out, functions, err := some.scheduleAtEffort(ctx, engine.Input{Format: engine.MIR, Content: []byte(text)}, opts)
+	for _, f := range functions {
 		if err == nil && f.Status != engine.OK {
 			err = input.NewProblem(f.Status, "%s: %s", f.Name, f.Reason)
 		}
 	}
-	return string(s.text), err
+	return string(out), err
+}
+
+func (e *Engine) scheduleAtEffort(ctx context.Context, in engine.Input, opts engine.Options) ([]byte, []engine.Function, error) {
+	if e.effort == MaxEffort {
+		best, err := e.Search(ctx, in, opts, "", nil)
+		return best.MIR, best.Functions, err
+	}
+	d, in, err := e.prepare(ctx, in, opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	s, err := d.run(ctx, string(in.Content))
+	return s.text, s.functions, err
 }
 
 func (e inspector) scheduleElsewhere(ctx context.Context, text string, passes []string, opts engine.Options) (string, error) {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"debug/buildinfo"
 	"os/exec"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -42,19 +40,4 @@ func asEngine(e engine.Engine, err error) (engine.Engine, error) {
 func isBench(path string) bool {
 	info, err := buildinfo.ReadFile(path)
 	return err == nil && info.Main.Path == modulePath
-}
-
-// InstalledLLC returns up to two working builds of llc from PATH, of different
-// versions, older first.
-func InstalledLLC(ctx context.Context, timeout time.Duration) (found []engine.Engine) {
-	for e := range llc.Installed(ctx, timeout, "") {
-		if len(found) == 0 || e.Identity().Version != found[0].Identity().Version {
-			found = append(found, e)
-		}
-		if len(found) == 2 {
-			break
-		}
-	}
-	slices.SortFunc(found, func(a, b engine.Engine) int { return strings.Compare(a.Identity().Version, b.Identity().Version) })
-	return found
 }

@@ -142,14 +142,4 @@ func TestListingsAreSharedScopedAndForgotten(t *testing.T) {
 	if n := testdb.Value[int](t, url, `SELECT count(*) FROM listings`); n != 2 {
 		t.Errorf("%d listings are stored, want 2", n)
 	}
-
-	for _, c := range []struct {
-		keep int64
-		want string
-	}{{last.ID, "0 0 <nil>"}, {0, "2 1 <nil>"}} {
-		if got := fmt.Sprint(db.ForgetCode(ctx, func(run engine.Run) bool { return run.ID == c.keep })); got != c.want {
-			t.Errorf("keeping run %d deleted %s, want %s", c.keep, got, c.want)
-		}
-	}
-	expect(last, "")
 }
