@@ -12,7 +12,7 @@ import (
 	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/internal/runner"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/store"
 )
 
 func init() { register(judgingGroup, (*app).diffCommand) }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/targets"
 )
 

@@ -16,8 +16,8 @@ import (
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/explain"
 	"github.com/occubench/occubench/internal/headroom"
-	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/store"
 )
 
 func init() { register(judgingGroup, (*app).headroomCommand) }

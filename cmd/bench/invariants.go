@@ -16,9 +16,9 @@ import (
 	"github.com/occubench/occubench/internal/checker"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/internal/runner"
-	"github.com/occubench/occubench/reports"
 )
 
 // invariants is the check whose new violations join a report.

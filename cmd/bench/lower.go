@@ -9,7 +9,7 @@ import (
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/lower"
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/reports"
 )
 
 func init() { register(standaloneGroup, (*app).lowerCommand) }

@@ -17,9 +17,9 @@ import (
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/engines"
+	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/runner"
-	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/store"
 )
 
 const problemsShown = 6

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/review"
-	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/store"
 )
 
 func init() { register(judgingGroup, (*app).prCommand) }

@@ -12,9 +12,9 @@ import (
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/git"
+	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/runner"
-	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/store"
 )
 
 func init() { register(measuringGroup, (*app).runCommand) }

@@ -13,7 +13,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/native"
 	"github.com/occubench/occubench/internal/config"
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/reports"
 )
 
 func init() { register(standaloneGroup, (*app).scheduleCommand) }

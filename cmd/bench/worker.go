@@ -13,7 +13,7 @@ import (
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/runner"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/store"
 )
 
 func init() { register(measuringGroup, (*app).workerCommand) }

@@ -11,9 +11,9 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/internal/workshop"
-	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
 )
 
 // Config says what to look for.

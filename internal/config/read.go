@@ -15,7 +15,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/check"
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/targets"
 )
 

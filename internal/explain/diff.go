@@ -7,7 +7,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/reports"
 )
 
 const (

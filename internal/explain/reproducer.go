@@ -19,8 +19,8 @@ import (
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/internal/extract"
 	"github.com/occubench/occubench/internal/ir"
-	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/targets"
 )
 

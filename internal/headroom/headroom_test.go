@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/testenv/testdb"
-	"github.com/occubench/occubench/reports"
 )
 
 func TestMain(m *testing.M) { os.Exit(testdb.Run(m)) }

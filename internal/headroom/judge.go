@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/targets"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/occubench/occubench/engine/native"
 	"github.com/occubench/occubench/engine/verify"
 	"github.com/occubench/occubench/internal/explain"
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/targets"
 )
 

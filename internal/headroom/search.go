@@ -20,9 +20,9 @@ import (
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/engine/native"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/runner"
-	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/store"
 )
 
 // Searcher runs the native engine at maximum effort on stored inputs.

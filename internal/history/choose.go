@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/targets"
 )
 

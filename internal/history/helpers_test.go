@@ -13,9 +13,9 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/internal/testenv/testdb"
-	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
 )
 
 func TestMain(m *testing.M) { os.Exit(testdb.Run(m)) }

@@ -10,8 +10,8 @@ import (
 	"fmt"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/store"
 )
 
 // format is raised whenever the same runs would be derived or stored differently.

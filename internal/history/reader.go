@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/store"
 )
 
 // runReader reads one run against others, and each thing once, however many targets ask for it.

@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/store"
 )
 
 // RegressionQuery chooses regressions of one line. Any other field that is zero chooses all.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/testenv/nights"
 	"github.com/occubench/occubench/internal/testenv/testdb"
-	"github.com/occubench/occubench/reports"
 )
 
 var scaleFunctions = flag.Int("functions", 100_000, "how many functions a night of BenchmarkTrendScale has")

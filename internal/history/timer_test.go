@@ -5,7 +5,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/store"
 )
 
 // addTimes stores a night in which each word's number is its file's compile time; 0 is a cached result.

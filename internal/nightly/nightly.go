@@ -13,10 +13,10 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/runner"
+	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/internal/workshop"
-	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
 )
 
 // namePrefix marks the runs that a nightly made.

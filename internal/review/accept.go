@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/store"
 )
 
 // Accept records the outstanding regressions that a pattern selects, or all for none, and returns them.

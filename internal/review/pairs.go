@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/store"
 )
 
 // Pair is two runs of one corpus.

@@ -15,7 +15,7 @@ import (
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/self"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/targets"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/occubench/occubench/internal/corpus"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/store"
 )
 
 // The corpus passes through memory in chunks of about this size.

@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/store"
 )
 
 // begin resumes an interrupted run if all its results still hold, and otherwise starts one.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/internal/testenv/testdb"
-	"github.com/occubench/occubench/store"
 )
 
 func TestMain(m *testing.M) { os.Exit(testdb.Run(m)) }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/store"
 )
 
 type choosePage struct {

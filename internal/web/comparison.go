@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/review"
-	"github.com/occubench/occubench/reports"
 )
 
 // judged is what is kept of a comparison.

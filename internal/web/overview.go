@@ -3,7 +3,7 @@ package web
 import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/store"
 )
 
 const overviewPoints, overviewRegressions, overviewRuns = 30, 8, 8

@@ -7,7 +7,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/reports"
 )
 
 // regressionList is encoded as by bench regressions.

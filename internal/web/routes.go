@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/internal/style"
-	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
 )
 
 // view is one kind of page.

@@ -10,10 +10,10 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/internal/testenv/nights"
 	"github.com/occubench/occubench/internal/testenv/testdb"
-	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
 )
 
 var scaleFunctions = flag.Int("functions", 100_000, "how many functions each night of BenchmarkWebScale has")

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/reports"
 )
 
 // templates are parsed at first use, so that other commands do not pay for them.

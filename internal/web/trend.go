@@ -10,7 +10,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/chart"
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/reports"
 )
 
 // trend is a metric's way along a line. It is encoded as by bench trend.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/testenv/testdb"
-	"github.com/occubench/occubench/reports"
 )
 
 type listing struct {

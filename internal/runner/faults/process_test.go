@@ -17,8 +17,8 @@ import (
 	"github.com/occubench/occubench/engine/native"
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/runner"
+	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/internal/testenv/testdb"
-	"github.com/occubench/occubench/store"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/internal/store"
 )
 
 // What every night has in common.
