@@ -8,7 +8,8 @@ override BENCH_TEST_DATA := $(shell realpath -m -- "$(BENCH_TEST_DATA)")
 export BENCH_TEST_DATA
 endif
 
-.PHONY: build deps demo test test-full lint fuzz benchmark
+.PHONY: build deps demo test test-full lint fuzz reference
+.PHONY: benchmark benchmark-overhead benchmark-native benchmark-scale scale-runner scale-storage scale-history
 
 build:
 	go build -o bin/bench ./cmd/bench
@@ -26,9 +27,7 @@ test: deps
 	go test -timeout 30m ./...
 
 # All of the reference data, where `test` takes a sample.
-test-full:
-	@test -d "$$BENCH_TEST_DATA" || { echo "set BENCH_TEST_DATA to the folder of reference data" >&2; exit 2; }
-	@$(MAKE) --no-print-directory deps
+test-full: reference deps
 	BENCH_TEST_FULL=1 go test -timeout 6h ./...
 
 # gofmt -l exits 0 when it finds something.
@@ -41,5 +40,29 @@ lint:
 fuzz: deps
 	scripts/fuzz.sh $(FUZZTIME)
 
-benchmark: deps
-	go test -run '^$$' -bench . -benchtime 1x -timeout 2h ./...
+BENCHMARK := go test -p 1 -run '^$$' -timeout 0
+
+benchmark: benchmark-overhead benchmark-native benchmark-scale
+
+benchmark-overhead: reference deps
+	$(BENCHMARK) -benchtime 1x -bench 'Overhead$$' ./cmd/bench
+
+benchmark-native: reference deps
+	$(BENCHMARK) -benchtime 1x -bench 'Native$$' ./cmd/bench
+	$(BENCHMARK) -bench BlockSize ./engine/native
+
+# -k, so that one missed bound does not hide the other figures.
+benchmark-scale: reference deps
+	@$(MAKE) --no-print-directory -k -j1 scale-runner scale-storage scale-history
+
+scale-runner:
+	$(BENCHMARK) -benchtime 1x -bench 'Faults|Rescue|Workers|Million|Queue|CoresFed' ./internal/runner/...
+
+scale-storage:
+	BENCH_TEST_FULL=1 $(BENCHMARK) -benchtime 1x -bench 'CompareScale|HistorySize' ./cmd/bench ./internal/store
+
+scale-history:
+	$(BENCHMARK) -benchtime 20x -bench 'TrendScale|WebScale' ./internal/history ./internal/web -functions 100000
+
+reference:
+	@test -d "$$BENCH_TEST_DATA" || { echo "set BENCH_TEST_DATA to the folder of reference data" >&2; exit 2; }

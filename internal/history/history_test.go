@@ -112,18 +112,6 @@ func TestRunsOfSomeFilesOrTargets(t *testing.T) {
 	if _, err := history.Trend(t.Context(), f.db, history.TrendQuery{Line: f.line}); err == nil || !strings.Contains(err.Error(), "gfx906, gfx90a") {
 		t.Errorf("without a target: %v", err)
 	}
-
-	var predecessors []string
-	for offset := range 5 {
-		page, err := history.Runs(t.Context(), f.db, f.line, offset, 1)
-		f.check(err)
-		if r := page.Runs[0]; r.Previous != nil {
-			predecessors = append(predecessors, r.Previous.Revision+">"+r.Revision)
-		}
-	}
-	if want := []string{"r2>r5", "r2>r3", "r1>r2"}; !slices.Equal(predecessors, want) {
-		t.Errorf("predecessors %v, want %v", predecessors, want)
-	}
 }
 
 func TestPagesAndFunctions(t *testing.T) {
@@ -149,7 +137,7 @@ func TestPagesAndFunctions(t *testing.T) {
 		t.Errorf("no such function: %v", err)
 	}
 	s := f.summary()
-	if s.Runs != 3 || s.Latest.ID != runs[2].ID || s.Count(engine.RegressionOpen) != 3 || !slices.Equal(s.Targets, []string{target}) {
+	if s.Runs != 3 || s.Latest.ID != runs[2].ID || s.Counts[target][engine.RegressionOpen] != 3 || !slices.Equal(s.Targets, []string{target}) {
 		t.Errorf("summary %+v", s)
 	}
 

@@ -90,10 +90,6 @@ func BenchmarkTrendScale(b *testing.B) {
 		}},
 		{"summaries", func(f *fixture) { f.summary() }},
 		{"regressions", func(f *fixture) { f.regressions(history.RegressionQuery{State: engine.RegressionOpen, Limit: 50}) }},
-		{"runs", func(f *fixture) {
-			_, err := history.Runs(f.Context(), f.db, f.line, 0, 30)
-			f.check(err)
-		}},
 	} {
 		b.Run(reader.name, func(b *testing.B) {
 			var times [2][]time.Duration

@@ -72,7 +72,7 @@ func render(t testing.TB, write func(io.Writer) error) string {
 
 func report(t testing.TB, f Format, c *Comparison) string {
 	t.Helper()
-	return render(t, func(w io.Writer) error { return WriteComparison(w, f, c, false) })
+	return render(t, func(w io.Writer) error { return WriteReport(w, f, c.alone(), false) })
 }
 
 // parsedReport is what a script sees of a comparison.

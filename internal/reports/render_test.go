@@ -60,8 +60,8 @@ func renderers(t *testing.T, base, head engine.RunResults) map[string]func(io.Wr
 	return map[string]func(io.Writer, Format) error{
 		"runs":        func(w io.Writer, f Format) error { return WriteRuns(w, f, summaries) },
 		"show":        func(w io.Writer, f Format) error { return WriteResults(w, f, head) },
-		"compare":     func(w io.Writer, f Format) error { return WriteComparison(w, f, c, false) },
-		"compare-all": func(w io.Writer, f Format) error { return WriteComparison(w, f, c, true) },
+		"compare":     func(w io.Writer, f Format) error { return WriteReport(w, f, c.alone(), false) },
+		"compare-all": func(w io.Writer, f Format) error { return WriteReport(w, f, c.alone(), true) },
 	}
 }
 

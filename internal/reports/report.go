@@ -54,11 +54,6 @@ func WriteReport(w io.Writer, f Format, r Report, all bool) error {
 	return r.writeTerminal(w, all)
 }
 
-// WriteComparison prints the report on a single comparison.
-func WriteComparison(w io.Writer, f Format, c *Comparison, all bool) error {
-	return WriteReport(w, f, c.alone(), all)
-}
-
 // Markdown returns the report in at most limit bytes. Lists are cut at a row and say how
 // many were left out. The verdict, the coverage and the commands that reproduce it go last.
 func (r Report) Markdown(limit int) string {
