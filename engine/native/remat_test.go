@@ -32,6 +32,7 @@ func TestRematOfChainsAndSeveralReaders(t *testing.T) {
 		{"one input lives instead of two results", or + add, "S_NOP 0, implicit %a, implicit %c", 2, 1},
 		{"not past a write of the input", or + "%id:vgpr_32 = V_NOT_B32_e32 %id, implicit $exec", "S_NOP 0, implicit %a, implicit %id", 0, 1},
 		{"not for a reader across lanes", or, "%s:sreg_32_xm0 = V_READFIRSTLANE_B32 %a, implicit $exec\nS_NOP 0, implicit %id", 0, 1},
+		{"nor for a compare with DPP", or, "V_CMP_EQ_U32_e32_dpp %a, %id, 1, 15, 15, 0, implicit-def $vcc, implicit $exec", 0, 1},
 		{"not at the price of much work", or, repeat(3, 30, "bb.%d:\nS_NOP 0, implicit %%a") + "S_NOP 0, implicit %id", 0, 1},
 	} {
 		text := crowded(c.definitions, c.readers)

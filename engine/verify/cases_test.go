@@ -240,6 +240,11 @@ var cases = []struct{ name, body, cause string }{
 		   NARROW
 		!  %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
 		   %1:sreg_32 = V_READLANE_B32 %0, 5`, "across lanes"},
+	{"read across lanes by an opcode that LLVM does not call convergent", `
+		bg %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+		   NARROW
+		!  %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+		   %1:vgpr_32 = V_PERMLANE64_B32 %0, implicit $exec`, "across lanes"},
 	{"vector compare", `
 		bg %0:sreg_64 = V_CMP_EQ_U32_e64 0, 0, implicit $exec
 		   NARROW

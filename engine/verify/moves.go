@@ -24,7 +24,7 @@ func (c *code) whyFixed(n *node) string {
 		return "it loads from memory that may change"
 	case n.effect != pure || in.Has(mir.SideEffects|mir.NotDuplicable|mir.Meta) || in.Opcode == "INLINEASM":
 		return "it has effects beyond its results"
-	case readsOtherLanes(in) || takesDerivatives(in):
+	case readsOtherLanes(in):
 		return "it is convergent"
 	case in.Has(mir.Compare) && n.isVector():
 		return "a vector compare depends on EXEC"

@@ -91,15 +91,7 @@ func widensExec(in *mir.Instr) bool {
 
 // takesDerivatives reports whether, in a pixel shader, the instruction reads whole quads.
 func takesDerivatives(in *mir.Instr) bool {
-	if !hasAnyPrefix(in.Opcode, "IMAGE_SAMPLE", "IMAGE_GATHER4", "IMAGE_GET_LOD") {
-		return false
-	}
-	for word := range strings.SplitSeq(in.Opcode, "_") {
-		if word == "L" || word == "LZ" || word == "D" || word == "CD" {
-			return false
-		}
-	}
-	return true
+	return in.Has(mir.Convergent) && strings.HasPrefix(in.Opcode, "IMAGE_")
 }
 
 // readsOtherLanes reports whether the instruction may see lanes that are not active.

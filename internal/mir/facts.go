@@ -64,8 +64,37 @@ func OpcodeFacts(opcode string) Facts {
 			}
 		}
 	}
-	facts, _ := tables().opcodes.find(opcode)
+	facts, known := tables().opcodes.find(opcode)
+	if known && crossesLanesUnmarked(opcode) {
+		facts.Properties |= Convergent
+	}
 	return facts
+}
+
+// crossesLanesUnmarked covers the families that read other threads' lanes, and in which
+// LLVM does not call every opcode convergent.
+func crossesLanesUnmarked(opcode string) bool {
+	switch opcode[0] {
+	case 'V':
+		return strings.HasSuffix(opcode, "_dpp") || strings.HasPrefix(opcode, "V_PERMLANE") ||
+			strings.HasPrefix(opcode, "V_MFMA") || strings.HasPrefix(opcode, "V_WMMA") ||
+			strings.HasPrefix(opcode, "V_INTERP") && strings.Contains(opcode, "_inreg")
+	case 'D', 'G': // loads that transpose
+		return strings.Contains(opcode, "_LOAD_TR") || strings.Contains(opcode, "_TR_B")
+	case 'I':
+		return takesDerivatives(opcode)
+	}
+	return strings.HasPrefix(opcode, "WAVE_REDUCE")
+}
+
+// takesDerivatives reports whether an opcode finds its level of detail from a whole quad.
+func takesDerivatives(opcode string) bool {
+	for word := range strings.SplitSeq(opcode, "_") {
+		if word == "L" || word == "LZ" || word == "D" || word == "CD" {
+			return false
+		}
+	}
+	return strings.HasPrefix(opcode, "IMAGE_SAMPLE") || strings.HasPrefix(opcode, "IMAGE_GATHER4") || opcode == "IMAGE_GET_LOD"
 }
 
 // Bank is the kind of register that a class holds.

@@ -11,11 +11,23 @@ func TestOpcodeFacts(t *testing.T) {
 		"DS_BPERMUTE_B32":          {Known | LDS | Convergent, 1},
 		"S_LOAD_DWORD_IMM":         {Known | SMEM | MayLoad | Rematerializable, 0},
 		"GLOBAL_STORE_DWORD":       {Known | VMEM | MayStore, 1},
-		"IMAGE_SAMPLE_V4_V2_gfx11": {Known | VMEM | MayLoad, 1},
+		"IMAGE_SAMPLE_V4_V2_gfx11": {Known | VMEM | MayLoad | Convergent, 1},
 		"S_BRANCH":                 {Known | SALU | Terminator | Barrier, 0},
 		"V_INVENTED_NEXT_YEAR_e64": {},
 	} {
 		equal(t, opcode, OpcodeFacts(opcode), want)
+	}
+}
+
+func TestOpcodesThatCrossLanesAreConvergent(t *testing.T) {
+	for opcode, want := range map[string]bool{
+		"V_CMP_EQ_U32_e32_dpp": true, "V_PERMLANE64_B32": true, "V_PERMLANEX16_VAR_B32_e64": true,
+		"V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f4_e64": true, "V_INTERP_P10_F32_inreg": true,
+		"DS_READ_B64_TR_B16": true, "GLOBAL_LOAD_TR4_B64": true, "WAVE_REDUCE_OR_PSEUDO_B32": true,
+		"IMAGE_GATHER4_B_V4_V3": true, "IMAGE_GET_LOD_V1_V1": true,
+		"IMAGE_SAMPLE_LZ_V4_V2": false, "IMAGE_LOAD_V4_V2": false, "V_INTERP_P1_F32": false, "V_PERM_B32_e64": false, "G_TRUNC": false,
+	} {
+		equal(t, opcode, OpcodeFacts(opcode).Properties&(Known|Convergent) == Known|Convergent, want)
 	}
 }
 
