@@ -27,24 +27,32 @@ func BenchmarkNative(b *testing.B) {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\ntarget\teffort\tkernels\thigher (by our own) / lower\tVGPR spills\tSGPR spills\tcycles, same figures\tcycles, the rest\tllc's time\tllc's memory")
 	defer table.Flush()
+	freeze := func(b *testing.B, target string) contest {
+		useFreshDatabase(b)
+		c := contest{B: b, frozen: b.TempDir(), target: target, llc: llc, mca: mca}
+		bench(b, "lower", corpus, "--include", cmp.Or(os.Getenv("BENCH_TEST_INCLUDE"), "*/*.ll"), "--engine", llc, "--target", target, "-o", c.frozen)
+		return c
+	}
 	for _, row := range [][2]string{{"gfx906", "default"}, {"gfx908", "default"}, {"gfx90a", "default"}, {"gfx1100", "default"}, {"gfx906", "max"}} {
 		target, effort := row[0], row[1]
 		b.Run(target+"-"+effort, func(b *testing.B) {
-			useFreshDatabase(b)
-			c := contest{B: b, frozen: b.TempDir(), target: target, llc: llc, mca: mca}
-			bench(b, "lower", corpus, "--include", cmp.Or(os.Getenv("BENCH_TEST_INCLUDE"), "*/*.ll"), "--engine", llc, "--target", target, "-o", c.frozen)
+			c := freeze(b, target)
 			for b.Loop() {
 				theirs, ours := c.kernels(llc), c.kernels("native --effort="+effort+" --llc="+llc)
-				cycles, speed := "\t", "\t"
+				cycles := "\t"
 				if effort == "default" {
-					if cycles = c.compareCycles(theirs, ours); target == "gfx906" {
-						speed = c.compareSpeed()
-					}
+					cycles = c.compareCycles(theirs, ours)
 				}
-				fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", target, effort, c.compareCode(theirs, ours), cycles, speed)
+				fmt.Fprintf(table, "%s\t%s\t%s\t%s\t\t\n", target, effort, c.compareCode(theirs, ours), cycles)
 			}
 		})
 	}
+	b.Run("speed", func(b *testing.B) {
+		c := freeze(b, "gfx906")
+		for b.Loop() {
+			fmt.Fprintf(table, "%s\tdefault\t\t\t\t\t\t\t%s\n", c.target, c.compareSpeed())
+		}
+	})
 }
 
 // contest is one target's part of the benchmark. Each comparison returns cells of the table.
@@ -172,6 +180,6 @@ func (c contest) compareSpeed() string {
 		times, memories = append(times, float64(theirs.CPU)/float64(ours.CPU)), append(memories, float64(theirs.PeakKiB)/float64(ours.PeakKiB))
 	}
 	slices.Sort(times)
-	return fmt.Sprintf("%.1fx, median %.1fx\t%.1fx, least %.1fx",
+	return fmt.Sprintf("%.2fx, median %.1fx\t%.1fx, least %.2fx",
 		float64(cpu[0])/float64(cpu[1]), times[len(times)/2], float64(peak[0])/float64(peak[1]), slices.Min(memories))
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -35,6 +36,10 @@ A function that fails is written unchanged, and the exit status is then 2.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// Most of what is allocated lives until its function is done, so collecting early frees little.
 			defer debug.SetGCPercent(debug.SetGCPercent(300))
+			if effort.effort == native.DefaultEffort {
+				// Functions take turns, so a second thread would only cost the time of waking it.
+				defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+			}
 			text, err := readMIR(args[0])
 			if err != nil {
 				return err
