@@ -97,7 +97,8 @@ func (p *proof) checkMemoryOrder() {
 						p.reject(early.node, "it has passed line %d, and side effects must keep their order", y.line())
 						return
 					}
-					if !p.after.disjoint(early, late) {
+					// A base that is reloaded is a new value in after. That it is the old one is proved with the reads.
+					if !p.after.disjoint(early, late) && !p.before.disjoint(&touch{node: early.origin}, &touch{node: y.origin}) {
 						p.reject(early.node, "it has passed line %d, which may access the same memory", y.line())
 						return
 					}

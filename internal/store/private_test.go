@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -22,6 +23,13 @@ const userHomeVariable = "BENCH_TEST_USER_HOME"
 // actAsUser is a child process that stores a run, says so, and keeps the private
 // cluster open until its input ends.
 func actAsUser(home string) {
+	// A shell's background job inherits an ignored SIGINT, so dying of it must be asked for.
+	interrupt := make(chan os.Signal, 1)
+	signal.Notify(interrupt, os.Interrupt)
+	go func() {
+		<-interrupt
+		os.Exit(1)
+	}()
 	ctx := context.Background()
 	s := must(store.Open(ctx, store.Config{Home: home}))
 	must(s.Import(ctx, withOneRow(engine.Run{})))
@@ -125,7 +133,6 @@ func TestPrivateCluster(t *testing.T) {
 		first.awaitReady(t)
 		pid := serverPID(home)
 		syscall.Kill(-first.Process.Pid, syscall.SIGINT)
-		first.input.Close()
 		must(io.ReadAll(first.output))
 		second := startUser(t, self, home, nil)
 		second.awaitReady(t)
