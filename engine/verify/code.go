@@ -117,6 +117,9 @@ var unknownOperands = []mir.Operand{
 // it turns out to have halves.
 func (c *code) decode(f *mir.Function, slots map[int]*slot, grain int) {
 	c.function, c.grain, c.locations, c.hasHalves = f, grain, location(mir.UnitCount), false
+	for _, s := range slots {
+		s.span = span{} // it may be from a decoding at another grain
+	}
 	c.registers = reuse(c.registers, len(f.Regs))
 	var class mir.Class
 	for i, reg := range f.Regs {
