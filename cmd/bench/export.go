@@ -2,17 +2,16 @@ package main
 
 import (
 	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/wholefile"
 )
 
 func init() { register(upkeepGroup, (*app).exportCommand) }
@@ -103,11 +102,7 @@ func (a *app) writeExport(path string, content []byte) (err error) {
 	if info, statErr := os.Lstat(path); statErr == nil && !info.Mode().IsRegular() {
 		err = os.WriteFile(path, content, 0o666) // a link, a pipe or a device must not be replaced
 	} else {
-		partial := filepath.Join(filepath.Dir(path), "."+rand.Text()+".partial")
-		defer os.Remove(partial)
-		if err = os.WriteFile(partial, content, 0o666); err == nil {
-			err = os.Rename(partial, path)
-		}
+		err = wholefile.Write(path, content)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %q: %w", path, errors.Unwrap(err))

@@ -95,10 +95,10 @@ func (a *app) printNight(outcome nightly.Outcome, err error) error {
 	regressed := false
 	for i, r := range outcome.Reports() {
 		// Two documents in a row would be neither CSV nor JSON. The folder of reports has both.
-		if i > 0 && a.format != reports.CSV && a.format != reports.JSON {
-			fmt.Fprintln(a.stdout)
-		}
 		if i == 0 || a.format != reports.CSV && a.format != reports.JSON {
+			if i > 0 {
+				fmt.Fprintln(a.stdout)
+			}
 			err = errors.Join(err, a.publish(*r, judgement{}))
 		}
 		regressed, err = regressed || r.Regressed(), errors.Join(err, r.Problem)

@@ -10,10 +10,10 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/runner"
 	"github.com/occubench/occubench/internal/workshop"
 )
@@ -28,10 +28,7 @@ func (b *bisection) runName() string {
 
 // fileName is what the file is called in our own runs, where it is alone and not compressed.
 func (b *bisection) fileName() string {
-	name := path.Base(b.HeadRow.File)
-	if extension := strings.ToLower(path.Ext(name)); extension == ".gz" || extension == ".zst" {
-		name = name[:len(name)-len(extension)]
-	}
+	name, _ := inputfile.CutCompression(path.Base(b.HeadRow.File))
 	return name
 }
 
@@ -147,7 +144,7 @@ func (b *bisection) readFromCorpus() ([]byte, error) {
 	for _, file := range files.Files {
 		if file.Path == b.HeadRow.File {
 			in, err := file.Read()
-			if hash := fmt.Sprintf("%x", sha256.Sum256(in.Content)); err == nil && b.inputHash() != "" && hash != b.inputHash() {
+			if err == nil && b.inputHash() != "" && inputfile.Hash(in.Content) != b.inputHash() {
 				err = errors.New("the corpus's copy has changed")
 			}
 			return in.Content, err

@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/occubench/occubench/engine"
 )
@@ -62,23 +60,6 @@ func Open(root string, include []string) (*Corpus, error) {
 		return nil, fmt.Errorf("no input in %q matches --include %q", root, include)
 	}
 	return nil, fmt.Errorf("found no input in %q; inputs end in %s", root, extensions)
-}
-
-// classify returns a name's format, and its compression's extension if it has one.
-func classify(name string) (format engine.Format, compression string) {
-	name = strings.ToLower(name)
-	if ext := path.Ext(name); ext == ".gz" || ext == ".zst" {
-		name, compression = strings.TrimSuffix(name, ext), ext
-	}
-	switch path.Ext(name) {
-	case ".mir":
-		format = engine.MIR
-	case ".ll", ".llir":
-		format = engine.IR
-	case ".bc":
-		format = engine.Bitcode
-	}
-	return format, compression
 }
 
 // withoutPath keeps stored reasons free of where the corpus happened to lie.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/inputfile"
 )
 
 func TestLargeFilesAreRefusedWithoutBeingHeld(t *testing.T) {
@@ -78,7 +79,7 @@ func TestNesting(t *testing.T) {
 		"registers.mir": {"registers:\n" + numbered("  - { id: %d, class: vgpr_32, preferred-register: '', \n      flags: [  ] }\n", 200_000) +
 			numbered("  - { id: %d, class: vgpr_32, \n      preferred-register: '', flags: [ WWM_REG ] }\n", 2000), ""},
 	} {
-		format, _ := classify(name)
+		format := inputfile.Format(name)
 		if err := checkNesting(format, []byte(c.text)); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s gives %v, want %q", name, err, c.want)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/inputfile"
 )
 
 // trustedSize is how much of a file is held before all of it is known to be within the limits.
@@ -38,7 +39,7 @@ func (f File) Read() (engine.Input, error) {
 
 // ReadFile is [File.Read] for one file, whatever its name.
 func ReadFile(path string) (engine.Input, error) {
-	format, _ := classify(path)
+	format := inputfile.Format(path)
 	return File{Path: path, Format: format, location: path}.Read()
 }
 
@@ -58,7 +59,7 @@ func (f File) content() ([]byte, error) {
 	case info.Size() > maxSize:
 		return nil, errTooLarge
 	}
-	_, compression := classify(f.Path)
+	_, compression := inputfile.CutCompression(f.Path)
 	content, err := unpack(io.NewSectionReader(file, 0, info.Size()), compression)
 	switch _, pastLimit := errors.AsType[limitError](err); {
 	case err == nil, pastLimit, compression == "":

@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"syscall"
+
+	"github.com/occubench/occubench/internal/inputfile"
 )
 
 type walker struct {
@@ -57,14 +59,14 @@ func (w *walker) walk(location, inside string, ancestors []fs.FileInfo) error {
 }
 
 func (w *walker) addFile(location, inside string) {
-	if format, _ := classify(inside); format != "" && w.filter.matches(inside) {
+	if format := inputfile.Format(inside); format != "" && w.filter.matches(inside) {
 		w.files = append(w.files, File{Path: inside, Format: format, location: location})
 	}
 }
 
 // addProblem keeps whatever may be, or may hide, a wanted input.
 func (w *walker) addProblem(inside, what string, err error) {
-	format, _ := classify(inside)
+	format := inputfile.Format(inside)
 	if w.filter.matches(inside) || format == "" && w.filter.mayMatchBelow(inside) {
 		w.files = append(w.files, File{Path: inside, Format: format, problem: fmt.Errorf("%s: %w", what, withoutPath(err))})
 	}

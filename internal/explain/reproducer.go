@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,16 +17,14 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/internal/extract"
+	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/ir"
 	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/targets"
 )
 
-var (
-	mirPath    = regexp.MustCompile(`(?i)\.mir(\.gz|\.zst)?$`)
-	extensions = map[engine.Format]string{engine.IR: ".ll", engine.Bitcode: ".bc", engine.MIR: ".mir"}
-)
+var extensions = map[engine.Format]string{engine.IR: ".ll", engine.Bitcode: ".bc", engine.MIR: ".mir"}
 
 // recipe is how to measure the function on one side.
 type recipe struct {
@@ -94,7 +91,7 @@ func (r *recipe) prepare(ctx context.Context, db *store.Store, e *reports.Explan
 	if opts.Target, err = targets.Lookup(r.row.Target); err != nil {
 		return err
 	}
-	if mirPath.MatchString(in.Name) {
+	if inputfile.Format(in.Name) == engine.MIR {
 		in.Format = engine.MIR
 	} else if ir.IsBitcode(in.Content) {
 		in = disassemble(ctx, engine.Input{Name: in.Name, Format: engine.Bitcode, Content: in.Content}, opts)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/targets"
@@ -99,10 +100,9 @@ func (s *survey) exactLimits(listing engine.Listing, mode targets.Target, u targ
 var (
 	maxEffort   = regexp.MustCompile(`(?i)\s--?effort[= ]+['"]?max\b`)
 	machineFlag = regexp.MustCompile(`-(mattr|mtriple)[= ]+['"]?([-+\w,.]+)`)
-	mirPath     = regexp.MustCompile(`(?i)\.mir(\.gz|\.zst)?$`)
 )
 
-func isMIR(path string) bool { return mirPath.MatchString(path) }
+func isMIR(path string) bool { return inputfile.Format(path) == engine.MIR }
 
 func isSearch(run engine.Run) bool {
 	return run.Engine.RoundTrip && maxEffort.MatchString(run.Engine.Command)

@@ -3,7 +3,6 @@ package lower
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -17,6 +16,8 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/internal/wholefile"
 )
 
 // Config says how to lower, and where to.
@@ -55,9 +56,7 @@ func Corpus(ctx context.Context, e *llc.Engine, c *corpus.Corpus, config Config)
 }
 
 func outputName(input string) string {
-	if extension := strings.ToLower(path.Ext(input)); extension == ".gz" || extension == ".zst" {
-		input = input[:len(input)-len(extension)]
-	}
+	input, _ = inputfile.CutCompression(input)
 	return strings.TrimSuffix(input, path.Ext(input)) + ".mir"
 }
 
@@ -69,7 +68,7 @@ func lowerFile(ctx context.Context, e *llc.Engine, file corpus.File, output stri
 		return "", "", err
 	}
 	if lowered.Status == engine.OK {
-		err := writeWhole(output, lowered.MIR)
+		err := writeWithFolders(output, lowered.MIR)
 		if errors.Is(err, syscall.ENAMETOOLONG) {
 			return engine.Failed, "the name of its MIR would be too long", nil
 		}
@@ -81,15 +80,9 @@ func lowerFile(ctx context.Context, e *llc.Engine, file corpus.File, output stri
 	return lowered.Status, lowered.Reason, nil
 }
 
-// writeWhole never leaves a part of a file under the final name.
-func writeWhole(name string, data []byte) error {
+func writeWithFolders(name string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
-	partial := filepath.Join(filepath.Dir(name), "."+rand.Text()+".partial")
-	defer os.Remove(partial)
-	if err := os.WriteFile(partial, data, 0o666); err != nil {
-		return err
-	}
-	return os.Rename(partial, name)
+	return wholefile.Write(name, data)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/wholefile"
 )
 
 // latest is the stem of the reports on the newest night.
@@ -194,8 +195,5 @@ func replaceFile(path string, format reports.Format, r *reports.Report) error {
 	if err := reports.WriteReport(&text, format, *r, false); err != nil {
 		return err
 	}
-	if err := os.WriteFile(path+".partial", text.Bytes(), 0o666); err != nil {
-		return err
-	}
-	return os.Rename(path+".partial", path)
+	return wholefile.Write(path, text.Bytes())
 }

@@ -2,11 +2,11 @@ package reports
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/inputfile"
 )
 
 // Options says what to compare, and how much of it is enough.
@@ -148,8 +148,6 @@ func describeUnfinished(r engine.Run) string {
 	return s
 }
 
-var mirName = regexp.MustCompile(`(?i)\.mir(\.gz|\.zst)?$`)
-
 func (c *Comparison) addFile(file []pair) {
 	tally := c.targets[len(c.targets)-1]
 	usable, sameWork := file[:0], true
@@ -188,7 +186,7 @@ func (c *Comparison) addFile(file []pair) {
 		if sameWork {
 			c.addTimings(tally, usable[0])
 		}
-		c.comparedIR = c.comparedIR || !mirName.MatchString(usable[0].file())
+		c.comparedIR = c.comparedIR || inputfile.Format(usable[0].file()) != engine.MIR
 	}
 }
 

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/self"
 	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/targets"
@@ -106,10 +106,5 @@ func thisBench() (string, error) {
 }
 
 func recipeOf(e config.Engine) string {
-	return hashOf(fmt.Appendf(nil, "%q %q", e.Command, e.Build))
-}
-
-func hashOf(content []byte) string {
-	sum := sha256.Sum256(content)
-	return hex.EncodeToString(sum[:])
+	return inputfile.Hash(fmt.Appendf(nil, "%q %q", e.Command, e.Build))
 }

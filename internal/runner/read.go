@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/store"
 )
 
@@ -84,5 +85,5 @@ func loadFile(file corpus.File) loaded {
 	if err != nil {
 		return loaded{File: file, err: err}
 	}
-	return loaded{File: file, content: input.Content, hash: hashOf(input.Content)}
+	return loaded{File: file, content: input.Content, hash: inputfile.Hash(input.Content)}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/targets"
 )
@@ -87,7 +88,7 @@ func (s shift) measure(ctx context.Context, job store.Job, out *outbox) error {
 		return err
 	}
 	for hash, content := range contents {
-		if hashOf(content) != hash {
+		if inputfile.Hash(content) != hash {
 			return fmt.Errorf("the stored input %s does not have that hash; delete its row from the table inputs", hash)
 		}
 	}

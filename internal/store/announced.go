@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/occubench/occubench/engine"
 )
 
@@ -17,14 +15,11 @@ func (s *Store) Unannounced(ctx context.Context, series, prefix string) ([]engin
 		WHERE series = $1 AND starts_with(name, $2) AND state = 'finished' AND pr IS NULL AND NOT dirty
 		  AND NOT EXISTS (SELECT FROM announced WHERE run_id = runs.id)
 		ORDER BY id`, escape(series), escape(prefix))
-	runs, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (engine.Run, error) {
-		summary, err := scanRun(row)
-		return summary.Run, err
-	})
+	runs, err := collectRuns(rows)
 	if err != nil {
 		return nil, fmt.Errorf("listing nights: %w", err)
 	}
-	return runs, nil
+	return mapped(runs, func(r engine.RunSummary) engine.Run { return r.Run }), nil
 }
 
 // Announce records that what a run found has been passed on: against a run of the release too, unless that is 0.

@@ -73,7 +73,7 @@ func (s *Store) ListRuns(ctx context.Context, q RunQuery) ([]engine.RunSummary, 
 		conditions += ` AND id IN (SELECT max(id) FROM runs WHERE series IS NULL AND state = 'finished' GROUP BY corpus)`
 	}
 	rows, _ := s.pool.Query(ctx, `SELECT `+runColumns+` FROM runs WHERE `+conditions+` ORDER BY id DESC LIMIT nullif(@limit::bigint, 0)`, args)
-	runs, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (engine.RunSummary, error) { return scanRun(row) })
+	runs, err := collectRuns(rows)
 	if err != nil {
 		return nil, fmt.Errorf("listing runs: %w", err)
 	}

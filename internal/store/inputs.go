@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +12,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/occubench/occubench/internal/inputfile"
 )
 
 // compressors bounds the memory that compressing takes.
@@ -103,7 +104,7 @@ func (s *Store) Input(ctx context.Context, hash string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("unpacking input %s: %w", hash, err)
 	}
-	if !trusted && fmt.Sprintf("%x", sha256.Sum256(content)) != hash {
+	if !trusted && inputfile.Hash(content) != hash {
 		return nil, fmt.Errorf("loading input %s: %w, but for other content that a pull request's job filed under its hash", hash, ErrNotKept)
 	}
 	return content, nil

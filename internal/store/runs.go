@@ -36,6 +36,10 @@ func scanRun(row pgx.Row) (engine.RunSummary, error) {
 	return r, err
 }
 
+func collectRuns(rows pgx.Rows) ([]engine.RunSummary, error) {
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (engine.RunSummary, error) { return scanRun(row) })
+}
+
 // insertRun adds a run in the state running, and returns its id.
 func insertRun(ctx context.Context, tx pgx.Tx, r engine.Run) (id int64, err error) {
 	if r.PR < 0 {
@@ -64,7 +68,7 @@ func insertRun(ctx context.Context, tx pgx.Tx, r engine.Run) (id int64, err erro
 // Runs lists every run, newest first.
 func (s *Store) Runs(ctx context.Context) ([]engine.RunSummary, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT `+runColumns+` FROM runs ORDER BY id DESC`)
-	runs, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (engine.RunSummary, error) { return scanRun(row) })
+	runs, err := collectRuns(rows)
 	if err != nil {
 		return nil, fmt.Errorf("listing runs: %w", err)
 	}

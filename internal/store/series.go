@@ -72,7 +72,7 @@ func (h *History) Runs(ctx context.Context, ids []int64) ([]engine.RunSummary, e
 
 func (h *History) runsWhere(ctx context.Context, condition string, args ...any) ([]engine.RunSummary, error) {
 	rows, _ := h.tx.Query(ctx, `SELECT `+runColumns+` FROM runs WHERE `+condition, args...)
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (engine.RunSummary, error) { return scanRun(row) })
+	return collectRuns(rows)
 }
 
 // Targets lists, in order, those that any run of the line has measured.
