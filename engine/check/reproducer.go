@@ -7,12 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/engine/internal/stage"
 	"github.com/occubench/occubench/internal/extract"
+	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/internal/shell"
 )
 
 // ScriptName is the file of a reproducer that holds its commands.
@@ -85,8 +85,6 @@ func fatal(err error) error {
 	return err
 }
 
-var extensions = map[engine.Format]string{engine.IR: ".ll", engine.Bitcode: ".bc", engine.MIR: ".mir"}
-
 const (
 	onlyInstructions = `code() { sed -e '/^\.Lfunc_end/,/-- Begin function/d' -e 's/[[:space:]]*;.*//' "$1" | grep -E '^([[:space:]]+[a-z]|\.LBB)'; }`
 	onlyBodies       = `code() { sed -n '/^body:/,/^\.\.\./p' "$1"%s; }`
@@ -94,11 +92,11 @@ const (
 )
 
 func (f *fault) addCommands(script *strings.Builder, files Reproducer) {
-	run := func(command []string, args ...string) string { return shellquote.Join(slices.Concat(command, args)...) }
+	run := func(command []string, args ...string) string { return shell.Quote(slices.Concat(command, args)...) }
 	sameInput := string(f.sides[0].Input.Content) == string(f.sides[1].Input.Content)
 	var outputs []string
 	for _, s := range f.sides {
-		source, output := "input"+extensions[s.Input.Format], s.name+".mir"
+		source, output := "input"+inputfile.Extension(s.Input.Format), s.name+".mir"
 		if !sameInput {
 			source = s.name + "-" + source
 		}

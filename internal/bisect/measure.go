@@ -126,11 +126,10 @@ func (b *bisection) loneFile(ctx context.Context, dir string) (*corpus.Corpus, e
 			return nil, fmt.Errorf("the database no longer has %s, and %w", b.HeadRow.File, err)
 		}
 	}
-	name := filepath.Join(dir, b.fileName())
-	if err := os.WriteFile(name, content, 0o600); err != nil {
+	if err := inputfile.Write(dir, b.fileName(), content); err != nil {
 		return nil, err
 	}
-	return corpus.Open(name, nil)
+	return corpus.Open(filepath.Join(dir, b.fileName()), nil)
 }
 
 func (b *bisection) readFromCorpus() ([]byte, error) {

@@ -12,19 +12,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/internal/extract"
 	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/ir"
 	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/shell"
 	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/targets"
 )
-
-var extensions = map[engine.Format]string{engine.IR: ".ll", engine.Bitcode: ".bc", engine.MIR: ".mir"}
 
 // recipe is how to measure the function on one side.
 type recipe struct {
@@ -69,9 +66,9 @@ func WriteReproducer(ctx context.Context, db *store.Store, e *reports.Explanatio
 		}
 		script += "\n" + Comment("The %s, %s, gave %s", r.side, r.run.Engine.Version, Figures(r.row.Function)) + r.command(`"$dir"`) + "\n"
 		if r.side == "base" {
-			e.Reproducer.Base = r.command(Quote(dir))
+			e.Reproducer.Base = r.command(shell.Quote(dir))
 		} else {
-			e.Reproducer.Head = r.command(Quote(dir))
+			e.Reproducer.Head = r.command(shell.Quote(dir))
 		}
 	}
 	return os.WriteFile(e.Reproducer.Script, []byte(script), 0o777)
@@ -105,7 +102,7 @@ func (r *recipe) prepare(ctx context.Context, db *store.Store, e *reports.Explan
 		return err
 	}
 
-	r.file, r.content = "whole"+extensions[in.Format], in.Content
+	r.file, r.content = "whole"+inputfile.Extension(in.Format), in.Content
 	alone, err := extract.Function(in, e.Function)
 	switch {
 	case err != nil:
@@ -113,7 +110,7 @@ func (r *recipe) prepare(ctx context.Context, db *store.Store, e *reports.Explan
 	case r.row.Name == "" && !blames(r.row.Reason, e.Function) && definitions(alone) < definitions(in):
 		note("The %s's reproducer is the whole file, since its failure may be another function's.", r.side)
 	default:
-		r.file, r.content = "function"+extensions[in.Format], alone.Content
+		r.file, r.content = "function"+inputfile.Extension(in.Format), alone.Content
 	}
 	return nil
 }
@@ -141,12 +138,12 @@ func (r recipe) command(dir string) string {
 	input, output := dir+"/"+r.file, dir+"/"+r.side
 	switch name := "reproduced-" + r.side; {
 	case r.words == nil:
-		flags := Quote("--engine", r.run.Engine.Command, "--target", r.row.Target, "--depth", string(r.run.Depth), "--name", name)
+		flags := shell.Quote("--engine", r.run.Engine.Command, "--target", r.row.Target, "--depth", string(r.run.Depth), "--name", name)
 		return fmt.Sprintf("bench run %s %s && bench show %s", input, flags, name)
 	case r.run.Depth == engine.Sched:
-		return fmt.Sprintf("%s %s -o %s.mir && bench pressure %[3]s.mir --target %s", Quote(r.words...), input, output, Quote(r.row.Target))
+		return fmt.Sprintf("%s %s -o %s.mir && bench pressure %[3]s.mir --target %s", shell.Quote(r.words...), input, output, shell.Quote(r.row.Target))
 	}
-	return fmt.Sprintf("%s %s -o %s.s", Quote(r.words...), input, output)
+	return fmt.Sprintf("%s %s -o %s.s", shell.Quote(r.words...), input, output)
 }
 
 // Figures puts a result on one line.
@@ -168,14 +165,5 @@ func Comment(format string, args ...any) string {
 	return "# " + reports.Printable(fmt.Sprintf(format, args...)) + "\n"
 }
 
-// Quote joins words for a shell.
-func Quote(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		// The library leaves a # alone, even where it would start a comment.
-		if quoted[i] = shellquote.Join(word); quoted[i][0] == '#' {
-			quoted[i] = `\` + quoted[i]
-		}
-	}
-	return strings.Join(quoted, " ")
-}
+// Quote is [shell.Quote].
+func Quote(words ...string) string { return shell.Quote(words...) }

@@ -1,4 +1,4 @@
-// Package inputfile says what an input's name means, and what its content is known by.
+// Package inputfile says what an input's name means and what its content is known by, and writes one back.
 package inputfile
 
 import (
@@ -31,6 +31,17 @@ func Format(name string) engine.Format {
 		return engine.Bitcode
 	}
 	return ""
+}
+
+// Extension is the usual one of a format.
+func Extension(format engine.Format) string {
+	switch format {
+	case engine.MIR:
+		return ".mir"
+	case engine.Bitcode:
+		return ".bc"
+	}
+	return ".ll"
 }
 
 // Hash is the input hash of some content.

@@ -7,10 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/reports/internal/text"
+	"github.com/occubench/occubench/internal/shell"
 )
 
 const (
@@ -147,9 +146,9 @@ func regressionCommands(group []engine.Regression, latest engine.Run) (commands 
 		}
 		runs := fmt.Sprintf("%d %d", r.Base.ID, r.Opened.ID)
 		if commands == nil && !r.IsShift() {
-			function := shellquote.Join("--target", r.Target, r.File+":"+r.Function)
+			function := shell.Quote("--target", r.Target, r.File+":"+r.Function)
 			if strings.HasPrefix(r.File, "-") {
-				function = shellquote.Join("--target", r.Target, "--", r.File+":"+r.Function)
+				function = shell.Quote("--target", r.Target, "--", r.File+":"+r.Function)
 			}
 			commands = append(commands, "bench explain "+runs+" "+function)
 			if base, head := r.Base.Source.Commit, r.Opened.Source; base != "" && head.Commit != "" && base != head.Commit && !slices.Equal(head.Parents, []string{base}) {
@@ -158,7 +157,7 @@ func regressionCommands(group []engine.Regression, latest engine.Run) (commands 
 		}
 		accept := "bench accept " + runs + " --reason TEXT"
 		if r.Acceptance != nil && Measures(latest, r.Target, r.File) { // it has since grown past what was accepted
-			accept = fmt.Sprintf("bench accept %d %d --function %s --reason TEXT", r.Base.ID, latest.ID, shellquote.Join(r.File+":"+r.Function))
+			accept = fmt.Sprintf("bench accept %d %d --function %s --reason TEXT", r.Base.ID, latest.ID, shell.Quote(r.File+":"+r.Function))
 		}
 		if len(accepts) < mostAcceptCommands && !slices.Contains(accepts, accept) {
 			accepts = append(accepts, accept)

@@ -8,11 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/shell"
 )
 
 func (p Pair) refs() string { return fmt.Sprintf("id:%d id:%d", p.Base.ID, p.Head.ID) }
@@ -20,10 +19,10 @@ func (p Pair) refs() string { return fmt.Sprintf("id:%d id:%d", p.Base.ID, p.Hea
 // filters returns the flags that keep another command to what a report showed, each after a space.
 func (s selection) filters() (flags string) {
 	if len(s.opts.Targets) > 0 {
-		flags = " --target " + shellquote.Join(strings.Join(s.opts.Targets, ","))
+		flags = " --target " + shell.Quote(strings.Join(s.opts.Targets, ","))
 	}
 	for _, glob := range s.opts.Include {
-		flags += " --include " + shellquote.Join(glob)
+		flags += " --include " + shell.Quote(glob)
 	}
 	return flags
 }
@@ -33,7 +32,7 @@ func explainCommand(p Pair, row engine.Row) string {
 	if reports.Printable(name) != name { // a report would not show it as it is
 		name = reports.ShortFunction(name)
 	}
-	return "bench explain " + p.refs() + " " + shellquote.Join(row.File+":"+name, "--target", row.Target, "-o", "reproducer")
+	return "bench explain " + p.refs() + " " + shell.Quote(row.File+":"+name, "--target", row.Target, "-o", "reproducer")
 }
 
 // reproduce returns commands that give the same comparison. Only for imported runs do they
@@ -55,7 +54,7 @@ func reproduce(s selection) []string {
 	otherBuild := base.Engine.Fingerprint != head.Engine.Fingerprint || head.Engine.Opaque && base.ID != head.ID
 	rebuilt := base.Source.Commit != head.Source.Commit || base.Source.Dirty != head.Source.Dirty || base.Engine.Command == head.Engine.Command && otherBuild
 	if !rebuilt && !filteredTwice && base.Retarget == head.Retarget {
-		return []string{"bench diff " + shellquote.Join(measuring(head, head, "--base", base.Engine.Command, "--head", head.Engine.Command)...)}
+		return []string{"bench diff " + shell.Quote(measuring(head, head, "--base", base.Engine.Command, "--head", head.Engine.Command)...)}
 	}
 	var lines []string
 	for _, side := range []struct {
@@ -63,7 +62,7 @@ func reproduce(s selection) []string {
 		run  engine.Run
 	}{{"base", base}, {"head", head}} {
 		lines = append(lines, "# with "+describeBuild(side.run),
-			"bench run "+shellquote.Join(measuring(head, side.run, "--engine", localCommand(side.run, head), "--name", side.name)...))
+			"bench run "+shell.Quote(measuring(head, side.run, "--engine", localCommand(side.run, head), "--name", side.name)...))
 	}
 	if filteredTwice {
 		return append(lines, "bench compare base head"+s.filters())
@@ -90,7 +89,7 @@ func CheckCommand(run engine.Run, result engine.CheckResult) string {
 	for _, glob := range files {
 		args = append(args, "--include", glob)
 	}
-	return "bench check " + shellquote.Join(args...)
+	return "bench check " + shell.Quote(args...)
 }
 
 var globSyntax = regexp.MustCompile(`[][*?{}\\]`)

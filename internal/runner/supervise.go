@@ -7,8 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
+	"github.com/occubench/occubench/internal/shell"
 	"github.com/occubench/occubench/internal/store"
 )
 
@@ -147,7 +146,7 @@ func (s *supervisor) sayAlone(workers []store.WorkerStatus) {
 	} else if s.plan.CacheKey != "" {
 		command = append(command, "--cache-key", s.plan.CacheKey)
 	}
-	s.progress.note("No worker has the engine %s; waiting up to %v for one: %s", describe(e), s.config.WorkerWait, shellquote.Join(command...))
+	s.progress.note("No worker has the engine %s; waiting up to %v for one: %s", describe(e), s.config.WorkerWait, shell.Quote(command...))
 	for _, w := range workers {
 		s.progress.note("Worker %s cannot help: %s", w.Name, w.Note)
 	}
