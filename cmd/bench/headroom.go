@@ -110,7 +110,7 @@ func (a *app) headroom(ctx context.Context, ref string, h headroomFlags) error {
 		}
 	}
 	if a.format == reports.CSV {
-		for _, line := range found.Accounting() {
+		for _, line := range append(found.Accounting(), found.Notes...) {
 			a.note("%s", line)
 		}
 	}

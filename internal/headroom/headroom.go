@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/reports"
@@ -23,7 +24,7 @@ type survey struct {
 	db       *store.Store
 	run      engine.Run
 	runs     map[int64]engine.Run
-	searched map[place][]store.Known // by runs at maximum effort, the newest first
+	searched map[place][]store.Known // by runs at maximum effort, those like the run first, then the newest
 	others   map[place][]store.Known
 	used     map[int64]bool // searches
 }
@@ -60,16 +61,27 @@ func Find(ctx context.Context, db *store.Store, results engine.RunResults) (h re
 		h.Searches = append(h.Searches, s.runs[id])
 	}
 	slices.SortFunc(h.Searches, func(a, b engine.Run) int { return cmp.Compare(a.ID, b.ID) })
-	if i := slices.IndexFunc(h.Searches, func(r engine.Run) bool { return !sameLLVM(r, s.run) }); i >= 0 {
-		h.Notes = append(h.Notes, fmt.Sprintf("Run %d searched with another LLVM than this run's, so a gain may be that version's doing.", h.Searches[i].ID))
+	h.Notes = append(h.Notes, caveats(h)...)
+	return h, nil
+}
+
+// caveats say what besides the schedule may have made a gain.
+func caveats(h reports.Headroom) (notes []string) {
+	if i := slices.IndexFunc(h.Searches, func(r engine.Run) bool { return !sameLLVM(r, h.Run) }); i >= 0 {
+		notes = append(notes, fmt.Sprintf("Run %d searched with another LLVM than this run's, so a gain may be that version's doing.", h.Searches[i].ID))
+	}
+	if i := slices.IndexFunc(h.Searches, func(r engine.Run) bool { return !sameFlags(r, h.Run) }); i >= 0 {
+		flags := func(r engine.Run) string { return cmp.Or(strings.Join(otherFlags(r), " "), "none") }
+		notes = append(notes, fmt.Sprintf("Run %d searched with other flags for llc (%s) than this run's (%s), so a gain may be their doing; --llc takes flags too.",
+			h.Searches[i].ID, flags(h.Searches[i]), flags(h.Run)))
 	}
 	fromIR := func(f reports.FunctionHeadroom) bool {
 		return f.Better != nil && f.Better.Run.Engine.RoundTrip && !isMIR(f.File)
 	}
-	if s.run.Depth == engine.Sched && !s.run.Engine.RoundTrip && slices.ContainsFunc(h.Functions, fromIR) {
-		h.Notes = append(h.Notes, "On IR at depth sched, llc's pressure includes its memory clauses and ours does not, which may be part of a gain; bench lower, or --depth full, compares like with like.")
+	if h.Run.Depth == engine.Sched && !h.Run.Engine.RoundTrip && slices.ContainsFunc(h.Functions, fromIR) {
+		notes = append(notes, "On IR at depth sched, llc's pressure includes its memory clauses and ours does not, which may be part of a gain; bench lower, or --depth full, compares like with like.")
 	}
-	return h, nil
+	return notes
 }
 
 func (s *survey) gather(ctx context.Context, rows []engine.Row) error {
@@ -100,6 +112,15 @@ func (s *survey) gather(ctx context.Context, rows []engine.Row) error {
 	if s.searched, err = byPlace(searches); err == nil {
 		s.others, err = byPlace(others)
 	}
+	unlike := map[int64]int{}
+	for _, id := range searches {
+		if !sameLowering(s.runs[id], s.run) {
+			unlike[id] = 1
+		}
+	}
+	for _, list := range s.searched {
+		slices.SortStableFunc(list, func(a, b store.Known) int { return unlike[a.Run] - unlike[b.Run] })
+	}
 	return err
 }
 
@@ -118,8 +139,9 @@ func (s *survey) readSearches(f *reports.FunctionHeadroom, mode targets.Target) 
 		if k.Reason != "" && s.run.Depth == engine.Full {
 			f.Failure = k.Reason
 		}
-		// Another version makes other MIR of the same IR, so its bound says nothing of this run.
-		if bound, known := k.Values.Get(engine.VGPRBound); known && (isMIR(f.File) || sameLLVM(s.runs[k.Run], s.run)) {
+		// Another version, or other flags, make other MIR of the same IR, whose bound says nothing of this run.
+		sameMIR := isMIR(f.File) || sameLowering(s.runs[k.Run], s.run)
+		if bound, known := k.Values.Get(engine.VGPRBound); known && sameMIR {
 			if f.Bound = int(bound); s.run.Depth == engine.Full {
 				bound-- // after the scheduler, llc may still fold a branch's condition away
 			}
@@ -137,7 +159,7 @@ func (s *survey) findBetter(ctx context.Context, f *reports.FunctionHeadroom) er
 	at := place{f.Target, f.InputHash, f.Name}
 	var best *store.Known
 	for _, k := range slices.Concat(s.searched[at], s.others[at]) {
-		if k.Status == engine.OK && isBetter(k.Values, f.Values) && (best == nil || compare(k.Values, best.Values) > 0) {
+		if k.Status == engine.OK && isBetter(k.Values, f.Values, s.run.Depth) && (best == nil || compare(k.Values, best.Values) > 0) {
 			best = &k
 		}
 	}

@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/targets"
@@ -41,7 +38,14 @@ func isNoWorse(a, b engine.Values) bool {
 	return x.Waves >= y.Waves && x.VGPRSpills <= y.VGPRSpills && x.SGPRSpills <= y.SGPRSpills && (!known || figure(a, engine.ScratchBytes) <= int(scratch))
 }
 
-func isBetter(a, b engine.Values) bool { return isNoWorse(a, b) && compare(a, b) > 0 }
+func isBetter(a, b engine.Values, depth engine.Depth) bool {
+	// Before the allocator, a schedule that has fewer spills but more live registers has only put them off.
+	putsOff := func(spills engine.Metric, files ...engine.Metric) bool {
+		return depth == engine.Sched && figure(a, spills) < figure(b, spills) &&
+			slices.ContainsFunc(files, func(file engine.Metric) bool { return figure(a, file) > figure(b, file) })
+	}
+	return isNoWorse(a, b) && compare(a, b) > 0 && !putsOff(engine.VGPRSpills, engine.VGPRs, engine.AGPRs) && !putsOff(engine.SGPRSpills, engine.SGPRs)
+}
 
 // assess says whether a function can gain at all, and returns the mode that it runs in. In
 // doubt, it can.
@@ -74,7 +78,9 @@ func (s *survey) assess(ctx context.Context, row engine.Row) (f reports.Function
 			return f, mode, err
 		}
 	}
-	if len(f.Limits) == 0 && now.VGPRSpills+now.SGPRSpills == 0 {
+	_, vectorKnown := row.Values.Get(engine.VGPRSpills)
+	_, scalarKnown := row.Values.Get(engine.SGPRSpills)
+	if len(f.Limits) == 0 && now.VGPRSpills+now.SGPRSpills == 0 && (vectorKnown && scalarKnown || s.run.Depth == engine.Sched) {
 		f.Prospect = reports.AtLimit
 	}
 	return f, mode, nil
@@ -96,34 +102,3 @@ func (s *survey) exactLimits(listing engine.Listing, mode targets.Target, u targ
 	}
 	return mode, mode.Limits(u)
 }
-
-var (
-	maxEffort   = regexp.MustCompile(`(?i)\s--?effort[= ]+['"]?max\b`)
-	machineFlag = regexp.MustCompile(`-(mattr|mtriple)[= ]+['"]?([-+\w,.]+)`)
-)
-
-func isMIR(path string) bool { return inputfile.Format(path) == engine.MIR }
-
-func isSearch(run engine.Run) bool {
-	return run.Engine.RoundTrip && maxEffort.MatchString(run.Engine.Command)
-}
-
-// machineFlags are those of a run's flags that change the machine, such as its wave size.
-func machineFlags(run engine.Run) (flags []string) {
-	for _, match := range machineFlag.FindAllStringSubmatch(run.Engine.Command, -1) {
-		flags = append(flags, "-"+match[1]+"="+match[2])
-	}
-	return flags
-}
-
-// countsFor reports whether the results of other count as known for run. Imported ones do not,
-// since nobody could reproduce them.
-func countsFor(other, run engine.Run) bool {
-	return other.State == engine.Finished && (other.PR == 0 || other.ID == run.ID) && other.Engine.Command != "" &&
-		other.Depth == run.Depth && other.Retarget == run.Retarget && slices.Equal(machineFlags(other), machineFlags(run))
-}
-
-// llvmOf is a version such as "LLVM 22.1.8".
-func llvmOf(e engine.Identity) string { return strings.TrimPrefix(e.Version, "native with ") }
-
-func sameLLVM(a, b engine.Run) bool { return llvmOf(a.Engine) == llvmOf(b.Engine) }

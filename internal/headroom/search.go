@@ -1,25 +1,22 @@
 package headroom
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/engine/native"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/runner"
 	"github.com/occubench/occubench/internal/store"
@@ -102,11 +99,6 @@ func (s Searcher) searchTarget(ctx context.Context, run engine.Run, target strin
 		return 0, err
 	}
 	defer os.RemoveAll(dir)
-	root, err := os.OpenRoot(dir) // the paths are from the database
-	if err != nil {
-		return 0, err
-	}
-	defer root.Close()
 	for file, hash := range hashes {
 		content, err := s.DB.Input(ctx, hash)
 		if errors.Is(err, store.ErrNotKept) {
@@ -114,7 +106,7 @@ func (s Searcher) searchTarget(ctx context.Context, run engine.Run, target strin
 			continue
 		}
 		if err == nil {
-			err = restore(root, file, content)
+			err = inputfile.Write(dir, file, content)
 		}
 		if err != nil {
 			return 0, err
@@ -142,25 +134,4 @@ func (s Searcher) searchTarget(ctx context.Context, run engine.Run, target strin
 		err = nil // each function says why
 	}
 	return lost, err
-}
-
-// restore writes an input under its path in the corpus, compressed as that says.
-func restore(root *os.Root, file string, content []byte) (err error) {
-	var packed bytes.Buffer
-	var packer io.WriteCloser
-	switch strings.ToLower(path.Ext(file)) {
-	case ".gz":
-		packer, err = gzip.NewWriterLevel(&packed, gzip.BestSpeed)
-	case ".zst":
-		packer, err = zstd.NewWriter(&packed, zstd.WithEncoderLevel(zstd.SpeedFastest))
-	}
-	if err != nil {
-		return err
-	}
-	if packer != nil {
-		_, err = packer.Write(content)
-		err = cmp.Or(err, packer.Close())
-		content = packed.Bytes()
-	}
-	return cmp.Or(err, root.MkdirAll(path.Dir(file), 0o700), root.WriteFile(file, content, 0o600))
 }

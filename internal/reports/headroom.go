@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -37,7 +38,7 @@ var prospects = []struct {
 	{Bounded, "searched in vain, where a lower bound proves that no reordering adds a wave"},
 	{AtLimit, "with nothing to gain: no spills, and registers do not limit occupancy"},
 	{NoOccupancy, "without an occupancy to improve, such as ordinary functions"},
-	{Unmeasured, "that the run did not measure"},
+	{Unmeasured, "that the run did not measure, where a file that failed counts as one"},
 }
 
 // Open reports whether a better schedule is conceivable.
@@ -110,7 +111,7 @@ func (f FunctionHeadroom) Change(m engine.Metric) string {
 	now := formatValue(f.Values, m)
 	if f.Better != nil {
 		if then := formatValue(f.Better.Values, m); now != "" && then != "" && then != now {
-			return now + " -> " + then
+			return now + "→" + then
 		}
 	}
 	return now
@@ -123,6 +124,21 @@ func (f FunctionHeadroom) LimitedBy() string {
 		words = append(words, fmt.Sprintf("%s %d > %d", l.Resource, l.Have, l.Need))
 	}
 	return strings.Join(words, ", ")
+}
+
+// belowBound reports whether the function has, or could have, fewer VGPRs than its bound.
+func (f FunctionHeadroom) belowBound() bool {
+	vgprs, _ := f.Values.Get(engine.VGPRs)
+	return int64(f.Bound) > min(vgprs, vgprs-f.saving(engine.VGPRs))
+}
+
+// cycleChange is what the better result costs or saves in estimated cycles. It is empty if unknown.
+func (f FunctionHeadroom) cycleChange() string {
+	now, _ := f.Values.Get(engine.EstCycles)
+	if saved := f.saving(engine.EstCycles); now > 0 && f.Better != nil && saved != now {
+		return fmt.Sprintf("%+d%%", int(math.Round(-100*float64(saved)/float64(now))))
+	}
+	return ""
 }
 
 // saving is by how much a figure would fall.
@@ -168,6 +184,9 @@ func (h Headroom) Count(p Prospect) (n int) {
 func (h Headroom) Accounting() (lines []string) {
 	for _, p := range prospects {
 		if n := h.Count(p.Prospect); n > 0 || p.Prospect == Gain {
+			if p.Prospect == AtLimit && h.Run.Depth == engine.Sched {
+				p.words = "whose registers do not limit occupancy; whether llc will spill them shows only at depth full"
+			}
 			lines = append(lines, text.Count(n, "function")+" "+p.words+".")
 		}
 	}
@@ -177,11 +196,18 @@ func (h Headroom) Accounting() (lines []string) {
 	if slices.ContainsFunc(h.Functions, func(f FunctionHeadroom) bool { return f.Prospect != SearchFailed && f.Failure != "" }) {
 		lines = append(lines, "The search has warnings on some functions, and may have missed gains there; they are in the CSV's reason.")
 	}
-	for _, run := range h.Searches {
-		lines = append(lines, fmt.Sprintf("Searched by run %d: %s (%s).", run.ID, run.Engine.Command, run.Engine.Version))
+	if slices.ContainsFunc(h.Functions, FunctionHeadroom.belowBound) {
+		lines = append(lines, "A bound is on the code before scheduling. A function can use fewer VGPRs, where a value was rematerialized, spilled or folded away.")
+	}
+	for _, same := range groupBy(h.Searches, func(r engine.Run) [2]string { return [2]string{r.Engine.Command, r.Engine.Version} }) {
+		var ids []string
+		for _, run := range same {
+			ids = append(ids, fmt.Sprint("run ", run.ID))
+		}
+		lines = append(lines, fmt.Sprintf("Searched by %s: %s (%s).", text.List(ids, 4), same[0].Engine.Command, same[0].Engine.Version))
 	}
 	if slices.ContainsFunc(h.Functions, func(f FunctionHeadroom) bool { return f.Better != nil && f.Better.RoundTrip }) {
 		lines = append(lines, `"LLVM, on frozen MIR" is no better scheduler's doing: the search's llc gets there by default, once the code has been written out as MIR.`)
 	}
-	return append(lines, h.Notes...)
+	return lines
 }

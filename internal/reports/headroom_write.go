@@ -38,7 +38,7 @@ func WriteHeadroom(w io.Writer, f Format, h Headroom) error {
 		p.table(headroomTable(group, len(h.Run.Targets) > 1, p.markdown))
 	}
 	p.heading("In all")
-	for _, line := range h.Accounting() {
+	for _, line := range append(h.Accounting(), h.Notes...) {
 		p.line("%s", line)
 	}
 	for _, f := range h.Functions {
@@ -58,7 +58,7 @@ func (p *page) command(line string) { p.content.WriteString("    " + text.Printa
 
 func headroomTable(list []FunctionHeadroom, withTarget, wide bool) table {
 	t := table{columns: slices.Concat(
-		textColumns("target", "file", "function"), numberColumns("waves", "vspill", "sspill"),
+		textColumns("target", "file", "function"), numberColumns("waves", "vspill", "sspill", "cycles"),
 		textColumns("limited by"), numberColumns("bound"), textColumns("from"),
 	)}
 	for _, f := range list {
@@ -75,7 +75,8 @@ func headroomTable(list []FunctionHeadroom, withTarget, wide bool) table {
 			}
 			return ""
 		}
-		t.add(target, f.File, f.Name, f.Change(engine.Occupancy), spills(engine.VGPRSpills), spills(engine.SGPRSpills), f.LimitedBy(), emptyIfZero(f.Bound), source)
+		t.add(target, f.File, f.Name, f.Change(engine.Occupancy), spills(engine.VGPRSpills), spills(engine.SGPRSpills),
+			f.cycleChange(), f.LimitedBy(), emptyIfZero(f.Bound), source)
 	}
 	fileWidth, functionWidth := 30, 30
 	if wide {

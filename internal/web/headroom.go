@@ -11,13 +11,13 @@ import (
 )
 
 type headroomPage struct {
-	Headroom                       reports.Headroom
-	Pager                          pager
-	Here                           address
-	Rows                           []reports.FunctionHeadroom
-	Metrics                        []engine.Metric
-	ProspectChoices, TargetChoices []choice
-	NeedsSearch                    bool
+	Headroom                        reports.Headroom
+	Pager                           pager
+	Here                            address
+	Rows                            []reports.FunctionHeadroom
+	Metrics                         []engine.Metric
+	ProspectChoices, TargetChoices  []choice
+	Gains, Unsearched, SearchFailed int
 }
 
 // MarshalJSON gives what bench headroom prints, for every page and prospect.
@@ -26,6 +26,18 @@ func (p headroomPage) MarshalJSON() ([]byte, error) {
 }
 
 func (p headroomPage) Title() string { return "Headroom of run " + id(p.Headroom.Run.ID) }
+
+// Tone is the class for what the better result does to a metric.
+func (headroomPage) Tone(f reports.FunctionHeadroom, m engine.Metric) string {
+	if f.Better == nil {
+		return ""
+	}
+	now, known := f.Values.Get(m)
+	if then, both := f.Better.Values.Get(m); known && both {
+		return toneOf(m, float64(then-now))
+	}
+	return ""
+}
 
 func (s *server) headroom(r *request) (content, error) {
 	run, err := s.runByID(r, r.raw.PathValue("run"))
@@ -48,7 +60,8 @@ func (s *server) headroom(r *request) (content, error) {
 	prospect := r.oneOf("prospect", prospects...)
 	rows := slices.DeleteFunc(h.Listed(), func(f reports.FunctionHeadroom) bool { return string(f.Prospect) != prospect })
 	p := headroomPage{
-		Headroom: h, Pager: r.pager(len(rows)), Here: r.address, NeedsSearch: h.Count(reports.Unsearched) > 0,
+		Headroom: h, Pager: r.pager(len(rows)), Here: r.address,
+		Gains: h.Count(reports.Gain), Unsearched: h.Count(reports.Unsearched), SearchFailed: h.Count(reports.SearchFailed),
 		Metrics:         []engine.Metric{engine.Occupancy, engine.VGPRs, engine.VGPRSpills, engine.SGPRSpills, engine.EstCycles},
 		ProspectChoices: r.counted("prospect", prospect, prospects, counts), TargetChoices: r.targetChoices(run.Targets),
 	}

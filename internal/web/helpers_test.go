@@ -178,7 +178,7 @@ var gemmPage = functionAddress("gfx90a", "blas/gemm.ll", mangled).in(mainLine)
 // storyPages has at least one of each view.
 var storyPages = []string{
 	"/", "/series?series=main&target=gfx90a", "/series?series=main&metric=compile_ms", "/regressions", "/regressions?state=all&run=2",
-	"/runs", "/runs/2", "/runs/3", "/runs/6", "/runs/7", "/compare", "/compare/1/2", "/compare/4/4", "/compare/5/6", "/search", "/search?q=e",
+	"/runs", "/runs/2", "/runs/3", "/runs/6", "/runs/7", "/runs/2/headroom?prospect=unsearched", "/compare", "/compare/1/2", "/compare/4/4", "/compare/5/6", "/search", "/search?q=e",
 	gemmPage.String(), functionAddress("gfx90a", "fft.ll", "fft").between(1, 2).String(), functionAddress("gfx906", "blas/gemm.ll", mangled).in(mainLine).String(),
 	at("/series").in(hostileLine).String(), functionAddress("gfx90a", hostileFile, hostile).in(hostileLine).String(),
 }
