@@ -93,11 +93,3 @@ func (a *app) withConnection(ctx context.Context, do func(*store.Store) error) (
 	err = do(db)
 	return errors.Join(err, db.Close())
 }
-
-func loadRun(ctx context.Context, db *store.Store, ref string) (engine.RunResults, error) {
-	run, err := db.FindRun(ctx, ref)
-	if err != nil {
-		return engine.RunResults{}, err
-	}
-	return db.Results(ctx, run)
-}

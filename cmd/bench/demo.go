@@ -102,7 +102,8 @@ func (a *app) showDemo(ctx context.Context, db *store.Store, plan demo.Plan) err
 	}
 	a.note("")
 	a.note("The kernels are in %s. Next, try:", plan.Dir)
-	for _, command := range slices.Concat(explain[:min(1, len(explain))], []string{"bench trend --series demo --target " + plan.Targets[0], "bench serve"}) {
+	target := " --target " + plan.Targets[0]
+	for _, command := range slices.Concat(explain[:min(1, len(explain))], []string{"bench trend --series demo" + target, "bench headroom " + demo.New + target, "bench serve"}) {
 		a.note("  %s", command)
 	}
 	return nil

@@ -77,7 +77,7 @@ at maximum effort. That can take minutes, and is stored as a run of its own.`,
 }
 
 func (a *app) headroom(ctx context.Context, ref string, h headroomFlags) error {
-	results, err := loadRun(ctx, h.DB, ref)
+	results, err := a.loadRun(ctx, h.DB, ref)
 	if err == nil {
 		results, err = reports.Filter(results, h.targets, h.include)
 	}

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -45,11 +47,24 @@ func (s *rowSelection) addFlags(cmd *cobra.Command) {
 
 func (a *app) selectRows(ctx context.Context, ref string, s rowSelection) (results engine.RunResults, err error) {
 	err = a.withStore(ctx, func(db *store.Store) (err error) {
-		results, err = loadRun(ctx, db, ref)
+		results, err = a.loadRun(ctx, db, ref)
 		return err
 	})
 	if err != nil {
 		return results, err
 	}
 	return reports.Filter(results, s.targets, s.include)
+}
+
+// loadRun says so if ref is a name that other commands take for several runs.
+func (a *app) loadRun(ctx context.Context, db *store.Store, ref string) (engine.RunResults, error) {
+	run, err := db.FindRun(ctx, ref)
+	if err != nil {
+		return engine.RunResults{}, err
+	}
+	if len(run.Corpora) > 1 && strings.TrimPrefix(ref, "id:") != strconv.FormatInt(run.ID, 10) {
+		a.note("warning: %q has a run for each of the corpora %s, and this is only that of %s; give the others by id, from bench runs",
+			ref, strings.Join(run.Corpora, ", "), run.Corpus)
+	}
+	return db.Results(ctx, run)
 }

@@ -95,6 +95,8 @@ func TestMistakes(t *testing.T) {
 		{"timeout = 5", "f:1: timeout: give a time with its unit"},
 		{"remats = 'no'", "true or false"},
 		{"jobs = 1\njobs = 2", "f:2: "},
+		{"jobs = 1\ndepth =\u00a0'full'", "f:2: unexpected character U+00A0"},
+		{"depth = “full”", "f:1: unexpected character U+201C"},
 		{"jobs = 1\ndepth = full", "f:2: "},
 		{"engine = 'lvm'\n[engines.llvm]\ncommand = 'llc'", `did you mean "llvm"?`},
 		{"[engines.a]\nrepo = '.'", "f:1: engines.a: an engine needs a name and a command"},

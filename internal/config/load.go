@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -57,7 +58,13 @@ func parse(path string, text []byte) (*File, error) {
 	doc := document{Remats: file.Remats, Timing: file.Timing, Listings: file.Listings}
 	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&doc)
 	if mistake, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := mistake.Position()
+		line, column := mistake.Position()
+		// The library takes a character for its first byte, and pasted text brings those that look like a space or a quote.
+		if lines := bytes.Split(text, []byte("\n")); line <= len(lines) && column <= len(lines[line-1]) {
+			if r, size := utf8.DecodeRune(lines[line-1][column-1:]); size > 1 {
+				return nil, fmt.Errorf("%s:%d: unexpected character %#U; type a plain space or quote in its place", path, line, r)
+			}
+		}
 		return nil, fmt.Errorf("%s:%d: %s", path, line, strings.TrimPrefix(mistake.Error(), "toml: "))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))

@@ -2,6 +2,7 @@ package headroom
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"github.com/occubench/occubench/internal/explain"
 	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/shell"
+	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -54,7 +56,9 @@ func (s Searcher) findAgain(ctx context.Context, f reports.FunctionHeadroom, opt
 	if isMIR(f.File) {
 		in.Format = engine.MIR
 	}
-	if in.Content, err = s.DB.Input(ctx, f.InputHash); err != nil {
+	if in.Content, err = s.DB.Input(ctx, f.InputHash); errors.Is(err, store.ErrNotKept) {
+		return best, nil, fmt.Errorf("the database lacks %q, since the run was imported or pruned; bench run --no-cache stores it", f.File)
+	} else if err != nil {
 		return best, nil, err
 	}
 	e, err := s.open(ctx, f.Better.Run)
