@@ -27,6 +27,8 @@ type driver struct {
 	features string
 	tuning   pass.Tuning
 	trace    io.Writer // nil for none
+	// collects is set if the process does nothing else, so that we can time its garbage collections.
+	collects bool
 }
 
 // scheduled is a file after the passes. A function that is not OK is in it unchanged.
@@ -36,34 +38,48 @@ type scheduled struct {
 	cpu       time.Duration     // of the analyses and passes
 }
 
+// collectAfter is the output, in bytes, of the functions whose garbage pays for a collection.
+const collectAfter = 100 << 10
+
 // run schedules a file, and proves the result.
 func (d driver) run(ctx context.Context, text string) (result scheduled, err error) {
-	file, err := input.ReadMIR(text, d.opts.Target, d.opts.Retarget)
-	if err != nil {
-		return result, err
-	}
-	result.text = append(make([]byte, 0, len(text)+len(text)/4), file.Preamble...)
-	prover := verify.NewProver(d.opts.Target)
-	for i, name := range kernel.Names(file) {
-		// The passes get a clone, so that nothing they do can reach what it is compared with.
-		f, edited := file.Functions[i], file.Functions[i].Clone()
-		outcome := d.isolate(ctx, file, edited, name)
+	reader := input.OpenMIR(text, d.opts.Target, d.opts.Retarget)
+	result.text = append(make([]byte, 0, len(text)+len(text)/4), reader.File.Preamble...)
+	var namer kernel.Namer
+	for collected := len(result.text); reader.More(); {
+		// Between functions next to nothing is live, and memory that is used again costs no page faults.
+		if d.collects && len(result.text)-collected > collectAfter {
+			runtime.GC()
+			collected = len(result.text)
+		}
+		f, err := reader.Next()
+		if err != nil {
+			return scheduled{}, err
+		}
+		outcome, edited := d.schedule(ctx, reader.File, f, namer.Name(f))
 		if ctx.Err() != nil {
-			return result, ctx.Err()
+			return scheduled{}, ctx.Err()
 		}
-		if outcome.problem == nil {
-			if fault := prover.Edit(file, f, edited); fault != nil {
-				outcome.problem = input.Failure("the schedule failed verification: %s: %s", fault.Cause, fault.Instruction)
-			}
-		}
-		if p := outcome.problem; p != nil {
-			outcome.function, edited = engine.Function{Status: p.Status, Reason: p.Reason}, f
-		}
-		outcome.function.Name = name
 		result.functions, result.cpu = append(result.functions, outcome.function), result.cpu+outcome.cpu
-		result.text, file.Functions[i] = edited.Append(result.text), nil
+		result.text = edited.Append(result.text)
 	}
 	return result, nil
+}
+
+// schedule returns a function after the passes, or as it was if they fail.
+func (d driver) schedule(ctx context.Context, file *mir.File, f *mir.Function, name string) (outcome, *mir.Function) {
+	// The passes get a clone, so that nothing they do can reach what it is compared with.
+	edited := f.Clone()
+	o := d.isolate(ctx, file, edited, name)
+	if o.problem == nil {
+		if fault := verify.Edit(file, f, edited, d.opts.Target); fault != nil {
+			o.problem = input.Failure("the schedule failed verification: %s: %s", fault.Cause, fault.Instruction)
+		}
+	}
+	if o.problem != nil {
+		o.function, edited = engine.Function{Name: name, Status: o.problem.Status, Reason: o.problem.Reason}, f
+	}
+	return o, edited
 }
 
 type outcome struct {

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"time"
+	"unsafe"
 
 	"github.com/kballard/go-shellquote"
 
@@ -190,11 +191,13 @@ func merge(finished, scheduled []engine.Function) {
 // Schedule runs passes over MIR, and returns the new text with each function's result
 // at depth sched. A function that is not OK is left as it was. If trace is not nil, it
 // gets a line for each region at each stage of scheduling.
+//
+// It is for a process that does nothing else meanwhile, since it starts garbage collections.
 func Schedule(ctx context.Context, text []byte, passes string, opts engine.Options, trace io.Writer) ([]byte, []engine.Function, error) {
 	steps, err := selectSteps(passes)
 	if err != nil {
 		return nil, nil, err
 	}
-	s, err := driver{steps: steps, opts: opts, trace: trace}.run(ctx, string(text))
+	s, err := driver{steps: steps, opts: opts, trace: trace, collects: true}.run(ctx, unsafe.String(unsafe.SliceData(text), len(text)))
 	return s.text, s.functions, err
 }

@@ -121,12 +121,8 @@ func (c *code) decode(f *mir.Function, slots map[int]*slot, grain int) {
 		s.span = span{} // it may be from a decoding at another grain
 	}
 	c.registers = reuse(c.registers, len(f.Regs))
-	var class mir.Class
 	for i, reg := range f.Regs {
-		if i == 0 || reg.Class != f.Regs[i-1].Class {
-			class = mir.ClassFacts(reg.Class)
-		}
-		c.registers[i] = register{c.allocate((bits.Len64(uint64(class.Lanes())) + 1) / 2 * grain), class}
+		c.registers[i] = register{c.allocate((bits.Len64(uint64(reg.Facts.Lanes())) + 1) / 2 * grain), reg.Facts}
 	}
 	instrs, operands := 0, 0
 	for _, block := range f.Blocks {

@@ -23,18 +23,17 @@ body: |
 		t.Fatal(err)
 	}
 	target, _ := targets.Lookup("gfx906")
-	prover := verify.NewProver(target)
 	for cause, edit := range map[string]func(*mir.Function){
 		"":                            func(f *mir.Function) { slices.Reverse(f.Blocks[0].Instrs[:2]) },
 		"holds no defined value":      func(f *mir.Function) { f.Blocks[0].Instrs = f.Blocks[0].Instrs[1:] },
 		"differs in the operand 2":    func(f *mir.Function) { f.Blocks[0].Instrs[1].Operands[1].Text = "2" },
 		"stands for another register": func(f *mir.Function) { f.Blocks[0].Instrs[2].Operands[1].Text = "%1" },
 		"%1 is declared anew":         func(f *mir.Function) { f.Regs = append(f.Regs, f.Regs[1]) },
-		"%0 is declared anew":         func(f *mir.Function) { f.Regs[0].Class = "sreg_32" },
+		"%0 is declared anew":         func(f *mir.Function) { f.Regs[0].RegKind = &mir.RegKind{Class: "sreg_32"} },
 	} {
 		edited := file.Functions[0].Clone()
 		edit(edited)
-		if fault := prover.Edit(file, file.Functions[0], edited); (fault == nil) != (cause == "") || fault != nil && !strings.Contains(fault.Cause, cause) {
+		if fault := verify.Edit(file, file.Functions[0], edited, target); (fault == nil) != (cause == "") || fault != nil && !strings.Contains(fault.Cause, cause) {
 			t.Errorf("want %q, got %+v", cause, fault)
 		}
 	}

@@ -79,13 +79,12 @@ func Files(before, after Source, target targets.Target) ([]Result, error) {
 		unmatched[f.Name] = append(unmatched[f.Name], f)
 	}
 	var results []Result
-	prover := NewProver(target)
 	for _, f := range original.Functions {
 		fault := &Fault{Line: f.Line, InBefore: true, Cause: "the function is lost"}
 		if same := unmatched[f.Name]; len(same) > 0 {
 			unmatched[f.Name], fault = same[1:], moduleFault
 			if fault == nil {
-				fault = prover.prove(original, f, same[0])
+				fault = prove(original, f, same[0], target)
 			}
 		}
 		results = append(results, Result{f.Name, fault})
@@ -102,24 +101,14 @@ func Files(before, after Source, target targets.Target) ([]Result, error) {
 	return results, nil
 }
 
-// Prover proves one function after another, in the same memory.
-type Prover struct {
-	target        targets.Target
-	before, after code
-	sightings     sightings
-}
-
-// NewProver returns a prover for a processor.
-func NewProver(target targets.Target) *Prover { return &Prover{target: target} }
-
 // Edit proves that after, which was made by editing a clone of a function of the file,
 // computes what that does. It saves printing and reading after, and so takes the printer
 // on trust; the lines that a fault names are those of before.
-func (pr *Prover) Edit(file *mir.File, before, after *mir.Function) *Fault {
+func Edit(file *mir.File, before, after *mir.Function, target targets.Target) *Fault {
 	if fault := checkNames(before, after); fault != nil {
 		return fault
 	}
-	return pr.prove(file, before, after)
+	return prove(file, before, after, target)
 }
 
 // checkNames requires that the text of an edited function would be read as it was meant.
@@ -161,13 +150,12 @@ type proof struct {
 	unchecked    []*node // paired, but with operands still to compare
 	assumed      map[claim]bool
 	vectorSpills bool
-	sightings    *sightings
 	// mayLackLanes marks the merges of after that vector code in a new place may reach.
 	mayLackLanes []bool
 	fault        *Fault
 }
 
-func (pr *Prover) prove(file *mir.File, before, after *mir.Function) *Fault {
+func prove(file *mir.File, before, after *mir.Function, target targets.Target) *Fault {
 	frame, fault := compareHeaders(before, after)
 	if fault != nil {
 		return fault
@@ -175,7 +163,7 @@ func (pr *Prover) prove(file *mir.File, before, after *mir.Function) *Fault {
 	if fault := compareBlocks(before, after); fault != nil {
 		return fault
 	}
-	p := &proof{graph: newGraph(before), before: &pr.before, after: &pr.after, sightings: &pr.sightings, assumed: map[claim]bool{}}
+	p := &proof{graph: newGraph(before), before: &code{}, after: &code{}, assumed: map[claim]bool{}}
 	for grain := 1; ; grain = 2 {
 		p.before.decode(before, nil, grain)
 		if p.after.decode(after, frame.slots, grain); grain == 2 || !p.before.hasHalves && !p.after.hasHalves {
@@ -186,7 +174,7 @@ func (pr *Prover) prove(file *mir.File, before, after *mir.Function) *Fault {
 	if p.pairBoundaries(); p.fault != nil {
 		return p.fault
 	}
-	if p.checkSpillCode(frame, pr.target); p.fault != nil {
+	if p.checkSpillCode(frame, target); p.fault != nil {
 		return p.fault
 	}
 	p.before.numberValues(p.graph)

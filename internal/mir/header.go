@@ -129,10 +129,7 @@ type registerEntry struct {
 }
 
 func (p *parser) declareRegisters(field *Field) error {
-	declare := func(id, class string) {
-		reg := p.register(id)
-		p.fn.Regs[reg].Class = class
-	}
+	declare := func(id, class string) { p.classify(p.register(id), class) }
 	p.fn.Regs = slices.Grow(p.fn.Regs, strings.Count(field.Text, "\n"))
 	if eachRegisterEntry(field.Text, declare) {
 		return nil

@@ -192,24 +192,28 @@ func (p *parser) parseRegister() Operand {
 	if (name == "") != (sigil == '_') {
 		p.failAt(start, "expected a register's name")
 	}
-	reg := &VirtualReg{}
 	if sigil == '%' {
 		op.Kind, op.Reg = Virtual, p.register(name)
-		reg = &p.fn.Regs[op.Reg]
 	}
 	if p.take(".") && p.takeSpan(&registerBytes) == "" {
 		p.expected("a subregister index")
 	}
 	if !p.at("::") && p.take(":") {
-		if reg.Class = p.takeSpan(&registerBytes); reg.Class == "" {
+		class := p.takeSpan(&registerBytes)
+		if class == "" {
 			p.expected("a register class or bank")
+		}
+		if op.Kind == Virtual {
+			p.classify(op.Reg, class)
 		}
 	}
 	for p.peek() == '(' {
 		open := p.pos
 		p.skipItem(0)
-		if inside := p.text[open+1 : p.pos-1]; !strings.Contains(inside, "tied-def") {
-			reg.Type = inside
+		if inside := p.text[open+1 : p.pos-1]; op.Kind == Virtual && !strings.Contains(inside, "tied-def") {
+			if reg := &p.fn.Regs[op.Reg]; reg.Type != inside {
+				reg.RegKind = &RegKind{reg.Class, inside, reg.Facts}
+			}
 		}
 		p.skipSpaces()
 	}

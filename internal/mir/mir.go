@@ -44,9 +44,15 @@ type Reg int32
 
 // VirtualReg describes a virtual register.
 type VirtualReg struct {
-	Name  string // without the %
-	Class string // its register class or bank; "_" or empty for a generic register
-	Type  string // its low-level type, if it has one
+	Name string // without the %
+	*RegKind
+}
+
+// RegKind is what registers have in common. They share it, so it must not be changed.
+type RegKind struct {
+	Class string // a register class or bank; "_" or empty for a generic register
+	Type  string // the low-level type, if there is one
+	Facts Class
 }
 
 // Block is a basic block.

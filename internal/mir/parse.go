@@ -8,25 +8,67 @@ import (
 
 // Parse reads a MIR file; name is for errors, which are of type *Error. A BOM is
 // dropped and CRLF becomes LF.
-func Parse(name, text string) (file *File, err error) {
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case *Error:
-			file, err = nil, r
-		default:
-			panic(r)
+func Parse(name, text string) (*File, error) {
+	r := NewReader(name, text)
+	for r.More() {
+		f, err := r.Next()
+		if err != nil {
+			return nil, err
 		}
-	}()
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+		r.File.Functions = append(r.File.Functions, f)
+	}
+	return r.File, nil
+}
+
+// Reader is [Parse] for callers that need not hold all functions at once.
+type Reader struct {
+	File *File // without functions
+
+	parser  parser
+	nul     int // where the text has its first such byte, or -1
+	defined map[string]bool
+}
+
+// NewReader reads a file up to its first function.
+func NewReader(name, text string) *Reader {
+	text = strings.TrimPrefix(text, "\ufeff")
+	if strings.IndexByte(text, '\r') >= 0 {
+		text = strings.ReplaceAll(text, "\r\n", "\n")
+	}
 	if !strings.HasSuffix(text, "\n") {
 		text += "\n"
 	}
-	p := parser{cursor: cursor{file: name, text: text, line: 1}}
-	if i := strings.IndexByte(text, 0); i >= 0 {
-		p.failAt(i, "this is binary data, not MIR")
+	r := &Reader{nul: strings.IndexByte(text, 0), defined: map[string]bool{}}
+	r.parser = parser{cursor: cursor{file: name, text: text, line: 1}, kinds: map[string]*RegKind{}}
+	irStart, irEnd := r.parser.skipPreamble()
+	r.File = &File{Preamble: text[:r.parser.pos], IR: ir.Scan(text[irStart:irEnd])}
+	return r
+}
+
+// More reports whether there is another function, or an error.
+func (r *Reader) More() bool { return !r.parser.atEnd() || r.nul >= 0 }
+
+// Next reads a function. After an error the reader is of no more use.
+func (r *Reader) Next() (f *Function, err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case *Error:
+			f, err = nil, cause
+		default:
+			panic(cause)
+		}
+	}()
+	p, start := &r.parser, r.parser.pos
+	if r.nul >= 0 {
+		p.failAt(r.nul, "this is binary data, not MIR")
 	}
-	return p.parseFile(), nil
+	f = p.parseFunction()
+	if r.defined[f.Name] && f.Name != "" {
+		p.failAt(start, "function %q is defined twice", f.Name)
+	}
+	r.defined[f.Name] = true
+	return f, nil
 }
 
 // EditIR rewrites the text of the embedded IR, which is indented as in the file.
@@ -39,28 +81,18 @@ func (file *File) EditIR(edit func(string) string) {
 
 type parser struct {
 	cursor
+	numbered []Reg               // by the number in the text, plus one so that 0 is unseen
+	kinds    map[string]*RegKind // by class, for registers without a type
+	inFunction
+}
+
+// inFunction is dropped with each function, so that the parser keeps none alive.
+type inFunction struct {
 	fn       *Function
-	numbered []Reg          // by the number in the text, plus one so that 0 is unseen
-	named    map[string]Reg // the same for names and for sparse numbers
+	named    map[string]Reg // as parser.numbered, for names and for sparse numbers
 	instrs   []Instr        // slabs
 	operands []Operand
 	scratch  []Operand
-}
-
-func (p *parser) parseFile() *File {
-	irStart, irEnd := p.skipPreamble()
-	file := &File{Preamble: p.text[:p.pos], IR: ir.Scan(p.text[irStart:irEnd])}
-	defined := map[string]bool{}
-	for !p.atEnd() {
-		start := p.pos
-		f := p.parseFunction()
-		if defined[f.Name] && f.Name != "" {
-			p.failAt(start, "function %q is defined twice", f.Name)
-		}
-		defined[f.Name] = true
-		file.Functions = append(file.Functions, f)
-	}
-	return file
 }
 
 // skipPreamble moves to the first function, and returns the bounds of the IR.
@@ -108,7 +140,7 @@ func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, "
 
 func (p *parser) parseFunction() *Function {
 	f := &Function{Line: p.line}
-	p.fn, p.numbered, p.named = f, p.numbered[:0], map[string]Reg{}
+	p.numbered, p.inFunction = p.numbered[:0], inFunction{fn: f, named: map[string]Reg{}}
 	start, indent := p.pos, indentOf(p.restOfLine())
 	for !p.atEnd() && !p.atDocumentMarker() {
 		p.parseField(indent)
@@ -118,7 +150,7 @@ func (p *parser) parseFunction() *Function {
 	}
 	end := p.pos
 	p.skipBetweenDocuments()
-	f.trailer = p.text[end:p.pos]
+	f.trailer, p.inFunction = p.text[end:p.pos], inFunction{}
 	return f
 }
 
@@ -169,7 +201,7 @@ const maxDenseNumber = 1 << 20
 // register returns the index of the virtual register with the given name.
 func (p *parser) register(name string) Reg {
 	add := func() Reg {
-		p.fn.Regs = append(p.fn.Regs, VirtualReg{Name: name})
+		p.fn.Regs = append(p.fn.Regs, VirtualReg{name, unclassed})
 		return Reg(len(p.fn.Regs))
 	}
 	if n, ok := leadingNumber(name); ok && n < maxDenseNumber {
@@ -185,4 +217,23 @@ func (p *parser) register(name string) Reg {
 		p.named[name] = add()
 	}
 	return p.named[name] - 1
+}
+
+var unclassed = &RegKind{}
+
+// classify gives a register a class.
+func (p *parser) classify(r Reg, class string) {
+	reg := &p.fn.Regs[r]
+	switch {
+	case reg.Class == class:
+	case reg.Type != "":
+		reg.RegKind = &RegKind{class, reg.Type, ClassFacts(class)}
+	case r > 0 && p.fn.Regs[r-1].Class == class && p.fn.Regs[r-1].Type == "":
+		reg.RegKind = p.fn.Regs[r-1].RegKind
+	default:
+		if reg.RegKind = p.kinds[class]; reg.RegKind == nil {
+			reg.RegKind = &RegKind{strings.Clone(class), "", ClassFacts(class)}
+			p.kinds[class] = reg.RegKind
+		}
+	}
 }

@@ -68,8 +68,8 @@ func (p *parser) quickRegister() (op Operand, ok bool) {
 		return op, false
 	}
 	op = Operand{Text: text[start:end], Reg: p.numbered[number] - 1, Kind: Virtual}
-	if reg := &p.fn.Regs[op.Reg]; class != "" && class != reg.Class {
-		reg.Class = class
+	if class != "" {
+		p.classify(op.Reg, class)
 	}
 	return op, true
 }

@@ -26,15 +26,24 @@ func (c Context) Limits(file *mir.File, f *mir.Function) (live.Limits, error) {
 	return limits, err
 }
 
-// Names gives each function of a file its name in results. Unnamed ones are numbered,
-// as they are in assembly.
-func Names(file *mir.File) []string {
-	names, unnamed := make([]string, len(file.Functions)), 0
-	for i, f := range file.Functions {
-		if names[i] = f.Name; f.Name == "" {
-			unnamed++
-			names[i] = fmt.Sprint("__unnamed_", unnamed)
-		}
+// Namer gives the functions of a file, in turn, their names in results. Unnamed ones are
+// numbered, as they are in assembly.
+type Namer struct{ unnamed int }
+
+// Name returns the name of the next function.
+func (n *Namer) Name(f *mir.Function) string {
+	if f.Name != "" {
+		return f.Name
+	}
+	n.unnamed++
+	return fmt.Sprint("__unnamed_", n.unnamed)
+}
+
+// Names returns the name in results of each function of a file.
+func Names(file *mir.File) (names []string) {
+	var namer Namer
+	for _, f := range file.Functions {
+		names = append(names, namer.Name(f))
 	}
 	return names
 }

@@ -157,7 +157,7 @@ func (b *builder) node(head *mir.Instr) Node {
 
 func (b *builder) reg(source mir.Reg) Reg {
 	if b.regs[source] == 0 {
-		b.Regs = append(b.Regs, RegInfo{mir.ClassFacts(b.source.Regs[source].Class), source})
+		b.Regs = append(b.Regs, RegInfo{b.source.Regs[source].Facts, source})
 		b.regs[source] = Reg(len(b.Regs))
 	}
 	return b.regs[source] - 1
