@@ -24,7 +24,8 @@ func (j *job) readScheduled(out process.Outcome) ([]measured, error) {
 			functions = append(functions, failedFunction(name, err.Error()))
 			continue
 		}
-		f := measured{Function: kernel.Scheduled(name, scheduled, limits, live.Analyse(program.Build(scheduled))), llcName: scheduled.Name}
+		code := program.Build(scheduled)
+		f := measured{Function: kernel.Scheduled(name, scheduled, limits, code, live.Analyse(code).Peaks().Loose), llcName: scheduled.Name}
 		if j.opts.Listings {
 			f.listing = j.context("").Listing(name, file.IR.Function(scheduled.Name), limits.Attributes.LDS)
 			f.listing.Scheduled = kernel.Body(scheduled)

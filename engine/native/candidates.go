@@ -91,6 +91,5 @@ func (s *search) theirs(open []*contest, flags ...string) (map[*contest]candidat
 }
 
 func tightPeak(f *mir.Function) live.Pressure {
-	_, tight := live.Analyse(program.Build(f)).Peaks()
-	return tight
+	return live.Analyse(program.Build(f)).Peaks().Tight
 }

@@ -154,7 +154,7 @@ func (d driver) runSteps(state *pass.Function, f *mir.Function, name string) (o 
 	state.Store()
 	o.cpu = threadCPU() - start
 
-	o.function = kernel.Scheduled(name, f, state.Limits, state.Live())
+	o.function = kernel.Scheduled(name, f, state.Limits, state.Func, state.Peak())
 	o.function.Reason = strings.Join(state.Warnings, "; ")
 	values := &o.function.Values
 	if waves, known := values.Get(engine.Occupancy); known {

@@ -26,21 +26,17 @@ type regionID int32
 // code is one side of the comparison, without its debug instructions.
 type code struct {
 	function  *mir.Function
-	grain     int // locations in 32 bits of a virtual register or slot
-	registers []register
+	grain     int       // locations in 32 bits of a virtual register or slot
+	registers []span    // empty for those that no instruction names
+	named     []mir.Reg // the others, in the order of their locations
 	locations location
 	hasHalves bool     // it tells the 16-bit halves of a lane apart
-	accesses  []access // of all nodes
+	slab      []access // zero, and yet to be given to nodes
 	nodes     []node
 	regions   []region
 	blocks    []codeBlock
 
 	ssa
-}
-
-type register struct {
-	span
-	class mir.Class
 }
 
 type codeBlock struct {
@@ -75,6 +71,8 @@ type node struct {
 	region   regionID
 	role     role
 	effect   effect
+	kills    bool   // an operand has that flag
+	physical bool   // it writes such a register
 	shape    uint64 // a hash of all but the names of virtual registers
 	key      uint64 // of the shape, and of the names that tell it from its like
 
@@ -113,43 +111,38 @@ var unknownOperands = []mir.Operand{
 	{Text: "$vcc", Kind: mir.Physical, Flags: mir.Implicit},
 }
 
-// decode reads a function into the memory of the previous one. The grain must be 2 if
-// it turns out to have halves.
-func (c *code) decode(f *mir.Function, slots map[int]*slot, grain int) {
-	c.function, c.grain, c.locations, c.hasHalves = f, grain, location(mir.UnitCount), false
+// decode reads a function. The grain must be 2 if it turns out to have halves.
+func decode(f *mir.Function, slots map[int]*slot, grain int) *code {
+	c := &code{function: f, grain: grain, locations: location(mir.UnitCount), registers: make([]span, len(f.Regs))}
 	for _, s := range slots {
 		s.span = span{} // it may be from a decoding at another grain
 	}
-	c.registers = reuse(c.registers, len(f.Regs))
-	for i, reg := range f.Regs {
-		c.registers[i] = register{c.allocate((bits.Len64(uint64(reg.Facts.Lanes())) + 1) / 2 * grain), reg.Facts}
-	}
-	instrs, operands := 0, 0
+	instrs := 0
 	for _, block := range f.Blocks {
 		instrs += len(block.Instrs)
-		for _, in := range block.Instrs {
-			for i := range in.Operands {
-				if isAccess(in, &in.Operands[i]) {
-					operands++
-				}
-			}
-		}
 	}
-	c.nodes = emptied(c.nodes, instrs) // never grows, so pointers into it hold
-	c.regions, c.blocks = append(emptied(c.regions, 4*len(f.Blocks)+1), region{}), append(emptied(c.blocks, len(f.Blocks)+1), codeBlock{})
-	c.accesses = emptied(c.accesses, operands)
+	c.nodes = make([]node, instrs)
+	c.regions, c.blocks = make([]region, 1, 4*len(f.Blocks)+1), make([]codeBlock, 1, len(f.Blocks)+1)
+	count := 0
 	for i, block := range f.Blocks {
-		start := len(c.nodes)
+		start := count
 		for _, in := range block.Instrs {
 			if in.IsDebug() && len(in.Bundled()) == 0 {
 				continue
 			}
-			c.nodes = append(c.nodes, node{in: in, index: int32(len(c.nodes)), block: blockID(i + 1)})
-			c.accesses = c.describe(&c.nodes[len(c.nodes)-1], c.accesses, slots)
+			n := &c.nodes[count]
+			n.in, n.index, n.block = in, int32(count), blockID(i+1)
+			c.describe(n, slots)
+			count++
 		}
-		c.addBlock(c.nodes[start:])
+		c.addBlock(c.nodes[start:count])
 	}
+	c.nodes = c.nodes[:count]
+	return c
 }
+
+// class returns what is known of a virtual register's class.
+func (c *code) class(r mir.Reg) mir.Class { return c.function.Regs[r].Facts }
 
 func (c *code) allocate(count int) span {
 	c.locations += location(count)
@@ -167,45 +160,56 @@ func isAccess(in *mir.Instr, op *mir.Operand) bool {
 	return op.Flags&(mir.Implicit|mir.Def) != mir.Implicit || op.Text != "$exec" || !in.Has(mir.VALU) || in.Has(mir.Terminator)
 }
 
-// describe fills a node in, keeping its accesses at the end of the given slab.
-func (c *code) describe(n *node, slab []access, slots map[int]*slot) []access {
-	start := len(slab)
+// describe fills a node in.
+func (c *code) describe(n *node, slots map[int]*slot) {
+	most := 1 // for a slot
+	for in := range members(n.in) {
+		most += len(in.Operands) + len(unknownOperands)
+	}
+	if most > len(c.slab) {
+		c.slab = make([]access, max(most, min(4*len(c.nodes), 2048)))
+	}
+	count := 0
+	add := func(op *mir.Operand) {
+		a := &c.slab[count]
+		c.describeAccess(a, op)
+		count++
+		n.kills, n.physical = n.kills || op.Is(mir.Killed), n.physical || op.Kind == mir.Physical && op.Is(mir.Def)
+		if a.writes.isExec() {
+			n.role = boundary
+		}
+	}
 	for in := range members(n.in) {
 		for i := range in.Operands {
 			if op := &in.Operands[i]; isAccess(in, op) {
-				a := c.accessOf(op)
-				if slab = append(slab, a); a.writes.isExec() {
-					n.role = boundary
-				}
+				add(op)
 			}
 		}
 		if isBoundary(in) {
 			n.role = boundary
 		}
-		if !in.Has(mir.Known) {
-			for i := range unknownOperands {
-				slab = append(slab, c.accessOf(&unknownOperands[i]))
-			}
+		for i := 0; !in.Has(mir.Known) && i < len(unknownOperands); i++ {
+			add(&unknownOperands[i])
 		}
 	}
 	if n.role == ordinary && len(n.in.Bundled()) == 0 {
-		if n.in.Opcode == "IMPLICIT_DEF" && len(slab) == start+1 && slab[start].op.Kind == mir.Virtual {
+		if n.in.Opcode == "IMPLICIT_DEF" && count == 1 && c.slab[0].op.Kind == mir.Virtual {
 			n.role = undefine
 		} else if form, ok := spillFormOf(n.in, slots); ok {
-			n.role = form.role
-			slab = append(slab, c.slotAccess(n.in, form))
+			n.role, c.slab[count] = form.role, c.slotAccess(n.in, form)
+			count++
 		}
 	}
-	n.accesses = slab[start:len(slab):len(slab)]
+	n.accesses, c.slab = c.slab[:count:count], c.slab[count:]
 	if n.role == ordinary {
 		n.effect = effectOf(n.in)
 	}
 	n.shape, n.key = hashes(n.in)
-	return slab
 }
 
-func (c *code) accessOf(op *mir.Operand) access {
-	a := access{op: op}
+// describeAccess fills in an access that is zero.
+func (c *code) describeAccess(a *access, op *mir.Operand) {
+	a.op = op
 	var named span
 	inexact := false // it names less than the span, so a write keeps some of what was there
 	if op.Kind == mir.Physical {
@@ -213,8 +217,12 @@ func (c *code) accessOf(op *mir.Operand) access {
 		named, a.vector = span{location(units.First), location(units.End)}, units.First >= mir.VGPRUnits
 		inexact = op.Is(mir.Def) && (op.IsHalf() || units == lumpedUnits || strings.HasPrefix(op.Text, "$flat_scr_"))
 	} else {
-		reg := c.registers[op.Reg]
-		named, a.vector = reg.span, reg.class.Bank != mir.SGPR
+		class, reg := c.class(op.Reg), c.registers[op.Reg]
+		if reg.len() == 0 {
+			reg = c.allocate((bits.Len64(uint64(class.Lanes())) + 1) / 2 * c.grain)
+			c.registers[op.Reg], c.named = reg, append(c.named, op.Reg)
+		}
+		named, a.vector = reg, class.Bank != mir.SGPR
 		if lanes, partial := op.Lanes(); partial {
 			const lowHalves = 0x5555555555555555
 			c.hasHalves = c.hasHalves || lanes&lowHalves != lanes>>1&lowHalves
@@ -234,13 +242,12 @@ func (c *code) accessOf(op *mir.Operand) access {
 	if op.Is(mir.Def) && inexact || !op.Is(mir.Def|mir.Undef|mir.Internal) {
 		a.reads = named
 	}
-	return a
 }
 
 // clobbers returns all that an access writes, with the lanes that undef gives up.
 func (c *code) clobbers(a *access) span {
 	if a.op.Kind == mir.Virtual && a.op.Is(mir.Undef) && a.op.Is(mir.Def) {
-		return c.registers[a.op.Reg].span
+		return c.registers[a.op.Reg]
 	}
 	return a.writes
 }

@@ -1,6 +1,9 @@
 package verify
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // sighting counts how often a key is in one region of each side.
 type sighting struct {
@@ -16,7 +19,8 @@ type sightings []sighting
 // reset empties the table, and sizes it for so many keys.
 func (t *sightings) reset(keys int) {
 	size := 2 << bits.Len(uint(keys))
-	*t = reuse(*t, size)
+	*t = slices.Grow((*t)[:0], size)[:size]
+	clear(*t)
 }
 
 // find returns a key's entry, or the empty one where it belongs.
@@ -26,21 +30,4 @@ func (t sightings) find(key uint64) *sighting {
 			return s
 		}
 	}
-}
-
-// reuse returns a zeroed slice, in the memory of an old one if that is large enough.
-func reuse[T any](old []T, length int) []T {
-	if length > cap(old) {
-		return make([]T, length, length+length/8)
-	}
-	clear(old[:length])
-	return old[:length]
-}
-
-// emptied is reuse for a slice that will be appended to.
-func emptied[T any](old []T, capacity int) []T {
-	if capacity > cap(old) {
-		return make([]T, 0, capacity+capacity/8)
-	}
-	return old[:0]
 }

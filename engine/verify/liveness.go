@@ -16,6 +16,9 @@ func (p *proof) checkPhysicalResults() {
 	for r := range p.before.regions {
 		ys := p.after.regions[r].nodes
 		for i := range ys {
+			if !ys[i].physical {
+				continue
+			}
 			for _, a := range ys[i].accesses {
 				for at := a.writes.first; a.op.Kind == mir.Physical && at < a.writes.end; at++ {
 					lastWriter[at] = &ys[i]
@@ -25,6 +28,9 @@ func (p *proof) checkPhysicalResults() {
 		xs := p.before.regions[r].nodes
 		for i := len(xs) - 1; i >= 0; i-- {
 			x := &xs[i]
+			if !x.physical {
+				continue
+			}
 			for _, a := range x.accesses {
 				if isCondition(a.writes) {
 					continue
@@ -83,8 +89,8 @@ func (c *code) extensionsOfNothing(g *graph) (found []operandAt) {
 		}
 	}
 	for i := range c.nodes {
-		for j, a := range c.nodes[i].accesses {
-			if a.extends && unset[c.read[a.values]] {
+		for j := range c.nodes[i].accesses {
+			if a := &c.nodes[i].accesses[j]; a.extends && unset[c.read[a.values]] {
 				found = append(found, operandAt{&c.nodes[i], j})
 			}
 		}
@@ -129,18 +135,19 @@ func (c *code) falseKills(g *graph) (found []operandAt) {
 		}
 		for i := range block.nodes {
 			n := &block.nodes[i]
-			for _, a := range n.accesses {
-				if a.from == root && len(kills) > start {
+			for j := 0; j < len(n.accesses) && len(kills) > start; j++ {
+				if a := &n.accesses[j]; a.from == root {
 					read(a.reads)
 				}
 			}
-			for j, a := range n.accesses {
+			for j := 0; j < len(n.accesses) && n.kills; j++ {
+				a := &n.accesses[j]
 				if !a.op.Is(mir.Killed) || a.from != root || a.reads.len() == 0 {
 					continue
 				}
 				s := a.reads
 				if a.op.Kind == mir.Virtual {
-					s = c.registers[a.op.Reg].span
+					s = c.registers[a.op.Reg]
 				}
 				for at := s.first; at < s.end; at++ {
 					if int(open[at]) <= start {
@@ -150,8 +157,9 @@ func (c *code) falseKills(g *graph) (found []operandAt) {
 				}
 			}
 			for j := 0; j < len(n.accesses) && len(kills) > start; j++ {
-				s := c.clobbers(&n.accesses[j])
-				clear(open[s.first:s.end])
+				for s := c.clobbers(&n.accesses[j]); s.first < s.end; s.first++ {
+					open[s.first] = 0
+				}
 			}
 		}
 		for _, input := range c.phiInputs[b] {

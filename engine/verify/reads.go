@@ -44,14 +44,27 @@ func (p *proof) checkOperands(y *node) {
 		case y.moved() && isImplicitExec(ya) && y.isVector():
 			continue // its readers decide whether the new EXEC will do
 		}
-		r := reading{proof: p, reader: y, access: ya}
-		lanes, expected := r.demand(), p.before.valuesRead(xa)
+		expected := p.before.valuesRead(xa)
 		for part, found := range p.after.valuesRead(ya) {
-			if !r.prove(claim{expected[part], found, lanes}) {
+			if p.isPlainlySame(expected[part], found) {
+				continue
+			}
+			if r := (reading{proof: p, reader: y, access: ya}); !r.prove(claim{expected[part], found, r.demand()}) {
 				break
 			}
 		}
 	}
+}
+
+// isPlainlySame settles most claims at once: those on a live result of an instruction that
+// has kept its region. It is true only where [reading.sameResult] would be.
+func (p *proof) isPlainlySame(before, after valueID) bool {
+	x, y := &p.before.values[before], &p.after.values[after]
+	if x.kind != result || y.kind != result || x.index != y.index || x.part != y.part {
+		return false
+	}
+	writer := &p.after.nodes[y.node]
+	return writer.origin == &p.before.nodes[x.node] && !writer.moved() && !writer.isSpillCode() && !writer.accesses[y.index].op.Is(mir.Dead)
 }
 
 func isImplicitExec(a *access) bool { return a.reads.isExec() && a.op.Is(mir.Implicit) }
@@ -264,9 +277,9 @@ func (c *code) describeValue(id valueID) string {
 
 // nameOf returns the name of the virtual register that has a location, if any.
 func (c *code) nameOf(at location) string {
-	i, _ := slices.BinarySearchFunc(c.registers, at+1, func(r register, end location) int { return int(r.end - end) })
-	if i == len(c.registers) || at < c.registers[i].first {
+	i, _ := slices.BinarySearchFunc(c.named, at+1, func(r mir.Reg, end location) int { return int(c.registers[r].end - end) })
+	if i == len(c.named) || at < c.registers[c.named[i]].first {
 		return ""
 	}
-	return c.function.Regs[i].Name
+	return c.function.Regs[c.named[i]].Name
 }

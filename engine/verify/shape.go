@@ -108,13 +108,9 @@ func (p *proof) sameOperand(x, y *mir.Operand) bool {
 	if x.Kind != mir.Virtual {
 		return x.Text == y.Text
 	}
-	if x.Text == y.Text && p.before.function.Regs[x.Reg] == p.after.function.Regs[y.Reg] {
-		return true
-	}
 	// A class may be narrowed, as spill instructions need; the bank and size stay.
-	xReg, yReg := &p.before.function.Regs[x.Reg], &p.after.function.Regs[y.Reg]
-	class := p.before.registers[x.Reg].class
-	if class != p.after.registers[y.Reg].class || xReg.Type != yReg.Type || class.Bank == mir.NoBank && xReg.Class != yReg.Class {
+	a, b := p.before.function.Regs[x.Reg].RegKind, p.after.function.Regs[y.Reg].RegKind
+	if a != b && (a.Facts != b.Facts || a.Type != b.Type || a.Facts.Bank == mir.NoBank && a.Class != b.Class) {
 		return false
 	}
 	return x.Text == y.Text || x.SubReg() == y.SubReg() && tie(x) == tie(y)
@@ -130,8 +126,9 @@ func tie(op *mir.Operand) string {
 func (p *proof) checkSharedRegisters(y *node) {
 	x := y.origin
 	renamed := false
-	for i, a := range y.accesses {
-		renamed = renamed || a.op.Kind == mir.Virtual && a.op.Text != x.accesses[i].op.Text && a.op.Name() != x.accesses[i].op.Name()
+	for i := range y.accesses {
+		now, was := y.accesses[i].op, x.accesses[i].op
+		renamed = renamed || now.Kind == mir.Virtual && now.Text != was.Text && now.Name() != was.Name()
 	}
 	for i := 0; renamed && i < len(y.accesses); i++ {
 		def := y.accesses[i].op

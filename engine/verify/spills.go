@@ -93,7 +93,7 @@ func (p *proof) checkSpillCode(frame frame, target targets.Target) {
 		}
 		form, _ := spillFormOf(n.in, frame.slots)
 		scalar, data, slotName := form.bank == mir.SGPR, &n.accesses[0], n.slot().op.Text
-		bank, size := p.after.registers[data.op.Reg].class.Bank, data.writes.len()
+		bank, size := p.after.class(data.op.Reg).Bank, data.writes.len()
 		if n.role == save {
 			size = data.reads.len()
 		}

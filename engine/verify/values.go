@@ -61,8 +61,8 @@ type blockLink struct {
 	next  int32
 }
 
-func (l *blockLists) reset(locations location) {
-	l.heads, l.links = reuse(l.heads, int(locations)), append(emptied(l.links, int(locations)), blockLink{})
+func newBlockLists(locations location, room int) blockLists {
+	return blockLists{make([]int32, locations), make([]blockLink, 1, room)}
 }
 
 func (l *blockLists) newest(at location) blockID { return l.links[l.heads[at]].block }
@@ -126,13 +126,14 @@ func (c *code) numberValues(g *graph) {
 			c.findPhiInputs(g, n)
 		}
 	}
-	c.read, c.incoming = reuse(c.read, reads), c.incoming[:0]
-	c.values = reuse(emptied(c.values, int(c.locations)+writes+writes/4+1), int(c.locations))
+	c.read, c.values = make([]valueID, reads), make([]value, c.locations, int(c.locations)+writes+writes/4+1)
+	c.writers, c.readers = newBlockLists(c.locations, writes+1), newBlockLists(c.locations, reads/8+1)
 	c.values = append(c.values, value{kind: undefined})
 	c.findReadersAndWriters()
 	c.placeMerges(g)
 
-	c.current = reuse(c.current, int(c.locations))
+	c.current = make([]valueID, c.locations)
+	c.undo = make([]mergeAt, 0, writes)
 	w := valueWalk{code: c, graph: g}
 	for at := range w.current {
 		w.current[at] = valueID(at)
@@ -141,8 +142,6 @@ func (c *code) numberValues(g *graph) {
 }
 
 func (c *code) findReadersAndWriters() {
-	c.writers.reset(c.locations)
-	c.readers.reset(c.locations)
 	for b := root + 1; int(b) < len(c.blocks); b++ {
 		read := func(s span) {
 			for at := s.first; at < s.end; at++ {
@@ -218,11 +217,14 @@ type valueWalk struct {
 }
 
 func (w *valueWalk) set(at location, v valueID) {
-	w.undo = append(w.undo, mergeAt{at, w.current[at]})
-	w.current[at] = v
+	w.undo, w.current[at] = append(w.undo, mergeAt{at, w.current[at]}), v
 }
 
-func (w *valueWalk) record(a *access) { copy(w.valuesRead(a), w.current[a.reads.first:]) }
+func (w *valueWalk) record(a *access) {
+	for part := range a.reads.len() {
+		w.read[int(a.values)+part] = w.current[int(a.reads.first)+part]
+	}
+}
 
 func (w *valueWalk) visit(b blockID) {
 	mark := len(w.undo)
@@ -281,7 +283,9 @@ func (w *valueWalk) step(n *node) {
 			at := writes.first + location(part)
 			if n.role != save || !w.savesWhatItHolds(n, part, at) {
 				w.set(at, valueID(len(w.values)))
-				w.values = append(w.values, value{result, uint16(part), n.block, n.index, int32(i)})
+				w.values = append(w.values, value{})
+				v := &w.values[len(w.values)-1]
+				v.kind, v.part, v.block, v.node, v.index = result, uint16(part), n.block, n.index, int32(i)
 			}
 		}
 	}

@@ -114,12 +114,16 @@ func Edit(file *mir.File, before, after *mir.Function, target targets.Target) *F
 // checkNames requires that the text of an edited function would be read as it was meant.
 func checkNames(before, after *mir.Function) *Fault {
 	added := map[string]bool{}
+	lowest := "" // of their names, in the order of numbers; it saves looking most others up
 	for r, reg := range slices.Backward(after.Regs) {
-		if len(added) > 0 && added[reg.Name] || r < len(before.Regs) && reg != before.Regs[r] {
+		below := len(reg.Name) < len(lowest) || len(reg.Name) == len(lowest) && reg.Name < lowest
+		if !below && added[reg.Name] || r < len(before.Regs) && reg != before.Regs[r] {
 			return &Fault{Line: after.Line, Cause: fmt.Sprintf("the register %%%s is declared anew", reg.Name)}
 		}
 		if r >= len(before.Regs) {
-			added[reg.Name] = true
+			if added[reg.Name] = true; below || len(added) == 1 {
+				lowest = reg.Name
+			}
 		}
 	}
 	for _, block := range after.Blocks {
@@ -137,8 +141,10 @@ func checkNames(before, after *mir.Function) *Fault {
 }
 
 func spells(op *mir.Operand, name string) bool {
-	written := op.Name()[1:]
-	return written == name || strings.TrimLeft(written, "0") == strings.TrimLeft(name, "0")
+	if rest, ok := strings.CutPrefix(op.Text[1:], name); ok && (rest == "" || rest[0] == ':' || rest[0] == '.') {
+		return true
+	}
+	return strings.TrimLeft(op.Name()[1:], "0") == strings.TrimLeft(name, "0")
 }
 
 // proof is the state of the comparison of one function.
@@ -163,10 +169,10 @@ func prove(file *mir.File, before, after *mir.Function, target targets.Target) *
 	if fault := compareBlocks(before, after); fault != nil {
 		return fault
 	}
-	p := &proof{graph: newGraph(before), before: &code{}, after: &code{}, assumed: map[claim]bool{}}
+	p := &proof{graph: newGraph(before), assumed: map[claim]bool{}}
 	for grain := 1; ; grain = 2 {
-		p.before.decode(before, nil, grain)
-		if p.after.decode(after, frame.slots, grain); grain == 2 || !p.before.hasHalves && !p.after.hasHalves {
+		p.before, p.after = decode(before, nil, grain), decode(after, frame.slots, grain)
+		if grain == 2 || !p.before.hasHalves && !p.after.hasHalves {
 			break
 		}
 	}

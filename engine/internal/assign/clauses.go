@@ -58,9 +58,7 @@ func clauses(f *pass.Function, waves int) (held []int32) {
 			if !measured {
 				f.Live().Enter(tracker, block)
 				pressure, measured = slices.Grow(pressure[:0], len(nodes))[:len(nodes)], true
-				for i := len(nodes) - 1; i >= start; i-- {
-					pressure[i] = tracker.StepBack(nodes[i])
-				}
+				tracker.Back(nodes, pressure)
 			}
 			last := start + clauseLength(f.Func, nodes[start:], pressure[start], allows) - 1
 			for i := start; i <= last && last > start; i++ {

@@ -9,6 +9,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/cycles"
 	"github.com/occubench/occubench/engine/internal/live"
+	"github.com/occubench/occubench/engine/internal/program"
 	"github.com/occubench/occubench/internal/mir"
 )
 
@@ -50,17 +51,16 @@ func Names(file *mir.File) (names []string) {
 
 // Scheduled returns the result at depth sched. Its register counts are peaks of pressure,
 // and unknown if that leaves some registers out.
-func Scheduled(name string, f *mir.Function, limits live.Limits, info *live.Info) engine.Function {
+func Scheduled(name string, f *mir.Function, limits live.Limits, code *program.Func, peak live.Pressure) engine.Function {
 	result := engine.Function{Name: name, Status: engine.OK, CodeHash: hashBody(f)}
-	if info.Func.Classless() > 0 {
+	if code.Classless() > 0 {
 		return result
 	}
-	peak, _ := info.Peak()
 	result.Values.Set(engine.Occupancy, int64(limits.Occupancy(peak)))
 	result.Values.Set(engine.SGPRs, int64(peak[live.SGPRs]))
 	result.Values.Set(engine.VGPRs, int64(peak[live.VGPRs]))
 	result.Values.Set(engine.AGPRs, int64(peak[live.AGPRs]))
-	result.Values.Set(engine.EstCycles, cycles.Estimate(info.Func, limits.Target))
+	result.Values.Set(engine.EstCycles, cycles.Estimate(code, limits.Target))
 	return result
 }
 

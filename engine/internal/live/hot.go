@@ -20,18 +20,16 @@ type HotBlock struct {
 
 // Hot finds where pressure exceeds a ceiling.
 func (info *Info) Hot(ceiling Pressure) (blocks []HotBlock) {
-	for place, at := range info.Pressures(NewTracker(info.Func)) {
-		if at.Over(ceiling) == 0 {
-			continue
+	for block, profile := range info.Profiles(NewTracker(info.Func)) {
+		hot := HotBlock{Block: block}
+		for i, at := range profile {
+			if at.Over(ceiling) > 0 {
+				hot.Points = append(hot.Points, HotPoint{i, at})
+			}
 		}
-		if len(blocks) == 0 || blocks[len(blocks)-1].Block != place.Block {
-			blocks = append(blocks, HotBlock{Block: place.Block})
+		if hot.Points != nil {
+			blocks = append(blocks, hot)
 		}
-		last := &blocks[len(blocks)-1]
-		last.Points = append(last.Points, HotPoint{place.Index, at})
-	}
-	for _, hot := range blocks {
-		slices.Reverse(hot.Points)
 	}
 	return blocks
 }

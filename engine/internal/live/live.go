@@ -7,6 +7,8 @@
 package live
 
 import (
+	"slices"
+
 	"github.com/occubench/occubench/engine/internal/program"
 	"github.com/occubench/occubench/internal/mir"
 )
@@ -22,15 +24,8 @@ type Set []Value
 
 // Lanes returns the lanes of a register that are in the set.
 func (s Set) Lanes(r program.Reg) mir.Lanes {
-	for len(s) > 1 {
-		if half := len(s) / 2; s[half].Reg <= r {
-			s = s[half:]
-		} else {
-			s = s[:half]
-		}
-	}
-	if len(s) == 1 && s[0].Reg == r {
-		return s[0].Lanes
+	if i, found := slices.BinarySearchFunc(s, r, func(v Value, r program.Reg) int { return int(v.Reg - r) }); found {
+		return s[i].Lanes
 	}
 	return 0
 }
@@ -38,12 +33,10 @@ func (s Set) Lanes(r program.Reg) mir.Lanes {
 // Info is the liveness of one function. It stays true while nodes move only within
 // their regions.
 type Info struct {
-	Func    *program.Func
-	In, Out []Set // by block; they may share memory
+	Func *program.Func
 
-	atEnd      []Pressure // of Out
-	changes    []Value    // from each edge of a block to the next; see [change]
-	changeEnds []int32
+	// Listing all that is live at each block would take their product, so only changes are kept.
+	byEdge, byReg changeIndex
 }
 
 // blockUse sums up what one block does with one register.
@@ -60,8 +53,7 @@ type blockUse struct {
 // the answer. It also sets Live in the function's Refs.
 func Analyse(f *program.Func) *Info {
 	n := len(f.Blocks)
-	info := &Info{Func: f, In: make([]Set, n), Out: make([]Set, n), atEnd: make([]Pressure, n)}
-	uses, heads := summarise(f)
+	uses, heads, exposed := summarise(f)
 	s := solver{state: make([]blockState, n), first: make([]int32, n+1)}
 	s.link(f)
 	for r, head := range heads {
@@ -70,50 +62,66 @@ func Analyse(f *program.Func) *Info {
 			s.solve(program.Reg(r), uses, head)
 		}
 	}
-	info.makeSets(s.changes)
-	info.trimUndefinedReads()
+	info := &Info{Func: f, byEdge: indexChanges(s.changes, 2*n+1, func(c *change) int32 { return c.edge })}
+	info.addLiveIns(exposed)
 	return info
 }
 
-func summarise(f *program.Func) (uses []blockUse, heads []int32) {
+// exposedRead is a read of lanes that its block has not written.
+type exposedRead struct {
+	ref   *program.Ref
+	lanes mir.Lanes
+	block int32
+}
+
+// summarise also sets Live, as far as the writes in the same block go. That keeps a read of
+// a partly written tuple from making the rest live.
+func summarise(f *program.Func) (uses []blockUse, heads []int32, exposed []exposedRead) {
 	uses, heads = make([]blockUse, 0, len(f.Regs)+len(f.Regs)/2), make([]int32, len(f.Regs))
 	entry := func(r program.Reg, block int32) *blockUse {
-		if head := heads[r]; head == 0 || uses[head-1].block != block {
-			uses = append(uses, blockUse{block: block, next: head})
-			heads[r] = int32(len(uses))
+		if head := heads[r]; head != 0 && uses[head-1].block == block {
+			return &uses[head-1]
 		}
-		return &uses[heads[r]-1]
+		uses = append(uses, blockUse{})
+		u := &uses[len(uses)-1]
+		u.block, u.next, heads[r] = block, heads[r], int32(len(uses))
+		return u
 	}
 	var phis []*program.Node
 	for _, block := range f.Blocks {
+		index := int32(block.Index)
 		for _, node := range block.Nodes {
 			isPHI := node.IsPHI()
 			if isPHI {
 				phis = append(phis, node)
 			}
 			for i := range node.Refs {
-				switch ref := &node.Refs[i]; {
-				case ref.Write && ref.Resets && !writtenEarlier(node, i):
-					u := entry(ref.Reg, int32(block.Index))
+				ref := &node.Refs[i]
+				if isPHI && !ref.Write {
+					ref.Live = 0 // it is read at the end of the predecessor
+					continue
+				}
+				switch u := entry(ref.Reg, index); {
+				case !ref.Write:
+					if ref.Live = ref.Lanes & u.written; ref.Lanes&^u.killed != 0 {
+						u.exposed, exposed = u.exposed|ref.Lanes&^u.killed, append(exposed, exposedRead{ref, ref.Lanes &^ u.killed, index})
+					}
+				case ref.Resets && !writtenEarlier(node, i):
 					u.killed, u.written = ^mir.Lanes(0), ref.Lanes
-				case ref.Write:
-					u := entry(ref.Reg, int32(block.Index))
+				default:
 					u.killed, u.written = u.killed|ref.Lanes, u.written|ref.Lanes
-				case !isPHI:
-					u := entry(ref.Reg, int32(block.Index))
-					u.exposed |= ref.Lanes &^ u.killed
 				}
 			}
 		}
 	}
 	for _, phi := range phis {
-		for _, ref := range phi.Refs {
-			if !ref.Write {
-				entry(ref.Reg, ref.From).forPHI |= ref.Lanes
+		for i := range phi.Refs {
+			if ref := &phi.Refs[i]; !ref.Write {
+				entry(ref.Reg, int32(f.From(phi, ref).Index)).forPHI |= ref.Lanes
 			}
 		}
 	}
-	return uses, heads
+	return uses, heads, exposed
 }
 
 // writtenEarlier reports whether another operand of the node has written the register.
@@ -126,34 +134,14 @@ func writtenEarlier(node *program.Node, i int) bool {
 	return false
 }
 
-// trimUndefinedReads keeps a read of a partly written tuple from making the rest live.
-func (info *Info) trimUndefinedReads() {
-	liveIn, defined := make([]mir.Lanes, len(info.Func.Regs)), make([]mir.Lanes, len(info.Func.Regs))
-	for _, block := range info.Func.Blocks {
-		for edge := max(0, 2*block.Index-1); edge <= 2*block.Index; edge++ {
-			for _, v := range info.changesAt(edge) {
-				liveIn[v.Reg] = v.Lanes
-			}
+// addLiveIns completes Live with the lanes that have a value on entry to the block.
+func (info *Info) addLiveIns(reads []exposedRead) {
+	liveIn, edge := make([]mir.Lanes, len(info.Func.Regs)), int32(0)
+	for _, read := range reads {
+		for _, c := range info.byEdge.between(edge, 2*read.block+1) {
+			liveIn[c.reg] = c.lanes
 		}
-		for _, node := range block.Nodes {
-			for i := range node.Refs {
-				defined[node.Refs[i].Reg] = liveIn[node.Refs[i].Reg]
-			}
-		}
-		for _, node := range block.Nodes {
-			isPHI := node.IsPHI()
-			for i := range node.Refs {
-				switch ref := &node.Refs[i]; {
-				case ref.Write && ref.Resets && !writtenEarlier(node, i):
-					defined[ref.Reg] = ref.Lanes
-				case ref.Write:
-					defined[ref.Reg] |= ref.Lanes
-				case isPHI:
-					ref.Live = 0 // it is read at the end of the predecessor
-				default:
-					ref.Live = ref.Lanes & defined[ref.Reg]
-				}
-			}
-		}
+		edge = 2*read.block + 1
+		read.ref.Live |= read.lanes & liveIn[read.ref.Reg]
 	}
 }

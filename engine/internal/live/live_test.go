@@ -9,7 +9,7 @@ import (
 	"github.com/occubench/occubench/internal/mirgen"
 )
 
-// The ranges, the tracker and its shortcut into blocks are three ways to one answer.
+// The ranges, the tracker and its short way are three ways to one answer.
 func TestRangesAgreeWithTheTracker(t *testing.T) {
 	for seed := range uint64(40) {
 		file, err := mir.Parse("", mirgen.Generate(seed, mirgen.Some(seed)))
@@ -23,6 +23,9 @@ func TestRangesAgreeWithTheTracker(t *testing.T) {
 		for place, at := range info.Walk(tracker) {
 			pressures = append(pressures, at)
 			for r := range program.Reg(len(f.Regs)) {
+				if in := info.In(place.Block, r); place.Index == 0 && tracker.Lanes(r) != in {
+					t.Fatalf("seed %d: %s enters bb.%d with %x, and with %x by the tracker", seed, f.Name(r), place.Block.Number, in, tracker.Lanes(r))
+				}
 				for lane := range ranges.Lanes(r) {
 					want := tracker.Lanes(r)>>(2*lane)&3 != 0
 					if Contains(ranges.Lane(r, lane), 2*ranges.Point(place)) != want && !place.Node().Does(program.ClobbersEarly) {
@@ -31,11 +34,11 @@ func TestRangesAgreeWithTheTracker(t *testing.T) {
 				}
 			}
 		}
-		for place, at := range info.Pressures(NewTracker(f)) {
-			if at != pressures[0] {
-				t.Fatalf("seed %d: %v, and %v by the shortcut, at %s", seed, pressures[0], at, place.Node())
+		for block, profile := range info.Profiles(NewTracker(f)) {
+			if slices.Reverse(profile); !slices.Equal(profile, pressures[:len(profile)]) {
+				t.Fatalf("seed %d: bb.%d has %v, and %v by the short way", seed, block.Number, pressures[:len(profile)], profile)
 			}
-			pressures = pressures[1:]
+			pressures = pressures[len(profile):]
 		}
 	}
 }

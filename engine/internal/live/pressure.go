@@ -2,6 +2,7 @@ package live
 
 import (
 	"fmt"
+	"iter"
 	"math/bits"
 	"slices"
 
@@ -34,6 +35,10 @@ func (p Pressure) Max(q Pressure) Pressure {
 	return Pressure{max(p[0], q[0]), max(p[1], q[1]), max(p[2], q[2])}
 }
 
+func (p *Pressure) raise(s, v, a int32) {
+	p[SGPRs], p[VGPRs], p[AGPRs] = max(p[SGPRs], s), max(p[VGPRs], v), max(p[AGPRs], a)
+}
+
 // Over is by how many registers, in all files together, a pressure exceeds a ceiling.
 func (p Pressure) Over(ceiling Pressure) int32 {
 	return max(0, p[0]-ceiling[0]) + max(0, p[1]-ceiling[1]) + max(0, p[2]-ceiling[2])
@@ -49,36 +54,30 @@ func Covered(lanes mir.Lanes) mir.Lanes { return (lanes | lanes>>1) & 0x55555555
 // Width is the number of 32-bit registers that the lanes take.
 func Width(lanes mir.Lanes) int32 { return int32(bits.OnesCount64(uint64(Covered(lanes)))) }
 
-// Peaks returns the highest pressure in each file, as [NewTracker] and [NewTightTracker] count.
-func (info *Info) Peaks() (loose, tight Pressure) {
+// Peaks is the highest pressure in each file, as [NewTracker] and [NewTightTracker] count.
+type Peaks struct{ Loose, Tight Pressure }
+
+// Max returns the higher figures.
+func (p Peaks) Max(q Peaks) Peaks { return Peaks{p.Loose.Max(q.Loose), p.Tight.Max(q.Tight)} }
+
+// Peaks returns those of the function.
+func (info *Info) Peaks() (peaks Peaks) {
 	t := NewTracker(info.Func)
 	for _, block := range info.Func.Blocks {
 		info.Enter(t, block)
-		for _, node := range slices.Backward(block.Nodes) {
-			a, b := t.stepBack(node)
-			loose, tight = loose.Max(a), tight.Max(b)
-		}
+		peaks = peaks.Max(t.Back(block.Nodes, nil))
 	}
-	return loose, tight
+	return peaks
 }
 
 // Walk yields every node's place with the pressure at it, each block from its end.
-// The tracker is then just before that node.
-func (info *Info) Walk(t *Tracker) func(func(program.Place, Pressure) bool) {
-	return info.walk(t, func(t *Tracker, block *program.Block) { t.Reset(info.Out[block.Index]) })
-}
-
-// Pressures is [Info.Walk] for callers that do not ask the tracker what is live.
-func (info *Info) Pressures(t *Tracker) func(func(program.Place, Pressure) bool) {
-	return info.walk(t, info.Enter)
-}
-
-func (info *Info) walk(t *Tracker, enter func(*Tracker, *program.Block)) func(func(program.Place, Pressure) bool) {
+// The tracker, which must be new, is then just before that node.
+func (info *Info) Walk(t *Tracker) iter.Seq2[program.Place, Pressure] {
 	return func(yield func(program.Place, Pressure) bool) {
 		for _, block := range info.Func.Blocks {
-			enter(t, block)
-			for i := len(block.Nodes) - 1; i >= 0; i-- {
-				if !yield(program.Place{Block: block, Index: i}, t.StepBack(block.Nodes[i])) {
+			info.Enter(t, block)
+			for i, node := range slices.Backward(block.Nodes) {
+				if !yield(program.Place{Block: block, Index: i}, t.StepBack(node)) {
 					return
 				}
 			}
@@ -86,15 +85,29 @@ func (info *Info) walk(t *Tracker, enter func(*Tracker, *program.Block)) func(fu
 	}
 }
 
-// Forward returns a function that moves the tracker to just before a node of the block.
-// The indexes that it is given must not fall.
+// Profiles yields each block with the pressure at its nodes, in a list that the next reuses.
+func (info *Info) Profiles(t *Tracker) iter.Seq2[*program.Block, []Pressure] {
+	return func(yield func(*program.Block, []Pressure) bool) {
+		var profile []Pressure
+		for _, block := range info.Func.Blocks {
+			profile = slices.Grow(profile[:0], len(block.Nodes))[:len(block.Nodes)]
+			info.Enter(t, block)
+			if t.Back(block.Nodes, profile); !yield(block, profile) {
+				return
+			}
+		}
+	}
+}
+
+// Forward enters a block, and returns a function that moves the tracker to just before a
+// node of it. The indexes that it is given must not fall.
 func (info *Info) Forward(t *Tracker, block *program.Block) (stepTo func(index int)) {
 	type change struct {
 		index int
 		after Value
 	}
 	var changes []change // the last node's first
-	t.Reset(info.Out[block.Index])
+	info.Enter(t, block)
 	for i, node := range slices.Backward(block.Nodes) {
 		for _, ref := range node.Refs {
 			changes = append(changes, change{i, Value{t.lanes[ref.Reg], ref.Reg}})
@@ -111,7 +124,7 @@ func (info *Info) Forward(t *Tracker, block *program.Block) (stepTo func(index i
 
 // Peak returns the highest pressure in each file, and where each is first reached.
 func (info *Info) Peak() (peak Pressure, where [Files]program.Place) {
-	for place, at := range info.Pressures(NewTracker(info.Func)) {
+	for place, at := range info.Walk(NewTracker(info.Func)) {
 		for file, n := range at {
 			if n > peak[file] || n > 0 && n == peak[file] && place.Block == where[file].Block {
 				peak[file], where[file] = n, place
@@ -124,10 +137,8 @@ func (info *Info) Peak() (peak Pressure, where [Files]program.Place) {
 // At lists what counts towards the pressure at a node.
 func (info *Info) At(place program.Place) Set {
 	t := NewTracker(info.Func)
-	t.Reset(info.Out[place.Block.Index])
-	for i := len(place.Block.Nodes) - 1; i >= place.Index; i-- {
-		t.StepBack(place.Block.Nodes[i])
-	}
+	info.Enter(t, place.Block)
+	t.Back(place.Block.Nodes[place.Index:], nil)
 	for _, ref := range place.Node().Refs {
 		if ref.Write {
 			t.set(ref.Reg, t.lanes[ref.Reg]|ref.Lanes)

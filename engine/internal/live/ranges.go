@@ -62,11 +62,8 @@ func (info *Info) Ranges(held []int32) *Ranges {
 	b.found = make([]laneSpan, 1, lanes+lanes/4+1)
 	for _, block := range slices.Backward(f.Blocks) {
 		label := r.Labels[block.Index]
-		if block.Index == len(f.Blocks)-1 {
-			for _, v := range info.Out[block.Index] {
-				b.open(v.Reg, v.Lanes, 2*r.Labels[block.Index+1])
-			}
-		}
+		// What is also live at the start of the next block stays open.
+		b.cross(info, block.Index+1, r.Labels)
 		for i, node := range slices.Backward(block.Nodes) {
 			point := label + 1 + int32(i)
 			readsEnd := 2*point + 1
@@ -75,13 +72,8 @@ func (info *Info) Ranges(held []int32) *Ranges {
 			}
 			b.stepBack(node, point, readsEnd)
 		}
-		// What is also live at the end of the block before stays open.
-		for _, v := range info.changesAt(2 * block.Index) {
-			if b.close(v.Reg, v.Lanes, 2*label); block.Index > 0 {
-				b.open(v.Reg, info.Out[block.Index-1].Lanes(v.Reg), 2*label)
-			}
-		}
 	}
+	b.cross(info, 0, r.Labels)
 
 	r.firstSpan, r.spans = make([]int32, lanes+2), make([]Span, len(b.found)-1)
 	for _, s := range b.found[1:] {
@@ -110,18 +102,30 @@ type rangeBuilder struct {
 	found  []laneSpan // the first is unused
 }
 
+// cross moves from the start of a block to the end of the one before.
+func (b *rangeBuilder) cross(info *Info, block int, labels []int32) {
+	for _, c := range info.byEdge.between(2*int32(block), 2*int32(block)+1) {
+		b.close(c.reg, c.lanes, 2*labels[block])
+		b.open(c.reg, c.was, 2*labels[block])
+	}
+}
+
 func (b *rangeBuilder) stepBack(node *program.Node, point, readsEnd int32) {
 	for i := len(node.Refs) - 1; i >= 0; i-- {
 		ref := &node.Refs[i]
 		if !ref.Write {
-			b.open(ref.Reg, ref.Live, readsEnd)
+			if ref.Live&^b.live[ref.Reg] != 0 {
+				b.open(ref.Reg, ref.Live, readsEnd)
+			}
 			continue
 		}
 		start := 2*point + 1
 		if node.Does(program.ClobbersEarly) && ref.Operand.Is(mir.EarlyClobber) {
 			start--
 		}
-		b.open(ref.Reg, ref.Lanes, 2*point+2)
+		if ref.Lanes&^b.live[ref.Reg] != 0 {
+			b.open(ref.Reg, ref.Lanes, 2*point+2)
+		}
 		b.close(ref.Reg, ref.Lanes, start)
 	}
 }

@@ -28,9 +28,16 @@ type Function struct {
 	// bounded length, and it never changes what they decide.
 	Context context.Context
 
-	flow            *flow.Graph
-	live            *live.Info
-	peak, tightPeak *live.Pressure
+	flow     *flow.Graph
+	analyses Analyses
+}
+
+// Analyses is what is known of the nodes in their present regions.
+type Analyses struct {
+	live    *live.Info
+	regions []*live.Region
+	fixed   *live.Peaks // nil until the regions are found
+	peaks   *live.Peaks
 }
 
 // Counts is what the passes have done.
@@ -67,42 +74,50 @@ func (f *Function) Flow() *flow.Graph {
 
 // Live returns the current liveness.
 func (f *Function) Live() *live.Info {
-	if f.live == nil {
-		f.live = live.Analyse(f.Func)
+	if f.analyses.live == nil {
+		f.analyses.live = live.Analyse(f.Func)
 	}
-	return f.live
+	return f.analyses.live
 }
 
-// Moved must be called after nodes have left their regions, or been added.
-func (f *Function) Moved() {
-	f.live = nil
-	f.Reordered()
+// Regions is [live.Info.Regions] for the current order.
+func (f *Function) Regions() ([]*live.Region, live.Peaks) {
+	if f.analyses.fixed == nil {
+		regions, fixed := f.Live().Regions()
+		f.analyses.regions, f.analyses.fixed = regions, &fixed
+	}
+	return f.analyses.regions, *f.analyses.fixed
 }
 
-// Restore brings back the liveness of before a move that has been undone.
-func (f *Function) Restore(info *live.Info) {
-	f.live = info
-	f.Reordered()
+// Moved must be called after nodes have left their regions, or been added. It returns what
+// was known before.
+func (f *Function) Moved() (before Analyses) {
+	before, f.analyses = f.analyses, Analyses{}
+	return before
 }
 
-// Reordered must be called after nodes have moved within their regions.
-func (f *Function) Reordered() { f.peak, f.tightPeak = nil, nil }
+// Restore brings back what was known before a move that has been undone.
+func (f *Function) Restore(before Analyses) { f.analyses = before }
+
+// Reorder gives one of the regions, or its first nodes, a new order with the given peaks.
+func (f *Function) Reorder(r *live.Region, nodes []*program.Node, peaks live.Peaks) {
+	copy(r.Nodes(), nodes)
+	r.Peaks, f.analyses.peaks = peaks, nil
+}
 
 // Peak returns the highest pressure in each file.
-func (f *Function) Peak() live.Pressure {
-	f.measure()
-	return *f.peak
-}
+func (f *Function) Peak() live.Pressure { return f.peaks().Loose }
 
 // TightPeak is [Function.Peak] where results take the registers of inputs that die.
-func (f *Function) TightPeak() live.Pressure {
-	f.measure()
-	return *f.tightPeak
-}
+func (f *Function) TightPeak() live.Pressure { return f.peaks().Tight }
 
-func (f *Function) measure() {
-	if f.peak == nil {
-		peak, tight := f.Live().Peaks()
-		f.peak, f.tightPeak = &peak, &tight
+func (f *Function) peaks() *live.Peaks {
+	if f.analyses.peaks == nil {
+		regions, peaks := f.Regions()
+		for _, r := range regions {
+			peaks = peaks.Max(r.Peaks)
+		}
+		f.analyses.peaks = &peaks
 	}
+	return f.analyses.peaks
 }

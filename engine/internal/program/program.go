@@ -6,7 +6,6 @@
 package program
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/occubench/occubench/internal/mir"
@@ -26,6 +25,7 @@ type Func struct {
 	WholeWaves bool
 
 	source     *mir.Function
+	byNumber   map[int]*Block
 	nextNumber int // 0 until a register is added
 }
 
@@ -49,69 +49,12 @@ type Block struct {
 	debug []*mir.Instr // before the first node
 }
 
-// Build makes the passes' view of a function.
-func Build(source *mir.Function) *Func {
-	b := builder{Func: &Func{source: source, Regs: make([]RegInfo, 0, len(source.Regs))}, regs: make([]Reg, len(source.Regs))}
-	byNumber := make(map[int]*Block, len(source.Blocks))
-	instrs := 0
-	for i, from := range source.Blocks {
-		instrs += len(from.Instrs)
-		block := &Block{Index: i, Number: from.Number, LiveIns: from.LiveIns}
-		b.Blocks, byNumber[from.Number] = append(b.Blocks, block), block
-	}
-	b.byNumber = byNumber
-	nodes, pointers := make([]Node, 0, instrs), make([]*Node, instrs)
-	for i, from := range source.Blocks {
-		block := b.Blocks[i]
-		block.Nodes, pointers = pointers[:0:len(from.Instrs)], pointers[len(from.Instrs):]
-		debug := &block.debug
-		for _, in := range from.Instrs {
-			if in.IsDebug() {
-				*debug = append(*debug, in)
-				continue
-			}
-			nodes = append(nodes, b.node(in))
-			node := &nodes[len(nodes)-1]
-			block.Nodes, debug = append(block.Nodes, node), &node.debug
-		}
-		b.link(block, from)
-	}
-	return b.Func
-}
-
-// link adds a block's edges, inferring them as llc does where the text has none.
-func (b *builder) link(block *Block, from *mir.Block) {
-	add := func(to *Block) {
-		if to != nil && !slices.Contains(block.Succs, to) {
-			block.Succs, to.Preds = append(block.Succs, to), append(to.Preds, block)
-		}
-	}
-	for _, number := range from.Successors {
-		add(b.byNumber[number])
-	}
-	if from.ListsSuccessors {
-		return
-	}
-	fallsThrough := true
-	for _, node := range block.Nodes {
-		for i := range node.Operands {
-			if op := &node.Operands[i]; op.Kind == mir.BlockRef && !node.IsPHI() {
-				add(b.byNumber[op.Block()])
-			}
-		}
-		fallsThrough = !node.Has(mir.Barrier)
-	}
-	if fallsThrough && block.Index+1 < len(b.Blocks) {
-		add(b.Blocks[block.Index+1])
-	}
-}
-
 // Store writes the blocks' nodes back to the function, each with its debug instructions.
 func (f *Func) Store() {
 	for i, block := range f.Blocks {
 		instrs := append(f.source.Blocks[i].Instrs[:0], block.debug...)
 		for _, node := range block.Nodes {
-			instrs = append(append(instrs, node.Instr), node.debug...)
+			instrs = append(append(instrs, node.Instr), node.debugInstrs()...)
 		}
 		f.source.Blocks[i].Instrs = instrs
 	}

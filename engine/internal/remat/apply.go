@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/occubench/occubench/engine/internal/live"
+	"github.com/occubench/occubench/engine/internal/pass"
 	"github.com/occubench/occubench/engine/internal/program"
 )
 
@@ -14,11 +14,11 @@ type edit struct {
 	old    map[*program.Block][]*program.Node
 	placed []*program.Node
 	regs   int // how many there were
-	live   *live.Info
+	known  pass.Analyses
 }
 
 func (p *plan) apply() edit {
-	e := edit{old: map[*program.Block][]*program.Node{}, regs: len(p.Regs), live: p.Live()}
+	e := edit{old: map[*program.Block][]*program.Node{}, regs: len(p.Regs)}
 	// A later copy feeds the earlier ones before the same reader.
 	copies := slices.DeleteFunc(slices.Clone(p.copies), func(c *instance) bool { return c.readers == 0 })
 	slices.Reverse(copies)
@@ -67,7 +67,7 @@ func (p *plan) apply() edit {
 			}
 		}
 	}
-	p.Moved()
+	e.known = p.Moved()
 	return e
 }
 
@@ -76,7 +76,7 @@ func (s *survey) undo(e edit) {
 		block.Nodes = nodes
 	}
 	s.ForgetRegs(e.regs)
-	s.Restore(e.live)
+	s.Restore(e.known)
 }
 
 func (s *survey) keep(e edit) {

@@ -194,10 +194,12 @@ func (s *survey) pressures(tracker *live.Tracker) (profiles [live.Files]profile)
 	for file := range at {
 		at[file] = make([]int16, len(s.blockAt))
 	}
-	for place, pressure := range s.Live().Pressures(tracker) {
-		point := s.ranges.Point(place)
-		for file, n := range pressure {
-			at[file][point] = int16(min(n, maxPressure))
+	for block, pressures := range s.Live().Profiles(tracker) {
+		for file := range at {
+			to := at[file][s.ranges.Labels[block.Index]+1:]
+			for i := range pressures {
+				to[i] = int16(min(pressures[i][file], maxPressure))
+			}
 		}
 	}
 	for file := range at {

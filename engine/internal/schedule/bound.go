@@ -21,17 +21,18 @@ const boundProbes = 6
 // fewest values that can then be live are a minimum cut of the region's graph.
 func LowerBound(info *live.Info) live.Pressure {
 	tracker := live.NewTightTracker(info.Func)
-	regions, bound := info.RegionsBy(tracker)
+	regions, fixed := info.Regions()
+	bound := fixed.Tight
 	d := newDAG(info.Func, cycles.Latencies{})
 	defer d.release()
 	d.certainOnly = true
-	slices.SortStableFunc(regions, func(a, b *live.Region) int { return cmp.Compare(b.Peak[live.VGPRs], a.Peak[live.VGPRs]) })
+	slices.SortStableFunc(regions, func(a, b *live.Region) int { return cmp.Compare(b.Peaks.Tight[live.VGPRs], a.Peaks.Tight[live.VGPRs]) })
 	for _, r := range regions {
-		if r.Peak.Over(bound) == 0 {
+		if r.Peaks.Tight.Over(bound) == 0 {
 			continue
 		}
 		d.build(r)
-		profile, _ := tracker.Profile(r, r.Nodes(), nil)
+		profile, _ := tracker.Profile(r, nil)
 		for file := range live.Files {
 			through := r.AtEnd[file]
 			for _, v := range d.values {

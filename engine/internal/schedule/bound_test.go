@@ -35,13 +35,13 @@ func randomBlock(t *testing.T, seed uint64, size int) *program.Func {
 // optimum tries every order of a function's only region.
 func optimum(info *live.Info) int32 {
 	d, tracker := newDAG(info.Func, cycles.Latencies{}), live.NewTightTracker(info.Func)
-	regions, _ := info.RegionsBy(tracker)
+	regions, _ := info.Regions()
 	d.build(regions[0])
 	best := regions[0].Peak[live.VGPRs]
 	var extend func(order []*program.Node, done uint)
 	extend = func(order []*program.Node, done uint) {
 		if len(order) == len(d.nodes) {
-			_, peak := tracker.Profile(regions[0], order, nil)
+			peak := tracker.Measure(regions[0], order).Tight
 			best = min(best, peak[live.VGPRs])
 		}
 		for i, node := range d.nodes {

@@ -19,7 +19,7 @@ var retreats = [...]int{2, 4, 8}
 // ForLatency runs the second stage. It comes after rematerialization, which needs to
 // see how low pressure can be.
 func ForLatency(f *pass.Function) error {
-	s := latencyScheduler{scheduler: newScheduler(f, "latency", live.NewTracker(f.Func)), judge: assign.NewJudge(f)}
+	s := latencyScheduler{scheduler: newScheduler(f, "latency", live.NewTracker(f.Func)), judge: assign.NewJudge(f), peak: f.Peak()}
 	defer s.dag.release()
 	s.proposals = make([]proposal, len(s.regions))
 	least := f.Limits.Budget.Waves.Min
@@ -47,6 +47,8 @@ type latencyScheduler struct {
 	judge     assign.Judge
 	proposals []proposal // by region
 	placement assign.Placement
+	peak      live.Pressure // of the function, at the start
+	profile   []live.Pressure
 }
 
 // fit hides as much latency as leaves the allocator an occupancy, and reports whether
@@ -76,19 +78,19 @@ func (s *latencyScheduler) fit(waves int) bool {
 
 // tryProposals asks the judge about the function as the proposals would leave it.
 func (s *latencyScheduler) tryProposals(waves int) (ok bool) {
-	var old []*program.Node
+	var nodes []*program.Node
+	var peaks []live.Peaks
 	for i, r := range s.regions {
 		if p := s.proposals[i]; p.better {
-			old = append(old, r.Nodes()...)
-			copy(r.Nodes(), s.arrange(r.Nodes(), p.order))
-			s.Reordered()
+			nodes, peaks = append(nodes, r.Nodes()...), append(peaks, r.Peaks)
+			s.Reorder(r, s.arrange(r.Nodes(), p.order), p.peaks)
 		}
 	}
 	s.placement, ok = s.judge.Fit(waves)
 	for i, r := range s.regions {
 		if s.proposals[i].better {
-			old = old[copy(r.Nodes(), old):]
-			s.Reordered()
+			s.Reorder(r, nodes, peaks[0])
+			nodes, peaks = nodes[len(r.Nodes()):], peaks[1:]
 		}
 	}
 	return ok
@@ -100,22 +102,22 @@ func (s *latencyScheduler) hide(waves, margin int, all bool) (changed bool) {
 	ceiling := s.Limits.Ceilings(s.peak, within(s.Limits.At(waves), margin+s.Tuning.Margin))[0]
 	clauses := assign.KeepsAddresses(s.Function, waves)
 	for i, r := range s.regions {
-		p, allowed := &s.proposals[i], ceiling.Max(r.Peak)
+		p, allowed := &s.proposals[i], ceiling.Max(r.Peaks.Loose)
 		stalling := s.dag.stallingPart(r.Nodes())
 		if s.Tuning.Minimal || s.Context.Err() != nil || stalling == 0 ||
-			!all && (!p.better || p.peak.Over(ceiling) == 0 && !(clauses && slices.ContainsFunc(r.Nodes(), assign.JoinsClause))) {
+			!all && (!p.better || p.peaks.Loose.Over(ceiling) == 0 && !(clauses && slices.ContainsFunc(r.Nodes(), assign.JoinsClause))) {
 			continue
 		}
-		var rest live.Pressure
+		var rest live.Peaks
 		if stalling < len(r.Nodes())/2 {
 			r, rest = s.tracker.Head(r, stalling)
 		}
 		s.dag.build(r)
-		s.profile, _ = s.tracker.Profile(r, r.Nodes(), s.profile)
+		s.profile, r.Peaks = s.tracker.Profile(r, s.profile)
 		changed = changed || p.better
 		*p = s.propose(r, s.dag.hoist(s.profile, ceiling, clauses))
-		p.peak = p.peak.Max(rest)
-		p.better = p.order != nil && p.peak.Over(allowed) == 0 && s.dag.cost(p.order) < s.dag.cost(nil)
+		p.peaks = p.peaks.Max(rest)
+		p.better = p.order != nil && p.peaks.Loose.Over(allowed) == 0 && s.dag.cost(p.order) < s.dag.cost(nil)
 		changed = changed || p.better
 	}
 	return changed

@@ -23,10 +23,11 @@ const (
 func ForOccupancy(f *pass.Function) error {
 	s := newScheduler(f, "pressure", live.NewTightTracker(f.Func))
 	defer s.dag.release()
-	waves := s.Limits.Occupancy(s.fixed)
+	_, fixed := f.Regions()
+	waves := s.Limits.Occupancy(fixed.Tight)
 	worstFirst := slices.Clone(s.regions)
 	slices.SortStableFunc(worstFirst, func(a, b *live.Region) int {
-		return cmp.Compare(b.Peak[live.VGPRs]+b.Peak[live.AGPRs], a.Peak[live.VGPRs]+a.Peak[live.AGPRs])
+		return cmp.Compare(b.Peaks.Tight[live.VGPRs]+b.Peaks.Tight[live.AGPRs], a.Peaks.Tight[live.VGPRs]+a.Peaks.Tight[live.AGPRs])
 	})
 	for _, r := range worstFirst {
 		if err := s.Context.Err(); err != nil {
@@ -36,11 +37,11 @@ func ForOccupancy(f *pass.Function) error {
 		// The heuristics follow the old order where they can, so a new one is a new start.
 		for round := 0; ; round++ {
 			p := s.lower(r, aim, waves)
-			if s.settle(r, p); !p.better || round > s.Tuning.Search || s.extraTries(r, r.Peak, waves) == 0 {
+			if s.settle(r, p); !p.better || round > s.Tuning.Search || s.extraTries(r, r.Peaks.Tight, waves) == 0 {
 				break
 			}
 		}
-		waves = min(waves, s.Limits.Occupancy(r.Peak))
+		waves = min(waves, s.Limits.Occupancy(r.Peaks.Tight))
 	}
 	return nil
 }
@@ -48,26 +49,26 @@ func ForOccupancy(f *pass.Function) error {
 func (s *scheduler) lower(r *live.Region, aim targets.Budget, waves int) (best proposal) {
 	// No order is below the pressure at the region's ends.
 	floor := r.AtStart.Max(r.AtEnd)
-	excess := s.Limits.Excess(r.Peak, aim)
-	if excess.Total() == 0 || s.compare(floor, r.Peak, aim) >= 0 {
+	excess := s.Limits.Excess(r.Peaks.Tight, aim)
+	if excess.Total() == 0 || s.compare(floor, r.Peaks.Tight, aim) >= 0 {
 		return best
 	}
 	s.dag.build(r)
 	w := weightsFor(excess)
-	for try, peak := 0, r.Peak; try < len(heuristics)+s.extraTries(r, peak, waves); try++ {
+	for try, peak := 0, r.Peaks.Tight; try < len(heuristics)+s.extraTries(r, peak, waves); try++ {
 		var order []int32
 		if try < len(heuristics) {
 			order = heuristics[try](s.dag, w)
 		} else {
 			order = s.dag.bottomUp(w, try%3 > 0, try%3 > 1, rand.New(rand.NewPCG(uint64(try), 0)))
 		}
-		if p := s.propose(r, order); p.order != nil && (best.order == nil || s.compare(p.peak, best.peak, aim) < 0) {
-			if best, peak = p, p.peak; s.compare(floor, best.peak, aim) >= 0 {
+		if p := s.propose(r, order); p.order != nil && (best.order == nil || s.compare(p.peaks.Tight, best.peaks.Tight, aim) < 0) {
+			if best, peak = p, p.peaks.Tight; s.compare(floor, best.peaks.Tight, aim) >= 0 {
 				break
 			}
 		}
 	}
-	best.better = s.compare(best.peak, r.Peak, aim) < 0
+	best.better = s.compare(best.peaks.Tight, r.Peaks.Tight, aim) < 0
 	return best
 }
 

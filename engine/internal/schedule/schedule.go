@@ -25,21 +25,14 @@ type scheduler struct {
 	*pass.Function
 	stage   string
 	regions []*live.Region
-	fixed   live.Pressure // at the boundaries
-	peak    live.Pressure // of the function, at the start
 	tracker *live.Tracker
 	dag     *dag
-	profile []live.Pressure
 	nodes   []*program.Node
 }
 
 func newScheduler(f *pass.Function, stage string, tracker *live.Tracker) *scheduler {
 	s := &scheduler{Function: f, stage: stage, tracker: tracker, dag: newDAG(f.Func, cycles.LatenciesOf(f.Limits.Target))}
-	s.regions, s.fixed = f.Live().RegionsBy(tracker)
-	s.peak = s.fixed
-	for _, r := range s.regions {
-		s.peak = s.peak.Max(r.Peak)
-	}
+	s.regions, _ = f.Regions()
 	return s
 }
 
@@ -52,7 +45,7 @@ func within(limit targets.Budget, margin int) targets.Budget {
 // proposal is another order for a region.
 type proposal struct {
 	order   []int32 // of its first nodes; nil if there was none to try
-	peak    live.Pressure
+	peaks   live.Peaks
 	better  bool
 	openers []*program.Ref
 }
@@ -68,27 +61,24 @@ func (s *scheduler) arrange(nodes []*program.Node, order []int32) []*program.Nod
 // propose measures an order of the region whose graph was built last.
 func (s *scheduler) propose(r *live.Region, order []int32) proposal {
 	if slices.IsSorted(order) {
-		return proposal{peak: r.Peak}
+		return proposal{peaks: r.Peaks}
 	}
-	p := proposal{order: order, openers: s.dag.openers}
-	s.profile, p.peak = s.tracker.Profile(r, s.arrange(r.Nodes(), order), s.profile)
-	return p
+	return proposal{order: order, peaks: s.tracker.Measure(r, s.arrange(r.Nodes(), order)), openers: s.dag.openers}
 }
 
 // settle installs a proposal if it is better. It is the only place that changes the
 // function for good.
 func (s *scheduler) settle(r *live.Region, p proposal) {
-	step := pass.Step{Stage: s.stage, Block: r.Block, Start: r.Start, End: r.End, Before: r.Peak, After: p.peak}
+	step := pass.Step{Stage: s.stage, Block: r.Block, Start: r.Start, End: r.End, Before: s.tracker.Pick(r.Peaks), After: s.tracker.Pick(p.peaks)}
 	switch {
 	case p.order == nil:
-		step.Outcome, step.After = pass.Unchanged, r.Peak
+		step.Outcome, step.After = pass.Unchanged, step.Before
 	case !p.better:
 		step.Outcome = pass.Reverted
 	default:
-		step.Outcome, r.Peak = pass.Kept, p.peak
-		copy(r.Nodes(), s.arrange(r.Nodes(), p.order))
+		step.Outcome = pass.Kept
+		s.Reorder(r, s.arrange(r.Nodes(), p.order), p.peaks)
 		s.dag.repairFlags(r.Nodes(), p.openers)
-		s.Reordered()
 	}
 	if s.Trace != nil {
 		s.Trace(step)

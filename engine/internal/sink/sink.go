@@ -78,7 +78,7 @@ func (s *sinker) destination(node *program.Node, from *program.Block) *program.B
 		for _, ref := range user.Refs {
 			block := s.home[user]
 			if user.IsPHI() {
-				block = s.Blocks[ref.From]
+				block = s.From(user, &ref)
 			}
 			if ref.Reg == reg && !ref.Write {
 				if !graph.Dominates(from, block) {

@@ -13,10 +13,13 @@ import (
 func unspillable(f *pass.Function, mentions []program.Mentions) []bool {
 	excluded := execMasks(f.Func, mentions)
 	wholeWaves := f.PixelShader || f.WholeWaves
+	hasOpcode := map[mir.Class]bool{}
 	for r, reg := range f.Regs {
-		save, _ := opcodes(reg.Class)
-		excluded[r] = excluded[r] || mir.OpcodeFacts(save).Properties == 0 || reg.Bits < 32 ||
-			wholeWaves && reg.Bank != mir.SGPR
+		if _, seen := hasOpcode[reg.Class]; !seen {
+			save, _ := opcodes(reg.Class)
+			hasOpcode[reg.Class] = mir.OpcodeFacts(save).Properties != 0
+		}
+		excluded[r] = excluded[r] || !hasOpcode[reg.Class] || reg.Bits < 32 || wholeWaves && reg.Bank != mir.SGPR
 	}
 	for _, block := range f.Blocks {
 		first, last := block.OpenRange()

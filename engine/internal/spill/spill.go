@@ -123,6 +123,7 @@ func (s *spiller) choose(hot []live.HotBlock) error {
 				s.take(s.plan(victim.reg))
 			}
 		}
+		stepTo(len(h.Block.Nodes))
 	}
 	return nil
 }
@@ -211,7 +212,7 @@ func (s *spiller) neededAfter(p *plan, i int) bool {
 	if i+1 < len(p.segments) && p.segments[i+1].block == block {
 		return p.segments[i+1].reload
 	}
-	return s.Live().Out[block.Index].Lanes(p.reg) != 0
+	return s.Live().Out(block, p.reg) != 0
 }
 
 // useOf says whether a node needs the value that a register had before it, and whether
@@ -249,7 +250,7 @@ func (s *spiller) take(p *plan) {
 				points[i].Pressure[file] -= live.Width(lanes)
 			}
 		}
-		from, lanes := 0, info.In[block.Index].Lanes(p.reg)
+		from, lanes := 0, info.In(block, p.reg)
 		for _, seg := range p.segments {
 			if seg.block == block {
 				if seg.reload {
@@ -258,6 +259,6 @@ func (s *spiller) take(p *plan) {
 				from, lanes = seg.last+1, s.Regs[p.reg].Lanes()
 			}
 		}
-		relieve(from, len(block.Nodes), info.Out[block.Index].Lanes(p.reg))
+		relieve(from, len(block.Nodes), info.Out(block, p.reg))
 	}
 }
