@@ -56,9 +56,17 @@ func (s *scanner) skipPast(end string) {
 	}
 }
 
-// skipNested moves past the mark that closes one just read.
+var nestingMarks = [256]bool{'(': true, ')': true, '{': true, '}': true, '"': true, ';': true, '/': true}
+
+// skipNested moves past the bracket that closes one just read.
 func (s *scanner) skipNested(open, close string) {
 	for depth := 1; depth > 0; {
+		// Bodies are most of a module, and their words need not be told apart.
+		text, pos := s.text, s.pos
+		for pos < len(text) && !nestingMarks[text[pos]] {
+			pos++
+		}
+		s.pos = pos
 		switch s.next() {
 		case open:
 			depth++

@@ -3,8 +3,10 @@ package mir
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -74,12 +76,54 @@ func (h *Header) Info() (Info, error) {
 	if field != nil && field.Text == h.infoText {
 		return h.info, nil
 	}
-	info, err := decode[Info](field)
+	info, err := decode[Info](withOnly(field, infoKeys()))
 	if field != nil && err == nil {
 		h.info, h.infoText = info, field.Text
 	}
 	return info, err
 }
+
+var infoKeys = sync.OnceValue(func() (keys []string) {
+	for field := range reflect.TypeFor[Info]().Fields() {
+		keys = append(keys, field.Tag.Get("yaml"))
+	}
+	return keys
+})
+
+// withOnly cuts a mapping in llc's layout down to some keys, since YAML is slow to decode.
+// A field in any other layout is returned whole.
+func withOnly(field *Field, keys []string) *Field {
+	if field == nil {
+		return nil
+	}
+	entries, ok := strings.CutPrefix(field.Text, field.Key+":\n")
+	kept, keeping := []byte(field.Key+":\n"), true
+	for line := range strings.Lines(entries) {
+		indent := indentOf(line)
+		key, value, isEntry := strings.Cut(line[indent:], ":")
+		ok = ok && isEntry && indent >= 2 && spanOf(key, 0, &wordBytes) == len(key) && isWholeValue(strings.TrimSpace(value))
+		if indent == 2 {
+			keeping = slices.Contains(keys, key)
+		}
+		if keeping {
+			kept = append(kept, line...)
+		}
+	}
+	if !ok {
+		return field
+	}
+	return &Field{Key: field.Key, Text: string(kept)}
+}
+
+// isWholeValue reports whether a YAML value plainly does not go on in the next line.
+func isWholeValue(value string) bool {
+	if strings.HasPrefix(value, "{") && strings.HasSuffix(value, "}") || value == "[]" {
+		value = value[1 : len(value)-1]
+	}
+	return strings.Count(value, "'")%2 == 0 && spanOf(value, 0, &plainValueBytes) == len(value)
+}
+
+var plainValueBytes = byteSet(alphanumerics + "_-$':, ")
 
 // decode reads a field's value. A missing field has the zero value.
 func decode[T any](field *Field) (value T, err error) {

@@ -36,7 +36,7 @@ func TestStructure(t *testing.T) {
 	equal(t, "attribute", waves, "2,4")
 	info, _ := f.Info()
 	equal(t, "info", info, Info{IsEntryFunction: true, LDSSize: 4})
-	equal(t, "registers", f.Regs, []VirtualReg{{Name: "7", Class: "vgpr_32"}, {Name: "pair", Class: "vreg_64"}})
+	equal(t, "registers", f.Regs, []VirtualReg{{"7", &RegKind{"vgpr_32", "", Class{VGPR, 32}}}, {"pair", &RegKind{"vreg_64", "", Class{VGPR, 64}}}})
 
 	entry := f.Blocks[0]
 	equal(t, "successors", entry.Successors, []int{1, 2})
@@ -53,7 +53,7 @@ func TestStructure(t *testing.T) {
 	equal(t, "memory", f.Blocks[1].Instrs[0].MemoryOperands(), []MemoryOperand{
 		{Store: true, Volatile: true, Ordered: true, Bits: 32, Pointer: "%ir.p", Offset: 8, AddressSpace: 1},
 	})
-	equal(t, "generic register", file.Functions[1].Regs[0], VirtualReg{"0", "_", "<2 x s16>"})
+	equal(t, "generic register", file.Functions[1].Regs[0], VirtualReg{"0", &RegKind{Class: "_", Type: "<2 x s16>"}})
 }
 
 func TestEditsArePrinted(t *testing.T) {

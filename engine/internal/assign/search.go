@@ -15,12 +15,13 @@ type search struct {
 	steps  int
 	weight []int64
 	// near lists, for each word of slots, the intervals that are live in it.
-	near [][]int32
-	seen []int32 // the turn in which an interval was last looked at
-	turn int32
+	near            [][]int32
+	seen, seenWords []int32 // the turn in which an interval, or a word, was last looked at
+	turn            int32
 
 	cost      []int64 // of each place, for the interval whose turn it is
 	conflicts []conflict
+	lanes     [][]live.Span // of that interval
 }
 
 // conflict is an interval that stands in the way of a place.
@@ -32,6 +33,7 @@ func newSearch(m *model, steps int) *search {
 		weight: make([]int64, len(m.intervals)), seen: make([]int32, len(m.intervals)),
 		near: make([][]int32, 2*m.points/wordSlots+1), cost: make([]int64, m.file.registers),
 	}
+	s.seenWords = make([]int32, len(s.near))
 	room := int(m.file.registers) + wordSlots
 	slab := make([]int32, len(s.near)*room)
 	for word := range s.near {
@@ -101,11 +103,22 @@ func (s *search) cheapest(i int32) int32 {
 	v := &s.intervals[i]
 	s.turn, s.conflicts = s.turn+1, s.conflicts[:0]
 	clear(s.cost)
+	s.lanes = s.lanes[:0]
+	for lane := range v.width {
+		s.lanes = append(s.lanes, s.spansOf(v, lane))
+	}
 	for word := range s.words(v) {
 		s.steps -= len(s.near[word])
+		if s.seenWords[word] == s.turn {
+			continue
+		}
+		s.seenWords[word] = s.turn
 		for _, j := range s.near[word] {
-			if other := &s.intervals[j]; s.seen[j] != s.turn && other.at != nowhere && other.extent[0].Start < v.extent[0].End && v.extent[0].Start < other.extent[0].End {
-				s.seen[j] = s.turn
+			if s.seen[j] == s.turn {
+				continue
+			}
+			s.seen[j] = s.turn
+			if other := &s.intervals[j]; other.at != nowhere && other.extent[0].Start < v.extent[0].End && v.extent[0].Start < other.extent[0].End {
 				s.addConflicts(v, j)
 			}
 		}
@@ -127,9 +140,9 @@ func (s *search) addConflicts(v *interval, j int32) {
 	}
 	for b := int32(0); !(v.solid && other.solid) && b < other.width; b++ {
 		spans := s.spansOf(other, b)
-		for a := range v.width {
-			if live.Overlap(s.spansOf(v, a), spans) {
-				offsets |= 1 << (b - a + v.width - 1)
+		for a, own := range s.lanes {
+			if live.Overlap(own, spans) {
+				offsets |= 1 << (b - int32(a) + v.width - 1)
 			}
 		}
 	}

@@ -33,6 +33,7 @@ type dag struct {
 	memory   memoryState
 	openers  []*program.Ref // see regState.opener
 	scratch  scratch
+	index    mentions // empty until asked for
 }
 
 // scratch hands out zeroed arrays that last until the next region.
@@ -108,7 +109,7 @@ func (d *dag) build(r *live.Region) {
 	n := len(d.nodes)
 	d.items, d.edges, d.valueIDs = slices.Grow(d.items[:0], n), slices.Grow(d.edges[:0], 3*n), slices.Grow(d.valueIDs[:0], 4*n)
 	d.values, d.accesses, d.slots = slices.Grow(d.values[:0], 2*n), slices.Grow(d.accesses[:0], 4*n), slices.Grow(d.slots[:0], 2*n)
-	d.openers, d.scratch.used = nil, 0
+	d.openers, d.scratch.used, d.index = nil, 0, mentions{}
 	clear(d.units)
 	d.memory.reset()
 	for _, node := range d.nodes {
@@ -167,6 +168,36 @@ func (d *dag) addSuccessors() {
 			succs.end++
 		}
 	}
+}
+
+// mentions says which items write and read each value.
+type mentions struct {
+	writer       []int32 // -1 for a value from before the region
+	starts, list []int32 // of the readers
+}
+
+func (m *mentions) readers(id int32) []int32 { return m.list[m.starts[id]:m.starts[id+1]] }
+
+func (d *dag) mentions() *mentions {
+	m := &d.index
+	if m.starts != nil {
+		return m
+	}
+	m.writer, m.starts = d.scratch.ints(len(d.values)), d.scratch.ints(len(d.values)+2)
+	for id, v := range d.values {
+		m.writer[id], m.starts[id+2] = -1, m.starts[id+1]+v.readers
+	}
+	m.list = d.scratch.ints(int(m.starts[len(d.values)+1]))
+	for i := range int32(len(d.items)) {
+		for _, id := range d.reads(i) {
+			m.list[m.starts[id+1]] = i
+			m.starts[id+1]++
+		}
+		for _, id := range d.writes(i) {
+			m.writer[id] = i
+		}
+	}
+	return m
 }
 
 func biasOf(node *program.Node) bias {

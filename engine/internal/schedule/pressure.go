@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -51,22 +52,23 @@ func (d *dag) bottomUp(w weights, greedy, depthFirst bool, random *rand.Rand) []
 			ready = append(ready, i)
 		}
 	}
-	cost := func(i int32) (c int32) {
-		for _, id := range d.writes(i) {
-			if isLive[id] {
-				c -= w[d.values[id].file]
+	// Taking an item frees the live values that it writes, and costs the others that it reads.
+	// So a value that becomes live makes all that mention it cheaper.
+	costs, mentions := d.scratch.ints(int(n)), d.mentions()
+	for id, v := range d.values {
+		if writer := mentions.writer[id]; v.liveOut && writer >= 0 {
+			costs[writer] -= w[v.file]
+		} else if !v.liveOut {
+			for _, i := range mentions.readers(int32(id)) {
+				costs[i] += w[v.file]
 			}
 		}
-		for _, id := range d.reads(i) {
-			if !isLive[id] {
-				c += w[d.values[id].file]
-			}
-		}
-		if !greedy {
-			c = min(c, 1)
-		}
-		return c - int32(d.items[i].bias)<<20
 	}
+	most := int32(math.MaxInt32)
+	if !greedy {
+		most = 1
+	}
+	cost := func(i int32) int32 { return min(costs[i], most) - int32(d.items[i].bias)<<20 }
 
 	order := make([]int32, n)
 	for position := n - 1; position >= 0; position-- {
@@ -80,7 +82,16 @@ func (d *dag) bottomUp(w weights, greedy, depthFirst bool, random *rand.Rand) []
 		i := ready[pick]
 		order[position], ready = i, slices.Delete(ready, pick, pick+1)
 		for _, id := range d.reads(i) {
-			isLive[id] = true
+			if isLive[id] {
+				continue
+			}
+			weight := w[d.values[id].file]
+			if isLive[id] = true; mentions.writer[id] >= 0 {
+				costs[mentions.writer[id]] -= weight
+			}
+			for _, reader := range mentions.readers(id) {
+				costs[reader] -= weight
+			}
 		}
 		for _, e := range d.preds(i) {
 			if waiting[e.node]--; waiting[e.node] == 0 {
