@@ -33,3 +33,17 @@ func TestFunctionsMustBeInTheIR(t *testing.T) {
 		}
 	}
 }
+
+// A file is read a function at a time, but a fault in its text outweighs what was found before.
+func TestALateFaultRefusesTheWholeFile(t *testing.T) {
+	target, err := targets.Lookup("gfx906")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const functions = "---\nname: f\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n---\nname: g\nbody: |\n  bb.0:\n    S_ENDPGM (\n"
+	for _, preamble := range []string{"", "--- |\n  define void @f() \"target-cpu\"=\"gfx90a\" { ret void }\n...\n"} {
+		if _, err := ReadMIR(preamble+functions, target, false); err == nil || !strings.Contains(err.Error(), "the closing ')' is missing") {
+			t.Errorf("with %q: %v", preamble, err)
+		}
+	}
+}

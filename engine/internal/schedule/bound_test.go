@@ -37,7 +37,7 @@ func optimum(info *live.Info) int32 {
 	d, tracker := newDAG(info.Func, cycles.Latencies{}), live.NewTightTracker(info.Func)
 	regions, _ := info.Regions()
 	d.build(regions[0])
-	best := regions[0].Peak[live.VGPRs]
+	best := regions[0].Peaks.Tight[live.VGPRs]
 	var extend func(order []*program.Node, done uint)
 	extend = func(order []*program.Node, done uint) {
 		if len(order) == len(d.nodes) {

@@ -1,0 +1,21 @@
+package mir
+
+import "testing"
+
+// FuzzInfo requires that the short way through llc's layout reads what YAML does.
+func FuzzInfo(f *testing.F) {
+	f.Add("  isEntryFunction: true\n  argumentInfo:\n    occupancy: { reg: '$sgpr4' }\n  ldsSize:   64\n  spillPhysVGPRs:  []\n")
+	f.Add("  other: 'a\n  ldsSize: 8\n  more: b'\n  occupancy: 3\n")
+	f.Add("  other: { a: 1,\n  ldsSize: 8 }\n")
+	f.Add("    ldsSize: 8\n    stackPtrOffsetReg: $sgpr32 # a comment\n")
+	f.Fuzz(func(t *testing.T, entries string) {
+		h := Header{Fields: []Field{{Key: "machineFunctionInfo", Text: "machineFunctionInfo:\n" + entries}}}
+		want, err := decode[Info](&h.Fields[0])
+		if err != nil {
+			return
+		}
+		if got, err := h.Info(); err != nil || got != want {
+			t.Errorf("got %+v and %v, want %+v", got, err, want)
+		}
+	})
+}
