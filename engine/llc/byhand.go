@@ -11,14 +11,19 @@ import (
 	"github.com/occubench/occubench/internal/ir"
 )
 
-// ByHand returns the words of a command that measures an input as an engine did, but for
+// ByHand is [ByHandAs] for MIR, where the engine's version makes no difference.
+func ByHand(command string, in engine.Input, opts engine.Options) (words []string, content []byte, err error) {
+	return ByHandAs(engine.Identity{Command: command}, in, opts)
+}
+
+// ByHandAs returns the words of a command that measures an input as an engine did, but for
 // its input and output files, and the content to give it. It runs nothing, so the engine
 // need not exist any more.
-func ByHand(command string, in engine.Input, opts engine.Options) (words []string, content []byte, err error) {
-	if words, err = shellquote.Split(command); err != nil || len(words) == 0 {
+func ByHandAs(e engine.Identity, in engine.Input, opts engine.Options) (words []string, content []byte, err error) {
+	if words, err = shellquote.Split(e.Command); err != nil || len(words) == 0 {
 		return nil, nil, cmp.Or(err, errors.New("the engine names no program"))
 	}
-	j := &job{Engine: &Engine{flags: words[1:]}, opts: opts, module: &ir.Module{}}
+	j := &job{Engine: &Engine{flags: words[1:], major: majorOf(e.Version)}, opts: opts, module: &ir.Module{}}
 	if err := j.readFlags(); err != nil {
 		return nil, nil, err
 	}
@@ -34,7 +39,7 @@ func ByHand(command string, in engine.Input, opts engine.Options) (words []strin
 	}
 	args := j.fullArgs()
 	if opts.Depth == engine.Sched {
-		args = j.schedArgs()
+		args = j.schedArgsTo(j.usualStop())
 	}
 	if j.Engine.triple == "" {
 		words = append(words, "-mtriple="+cmp.Or(j.module.Triple, j.defaultTriple()))

@@ -15,7 +15,6 @@ import (
 	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/engine/internal/stage"
 	"github.com/occubench/occubench/internal/ir"
-	"github.com/occubench/occubench/internal/process"
 )
 
 const (
@@ -113,21 +112,6 @@ func (j *job) stageArgs(to stage.Stage) (args []string, err error) {
 	return append(args, "-simplify-mir"), err
 }
 
-var nextTargetPass = regexp.MustCompile(` -` + schedulerPass + `(?: \S+)*? -((?:si|amdgpu|gcn)-\S+)`)
-
-// stopAtScheduler asks llc which pass follows its scheduler. -stop-after would also run
-// those that the target attaches to it, some of which move instructions.
-func (j *job) stopAtScheduler() (string, error) {
-	out, err := process.Run(j.ctx, j.command(j.opts.Timeout, j.opts.Memory, "-mtriple="+j.triple, "-mcpu="+j.opts.Target.Name(), "-debug-pass=Arguments", "-o", "-"))
-	if err != nil {
-		return "", err
-	}
-	if m := nextTargetPass.FindStringSubmatch(out.Stderr); m != nil {
-		return "-stop-before=" + m[1], nil
-	}
-	return "", input.Failure("llc lists no %s among its passes (-debug-pass=Arguments)", schedulerPass)
-}
-
 func (j *job) checkSchedulable() error {
 	if j.checkStage() != nil {
 		return input.Failure("the MIR is from an earlier stage than the scheduler")
@@ -160,7 +144,7 @@ func (j *job) source() (string, error) {
 	if err != nil || !ir.IsBitcode(content) {
 		return string(content), err
 	}
-	out, err := j.run("-stop-before=pre-isel-intrinsic-lowering", "-simplify-mir")
+	out, err := j.run(stopAtOnce, "-simplify-mir")
 	return j.embeddedIR(out.Stdout), err
 }
 

@@ -136,7 +136,7 @@ func (j *job) disassemble(bitcode []byte) (string, error) {
 	if err := cmp.Or(input.CheckTriple(triple), j.setInput(string(bitcode))); err != nil {
 		return "", err
 	}
-	out, err := j.runExactly("-mtriple="+cmp.Or(triple, "amdgcn"), "-stop-before=pre-isel-intrinsic-lowering", "-simplify-mir")
+	out, err := j.runExactly("-mtriple="+cmp.Or(triple, "amdgcn"), stopAtOnce, "-simplify-mir")
 	if err != nil {
 		return "", err
 	}

@@ -8,8 +8,9 @@ import (
 	"iter"
 	"os/exec"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -31,17 +32,24 @@ type Engine struct {
 	major        int
 	identity     engine.Identity
 	files        []watchedFile
-	schedulerOff bool // by the flags
-	hasDiff      bool // llc can run diff(1) for -print-changed
+	schedulerOff bool      // by the flags
+	hasDiff      bool      // llc can run diff(1) for -print-changed
+	stops        *sync.Map // of stopAtScheduler, by pipeline
 }
 
-var versionPattern = regexp.MustCompile(`LLVM version ((\d+)\.\S+)`)
+var versionPattern = regexp.MustCompile(`LLVM version (\d+\.\S+)`)
+
+// majorOf reads a version such as "LLVM 22.1.8" at the start of text. It is 0 if there is none.
+func majorOf(text string) (major int) {
+	fmt.Sscanf(text[:min(len(text), 20)], "LLVM %d", &major)
+	return major
+}
 
 // Open checks and fingerprints an engine such as "llc-22 -enable-misched=0". Words
 // are split and quoted as in a shell, but nothing is expanded. The engine has
 // timeout to tell its version, or all the time it needs if that is 0.
 func Open(ctx context.Context, command string, timeout time.Duration) (*Engine, error) {
-	e := &Engine{identity: engine.Identity{Command: command}}
+	e := &Engine{identity: engine.Identity{Command: command}, stops: &sync.Map{}}
 	if err := e.open(ctx, timeout); err != nil {
 		return nil, fmt.Errorf("engine %q: %w", command, err)
 	}
@@ -119,8 +127,8 @@ func (e *Engine) readVersion(ctx context.Context, timeout time.Duration) error {
 	if version == nil {
 		return errors.New("it does not look like llc: --version names no LLVM version")
 	}
-	e.major, _ = strconv.Atoi(version[2])
 	e.identity.Version = "LLVM " + version[1]
+	e.major = majorOf(e.identity.Version)
 	if e.major < oldestMajor {
 		return fmt.Errorf("it is %s, and bench needs LLVM %d or later", e.identity.Version, oldestMajor)
 	}
@@ -148,7 +156,7 @@ func (e *Engine) checkFlags(ctx context.Context, timeout time.Duration) error {
 
 func (e *Engine) command(timeout time.Duration, memory int64, args ...string) process.Command {
 	return process.Command{
-		Path: e.path, Args: append(e.flags[:len(e.flags):len(e.flags)], args...), Timeout: timeout, Memory: memory,
+		Path: e.path, Args: slices.Concat(e.flags, args), Timeout: timeout, Memory: memory,
 		Env: []string{"LLVM_DISABLE_SYMBOLIZATION=1"}, // a backtrace with names takes seconds
 	}
 }

@@ -2,7 +2,6 @@ package llc
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,8 +16,8 @@ import (
 const stampPrefix = "# Lowered by bench with "
 
 func loweredBy(text string) (major int, stamped bool) {
-	_, err := fmt.Sscanf(text[:min(len(text), 80)], stampPrefix+"LLVM %d", &major)
-	return major, err == nil
+	version, stamped := strings.CutPrefix(text, stampPrefix)
+	return majorOf(version), stamped
 }
 
 // Lowered is the outcome of [Engine.Lower].
@@ -35,9 +34,13 @@ func (e *Engine) Lower(ctx context.Context, in engine.Input, opts engine.Options
 	if in.Format == engine.MIR {
 		return Lowered{Status: engine.Skipped, Reason: "the file is MIR already"}, nil
 	}
+	return e.makeMIR(ctx, in, opts, (*job).lower)
+}
+
+func (e *Engine) makeMIR(ctx context.Context, in engine.Input, opts engine.Options, step func(*job) (string, error)) (Lowered, error) {
 	var text string
 	err := e.withJob(ctx, in, opts, func(j *job) (err error) {
-		text, err = j.lower()
+		text, err = step(j)
 		return err
 	})
 	if p := input.AsProblem(err); p != nil {

@@ -9,8 +9,6 @@ import (
 	"github.com/occubench/occubench/internal/process"
 )
 
-const schedulerPass = "machine-scheduler"
-
 // Measure implements [engine.Engine].
 //
 // One llc process gives the figures. Counting remats makes llc dump the code around
@@ -34,8 +32,12 @@ type measured struct {
 func (j *job) measure() (result engine.Result, err error) {
 	args, read := j.fullArgs(), j.readAssembly
 	if j.opts.Depth == engine.Sched {
-		args, read = j.schedArgs(), j.readScheduled
-	} else if err := j.checkStage(); err != nil {
+		args, err = j.schedArgs()
+		read = j.readScheduled
+	} else {
+		err = j.checkStage()
+	}
+	if err != nil {
 		return result, err
 	}
 	if j.opts.Remats && j.opts.Timings == 0 {
@@ -66,10 +68,9 @@ func (j *job) measure() (result engine.Result, err error) {
 	if j.opts.Remats {
 		dumped, ok := out, true
 		if j.opts.Timings > 0 {
-			dumpArgs := slices.Concat(j.schedArgs(), j.dumpArgs())
-			// Printing MIR takes time, so the dumps stand in for it wherever there are any.
-			if !j.opts.Listings || !j.schedulerOff || j.opts.Depth == engine.Sched {
-				dumpArgs = append(dumpArgs, "-filetype=null")
+			dumpArgs, err := j.dumpOnlyArgs()
+			if err != nil {
+				return result, err
 			}
 			if dumped, ok = again(dumpArgs); ok && dumped.Stdout != "" {
 				setScheduled(functions, dumped.Stdout)
@@ -105,11 +106,31 @@ func (j *job) fullArgs() []string {
 	return args
 }
 
-func (j *job) schedArgs() []string {
+func (j *job) schedArgs() (_ []string, err error) {
+	var stop string
+	if j.machine == nil {
+		stop, err = j.stopAtScheduler()
+	}
+	return j.schedArgsTo(stop), err
+}
+
+// schedArgsTo takes the flag that ends the work on IR. MIR needs none.
+func (j *job) schedArgsTo(stop string) []string {
 	if j.machine != nil {
 		return []string{"-run-pass=" + schedulerPass, "-simplify-mir"}
 	}
-	return []string{"-stop-after=" + schedulerPass, "-simplify-mir", removalRemarks}
+	return []string{stop, "-simplify-mir", removalRemarks}
+}
+
+// dumpOnlyArgs is for the process that counts remats apart from the timed one.
+func (j *job) dumpOnlyArgs() ([]string, error) {
+	// Printing MIR takes time, so the dumps stand in for it wherever there are any.
+	if j.opts.Listings && j.schedulerOff && j.opts.Depth == engine.Full {
+		if args, err := j.schedArgs(); input.AsProblem(err) == nil {
+			return append(args, j.dumpArgs()...), err
+		}
+	}
+	return slices.Concat(j.schedArgsTo(stopPastScheduler), j.dumpArgs(), []string{"-filetype=null"}), nil
 }
 
 func cost(out process.Outcome) (v engine.Values) {

@@ -27,22 +27,22 @@ func (e *Engine) WithScheduler(flags ...string) *Engine {
 
 // Schedule runs only the scheduler over MIR. Errors are as for [Engine.Measure].
 func (e *Engine) Schedule(ctx context.Context, in engine.Input, opts engine.Options) (Lowered, error) {
-	var text []byte
-	err := e.withJob(ctx, in, opts, func(j *job) error {
-		out, err := j.runAdapting(j.schedArgs())
-		if err != nil {
-			return err
-		}
-		file, err := mir.Parse("llc's output", out.Stdout)
-		if err != nil {
-			return input.Failure("%v", err)
-		}
-		j.widenVCC(file)
-		text = file.Append(nil)
-		return nil
-	})
-	if p := input.AsProblem(err); p != nil {
-		return Lowered{Status: p.Status, Reason: p.Reason}, nil
+	return e.makeMIR(ctx, in, opts, (*job).schedule)
+}
+
+func (j *job) schedule() (string, error) {
+	args, err := j.schedArgs()
+	if err != nil {
+		return "", err
 	}
-	return Lowered{Status: engine.OK, MIR: text}, err
+	out, err := j.runAdapting(args)
+	if err != nil {
+		return "", err
+	}
+	file, err := mir.Parse("llc's output", out.Stdout)
+	if err != nil {
+		return "", input.Failure("%v", err)
+	}
+	j.widenVCC(file)
+	return string(file.Append(nil)), nil
 }
