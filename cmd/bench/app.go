@@ -68,25 +68,25 @@ func homeDir() (string, error) {
 	return filepath.Join(dir, ".local", "share", "bench"), nil
 }
 
+
 // withStore opens the database for the time that do takes.
 func (a *app) withStore(ctx context.Context, do func(*store.Store) error) error {
-	return a.withConnection(ctx, func(db *store.Store) error {
-		if err := db.Migrate(ctx); err != nil {
-			return err
-		}
-		return do(db)
-	})
+	return a.withDatabase(ctx, store.Open, do)
 }
 
 // withConnection is withStore for commands that take the schema as it is.
-func (a *app) withConnection(ctx context.Context, do func(*store.Store) error) (err error) {
+func (a *app) withConnection(ctx context.Context, do func(*store.Store) error) error {
+	return a.withDatabase(ctx, store.Connect, do)
+}
+
+func (a *app) withDatabase(ctx context.Context, open func(context.Context, store.Config) (*store.Store, error), do func(*store.Store) error) (err error) {
 	where := store.Config{URL: cmp.Or(a.databaseURL, os.Getenv("BENCH_DB"))}
 	if where.URL == "" {
 		if where.Home, err = homeDir(); err != nil {
 			return err
 		}
 	}
-	db, err := store.Connect(ctx, where)
+	db, err := open(ctx, where)
 	if err != nil {
 		return err
 	}

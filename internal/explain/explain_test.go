@@ -111,7 +111,7 @@ func TestListingsAreSharedScopedAndForgotten(t *testing.T) {
 	db, url := testdb.Open(t)
 	ctx, r := t.Context(), row("gfx906", "a.ll", "f", "vgprs=1")
 	record := func(pr int, code string) engine.Run {
-		recording := must(db.Begin(ctx, engine.Run{Corpus: "c", Depth: engine.Full, Targets: []string{r.Target}, PR: pr}))
+		recording := must(db.Begin(ctx, engine.Run{Corpus: "c", Depth: engine.Full, Targets: []string{r.Target}, PR: pr}, store.Plan{}, nil))
 		defer recording.Close()
 		result := engine.Result{Functions: []engine.Function{r.Function}}
 		if code != "" {

@@ -30,8 +30,8 @@ var lineFields = []struct {
 	{"depth", func(l engine.Line) string { return string(l.Depth) }},
 }
 
-// MatchLines returns the lines that have the fields which are set in want. It fails if there is none.
-func MatchLines(ctx context.Context, db *store.Store, want engine.Line) ([]engine.Line, error) {
+// matchLines returns the lines that have the fields which are set in want. It fails if there is none.
+func matchLines(ctx context.Context, db *store.Store, want engine.Line) ([]engine.Line, error) {
 	lines, err := db.Lines(ctx)
 	if err != nil {
 		return nil, err
@@ -49,9 +49,9 @@ func MatchLines(ctx context.Context, db *store.Store, want engine.Line) ([]engin
 	return lines, nil
 }
 
-// ChooseLine is MatchLines for exactly one.
+// ChooseLine is matchLines for exactly one.
 func ChooseLine(ctx context.Context, db *store.Store, want engine.Line) (engine.Line, error) {
-	lines, err := MatchLines(ctx, db, want)
+	lines, err := matchLines(ctx, db, want)
 	if err != nil {
 		return engine.Line{}, err
 	}
@@ -63,9 +63,9 @@ func ChooseLine(ctx context.Context, db *store.Store, want engine.Line) (engine.
 	return lines[0], nil
 }
 
-func distinct(lines []engine.Line, field func(engine.Line) string) (values []string) {
-	for _, l := range lines {
-		values = append(values, field(l))
+func distinct[T any](items []T, field func(T) string) (values []string) {
+	for _, item := range items {
+		values = append(values, field(item))
 	}
 	slices.Sort(values)
 	return slices.Compact(values)

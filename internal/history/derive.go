@@ -55,7 +55,7 @@ func derive(ctx context.Context, db *store.Store, h *store.History, rules report
 	d := &derivation{
 		db: db, stored: h, runs: runs, chronicle: reports.NewChronicle(runs, rules, acceptances, lapses),
 		files: map[fileKey][]*engine.Track{}, loaded: map[string]bool{}, allLoaded: kept == 0,
-		points: map[pointKey][]engine.Point{}, timer: timer{db: db, runs: runs},
+		points: map[pointKey][]engine.Point{}, timer: &corpusTimer{db: db, runs: runs},
 	}
 	unsettled, err := d.rewind(ctx, kept, acceptances)
 	if err != nil {

@@ -90,7 +90,7 @@ func (f *fixture) run(night int) engine.Run {
 func (f *fixture) store(run engine.Run, rows []engine.Row) engine.Run {
 	f.Helper()
 	if run.Unbuilt {
-		recording, err := f.db.Begin(f.Context(), run)
+		recording, err := f.db.Begin(f.Context(), run, store.Plan{}, nil)
 		f.check(err)
 		summary, err := recording.End(f.Context(), engine.Aborted, "it does not build")
 		f.check(err)

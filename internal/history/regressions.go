@@ -44,7 +44,7 @@ func Regressions(ctx context.Context, db *store.Store, q RegressionQuery) (list 
 // AllRegressions is Regressions for each line that has the query's target and the fields that are
 // set in its Line. With rules, it first updates each line to them; one that it may not update is stale.
 func AllRegressions(ctx context.Context, db *store.Store, q RegressionQuery, rules *reports.Rules) ([]reports.RegressionList, error) {
-	lines, err := MatchLines(ctx, db, q.Line)
+	lines, err := matchLines(ctx, db, q.Line)
 	if err != nil {
 		return nil, err
 	}

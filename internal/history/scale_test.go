@@ -21,7 +21,7 @@ var scaleFunctions = flag.Int("functions", 100_000, "how many functions a night 
 const historySize = `SELECT sum(pg_total_relation_size(oid))::bigint FROM pg_class WHERE relkind = 'r' AND relname LIKE 'history\_%'`
 
 // generatedLine stores nights in a database of their own, and updates the history after each.
-func generatedLine(b *testing.B, count int) (f *fixture, first engine.Row) {
+func generatedLine(b *testing.B, count int) (f *fixture, row engine.Row) {
 	f = &fixture{TB: b, line: engine.Line{Series: nights.Series, Corpus: nights.Corpus, Depth: engine.Full}}
 	f.db, f.url = testdb.Open(b)
 	generator := nights.New(nights.Config{Functions: *scaleFunctions, Timed: true})
@@ -33,14 +33,15 @@ func generatedLine(b *testing.B, count int) (f *fixture, first engine.Row) {
 		start := time.Now()
 		f.update()
 		if updates = append(updates, time.Since(start)); night == 0 {
-			first, firstSize = results.Rows[0], testdb.Value[int64](b, f.url, historySize)
+			// By default its samples lie halfway through a block, and so cost what the average one's do.
+			row, firstSize = results.Rows[len(results.Rows)/5], testdb.Value[int64](b, f.url, historySize)
 		}
 	}
 	size := testdb.Value[int64](b, f.url, historySize)
 	b.Logf("%d nights: the first takes %d KB and %v; each other %d KB, and the last ten a median of %v",
 		count, firstSize/1000, updates[0], (size-firstSize)/int64(count-1)/1000, median(updates[count-10:]))
 	testdb.Exec(b, f.url, "VACUUM ANALYZE")
-	return f, first
+	return f, row
 }
 
 func median(times []time.Duration) time.Duration {

@@ -40,7 +40,7 @@ func (d *derivation) addRun(ctx context.Context, position int) error {
 			}
 		}
 		for _, m := range noisyMetrics {
-			p, err := d.timer.point(ctx, d.points[pointKey{target, m}], engine.Point{Target: target, Metric: m, Position: position},
+			p, err := timePoint(ctx, d.timer, d.points[pointKey{target, m}], engine.Point{Target: target, Metric: m, Position: position},
 				func(reference int) (map[fileKey]bool, error) { return results.newInputs(ctx, d.runs[reference]) })
 			if err != nil {
 				return err

@@ -12,22 +12,16 @@ import (
 
 var noisyMetrics = engine.NoisyMetrics()
 
-// timer makes the points of noisy metrics from samples.
-type timer struct {
-	db     *store.Store
-	runs   []engine.Run
-	only   map[fileKey][]*engine.Track // nil for all files
-	choice store.FileChoice            // of those
-	recent []timedRun
+// timings is the samples of one run on one target, by path.
+type timings = map[string][]engine.Values
+
+// timer gives the timings of the run at a position.
+type timer interface {
+	samples(ctx context.Context, position int, target string) (timings, error)
 }
 
-type timedRun struct {
-	position int
-	targets  map[string]map[string][]engine.Values // and then by path
-}
-
-// point fills in p, which follows the earlier points. newInputs says which files cannot be paired with a position.
-func (t *timer) point(ctx context.Context, earlier []engine.Point, p engine.Point, newInputs func(reference int) (map[fileKey]bool, error)) (engine.Point, error) {
+// timePoint fills in p, which follows the earlier points. newInputs says which files cannot be paired with a position.
+func timePoint(ctx context.Context, t timer, earlier []engine.Point, p engine.Point, newInputs func(reference int) (map[fileKey]bool, error)) (engine.Point, error) {
 	files, err := t.samples(ctx, p.Position, p.Target)
 	if err != nil || len(files) == 0 {
 		return p, err
@@ -46,36 +40,6 @@ func (t *timer) point(ctx context.Context, earlier []engine.Point, p engine.Poin
 	return reports.TimePoint(p, files, reference, paired), err
 }
 
-func (t *timer) samples(ctx context.Context, position int, target string) (map[string][]engine.Values, error) {
-	if i := slices.IndexFunc(t.recent, func(r timedRun) bool { return r.position == position }); i >= 0 {
-		return t.recent[i].targets[target], nil
-	}
-	run, err := t.read(ctx, position, target)
-	if err != nil {
-		return nil, err
-	}
-	const keptRuns = 3
-	t.recent = append(t.recent[max(0, len(t.recent)-keptRuns+1):], run)
-	return run.targets[target], nil
-}
-
-func (t *timer) read(ctx context.Context, position int, target string) (timedRun, error) {
-	run := timedRun{position, map[string]map[string][]engine.Values{}}
-	if t.only != nil {
-		var err error
-		run.targets[target], err = t.db.ChosenSamples(ctx, t.runs[position], t.choice)
-		return run, err
-	}
-	files, err := t.db.Samples(ctx, t.runs[position])
-	for _, f := range files {
-		if run.targets[f.Target] == nil {
-			run.targets[f.Target] = map[string][]engine.Values{}
-		}
-		run.targets[f.Target][f.File] = f.Samples
-	}
-	return run, err
-}
-
 // timeTracks returns a noisy metric's points over the files of some tracks, at the places of the corpus's points.
 // If last is not 0, it goes back only one further than that.
 func timeTracks(ctx context.Context, db *store.Store, runs []engine.Run, tracks []*engine.Track, corpus []engine.Point, last int) ([]engine.Point, error) {
@@ -87,23 +51,20 @@ func timeTracks(ctx context.Context, db *store.Store, runs []engine.Run, tracks 
 	if last > 0 {
 		corpus = corpus[max(0, len(corpus)-1-last):]
 	}
-	t := timer{db: db, runs: runs, only: map[fileKey][]*engine.Track{}}
-	var paths []string
-	for _, track := range tracks {
-		key := fileKey{track.Target, track.File}
-		if t.only[key] = append(t.only[key], track); len(t.only[key]) == 1 {
-			paths = append(paths, track.File)
-		}
-	}
-	var err error
-	if t.choice, err = db.ChooseFiles(ctx, tracks[0].Target, paths); err != nil {
+	target := tracks[0].Target
+	choice, err := db.ChooseFiles(ctx, target, distinct(tracks, func(t *engine.Track) string { return t.File }))
+	if err != nil {
 		return nil, err
 	}
+	t := &chosenTimer{db: db, runs: runs, choice: choice}
 	var points []engine.Point
 	for _, whole := range corpus {
-		p := engine.Point{Target: whole.Target, Metric: whole.Metric, Position: whole.Position}
+		p := engine.Point{Target: target, Metric: whole.Metric, Position: whole.Position}
 		if whole.Measured > 0 {
-			if p, err = t.point(ctx, points, p, func(reference int) (map[fileKey]bool, error) { return t.newInputs(reference, whole.Position), nil }); err != nil {
+			p, err = timePoint(ctx, t, points, p, func(reference int) (map[fileKey]bool, error) {
+				return inputsChanged(tracks, reference, whole.Position), nil
+			})
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -112,13 +73,75 @@ func timeTracks(ctx context.Context, db *store.Store, runs []engine.Run, tracks 
 	return points, nil
 }
 
-func (t *timer) newInputs(from, to int) map[fileKey]bool {
+func inputsChanged(tracks []*engine.Track, from, to int) map[fileKey]bool {
 	changed := map[fileKey]bool{}
-	for key, tracks := range t.only {
-		changed[key] = slices.ContainsFunc(tracks, func(track *engine.Track) bool {
-			was, is := reports.ObservationAt(track, from).Input, reports.ObservationAt(track, to).Input
-			return was != 0 && is != 0 && was != is
-		})
+	for _, t := range tracks {
+		if was, is := reports.ObservationAt(t, from).Input, reports.ObservationAt(t, to).Input; was != 0 && is != 0 && was != is {
+			changed[fileKey{t.Target, t.File}] = true
+		}
 	}
 	return changed
+}
+
+// corpusTimer reads whole runs, and keeps the last few.
+type corpusTimer struct {
+	db     *store.Store
+	runs   []engine.Run
+	recent []timedRun
+}
+
+type timedRun struct {
+	position int
+	targets  map[string]timings
+}
+
+func (t *corpusTimer) samples(ctx context.Context, position int, target string) (timings, error) {
+	if i := slices.IndexFunc(t.recent, func(r timedRun) bool { return r.position == position }); i >= 0 {
+		return t.recent[i].targets[target], nil
+	}
+	files, err := t.db.Samples(ctx, t.runs[position])
+	if err != nil {
+		return nil, err
+	}
+	run := timedRun{position, map[string]timings{}}
+	for _, f := range files {
+		if run.targets[f.Target] == nil {
+			run.targets[f.Target] = timings{}
+		}
+		run.targets[f.Target][f.File] = f.Samples
+	}
+	const keptRuns = 3
+	t.recent = append(t.recent[max(0, len(t.recent)-keptRuns+1):], run)
+	return run.targets[target], nil
+}
+
+// chosenTimer reads some files of one target, in as many runs at a time as take little memory.
+type chosenTimer struct {
+	db            *store.Store
+	runs          []engine.Run
+	choice        store.FileChoice
+	next          int               // the position after the last batch
+	batch, before map[int64]timings // the last two, by run
+}
+
+func (t *chosenTimer) samples(ctx context.Context, position int, _ string) (timings, error) {
+	id := t.runs[position].ID
+	for _, batch := range []map[int64]timings{t.batch, t.before} {
+		if files, read := batch[id]; read {
+			return files, nil
+		}
+	}
+	if position < t.next { // a reference from long ago
+		old, err := t.db.ChosenSamples(ctx, []int64{id}, t.choice)
+		return old[id], err
+	}
+	const filesAtATime = 20_000
+	t.next = min(len(t.runs), position+1+filesAtATime/max(1, t.choice.Len()))
+	var ids []int64
+	for _, run := range t.runs[position:t.next] {
+		ids = append(ids, run.ID)
+	}
+	batch, err := t.db.ChosenSamples(ctx, ids, t.choice)
+	t.batch, t.before = batch, t.batch
+	return batch[id], err
 }

@@ -1,6 +1,8 @@
 package history_test
 
 import (
+	"cmp"
+	"fmt"
 	"testing"
 
 	"github.com/occubench/occubench/engine"
@@ -12,7 +14,7 @@ import (
 func (f *fixture) addTimes(words string, repeats int64) {
 	run := f.next()
 	run.Targets = []string{target}
-	recording, err := f.db.Begin(f.Context(), run)
+	recording, err := f.db.Begin(f.Context(), run, store.Plan{}, nil)
 	f.check(err)
 	for _, row := range parseRows(words) {
 		millis, _ := row.Values.Get(engine.Occupancy)
@@ -46,4 +48,23 @@ func TestCompileTime(t *testing.T) {
 	if len(trend.Changes) != 1 || trend.Changes[0].Run.Revision != "r7" || trend.Changes[0].Test != "e-divisive" {
 		t.Errorf("single timings: %s", describeTrend(trend))
 	}
+}
+
+func TestCompileTimeOfManyFiles(t *testing.T) {
+	// So many that their samples take two blocks, and are read two runs at a time.
+	const files = 10_001
+	f := newFixture(t)
+	for _, millis := range []int64{100, 0, 0, 0, 0, 0, 200} {
+		var rows []engine.Row
+		for i := range files {
+			row := parseRows(fmt.Sprintf("f%d=8", i))[0]
+			if millis > 0 || i == 0 {
+				row.Values.Set(engine.CompileMillis, cmp.Or(millis, 100))
+			}
+			rows = append(rows, row)
+		}
+		f.store(f.next(), rows)
+	}
+	f.wantTrend(history.TrendQuery{Metric: engine.CompileMillis, Function: "*"}, "100 100 100 100 100 100 200 |")
+	f.wantTrend(history.TrendQuery{Metric: engine.CompileMillis, Function: "f9999.ll:f"}, "100 unmeasured unmeasured unmeasured unmeasured unmeasured 200 |")
 }

@@ -22,7 +22,7 @@ func (r *runner) begin(ctx context.Context) error {
 			return err
 		}
 	}
-	r.recording, err = r.db.BeginPlanned(ctx, r.config.Run, r.plan, key)
+	r.recording, err = r.db.Begin(ctx, r.config.Run, r.plan, key)
 	return err
 }
 

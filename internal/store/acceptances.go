@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -44,9 +46,7 @@ func (s *Store) Revoke(ctx context.Context, list []engine.Acceptance) error {
 // and not made for a later loss in the series.
 func (s *Store) Acceptances(ctx context.Context, base, head engine.Run) ([]engine.Acceptance, error) {
 	rows, _ := s.pool.Query(ctx, `
-		SELECT a.id, base_run, head_run, coalesce(h.pr, 0), h.date, target, file, function, metric,
-		       coalesce(base, 0), coalesce(head, 0), coalesce(effect, 0), coalesce(pairs, 0), reason, author, created,
-		       coalesce(b.engine_fingerprint, '')
+		SELECT `+acceptanceColumns+`
 		FROM acceptances a JOIN runs h ON h.id = head_run JOIN runs b ON b.id = base_run LEFT JOIN runs lapse ON lapse.id = lapsed_run
 		WHERE (base_run, head_run) = ($1, $2)
 		   OR h.corpus = $3 AND h.depth = $4 AND coalesce(h.series, b.series) IS NOT DISTINCT FROM $5
@@ -55,14 +55,50 @@ func (s *Store) Acceptances(ctx context.Context, base, head engine.Run) ([]engin
 		      AND NOT ($8 AND b.series IS NOT DISTINCT FROM $5 AND ($9, $2) <= (b.date, b.id) AND ($9, $2) < (h.date, h.id))
 		ORDER BY a.id`,
 		base.ID, head.ID, escape(head.Corpus), head.Depth, optional(cmp.Or(head.Series, base.Series)), head.PR, base.Date, head.InSeries(), head.Date)
-	list, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (a engine.Acceptance, err error) {
-		err = row.Scan(&a.ID, &a.BaseRun, &a.HeadRun, &a.PR, &a.HeadDate, textInto{&a.Target}, textInto{&a.File}, textInto{&a.Function}, &a.Metric,
-			&a.Base, &a.Head, &a.Effect, &a.Pairs, textInto{&a.Reason}, textInto{&a.Author}, &a.Created, textInto{&a.BaseFingerprint})
-		a.HeadDate, a.Created = a.HeadDate.UTC(), a.Created.UTC()
-		return a, err
-	})
+	list, _, err := collectAcceptances(rows)
 	if err != nil {
 		return nil, fmt.Errorf("reading acceptances: %w", err)
 	}
 	return list, nil
+}
+
+// acceptanceColumns is what collectAcceptances reads, of an acceptance a with its runs b and h.
+const acceptanceColumns = `a.id, base_run, head_run, coalesce(lapsed_run, 0), coalesce(h.pr, 0), h.date, coalesce(b.engine_fingerprint, ''),
+	target, file, function, metric, coalesce(base, 0), coalesce(head, 0), coalesce(effect, 0), coalesce(pairs, 0), reason, author, created`
+
+// collectAcceptances also returns, by id, the run in which each lapsed, if it did.
+func collectAcceptances(rows pgx.Rows) ([]engine.Acceptance, map[int64]int64, error) {
+	lapses := map[int64]int64{}
+	list, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (a engine.Acceptance, err error) {
+		var lapse int64
+		err = row.Scan(&a.ID, &a.BaseRun, &a.HeadRun, &lapse, &a.PR, &a.HeadDate, textInto{&a.BaseFingerprint},
+			textInto{&a.Target}, textInto{&a.File}, textInto{&a.Function}, &a.Metric, &a.Base, &a.Head, &a.Effect, &a.Pairs,
+			textInto{&a.Reason}, textInto{&a.Author}, &a.Created)
+		a.HeadDate, a.Created = a.HeadDate.UTC(), a.Created.UTC()
+		if lapse != 0 {
+			lapses[a.ID] = lapse
+		}
+		return a, err
+	})
+	return list, lapses, err
+}
+
+// Acceptances returns all of the line's, oldest first, and by id the run in which each lapsed, if it did.
+func (h *History) Acceptances(ctx context.Context) ([]engine.Acceptance, map[int64]int64, error) {
+	return h.acceptancesWhere(ctx, `true`)
+}
+
+func (h *History) acceptancesWhere(ctx context.Context, condition string, args ...any) ([]engine.Acceptance, map[int64]int64, error) {
+	rows, _ := h.tx.Query(ctx, `SELECT `+acceptanceColumns+` FROM `+acceptancesOfLine+` AND `+condition+` ORDER BY a.id`,
+		append(lineArguments(h.line), args...)...)
+	return collectAcceptances(rows)
+}
+
+// SetLapses says, by id, in which run acceptances lapsed. The run 0 is none.
+func (h *History) SetLapses(ctx context.Context, lapses map[int64]int64) error {
+	ids := slices.Sorted(maps.Keys(lapses))
+	_, err := h.tx.Exec(ctx, `
+		UPDATE acceptances a SET lapsed_run = nullif(l.run, 0) FROM unnest($1::integer[], $2::integer[]) l (id, run)
+		WHERE a.id = l.id AND a.lapsed_run IS DISTINCT FROM nullif(l.run, 0)`, ids, mapped(ids, func(id int64) int64 { return lapses[id] }))
+	return err
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -32,29 +33,32 @@ func (s *Store) ChooseFiles(ctx context.Context, target string, paths []string) 
 	return c, nil
 }
 
-// ChosenSamples returns the samples of those files in a run, by path. It reads only the blocks that can hold them.
-func (s *Store) ChosenSamples(ctx context.Context, run engine.Run, c FileChoice) (map[string][]engine.Values, error) {
-	files := map[string][]engine.Values{}
+// Len counts the files' versions.
+func (c FileChoice) Len() int { return len(c.ids) }
+
+// ChosenSamples returns the samples of those files in some finished runs, by run and path.
+// It reads only the blocks that can hold them.
+func (s *Store) ChosenSamples(ctx context.Context, runs []int64, c FileChoice) (map[int64]map[string][]engine.Values, error) {
+	byRun := make(map[int64]map[string][]engine.Values, len(runs))
+	for _, run := range runs {
+		byRun[run] = map[string][]engine.Values{}
+	}
+	var damage error
 	err := s.read(ctx, func(tx pgx.Tx) error {
-		blocks, err := packedSamples(ctx, tx, run.ID, c.ids)
-		if err == nil && len(blocks) == 0 {
-			blocks, err = unpackedSamples(ctx, tx, run.ID, c.ids)
-		}
-		for i := 0; i < len(blocks) && err == nil; i++ {
-			at, _ := slices.BinarySearch(c.ids, blocks[i].number*blockFiles)
-			err = blocks[i].each(func(file int32, samples []engine.Values) {
-				for at < len(c.ids) && c.ids[at] < file {
-					at++
-				}
-				if at < len(c.ids) && c.ids[at] == file {
-					files[c.paths[file]] = slices.Clone(samples)
+		return queryRaw(ctx, tx, `
+			SELECT run_id, block, file_ids, `+noisyColumns.sql()+` FROM samples WHERE run_id = ANY ($1::int[]) AND block = ANY ($2)`,
+			[]any{runs, blockNumbers(c.ids)}, func(row rawRow) {
+				run := int64(row.int32(0))
+				err := sampleBlock{row.int32(1), row[2:]}.eachOf(c.ids, func(i int, samples []engine.Values) {
+					byRun[run][c.paths[c.ids[i]]] = slices.Clone(samples)
+				})
+				if err != nil {
+					damage = fmt.Errorf("run %d: %w", run, err)
 				}
 			})
-		}
-		return err
 	})
-	if err != nil {
-		return nil, fmt.Errorf("reading the samples of run %d: %w", run.ID, err)
+	if err = cmp.Or(err, damage); err != nil {
+		return nil, fmt.Errorf("reading samples: %w", err)
 	}
-	return files, nil
+	return byRun, nil
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/occubench/occubench/engine"
 )
@@ -76,8 +75,7 @@ func (s *Store) WriteHistory(ctx context.Context, line engine.Line, write func(*
 		}
 		return write(h)
 	})
-	const readOnlyTransaction, insufficientPrivilege = "25006", "42501"
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && (refusal.Code == readOnlyTransaction || refusal.Code == insufficientPrivilege) {
+	if refusal := refusalAmong(err, readOnlyTransaction, insufficientPrivilege); refusal != nil {
 		return fmt.Errorf("%w: %s", ErrHistoryReadOnly, refusal.Message)
 	}
 	return err

@@ -32,9 +32,6 @@ type Task struct {
 // QueueOf names the River queue of a run's jobs, which is deleted when the run ends.
 func QueueOf(run int64) string { return fmt.Sprintf("run-%d", run) }
 
-// Queue is [QueueOf] this run.
-func (r *Recording) Queue() string { return QueueOf(r.id) }
-
 // inQueues names every state, since River's index starts with that column.
 const inQueues = `state = ANY (enum_range(NULL::river_job_state)) AND queue = ANY ($1)`
 
@@ -44,7 +41,7 @@ func (r *Recording) OpenJobs(ctx context.Context) ([]int64, error) {
 		WITH returned AS (
 			UPDATE river_job SET state = 'available', finalized_at = NULL, errors = NULL
 			WHERE state IN ('discarded', 'cancelled', 'completed', 'retryable', 'scheduled') AND queue = ANY ($1))
-		SELECT id FROM river_job WHERE `+inQueues, []string{r.Queue()})
+		SELECT id FROM river_job WHERE `+inQueues, []string{QueueOf(r.id)})
 	return pgx.CollectRows(rows, pgx.RowTo[int64])
 }
 
@@ -75,7 +72,7 @@ func (r *Recording) Rescue(ctx context.Context) (jobs int, err error) {
 					FOR UPDATE SKIP LOCKED)
 				RETURNING queue, args
 			), blamed AS (`+blameLost+`)
-			SELECT count(*) FROM lost`, r.Queue(), r.id, Lease).Scan(&jobs)
+			SELECT count(*) FROM lost`, QueueOf(r.id), r.id, Lease).Scan(&jobs)
 	})
 	return jobs, err
 }
@@ -122,17 +119,13 @@ func (s *Store) SetStrikes(ctx context.Context, run int64, t Task, strikes int) 
 
 // JobInputs returns the contents that a job needs by their hashes, but for any that are missing.
 func (s *Store) JobInputs(ctx context.Context, job Job) (map[string][]byte, error) {
-	d, err := decoder()
-	if err != nil {
-		return nil, err
-	}
 	contents := map[string][]byte{}
-	err = pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: beginBulk}, func(tx pgx.Tx) error {
+	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: beginBulk}, func(tx pgx.Tx) error {
 		rows, _ := tx.Query(ctx, `SELECT hash, zstd FROM inputs WHERE hash = ANY ($1)`, mapped(job.Tasks, func(t Task) string { return t.InputHash }))
 		var hash string
 		var packed []byte
 		_, err := pgx.ForEachRow(rows, []any{&hash, &packed}, func() (err error) {
-			if contents[hash], err = d.DecodeAll(packed, nil); err != nil {
+			if contents[hash], err = decompress(packed); err != nil {
 				return fmt.Errorf("the stored input %s is damaged: %v", hash, err)
 			}
 			return nil

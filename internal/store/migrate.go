@@ -7,7 +7,6 @@ import (
 	"log/slog"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/rivermigrate"
@@ -106,19 +105,15 @@ func (s *Store) sealFinished(ctx context.Context) error {
 
 // schemaVersion is zero for a database that bench has not used.
 func (s *Store) schemaVersion(ctx context.Context) (found schemaVersion, err error) {
-	const undefinedTable, insufficientPrivilege = "42P01", "42501"
 	err = s.pool.QueryRow(ctx, `
 		SELECT (SELECT coalesce(max(version_id), 0) FROM bench_migration),
 		       (SELECT coalesce(max(version), 0) FROM river_migration)`).Scan(&found.tables, &found.queue)
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		switch refusal.Code {
-		case undefinedTable:
-			return schemaVersion{}, nil
-		case insufficientPrivilege:
-			return found, errors.New("this role may not read the database; its owner can allow that with `bench db grant`")
-		}
-	}
-	if err != nil {
+	switch {
+	case refusalAmong(err, undefinedTable) != nil:
+		return schemaVersion{}, nil
+	case refusalAmong(err, insufficientPrivilege) != nil:
+		return found, errors.New("this role may not read the database; its owner can allow that with `bench db grant`")
+	case err != nil:
 		return found, fmt.Errorf("reading the database's schema version: %w", err)
 	}
 	return found, nil

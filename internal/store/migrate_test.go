@@ -55,7 +55,7 @@ func TestMigrationKeepsTheFirstSchemasData(t *testing.T) {
 	if n := testdb.Value[[]int](t, url, `SELECT ARRAY[(SELECT count(*) FROM files), (SELECT count(*) FROM results)]`); !slices.Equal(n, []int{2, 1}) {
 		t.Errorf("an equal run shares too little: there are %v files and results", n)
 	}
-	recording := must(s.Begin(ctx, engine.Run{}))
+	recording := must(s.Begin(ctx, engine.Run{}, store.Plan{}, nil))
 	if hit := must(s.Reuse(ctx, recording.ID(), []store.Pair{{Path: "c", CacheKey: []byte("a key of more than sixteen bytes")}})); !hit[0] {
 		t.Error("the cache entry is lost")
 	}

@@ -31,17 +31,14 @@ type Offer struct {
 	Alive   bool // its process is connected
 }
 
-// BeginPlanned is Begin for a run that has jobs. With a key, it can be resumed.
-func (s *Store) BeginPlanned(ctx context.Context, run engine.Run, p Plan, resumeKey []byte) (*Recording, error) {
-	return s.begin(ctx, run, func(tx pgx.Tx, id int64) error {
-		o := p.Options
-		_, err := tx.Exec(ctx, `
-			INSERT INTO run_plans (run_id, resume_key, bench, remats, listings, timings, timeout_ns, memory_bytes, cached, cache_key, buildable, recipe)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
-			id, resumeKey, p.Bench, o.Remats, o.Listings, o.Timings, int64(o.Timeout), o.Memory,
-			p.Cached, optional(p.CacheKey), optional(p.Buildable), optional(p.Recipe))
-		return err
-	})
+func insertPlan(ctx context.Context, tx pgx.Tx, run int64, p Plan, resumeKey []byte) error {
+	o := p.Options
+	_, err := tx.Exec(ctx, `
+		INSERT INTO run_plans (run_id, resume_key, bench, remats, listings, timings, timeout_ns, memory_bytes, cached, cache_key, buildable, recipe)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+		run, resumeKey, p.Bench, o.Remats, o.Listings, o.Timings, int64(o.Timeout), o.Memory,
+		p.Cached, optional(p.CacheKey), optional(p.Buildable), optional(p.Recipe))
+	return err
 }
 
 // Resume takes up the newest interrupted run with this key, or returns nil. It passes

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/occubench/occubench/engine"
 )
@@ -157,13 +156,13 @@ func (p *pruning) mark(ctx context.Context) (verdict, error) {
 // excludeWriters takes the lock that they share. Whoever waits for it holds up new
 // writers, so it waits only briefly each time.
 func (p *pruning) excludeWriters(ctx context.Context) error {
-	const lockNotAvailable, patience = "55P03", 5 * time.Minute
+	const patience = 5 * time.Minute
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(time.Second) {
 		err := pgx.BeginFunc(ctx, p.tx, func(attempt pgx.Tx) error {
 			_, err := attempt.Exec(ctx, `SET LOCAL lock_timeout = '2s'; SELECT pg_advisory_xact_lock(`+pruneLock+`); SET LOCAL lock_timeout = DEFAULT`)
 			return err
 		})
-		if refusal, ok := errors.AsType[*pgconn.PgError](err); !ok || refusal.Code != lockNotAvailable {
+		if refusalAmong(err, lockNotAvailable) == nil {
 			return err
 		}
 	}

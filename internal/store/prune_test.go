@@ -32,7 +32,7 @@ const rowCounts = `SELECT ARRAY[(SELECT count(*) FROM runs), (SELECT count(*) FR
 
 // measured stores a night as a run does, with its inputs, listings and cache entries.
 func measured(t *testing.T, s *store.Store, night engine.RunResults) *store.Recording {
-	recording := must(s.Begin(t.Context(), night.Run))
+	recording := must(s.Begin(t.Context(), night.Run, store.Plan{}, nil))
 	t.Cleanup(recording.Close)
 	files, inputs := withCacheKeys(night), map[string][]byte{}
 	for i, file := range files {
@@ -159,7 +159,7 @@ func TestPruneBesideWriters(t *testing.T) {
 			pruning = false
 		default:
 		}
-		recording := must(s.Begin(ctx, night.Run))
+		recording := must(s.Begin(ctx, night.Run, store.Plan{}, nil))
 		check(s.Save(ctx, recording.ID(), nights.Files(night.Rows)))
 		wantRows(t, "Results", must(s.Results(ctx, engine.Run{ID: recording.ID()})).Rows, night.Rows)
 		must(recording.End(ctx, engine.Finished, ""))

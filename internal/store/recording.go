@@ -34,12 +34,8 @@ type Recording struct {
 	session *pgx.Conn // holds the run's advisory lock
 }
 
-// Begin stores a new run. It also clears away what dead processes left of theirs.
-func (s *Store) Begin(ctx context.Context, run engine.Run) (*Recording, error) {
-	return s.begin(ctx, run, func(pgx.Tx, int64) error { return nil })
-}
-
-func (s *Store) begin(ctx context.Context, run engine.Run, also func(tx pgx.Tx, id int64) error) (*Recording, error) {
+// Begin stores a new run, which with a key can be resumed. It also clears away what dead processes left of theirs.
+func (s *Store) Begin(ctx context.Context, run engine.Run, p Plan, resumeKey []byte) (*Recording, error) {
 	session, err := s.ownConnection(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("starting a run: %w", err)
@@ -51,7 +47,7 @@ func (s *Store) begin(ctx context.Context, run engine.Run, also func(tx pgx.Tx, 
 		if r.id, err = insertRun(ctx, tx, run); err != nil {
 			return err
 		}
-		if err := also(tx, r.id); err != nil {
+		if err := insertPlan(ctx, tx, r.id, p, resumeKey); err != nil {
 			return err
 		}
 		return r.lock(ctx, tx)

@@ -152,36 +152,3 @@ func (h *History) AcceptedFiles(ctx context.Context) ([]string, error) {
 		AND id = ANY (ARRAY(SELECT function FROM history_regressions WHERE line = $1 AND acceptance IS NOT NULL))`, h.id)
 	return collectTexts(rows)
 }
-
-// Acceptances returns all of the line's, oldest first, and by id the run in which each lapsed, if it did.
-func (h *History) Acceptances(ctx context.Context) ([]engine.Acceptance, map[int64]int64, error) {
-	return h.acceptancesWhere(ctx, `true`)
-}
-
-func (h *History) acceptancesWhere(ctx context.Context, condition string, args ...any) ([]engine.Acceptance, map[int64]int64, error) {
-	rows, _ := h.tx.Query(ctx, `
-		SELECT a.id, base_run, head_run, coalesce(lapsed_run, 0), coalesce(h.pr, 0), h.date, created, reason, author,
-		       target, file, function, metric, coalesce(base, 0), coalesce(head, 0), coalesce(effect, 0), coalesce(pairs, 0)
-		FROM `+acceptancesOfLine+` AND `+condition+` ORDER BY a.id`, append(lineArguments(h.line), args...)...)
-	lapses := map[int64]int64{}
-	list, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (a engine.Acceptance, err error) {
-		var lapse int64
-		err = row.Scan(&a.ID, &a.BaseRun, &a.HeadRun, &lapse, &a.PR, &a.HeadDate, &a.Created, textInto{&a.Reason}, textInto{&a.Author},
-			textInto{&a.Target}, textInto{&a.File}, textInto{&a.Function}, &a.Metric, &a.Base, &a.Head, &a.Effect, &a.Pairs)
-		a.HeadDate, a.Created = a.HeadDate.UTC(), a.Created.UTC()
-		if lapse != 0 {
-			lapses[a.ID] = lapse
-		}
-		return a, err
-	})
-	return list, lapses, err
-}
-
-// SetLapses says, by id, in which run acceptances lapsed. The run 0 is none.
-func (h *History) SetLapses(ctx context.Context, lapses map[int64]int64) error {
-	ids := slices.Sorted(maps.Keys(lapses))
-	_, err := h.tx.Exec(ctx, `
-		UPDATE acceptances a SET lapsed_run = nullif(l.run, 0) FROM unnest($1::integer[], $2::integer[]) l (id, run)
-		WHERE a.id = l.id AND a.lapsed_run IS DISTINCT FROM nullif(l.run, 0)`, ids, mapped(ids, func(id int64) int64 { return lapses[id] }))
-	return err
-}

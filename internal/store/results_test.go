@@ -28,7 +28,7 @@ func rowsWhere(rows []engine.Row, keep func(engine.Row) bool) []engine.Row {
 
 // staged stores a night as a run that was interrupted, and so is not sealed.
 func staged(t testing.TB, s *store.Store, night engine.RunResults) engine.Run {
-	recording := must(s.Begin(t.Context(), night.Run))
+	recording := must(s.Begin(t.Context(), night.Run, store.Plan{}, nil))
 	for batch := range slices.Chunk(nights.Files(night.Rows), 500) {
 		check(s.Save(t.Context(), recording.ID(), batch))
 	}
@@ -109,7 +109,7 @@ func TestSamplesKeepEveryValue(t *testing.T) {
 		values(map[engine.Metric]int64{engine.CompileMillis: math.MaxInt64, engine.PeakMemoryKiB: 0}), {},
 		values(map[engine.Metric]int64{engine.PeakMemoryKiB: math.MinInt64}),
 	}
-	recording := must(s.Begin(t.Context(), engine.Run{}))
+	recording := must(s.Begin(t.Context(), engine.Run{}, store.Plan{}, nil))
 	check(s.Save(t.Context(), recording.ID(), []store.Measured{
 		{Pair: store.Pair{Path: "a"}, Result: engine.Result{Samples: want}}, {Pair: store.Pair{Path: "b"}},
 		{Pair: store.Pair{Path: "c"}, Result: engine.Result{Samples: want[:1]}},

@@ -54,7 +54,7 @@ func isPassing(err error) bool {
 		return strings.HasPrefix(refusal.Code, connectionException) || slices.Contains([]string{
 			"57P01", "57P02", "57P03", // the server is stopping, has crashed, is starting
 			"53300", "25P03", // too many connections, idle for too long
-			"40001", "40P01", "55P03", // conflicts over locks
+			"40001", "40P01", lockNotAvailable, // conflicts over locks
 		}, refusal.Code)
 	}
 	_, network := errors.AsType[net.Error](err)

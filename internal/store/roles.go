@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // Access is what a role may do.
@@ -144,14 +143,4 @@ func (o objects) checkConfined(ctx context.Context, tx pgx.Tx, role string) erro
 		err = errors.New(*power)
 	}
 	return err
-}
-
-// explainRefusal says what a lack of rights means to someone who tried to store a run.
-func explainRefusal(err error) error {
-	const insufficientPrivilege = "42501"
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); !ok || refusal.Code != insufficientPrivilege {
-		return err
-	}
-	return fmt.Errorf("%w; a reader's role stores nothing, and a pull-request role only runs for a pull request (--pr), "+
-		"under a name that no other kind of run has", err)
 }

@@ -71,8 +71,7 @@ func TestWorkOfRoles(t *testing.T) {
 		night.PR = pr
 		measured(t, owner, night)
 	}
-	testdb.Exec(t, url, `INSERT INTO run_plans (run_id, offered, bench, remats, listings, timings, timeout_ns, memory_bytes, cached)
-		SELECT id, true, '', true, true, 1, 1, 1, true FROM runs`)
+	testdb.Exec(t, url, `UPDATE run_plans SET offered = true`)
 	for access, want := range map[store.Access]int{store.PullRequest: 1, store.Writer: 2} {
 		member := must(open(t, login(t, owner, url, access)).Join(ctx))
 		defer member.Close()
@@ -108,8 +107,7 @@ func TestPullRequestRole(t *testing.T) {
 	measured(t, owner, series.Next()) // run 4, likewise
 	testdb.Exec(t, prURL, fmt.Sprintf(newJob, `'run-3', '{"run": 3, "tasks": []}'`))
 	testdb.Exec(t, url, fmt.Sprintf(newJob, `'run-4', '{"run": 4, "tasks": []}'`)+`;
-		INSERT INTO river_queue (name, updated_at) VALUES ('run-4', now());
-		INSERT INTO run_plans (run_id, bench, remats, listings, timings, timeout_ns, memory_bytes, cached) VALUES (4, '', true, true, 1, 1, 1, true)`)
+		INSERT INTO river_queue (name, updated_at) VALUES ('run-4', now())`)
 
 	wantNoEffect(t, url, prURL,
 		fmt.Sprintf(newRun, `'running', NULL, NULL`),
@@ -164,7 +162,7 @@ func TestNightlyTrustsNothingThatAPullRequestPlanted(t *testing.T) {
 
 	night.PR = 0
 	nightly := open(t, login(t, owner, url, store.Writer))
-	recording := must(nightly.Begin(t.Context(), night.Run))
+	recording := must(nightly.Begin(t.Context(), night.Run, store.Plan{}, nil))
 	defer recording.Close()
 	if hit := must(nightly.Reuse(t.Context(), recording.ID(), []store.Pair{withCacheKeys(night)[0].Pair})); hit[0] {
 		t.Error("the nightly read a pull request's cache entry")

@@ -67,12 +67,7 @@ func insertRun(ctx context.Context, tx pgx.Tx, r engine.Run) (id int64, err erro
 
 // Runs lists every run, newest first.
 func (s *Store) Runs(ctx context.Context) ([]engine.RunSummary, error) {
-	rows, _ := s.pool.Query(ctx, `SELECT `+runColumns+` FROM runs ORDER BY id DESC`)
-	runs, err := collectRuns(rows)
-	if err != nil {
-		return nil, fmt.Errorf("listing runs: %w", err)
-	}
-	return runs, nil
+	return s.ListRuns(ctx, RunQuery{})
 }
 
 // FindRun returns the run with this id, or the newest with this name, finished or
@@ -135,7 +130,7 @@ func (s *Store) Unbuilt(ctx context.Context, run engine.Run, reason string) (eng
 	err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		id, err := insertRun(ctx, tx, run)
 		if err == nil {
-			stored, err = scanRun(tx.QueryRow(ctx, `UPDATE runs SET state = 'failed', error = $2 WHERE id = $1 RETURNING `+runColumns, id, escape(reason)))
+			stored, err = endRun(ctx, tx, id, engine.Aborted, reason)
 		}
 		return err
 	})

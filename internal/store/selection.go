@@ -132,25 +132,12 @@ func (s *selection) sampleBlocks(ctx context.Context, tx pgx.Tx, files []int32) 
 
 // eachSampled calls visit for the entries that have samples, with a slice that it reuses.
 func (s *selection) eachSampled(ctx context.Context, tx pgx.Tx, visit func(entry int, samples []engine.Values)) error {
-	blocks, err := s.sampleBlocks(ctx, tx, mapped(s.entries, entry.fileID))
-	if err != nil {
-		return err
+	files := mapped(s.entries, entry.fileID)
+	blocks, err := s.sampleBlocks(ctx, tx, files)
+	for i := 0; i < len(blocks) && err == nil; i++ {
+		err = blocks[i].eachOf(files, visit)
 	}
-	for _, block := range blocks {
-		at, _ := s.find(block.number * blockFiles)
-		err := block.each(func(file int32, samples []engine.Values) {
-			for at < len(s.entries) && s.entries[at].file < file {
-				at++
-			}
-			if at < len(s.entries) && s.entries[at].file == file {
-				visit(at, samples)
-			}
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }
 
 // checkWhole fails unless the rows are as many as the run has counted.

@@ -66,7 +66,7 @@ func BenchmarkSave(b *testing.B) {
 				night := history.Next()
 				files := withCacheKeys(night)
 				start := time.Now()
-				recording := must(s.Begin(b.Context(), night.Run))
+				recording := must(s.Begin(b.Context(), night.Run, store.Plan{}, nil))
 				var group errgroup.Group
 				group.SetLimit(2)
 				for batch := range slices.Chunk(files, 500/perFile) {

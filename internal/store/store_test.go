@@ -207,7 +207,7 @@ func TestBaseline(t *testing.T) {
 
 func TestSaveKeepsTheFirstResultAndItsMedians(t *testing.T) {
 	s, _ := testdb.Open(t)
-	recording := must(s.Begin(t.Context(), engine.Run{}))
+	recording := must(s.Begin(t.Context(), engine.Run{}, store.Plan{}, nil))
 	save := func(vgprs int64, millis ...int64) error {
 		result := engine.Result{Functions: []engine.Function{okRow("", "f", map[engine.Metric]int64{engine.VGPRs: vgprs}).Function}}
 		for _, ms := range millis {
@@ -230,17 +230,18 @@ func TestSaveKeepsTheFirstResultAndItsMedians(t *testing.T) {
 
 func TestRunWithoutItsProcessIsInterrupted(t *testing.T) {
 	s, url := testdb.Open(t)
-	dead, alive := must(s.Begin(t.Context(), engine.Run{})), must(s.Begin(t.Context(), engine.Run{}))
-	testdb.Exec(t, url, `INSERT INTO river_job (kind, queue, args, max_attempts) VALUES ('k', '`+dead.Queue()+`', '{}', 1), ('k', '`+alive.Queue()+`', '{}', 1);
+	dead, alive := must(s.Begin(t.Context(), engine.Run{}, store.Plan{}, nil)), must(s.Begin(t.Context(), engine.Run{}, store.Plan{}, nil))
+	testdb.Exec(t, url, `INSERT INTO river_job (kind, queue, args, max_attempts) VALUES ('k', '`+store.QueueOf(dead.ID())+`', '{}', 1), ('k', '`+store.QueueOf(alive.ID())+`', '{}', 1);
 		SELECT pg_terminate_backend(pid, 60000) FROM pg_locks WHERE locktype = 'advisory' AND objid = 1`)
 	if runs := must(s.Runs(t.Context())); runs[0].State != engine.Running || runs[1].State != engine.Interrupted {
 		t.Errorf("the live run is %s and the dead one %s", runs[0].State, runs[1].State)
 	}
 	wantError(t, dead.Ping(t.Context()), "lost the connection")
 
-	next := must(s.Begin(t.Context(), engine.Run{}))
-	if left := testdb.Value[string](t, url, `SELECT string_agg(queue, ' ') FROM river_job`); left != alive.Queue() {
-		t.Errorf("jobs are left on %q, want only %q", left, alive.Queue())
+	testdb.Exec(t, url, `UPDATE run_plans SET seen = now() - interval '1 hour'`) // too long to be an outage
+	next := must(s.Begin(t.Context(), engine.Run{}, store.Plan{}, nil))
+	if left := testdb.Value[string](t, url, `SELECT string_agg(queue, ' ') FROM river_job`); left != store.QueueOf(alive.ID()) {
+		t.Errorf("jobs are left on %q, want only %q", left, store.QueueOf(alive.ID()))
 	}
 	_, err := dead.End(t.Context(), engine.Finished, "")
 	wantError(t, err, "no longer in progress")

@@ -12,12 +12,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/filelock"
 	"github.com/occubench/occubench/internal/git"
 )
 
@@ -56,7 +54,7 @@ func Open(ctx context.Context, home string, e config.Engine, purpose string, pro
 }
 
 // Close lets other processes have the work tree.
-func (w *Workshop) Close() error { return release(w.lock) }
+func (w *Workshop) Close() error { return filelock.Release(w.lock) }
 
 // origin is where revisions come from: the engine's url, or its checkout's origin, or the checkout.
 func origin(ctx context.Context, e config.Engine) (string, error) {
@@ -81,30 +79,19 @@ func origin(ctx context.Context, e config.Engine) (string, error) {
 }
 
 func (w *Workshop) await(ctx context.Context, path, what string) (*os.File, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	file, err := filelock.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	for told := false; ; told = true {
-		switch err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); {
-		case err == nil:
-			return file, nil
-		case !errors.Is(err, unix.EWOULDBLOCK):
-			return nil, errors.Join(fmt.Errorf("locking %s: %w", path, err), file.Close())
-		case !told:
-			fmt.Fprintf(w.progress, "Waiting for another bench, which is using %s of %q\n", what, w.engine.Name)
-		}
-		select {
-		case <-ctx.Done():
-			return nil, errors.Join(context.Cause(ctx), file.Close())
-		case <-time.After(100 * time.Millisecond):
-		}
+	locked, err := filelock.Try(file, filelock.Exclusive)
+	if err == nil && !locked {
+		fmt.Fprintf(w.progress, "Waiting for another bench, which is using %s of %q\n", what, w.engine.Name)
+		err = filelock.Await(ctx, file, filelock.Exclusive)
 	}
-}
-
-// release does not rely on closing, since a child between fork and exec shares the lock.
-func release(lock *os.File) error {
-	return errors.Join(unix.Flock(int(lock.Fd()), unix.LOCK_UN), lock.Close())
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
 }
 
 // defaultRef keeps what the repository's HEAD was at the last fetch.
@@ -116,7 +103,7 @@ func (w *Workshop) Update(ctx context.Context) (tip string, err error) {
 	if err != nil {
 		return "", err
 	}
-	defer release(lock)
+	defer filelock.Release(lock)
 	if _, err := w.Mirror.Run(ctx, "init", "--quiet", "--bare", "."); err != nil {
 		return "", err
 	}

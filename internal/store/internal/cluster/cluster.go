@@ -15,7 +15,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"github.com/occubench/occubench/internal/filelock"
 )
 
 // patience bounds starting and stopping, which can include a recovery or a checkpoint.
@@ -47,19 +47,19 @@ func (c *Cluster) join(ctx context.Context) (err error) {
 	if c.dir, err = os.Open(c.path("")); err != nil {
 		return err
 	}
-	if c.gate, err = openLock(filepath.Join(c.home, "postgres.gate")); err != nil {
+	if c.gate, err = filelock.Open(filepath.Join(c.home, "postgres.gate")); err != nil {
 		return err
 	}
-	if c.users, err = openLock(filepath.Join(c.home, "postgres.users")); err != nil {
+	if c.users, err = filelock.Open(filepath.Join(c.home, "postgres.users")); err != nil {
 		return err
 	}
 	ctx, cancel := withPatience(ctx)
 	defer cancel()
-	if err := awaitLock(ctx, c.gate, unix.LOCK_EX); err != nil {
+	if err := filelock.Await(ctx, c.gate, filelock.Exclusive); err != nil {
 		return err
 	}
-	defer unlock(c.gate)
-	if err := awaitLock(ctx, c.users, unix.LOCK_SH); err != nil {
+	defer filelock.Unlock(c.gate)
+	if err := filelock.Await(ctx, c.users, filelock.Shared); err != nil {
 		return err
 	}
 	if err := c.ensureRunning(ctx); err != nil {
@@ -86,9 +86,9 @@ func (c *Cluster) Leave() error {
 	defer c.closeFiles()
 	ctx, cancel := withPatience(context.Background())
 	defer cancel()
-	err := awaitLock(ctx, c.gate, unix.LOCK_EX)
+	err := filelock.Await(ctx, c.gate, filelock.Exclusive)
 	if err == nil {
-		defer unlock(c.gate)
+		defer filelock.Unlock(c.gate)
 		err = c.stopIfLast(ctx)
 	}
 	if err != nil {
@@ -97,9 +97,18 @@ func (c *Cluster) Leave() error {
 	return nil
 }
 
+// Revive starts the server again if it has died. It is safe for concurrent use.
+func (c *Cluster) Revive(ctx context.Context) error {
+	visitor, err := Join(ctx, c.home)
+	if err != nil {
+		return err
+	}
+	return visitor.Leave()
+}
+
 func (c *Cluster) stopIfLast(ctx context.Context) error {
-	defer unlock(c.users)
-	last, err := tryLock(c.users, unix.LOCK_EX)
+	defer filelock.Unlock(c.users)
+	last, err := filelock.Try(c.users, filelock.Exclusive)
 	if !last {
 		return err
 	}
@@ -120,4 +129,18 @@ func (c *Cluster) socketDir() string       { return fmt.Sprintf("/proc/self/fd/%
 
 func withPatience(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, patience, errors.New("gave up waiting for the server; see postgres.log there"))
+}
+
+// poll repeats step until it is done or fails.
+func poll(ctx context.Context, step func() (done bool, err error)) error {
+	for {
+		if done, err := step(); done || err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(4 * time.Millisecond):
+		}
+	}
 }

@@ -12,7 +12,8 @@ import (
 	"syscall"
 
 	"github.com/jackc/pgx/v5/pgconn"
-	"golang.org/x/sys/unix"
+
+	"github.com/occubench/occubench/internal/filelock"
 )
 
 const (
@@ -51,7 +52,7 @@ func (c *Cluster) claim() (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if free, err := tryLock(dir, unix.LOCK_EX); !free {
+	if free, err := filelock.Try(dir, filelock.Exclusive); !free {
 		dir.Close()
 		return nil, err
 	}

@@ -6,6 +6,8 @@ import (
 	"os"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/occubench/occubench/internal/filelock"
 )
 
 // stop asks for a fast shutdown, and waits until every server process has ended.
@@ -17,8 +19,7 @@ func (c *Cluster) stop(ctx context.Context) error {
 			return false, err
 		}
 		if claim != nil {
-			unlock(claim)
-			return true, claim.Close()
+			return true, filelock.Release(claim)
 		}
 		if signalled {
 			return false, nil
