@@ -107,13 +107,13 @@ func (t Target) KernelOccupancy(a Attributes, vgprs, agprs, sgprs int) int {
 }
 
 func (t Target) workgroup(a Attributes) Range {
-	if w := a.Workgroup; 1 <= w.Min && w.Min <= w.Max && w.Max <= MaxWorkgroup {
+	if w := a.Workgroup; 1 <= w.Min && w.Min <= w.Max && w.Max <= maxWorkgroup {
 		return w
 	}
 	if a.Graphics {
 		return Range{1, t.wave}
 	}
-	return Range{1, MaxWorkgroup}
+	return Range{1, maxWorkgroup}
 }
 
 func (t Target) waveRange(a Attributes) Range {

@@ -60,7 +60,7 @@ func (t Target) Limits(u Usage) []Limit {
 func (t Target) nearestWorkgroup(size, want int) int {
 	distance := func(n int) int { return max(n-size, size-n) }
 	best := t.wave
-	for n := 2 * t.wave; n <= MaxWorkgroup; n += t.wave {
+	for n := 2 * t.wave; n <= maxWorkgroup; n += t.wave {
 		if t.groupWaves(0, Range{n, n}) >= want && distance(n) < distance(best) {
 			best = n
 		}

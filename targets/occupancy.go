@@ -10,7 +10,7 @@ type Usage struct {
 	VGPRs, AGPRs int
 	SGPRs        int   // including VCC and the other extras
 	LDS          int   // bytes per workgroup
-	Workgroup    Range // work-items; by default 1 to MaxWorkgroup
+	Workgroup    Range // work-items; by default 1 to 1024
 }
 
 // Occupancy is the number of waves of the kernel that fit on one SIMD.
@@ -32,7 +32,7 @@ func (t Target) Validate(u Usage) error {
 		{"AGPRs", u.AGPRs, agprs},
 		{"SGPRs", u.SGPRs, t.family.addressableSGPRs + t.ExtraSGPRs(true, true, true)},
 		{"bytes of LDS", u.LDS, t.family.groupLDS},
-		{"work-items in a workgroup", u.Workgroup.Max, MaxWorkgroup},
+		{"work-items in a workgroup", u.Workgroup.Max, maxWorkgroup},
 	} {
 		if r.have < 0 {
 			return fmt.Errorf("the number of %s cannot be negative", r.what)
@@ -91,7 +91,7 @@ func (t Target) computeUnit() (simds, lds, barriers int) {
 // a range of workgroup sizes.
 func (t Target) groupWaves(lds int, sizes Range) int {
 	if sizes == (Range{}) {
-		sizes = Range{1, MaxWorkgroup}
+		sizes = Range{1, maxWorkgroup}
 	}
 	simds, pool, barriers := t.computeUnit()
 	slots := t.MaxWaves() * simds

@@ -12,8 +12,8 @@ import (
 	"strings"
 )
 
-// MaxWorkgroup is the largest number of work-items in a workgroup.
-const MaxWorkgroup = 1024
+// maxWorkgroup is the largest number of work-items in a workgroup.
+const maxWorkgroup = 1024
 
 // Target is a processor in one mode of execution. Get one from [Lookup].
 type Target struct {
@@ -23,8 +23,8 @@ type Target struct {
 	cuMode bool
 }
 
-// Names returns every name that [Lookup] accepts, sorted.
-func Names() []string {
+// allNames returns every name that [Lookup] accepts, sorted.
+func allNames() []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(processors)), maps.Keys(codeNames))
 	slices.Sort(names)
 	return names
@@ -50,7 +50,7 @@ func suggest(name string) string {
 		return "give the processor alone, and features as engine flags, such as -mattr=+xnack"
 	}
 	for n := len(name); n > len("gfx"); n-- {
-		near := slices.DeleteFunc(Names(), func(s string) bool { return !strings.HasPrefix(s, name[:n]) })
+		near := slices.DeleteFunc(allNames(), func(s string) bool { return !strings.HasPrefix(s, name[:n]) })
 		if len(near) > 0 {
 			return "similar ones are " + strings.Join(near, ", ")
 		}

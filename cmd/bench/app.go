@@ -68,7 +68,6 @@ func homeDir() (string, error) {
 	return filepath.Join(dir, ".local", "share", "bench"), nil
 }
 
-
 // withStore opens the database for the time that do takes.
 func (a *app) withStore(ctx context.Context, do func(*store.Store) error) error {
 	return a.withDatabase(ctx, store.Open, do)

@@ -45,7 +45,7 @@ Exit status: 0 no violation, 1 a violation, 2 nothing could be checked.`,
 			if err != nil {
 				return err
 			}
-			config.Targets, config.Options, config.Jobs = plan.Run.Targets, plan.Options, plan.Jobs
+			config.Targets, config.Options, config.Jobs = plan.Run.Targets, plan.EngineOptions(), plan.Jobs
 			a.note("Checking %s with %s (%s) for %s", plan.Run.Corpus, head.Identity().Command, head.Identity().Version, strings.Join(config.Targets, ", "))
 			lastNote := time.Now()
 			config.Progress = func(done, total int) {
@@ -101,7 +101,6 @@ func (a *app) prepareStandaloneCheck(ctx context.Context, m measurement, args []
 		return plan, nil, nil, err
 	}
 	plan = plans[0]
-	plan.Options = engine.Options{Retarget: plan.Options.Retarget, Timeout: plan.Options.Timeout, Memory: plan.Options.Memory}
 	if head, err = openEngine(ctx, file, headText, plan.Options); err == nil && baseText != "" {
 		base, err = openEngine(ctx, file, baseText, plan.Options)
 	}

@@ -103,8 +103,7 @@ func (a *app) findFunction(ctx context.Context, db *store.Store, base, head engi
 		a.note("%s", choice)
 	}
 	if several, ok := errors.AsType[*explain.Ambiguous](err); ok {
-		const most = 30
-		for _, candidate := range several.Candidates[:min(most, len(several.Candidates))] {
+		for _, candidate := range several.Shown() {
 			a.note("  %s", candidate)
 		}
 	}

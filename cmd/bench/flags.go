@@ -62,13 +62,15 @@ func (a *app) addFormatFlag(cmd *cobra.Command) {
 }
 
 func addTargetFlag(cmd *cobra.Command, target *targets.Target) {
-	addFlag(cmd, target, "target", "", "the `PROCESSOR`, such as gfx90a", func(name string) (targets.Target, error) {
-		if strings.Contains(name, ",") {
-			return targets.Target{}, errors.New("this command takes one target at a time")
-		}
-		return targets.Lookup(name)
-	})
+	addFlag(cmd, target, "target", "", "the `PROCESSOR`, such as gfx90a", parseTarget)
 	require(cmd, "target")
+}
+
+func parseTarget(name string) (targets.Target, error) {
+	if strings.Contains(name, ",") {
+		return targets.Target{}, errors.New("this command takes one target at a time")
+	}
+	return targets.Lookup(name)
 }
 
 // addTargetsFlag declares a list of targets, which may be given in parts.

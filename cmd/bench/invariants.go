@@ -61,14 +61,13 @@ func (a *app) addViolations(ctx context.Context, r *reports.Report, v invariants
 		}
 		a.note("Checking %s for %s", p.Run.Corpus, strings.Join(v.rules, ", "))
 		result, err := checker.Run(ctx, files, head, base, checker.Config{
-			Targets: p.Run.Targets, Rules: v.rules, Options: p.Options, Jobs: p.Jobs, Dir: "bench-reproducers",
+			Targets: p.Run.Targets, Rules: v.rules, Options: p.EngineOptions(), Jobs: p.Jobs, Dir: "bench-reproducers",
 		})
 		if checked = true; err != nil {
 			r.Problem = errors.Join(r.Problem, fmt.Errorf("checking %s: %w", p.Run.Corpus, err))
 			continue
 		}
 		if r.AddCheck(result); len(result.Violations) > 0 {
-			p.Run.Retarget = p.Options.Retarget
 			r.Reproduce = append(r.Reproduce, review.CheckCommand(p.Run, result))
 		}
 	}

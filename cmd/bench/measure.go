@@ -37,9 +37,13 @@ type measurement struct {
 	given                          func(flag string) bool
 }
 
+func addJobsFlag(cmd *cobra.Command, jobs *int) {
+	addFlag(cmd, jobs, "jobs", strconv.Itoa(runtime.GOMAXPROCS(0)), "work on `N` files at once", config.ParsePositive)
+}
+
 // addProcessFlags declares how an engine's processes are run.
 func addProcessFlags(cmd *cobra.Command, opts *engine.Options, jobs *int) {
-	addFlag(cmd, jobs, "jobs", strconv.Itoa(runtime.GOMAXPROCS(0)), "work on `N` files at once", config.ParsePositive)
+	addJobsFlag(cmd, jobs)
 	addFlag(cmd, &opts.Timeout, "timeout", defaultTimeout.String(), "the `TIME` that one process may take; 0 for no limit", config.ParseTimeout)
 	addFlag(cmd, &opts.Memory, "memory", fmt.Sprint(defaultMemory>>30, "GiB"), "the address space of one process, as a `SIZE`; 0 for no limit", config.ParseMemory)
 	addRetargetFlag(cmd, &opts.Retarget)
@@ -103,7 +107,8 @@ func (m measurement) plans(file *config.File, args []string) ([]runner.Plan, err
 		unlessGiven(m.given, "target", &p.Run.Targets, c.Targets)
 		unlessGiven(m.given, "depth", &p.Run.Depth, c.Depth)
 		unlessGiven(m.given, "include", &p.Run.Include, c.Include)
-		unlessGiven(m.given, "retarget", &p.Options.Retarget, c.Retarget)
+		p.Run.Retarget = m.Options.Retarget // where the flag lands
+		unlessGiven(m.given, "retarget", &p.Run.Retarget, c.Retarget)
 		if len(p.Run.Targets) == 0 {
 			return nil, fmt.Errorf("no target: give --target, or targets in %s", config.Name)
 		}
@@ -133,7 +138,7 @@ func (a *app) measure(ctx context.Context, db *store.Store, e engine.Engine, p r
 	p.Progress = a.stderr
 	a.note("Measuring %s with %s (%s) for %s", p.Run.Corpus, e.Identity().Command, e.Identity().Version, strings.Join(p.Run.Targets, ", "))
 	summary, runErr := runner.Run(ctx, db, e, p.Files, p.Config)
-	if runErr != nil && !errors.Is(runErr, runner.ErrNothingMeasured) {
+	if ignoreEmpty(runErr) != nil {
 		return summary, runErr
 	}
 	problems, err := db.Problems(ctx, summary.Run)
@@ -160,4 +165,12 @@ func (a *app) measureAll(ctx context.Context, db *store.Store, e engine.Engine, 
 		runs = append(runs, summary.RunSummary)
 	}
 	return runs, empty
+}
+
+// ignoreEmpty lets a head that fails on everything be a regression, not an error.
+func ignoreEmpty(err error) error {
+	if errors.Is(err, runner.ErrNothingMeasured) {
+		return nil
+	}
+	return err
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -118,12 +117,4 @@ func (a *app) labelFromGit(ctx context.Context, run *engine.Run, repo git.Repo, 
 		a.note("warning: %.12s is not on the main branch, yet this run enters the history of %q; --pr keeps it out", source.Commit, run.Series)
 	}
 	return nil
-}
-
-// ignoreEmpty lets a head that fails on everything be a regression, not an error.
-func ignoreEmpty(err error) error {
-	if errors.Is(err, runner.ErrNothingMeasured) {
-		return nil
-	}
-	return err
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/store"
-	"github.com/occubench/occubench/targets"
 )
 
 const svgFormat reports.Format = "svg"
@@ -81,10 +80,7 @@ func addLineFlags(cmd *cobra.Command, line *engine.Line, target *string) {
 	cmd.Flags().StringVar(&line.Corpus, "corpus", "", "the corpus's `NAME`")
 	addFlag(cmd, &line.Depth, "depth", "", "the `DEPTH`: full or sched", config.ParseDepth)
 	addFlag(cmd, target, "target", "", "the `PROCESSOR`, such as gfx90a", func(name string) (string, error) {
-		if strings.Contains(name, ",") {
-			return "", errors.New("this command takes one target at a time")
-		}
-		target, err := targets.Lookup(name)
+		target, err := parseTarget(name)
 		return target.Name(), err
 	})
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -65,7 +63,7 @@ With --build it builds the commit that a run names, as its own bench.toml says.`
 	flags := cmd.Flags()
 	flags.StringArrayVar(&commands, "engine", nil, "an `ENGINE` on this machine, or its name in bench.toml; may be repeated")
 	flags.StringArrayVar(&builds, "build", nil, "the `NAME` of an engine in bench.toml to build at each run's commit; may be repeated")
-	addFlag(cmd, &c.Jobs, "jobs", strconv.Itoa(runtime.GOMAXPROCS(0)), "work on `N` files at once", config.ParsePositive)
+	addJobsFlag(cmd, &c.Jobs)
 	flags.StringVar(&cacheKey, "cache-key", "", "the `TEXT` that says what is behind a wrapper; a run must give the same")
 	return cmd
 }

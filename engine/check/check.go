@@ -33,25 +33,25 @@ var rules = []rule{
 	{"determinism", determinism},
 }
 
-// Rules returns the name of every rule.
-func Rules() (names []string) {
+// ruleNames returns the name of every rule.
+func ruleNames() (names []string) {
 	for _, r := range rules {
 		names = append(names, r.name)
 	}
 	return names
 }
 
-// SelectRules puts names in the order of [Rules], and refuses unknown ones. None means all.
+// SelectRules puts names in the order in which the rules are applied, and refuses unknown ones. None means all.
 func SelectRules(names []string) ([]string, error) {
 	wanted := map[string]bool{}
 	for _, name := range names {
 		tidy := strings.ToLower(strings.TrimSpace(name))
-		if !slices.Contains(Rules(), tidy) {
-			return nil, fmt.Errorf("unknown rule %q; the rules are %s", name, strings.Join(Rules(), ", "))
+		if !slices.Contains(ruleNames(), tidy) {
+			return nil, fmt.Errorf("unknown rule %q; the rules are %s", name, strings.Join(ruleNames(), ", "))
 		}
 		wanted[tidy] = true
 	}
-	return slices.DeleteFunc(Rules(), func(name string) bool { return len(names) > 0 && !wanted[name] }), nil
+	return slices.DeleteFunc(ruleNames(), func(name string) bool { return len(names) > 0 && !wanted[name] }), nil
 }
 
 // Outcome is what a rule made of a function.

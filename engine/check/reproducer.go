@@ -73,7 +73,7 @@ func (c *Checker) cutDown(ctx context.Context, in engine.Input, opts engine.Opti
 	if names, err := u.functions(); err != nil || !slices.Contains(names, v.Function) {
 		return nil, fatal(err)
 	}
-	f, err := rules[slices.Index(Rules(), v.Rule)].judge(u, v.Function)
+	f, err := rules[slices.Index(ruleNames(), v.Rule)].judge(u, v.Function)
 	return f, fatal(err)
 }
 

@@ -196,7 +196,7 @@ func TestInvalidDebugInformationIsNoPass(t *testing.T) {
 }
 
 func TestUnusableFilesAreNotChecked(t *testing.T) {
-	all := strings.Join(Rules(), ",")
+	all := strings.Join(ruleNames(), ",")
 	for name, text := range map[string]string{"empty.ll": "", "junk.mir": "name: [", "broken.ll": "define void @f() { nonsense }"} {
 		try(t, realLLC(t, 22), "gfx906", all, name, text).want("nnnnnn")
 		try(t, nativeEngine(t, ""), "gfx906", all, name, text).want("nnnnnn")
@@ -208,7 +208,7 @@ func TestNativeKeepsEveryRule(t *testing.T) {
 	for seed := range uint64(12) {
 		features := mirgen.Some(seed)
 		features.SSA = seed%4 == 0
-		try(t, e, "gfx906", strings.Join(Rules(), ","), fmt.Sprint(seed, ".mir"), mirgen.Generate(seed, features)).want("pppppp")
+		try(t, e, "gfx906", strings.Join(ruleNames(), ","), fmt.Sprint(seed, ".mir"), mirgen.Generate(seed, features)).want("pppppp")
 	}
 }
 

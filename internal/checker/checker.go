@@ -32,6 +32,7 @@ type Config struct {
 // counted but not listed; it is run only where the head has some. A file that cannot be
 // checked does not stop the others.
 func Run(ctx context.Context, c *corpus.Corpus, head, base engine.Engine, config Config) (result engine.CheckResult, err error) {
+	config.Options = engine.Options{Retarget: config.Options.Retarget, Timeout: config.Options.Timeout, Memory: config.Options.Memory}
 	w := work{Config: config}
 	if w.Rules, err = check.SelectRules(config.Rules); err != nil {
 		return result, err
@@ -91,6 +92,9 @@ type item struct {
 	findings []finding
 }
 
+// subject is what a verdict is about, within a file.
+type subject struct{ rule, function string }
+
 // finding is a verdict without the code behind it, which would fill the memory.
 type finding struct {
 	engine.Violation
@@ -124,7 +128,7 @@ func (w work) do(ctx context.Context, it *item) error {
 		return err
 	}
 	for _, v := range verdicts {
-		old := inBase[[2]string{v.Rule, v.Function}]
+		old := inBase[subject{v.Rule, v.Function}]
 		if v.Outcome != check.Violated || old == check.Violated {
 			add(v).inBase = v.Outcome == check.Violated
 			continue
@@ -146,7 +150,7 @@ func (w work) do(ctx context.Context, it *item) error {
 }
 
 // askBase returns the base's outcomes, by rule and function, for the rules that the head broke.
-func (w work) askBase(ctx context.Context, in engine.Input, opts engine.Options, head []check.Verdict) (map[[2]string]check.Outcome, error) {
+func (w work) askBase(ctx context.Context, in engine.Input, opts engine.Options, head []check.Verdict) (map[subject]check.Outcome, error) {
 	var broken []string
 	for _, v := range head {
 		if v.Outcome == check.Violated {
@@ -157,9 +161,9 @@ func (w work) askBase(ctx context.Context, in engine.Input, opts engine.Options,
 		return nil, nil
 	}
 	verdicts, err := w.base.File(ctx, in, opts, broken)
-	outcomes := map[[2]string]check.Outcome{}
+	outcomes := map[subject]check.Outcome{}
 	for _, v := range verdicts {
-		outcomes[[2]string{v.Rule, v.Function}] = v.Outcome
+		outcomes[subject{v.Rule, v.Function}] = v.Outcome
 	}
 	return outcomes, err
 }

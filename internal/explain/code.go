@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -43,7 +44,7 @@ func (s *side) code() []line {
 	if s.Run.Depth == engine.Sched {
 		return machineLines(s.kept.Scheduled)
 	}
-	spills, known := s.figure(engine.SGPRSpills)
+	spills, known := s.Figure(engine.SGPRSpills)
 	return assemblyLines(s.kept.Code, spills > 0 || !known)
 }
 
@@ -151,11 +152,7 @@ func countSpills(sides ...[]line) map[spillPlace][2]int {
 
 func spillCode(base, head []line, depth engine.Depth) (list []reports.SpillCode) {
 	counts := countSpills(base, head)
-	var places []spillPlace
-	for place := range counts {
-		places = append(places, place)
-	}
-	slices.SortFunc(places, func(a, b spillPlace) int { return cmp.Or(int(a.kind-b.kind), a.loopDepth-b.loopDepth) })
+	places := slices.SortedFunc(maps.Keys(counts), func(a, b spillPlace) int { return cmp.Or(int(a.kind-b.kind), a.loopDepth-b.loopDepth) })
 	for _, place := range places {
 		code := reports.SpillCode{Kind: spillWords[place.kind], Base: counts[place][0], Head: counts[place][1]}
 		if depth == engine.Full {

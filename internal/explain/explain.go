@@ -108,8 +108,8 @@ func (s *side) read(targetName string, note func(string, ...any)) {
 	}
 	s.Calls = strings.Contains(s.kept.Code, "s_swappc_b64") || strings.Contains(s.kept.Code, "s_swap_pc_i64")
 
-	_, counted := s.figure(engine.Remats)
-	_, classed := s.figure(engine.VGPRs)
+	_, counted := s.Figure(engine.Remats)
+	_, classed := s.Figure(engine.VGPRs)
 	switch {
 	case !classed:
 		note("The %s has registers of no class, so its pressure is not known.", s.name)
@@ -131,14 +131,9 @@ func (s *side) read(targetName string, note func(string, ...any)) {
 	}
 }
 
-func (s *side) figure(m engine.Metric) (int, bool) {
-	value, known := s.Result.Values.Get(m)
-	return int(value), known && s.Result.Status == engine.OK
-}
-
 func figures(base, head *side, m engine.Metric) (from, to int, known bool) {
-	from, baseKnown := base.figure(m)
-	to, headKnown := head.figure(m)
+	from, baseKnown := base.Figure(m)
+	to, headKnown := head.Figure(m)
 	return from, to, baseKnown && headKnown
 }
 

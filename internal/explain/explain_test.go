@@ -75,7 +75,7 @@ func TestFind(t *testing.T) {
 		{"two", ""}: "gfx906 a/x.ll ok;gfx90a a/x.ll ok;", {"lost", ""}: "gfx906 c.ll crashed;",
 		{"same", ""}: "fits 2 functions", {"sane", ""}: "the nearest is a/x.ll:same", {"equal_to", ""}: "neither run",
 		{"fill_unique_counts_kernel", ""}: "gfx906 a/x.ll ok;", {"x.ll:rocprim::detail::fill_unique_counts_kernel", ""}: "gfx906 a/x.ll ok;",
-		{reports.ShortFunction(long), ""}: "gfx906 a/x.ll ok;",
+		{reports.ShortenFunction(long, reports.RoomyName), ""}: "gfx906 a/x.ll ok;",
 	} {
 		pairs, _, err := Find(base, head, q)
 		got := ""
@@ -102,7 +102,7 @@ func TestTextFromUsersStaysText(t *testing.T) {
 	if err := reports.WriteExplanations(&out, reports.Markdown, []reports.Explanation{e}, false); err != nil {
 		t.Fatal(err)
 	}
-	if text := out.String(); strings.Contains(text, "\x1b") || !strings.Contains(text, "``````diff\n") || strings.Contains(text[:strings.Index(text, "diff\n")], "<script") {
+	if text := out.String(); strings.Contains(text, "\x1b") || !strings.Contains(text, "\n````diff\n") || strings.Contains(text[:strings.Index(text, "diff\n")], "<script") {
 		t.Errorf("got\n%s", text)
 	}
 }

@@ -142,7 +142,7 @@ func (a *Ambiguous) Shown() []string { return a.Candidates[:min(30, len(a.Candid
 
 func candidates(pairs []Pair) (list []string) {
 	for _, p := range pairs {
-		list = append(list, p.File()+":"+reports.ShortFunction(p.Name()))
+		list = append(list, p.File()+":"+reports.ShortenFunction(p.Name(), reports.RoomyName))
 	}
 	return slices.Compact(list)
 }

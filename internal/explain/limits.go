@@ -13,21 +13,21 @@ var oneWave = targets.Range{Min: 1, Max: 1}
 
 // usage is the registers of the figures. Those that are not known count as none.
 func (s *side) usage() (u targets.Usage) {
-	u.VGPRs, _ = s.figure(engine.VGPRs)
-	u.AGPRs, _ = s.figure(engine.AGPRs)
-	u.SGPRs, _ = s.figure(engine.SGPRs)
+	u.VGPRs, _ = s.Figure(engine.VGPRs)
+	u.AGPRs, _ = s.Figure(engine.AGPRs)
+	u.SGPRs, _ = s.Figure(engine.SGPRs)
 	u.Workgroup = oneWave
 	return u
 }
 
 func (s *side) setLimits(other *side) {
-	waves, known := s.figure(engine.Occupancy)
+	waves, known := s.Figure(engine.Occupancy)
 	// Imported figures may be of another wave size, or of another model.
 	if !known || !s.known || waves < 1 || s.target.Occupancy(s.usage()) < waves {
 		return
 	}
 	s.Limits = &reports.OccupancyLimits{Wave: s.target.Wave(), MaxWaves: s.target.MaxWaves(), Next: s.obstacles(waves + 1)}
-	if more, _ := other.figure(engine.Occupancy); more > waves {
+	if more, _ := other.Figure(engine.Occupancy); more > waves {
 		s.Limits.Lost = s.obstacles(more)
 	}
 }

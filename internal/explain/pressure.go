@@ -140,8 +140,8 @@ func levels(p reports.PressureChange, base, head *side) (list []reports.Pressure
 	case targets.VectorRegisters:
 		budget = s.Budget.Vector
 	}
-	from, _ := base.figure(engine.Occupancy)
-	to, _ := head.figure(engine.Occupancy)
+	from, _ := base.Figure(engine.Occupancy)
+	to, _ := head.Figure(engine.Occupancy)
 	waves := max(from, to)
 	if most := s.mostFor(p.Resource, waves); most < budget && (from != to || highest < budget) {
 		list = append(list, reports.PressureLevel{Registers: most, Waves: waves})

@@ -13,8 +13,8 @@ import (
 	"github.com/occubench/occubench/internal/mir"
 )
 
-// ErrBitcode is the error for bitcode, which llc.Engine.Disassemble must first make text.
-var ErrBitcode = errors.New("the file is bitcode, not text")
+// errBitcode is the error for bitcode, which llc.Engine.Disassemble must first make text.
+var errBitcode = errors.New("the file is bitcode, not text")
 
 // unnamedPrefix starts the name that results give to a function such as @0.
 const unnamedPrefix = "__unnamed_"
@@ -31,7 +31,7 @@ func Function(in engine.Input, name string) (engine.Input, error) {
 	case in.Format == engine.MIR:
 		in.Content, err = MachineFunctions(string(in.Content), name)
 	case in.Format == engine.Bitcode || ir.IsBitcode(in.Content):
-		err = ErrBitcode
+		err = errBitcode
 	default:
 		in.Content, err = fromIR(string(in.Content), name)
 	}

@@ -139,7 +139,7 @@ func TestBitcode(t *testing.T) {
 		t.Fatal(err)
 	}
 	in := engine.Input{Format: engine.Bitcode, Content: bitcode}
-	if _, err := Function(in, "plain"); !errors.Is(err, ErrBitcode) {
+	if _, err := Function(in, "plain"); !errors.Is(err, errBitcode) {
 		t.Errorf("got %v", err)
 	}
 	text, err := c.Disassemble(t.Context(), in, c.opts)

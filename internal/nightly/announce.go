@@ -9,68 +9,11 @@ import (
 	"github.com/occubench/occubench/internal/review"
 )
 
-// loss is one regression that no earlier night had.
-type loss struct {
-	Corpus   string  `json:"corpus"`
-	Target   string  `json:"target"`
-	File     *string `json:"file"` // null, like Function, for a corpus-wide shift
-	Function *string `json:"function"`
-	Metric   string  `json:"metric"`
-	// Base and Head are null for a failure. For a shift they are 0 and its effect.
-	Base    *float64 `json:"base"`
-	Head    *float64 `json:"head"`
-	Against string   `json:"against"` // "night" or "release"
-}
-
-type lossKey struct{ corpus, target, file, function, metric string }
-
-// losses lists each regression once, however many comparisons show it.
-type losses struct {
-	list []loss
-	seen map[lossKey]bool
-}
-
-func (l *losses) add(k lossKey, base, head float64, against string) {
-	if l.seen[k] {
-		return
-	}
-	l.seen[k] = true
-	item := loss{Corpus: k.corpus, Target: k.target, Metric: k.metric, Against: against}
-	if k.file != "" {
-		item.File, item.Function = &k.file, &k.function
-	}
-	if k.metric != engine.StatusMetric {
-		item.Base, item.Head = &base, &head
-	}
-	l.list = append(l.list, item)
-}
-
-// addOutstanding takes regressions in the form in which they would be accepted.
-func (l *losses) addOutstanding(corpus string, regressions []engine.Acceptance, against string) {
-	for _, a := range regressions {
-		if k := keyOf(corpus, a); a.IsShift() {
-			l.add(k, 0, a.Effect, against)
-		} else {
-			l.add(k, float64(a.Base), float64(a.Head), against)
-		}
-	}
-}
-
-func keyOf(corpus string, a engine.Acceptance) lossKey {
-	return lossKey{corpus, a.Target, a.File, a.Function, a.Metric}
-}
-
-func keyOfRegression(corpus string, r engine.Regression) lossKey {
-	return lossKey{corpus, r.Target, r.File, r.Function, r.Metric}
-}
-
 // announce tells the webhook what these comparisons show that it has not been told.
 func (n *night) announce(ctx context.Context, heads []engine.Run, nights, drifts []review.Pair) error {
 	if n.Revision != "" {
 		// To fill in the past is no news: a later commit has been judged.
-		switch later, err := n.firstDescendant(ctx, heads[0]); {
-		case err != nil:
-			return err
+		switch later := n.firstDescendant(ctx, heads[0]); {
 		case later > heads[0].ID:
 			drifts = nil
 		case later > 0:
@@ -191,11 +134,7 @@ func (n *night) findDrift(ctx context.Context, found *losses, drift review.Pair)
 
 // toldOfCommit reports whether head only repeats a run that has been announced, as under --force.
 func (n *night) toldOfCommit(ctx context.Context, head engine.Run) (bool, error) {
-	stored, err := n.db.Runs(ctx)
-	if err != nil {
-		return false, err
-	}
-	earlier := newestLike(slices.DeleteFunc(stored, func(r engine.RunSummary) bool { return r.ID >= head.ID }), head, engine.Finished)
+	earlier := newestLike(slices.DeleteFunc(slices.Clone(n.stored), func(r engine.RunSummary) bool { return r.ID >= head.ID }), head, engine.Finished)
 	if earlier.ID == 0 {
 		return false, nil
 	}

@@ -16,12 +16,11 @@ func (n *night) followBranch(ctx context.Context, tip string) error {
 	if shallow, err := mirror.Run(ctx, "rev-parse", "--is-shallow-repository"); err != nil || shallow != "false" {
 		return err
 	}
-	runs, err := n.db.Runs(ctx)
-	runs = slices.DeleteFunc(runs, func(r engine.RunSummary) bool {
+	runs := slices.DeleteFunc(slices.Clone(n.stored), func(r engine.RunSummary) bool {
 		return r.Series != n.Engine.Series || !r.InSeries() || !git.IsHash(r.Source.Commit) || !n.isNight(r.Run) && !branched(r.Source)
 	})
-	if err != nil || len(runs) == 0 {
-		return err
+	if len(runs) == 0 {
+		return nil
 	}
 	var commits []string
 	for _, run := range runs {
@@ -61,14 +60,13 @@ func (n *night) followBranch(ctx context.Context, tip string) error {
 func branched(s engine.Source) bool { return s.MergeBase != "" && s.MergeBase != s.Commit }
 
 // firstDescendant returns the id of the first night that measured a descendant of a run's commit, or 0.
-func (n *night) firstDescendant(ctx context.Context, run engine.Run) (int64, error) {
-	stored, err := n.db.Runs(ctx)
-	for _, r := range slices.Backward(stored) {
+func (n *night) firstDescendant(ctx context.Context, run engine.Run) int64 {
+	for _, r := range slices.Backward(n.stored) {
 		if n.isNight(r.Run) && r.Line() == run.Line() && r.OK > 0 && r.Source.Count > run.Source.Count {
 			if common, _ := n.shop.Mirror.Run(ctx, "merge-base", "--end-of-options", run.Source.Commit, r.Source.Commit); common == run.Source.Commit {
-				return r.ID, nil
+				return r.ID
 			}
 		}
 	}
-	return 0, err
+	return 0
 }

@@ -83,17 +83,13 @@ func (n *night) conclude(ctx context.Context, heads []engine.Run, tonight bool) 
 
 // pairWithNightBefore leaves out a run that starts its line. For any other, to have no baseline is a problem.
 func (n *night) pairWithNightBefore(ctx context.Context, heads []engine.Run) (pairs []review.Pair, missing error) {
-	stored, err := n.db.Runs(ctx)
-	if err != nil {
-		return nil, err
-	}
 	heads = slices.DeleteFunc(slices.Clone(heads), func(head engine.Run) bool {
 		// A shallow clone has no counts, and there every other commit may be an earlier one.
-		first := !slices.ContainsFunc(stored, func(r engine.RunSummary) bool {
+		first := !slices.ContainsFunc(n.stored, func(r engine.RunSummary) bool {
 			return r.Line() == head.Line() && r.InSeries() && r.State == engine.Finished && r.OK > 0 &&
 				r.Source.Commit != head.Source.Commit && (r.ID < head.ID && r.Source.Count <= head.Source.Count || r.Source.Count < head.Source.Count)
 		})
-		measured := slices.ContainsFunc(stored, func(r engine.RunSummary) bool { return r.ID == head.ID && r.OK > 0 })
+		measured := slices.ContainsFunc(n.stored, func(r engine.RunSummary) bool { return r.ID == head.ID && r.OK > 0 })
 		if first && measured {
 			n.note("Run %d starts the history of %s, so there is no night before it", head.ID, head.Line())
 		}
@@ -101,12 +97,14 @@ func (n *night) pairWithNightBefore(ctx context.Context, heads []engine.Run) (pa
 	})
 	pairs, missing = review.WithBaselines(ctx, n.db, heads)
 	for i, p := range pairs {
-		if slices.ContainsFunc(stored, func(r engine.RunSummary) bool {
+		if slices.ContainsFunc(n.stored, func(r engine.RunSummary) bool {
 			return n.isNight(r.Run) && r.Line() == p.Head.Line() && r.OK > 0 && r.Source.Commit != p.Head.Source.Commit
 		}) {
-			if pairs[i].Base, err = n.nearestNight(ctx, p); err != nil {
+			base, err := n.nearestNight(ctx, p)
+			if err != nil {
 				return nil, err
 			}
+			pairs[i].Base = base
 		}
 	}
 	return pairs, missing

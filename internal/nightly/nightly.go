@@ -59,6 +59,8 @@ type night struct {
 	Config
 	db   *store.Store
 	shop *workshop.Workshop
+	// stored is every run, newest first. It is read before the night's measuring, and again after it.
+	stored []engine.RunSummary
 }
 
 // Run does one night. With an error, the outcome holds what could still be said.
@@ -70,18 +72,7 @@ func Run(ctx context.Context, db *store.Store, c Config) (Outcome, error) {
 	}
 	defer n.shop.Close()
 
-	tip, err := n.shop.Update(ctx)
-	commit := tip
-	if err == nil && c.Revision != "" {
-		commit, err = n.shop.Mirror.Resolve(ctx, c.Revision)
-	}
-	var runs []engine.Run
-	if err == nil {
-		runs, err = n.measure(ctx, commit)
-	}
-	if tip != "" {
-		err = errors.Join(err, n.followBranch(ctx, tip))
-	}
+	runs, err := n.updateAndMeasure(ctx)
 	if ctx.Err() != nil {
 		return Outcome{}, context.Cause(ctx)
 	}
@@ -90,11 +81,41 @@ func Run(ctx context.Context, db *store.Store, c Config) (Outcome, error) {
 			// Whoever opens the latest report must not find an earlier night's pass.
 			err = errors.Join(err, n.write(Outcome{Night: &reports.Report{Title: n.Engine.Series, Problem: err}}, latest))
 		}
-		return Outcome{}, errors.Join(err, n.announceEarlier(ctx, nil))
+		if n.stored != nil { // or each open night would pass for the first
+			err = errors.Join(err, n.announceEarlier(ctx, nil))
+		}
+		return Outcome{}, err
 	}
 	earlier := n.announceEarlier(ctx, runs)
 	outcome, err := n.conclude(ctx, runs, true)
 	return outcome, errors.Join(earlier, err)
+}
+
+// updateAndMeasure follows the branch even if the commit cannot be measured.
+func (n *night) updateAndMeasure(ctx context.Context) (runs []engine.Run, err error) {
+	if err := n.listRuns(ctx); err != nil {
+		return nil, err
+	}
+	tip, err := n.shop.Update(ctx)
+	if err != nil {
+		return nil, err
+	}
+	commit := tip
+	if n.Revision != "" {
+		commit, err = n.shop.Mirror.Resolve(ctx, n.Revision)
+	}
+	if err == nil {
+		runs, err = n.measure(ctx, commit)
+	}
+	if unlisted := n.listRuns(ctx); unlisted != nil {
+		return nil, errors.Join(err, unlisted)
+	}
+	return runs, errors.Join(err, n.followBranch(ctx, tip))
+}
+
+func (n *night) listRuns(ctx context.Context) (err error) {
+	n.stored, err = n.db.Runs(ctx)
+	return err
 }
 
 func (n *night) note(format string, args ...any) {
@@ -117,21 +138,17 @@ func (n *night) measure(ctx context.Context, commit string) ([]engine.Run, error
 		return nil, err
 	}
 	label.Name = n.runName(commit)
-	stored, err := n.db.Runs(ctx)
-	if err != nil {
-		return nil, err
-	}
 	var built workshop.Built
 	runs := make([]engine.Run, len(n.Plans))
 	for i, p := range n.Plans {
 		p = labelled(p, label)
-		if runs[i] = newestLike(stored, p.Run, engine.Finished); n.canReuse(runs[i]) {
+		if runs[i] = newestLike(n.stored, p.Run, engine.Finished); n.canReuse(runs[i]) {
 			n.note("Run %d has measured %s at %.12s already", runs[i].ID, p.Run.Corpus, commit)
 			continue
 		}
 		if built.Engine == nil {
 			if built, err = n.shop.Build(ctx, commit, n.timeout()); err != nil {
-				return nil, errors.Join(err, n.storeUnbuilt(ctx, stored, label, err))
+				return nil, errors.Join(err, n.storeUnbuilt(ctx, label, err))
 			}
 		}
 		if runs[i], err = n.measureWith(ctx, built, p); err != nil {
@@ -155,7 +172,6 @@ func (n *night) measureWith(ctx context.Context, built workshop.Built, p runner.
 
 func labelled(p runner.Plan, label engine.Run) runner.Plan {
 	p.Run.Name, p.Run.Series, p.Run.Revision, p.Run.Date, p.Run.Source = label.Name, label.Series, label.Revision, label.Date, label.Source
-	p.Run.Retarget = p.Options.Retarget
 	return p
 }
 
@@ -172,14 +188,14 @@ func newestLike(stored []engine.RunSummary, want engine.Run, state engine.RunSta
 }
 
 // storeUnbuilt records, once, a commit that is at fault. The next nightly tries it again all the same.
-func (n *night) storeUnbuilt(ctx context.Context, stored []engine.RunSummary, label engine.Run, cause error) error {
+func (n *night) storeUnbuilt(ctx context.Context, label engine.Run, cause error) error {
 	failure, ok := errors.AsType[*workshop.BuildError](cause)
 	if !ok {
 		return nil
 	}
 	for _, p := range n.Plans {
 		run := labelled(p, label).Run
-		if newestLike(stored, run, engine.Aborted).ID != 0 || newestLike(stored, run, engine.Finished).ID != 0 {
+		if newestLike(n.stored, run, engine.Aborted).ID != 0 || newestLike(n.stored, run, engine.Finished).ID != 0 {
 			continue
 		}
 		run.Engine.Command = n.Engine.Command

@@ -11,9 +11,9 @@ import (
 	"github.com/occubench/occubench/internal/workshop"
 )
 
-// ReleaseName is the name of the runs of an engine's pinned release. They are in no series:
+// releaseName is the name of the runs of an engine's pinned release. They are in no series:
 // a release lies on a branch of its own, and would show as two false steps.
-func ReleaseName(e config.Engine) string { return e.Name + "@" + e.Release }
+func releaseName(e config.Engine) string { return e.Name + "@" + e.Release }
 
 // releaseRuns returns a run of the pinned release for each head. It builds the release only
 // if a head has inputs that the release has not been measured on, or another command.
@@ -26,15 +26,11 @@ func (n *night) releaseRuns(ctx context.Context, heads []engine.Run) ([]engine.R
 	if err != nil {
 		return nil, err
 	}
-	label.Name, label.Series, label.Revision, label.Source.Ancestry = ReleaseName(n.Engine), "", n.Engine.Release, nil
-	stored, err := n.db.Runs(ctx)
-	if err != nil {
-		return nil, err
-	}
+	label.Name, label.Series, label.Revision, label.Source.Ancestry = releaseName(n.Engine), "", n.Engine.Release, nil
 	runs := make([]engine.Run, len(heads))
 	var stale []int
 	for i, head := range heads {
-		runs[i] = newestLike(stored, labelled(n.Plans[i], label).Run, engine.Finished)
+		runs[i] = newestLike(n.stored, labelled(n.Plans[i], label).Run, engine.Finished)
 		if current, err := n.isCurrent(ctx, runs[i], head); err != nil {
 			return nil, err
 		} else if !current {
@@ -73,10 +69,11 @@ func (n *night) isCurrent(ctx context.Context, release, head engine.Run) (bool, 
 		return false, nil
 	}
 	before, after, err := n.db.Differences(ctx, release, head)
-	inputs := func(rows []engine.Row) [][3]string {
-		list := make([][3]string, len(rows))
+	type input struct{ target, file, hash string }
+	inputs := func(rows []engine.Row) []input {
+		list := make([]input, len(rows))
 		for i, row := range rows {
-			list[i] = [3]string{row.Target, row.File, row.InputHash}
+			list[i] = input{row.Target, row.File, row.InputHash}
 		}
 		return slices.Compact(list)
 	}

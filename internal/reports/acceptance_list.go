@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/occubench/occubench/engine"
@@ -82,7 +81,7 @@ func acceptanceRecords(list []engine.Acceptance) table {
 			base, head = fmt.Sprint(a.Base), fmt.Sprint(a.Head)
 		}
 		if a.IsShift() {
-			effect = strconv.FormatFloat(a.Effect, 'f', -1, 64)
+			effect = shortestNumber(a.Effect)
 		}
 		t.add(emptyIfZero(int(a.ID)), a.Target, a.File, a.Function, a.Metric, base, head, effect,
 			a.Reason, a.Author, fmt.Sprint(a.BaseRun), fmt.Sprint(a.HeadRun), emptyIfZero(a.PR), formatTime(a.Created, time.RFC3339))

@@ -117,14 +117,15 @@ type Reproducer struct {
 	Head   string `json:"head,omitempty"`
 }
 
-func (s *ExplainedSide) figure(m engine.Metric) (int, bool) {
+// Figure returns a metric, and whether it was measured.
+func (s *ExplainedSide) Figure(m engine.Metric) (int, bool) {
 	value, known := s.Result.Values.Get(m)
 	return int(value), known && s.Result.Status == engine.OK
 }
 
 // figures reports whether a metric is known on both sides.
 func (e *Explanation) figures(m engine.Metric) (base, head int, known bool) {
-	base, baseKnown := e.Base.figure(m)
-	head, headKnown := e.Head.figure(m)
+	base, baseKnown := e.Base.Figure(m)
+	head, headKnown := e.Head.Figure(m)
 	return base, head, baseKnown && headKnown
 }

@@ -81,13 +81,13 @@ func (s *ExplainedSide) json() explainedSideJSON {
 	j := explainedSideJSON{Run: newRunJSON(s.Run), Status: nullIfZero(s.Result.Status), Reason: nullIfZero(s.Result.Reason), Metrics: map[string]*int{}}
 	for _, m := range exactMetrics {
 		j.Metrics[m.String()] = nil
-		if value, known := s.figure(m); known {
+		if value, known := s.Figure(m); known {
 			j.Metrics[m.String()] = &value
 		}
 	}
 	if l := s.Limits; l != nil {
 		j.Wave = &l.Wave
-		if waves, _ := s.figure(engine.Occupancy); len(l.Next) > 0 || waves >= l.MaxWaves {
+		if waves, _ := s.Figure(engine.Occupancy); len(l.Next) > 0 || waves >= l.MaxWaves {
 			j.LimitedBy, j.NextWave, j.LostBy = []targets.Resource{}, []limitJSON{}, []limitJSON{}
 		}
 		for _, limit := range l.Next {

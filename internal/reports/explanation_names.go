@@ -54,6 +54,3 @@ func hasTagOf(typed, name string) bool {
 	at := strings.LastIndexByte(typed, '~')
 	return at >= 0 && strings.HasSuffix(text.Path(name, tooNarrow), typed[at:]) && len(typed[at:]) > 1
 }
-
-// ShortFunction is a symbol as reports show it where there is room.
-func ShortFunction(symbol string) string { return text.Function(symbol, explainedTextWidth) }

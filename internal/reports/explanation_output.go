@@ -36,19 +36,17 @@ func (p explanationText) after(format string, args ...any) {
 }
 
 func (p explanationText) code(language string, lines []string) {
-	var block strings.Builder
-	for _, line := range lines {
-		block.WriteString(text.Printable(line) + "\n")
+	printable := make([]string, len(lines))
+	for i, line := range lines {
+		printable[i] = text.Printable(line)
 	}
-	if !p.markdown {
-		p.content.WriteString(block.String())
+	if p.markdown {
+		p.content.WriteString(text.Fence(language, printable))
 		return
 	}
-	fence := strings.Repeat("`", 3)
-	for strings.Contains(block.String(), fence) {
-		fence += fence
+	for _, line := range printable {
+		fmt.Fprintln(&p.content, line)
 	}
-	fmt.Fprintf(&p.content, "%s%s\n%s%[1]s\n", fence, language, block.String())
 }
 
 func (p explanationText) chart(draw func(points int) chart.Chart) {

@@ -95,10 +95,10 @@ func (x explainer) figuresTable() {
 }
 
 func (e *Explanation) figureCells(m engine.Metric) (base, head, change string) {
-	if n, known := e.Base.figure(m); known {
+	if n, known := e.Base.Figure(m); known {
 		base = strconv.Itoa(n)
 	}
-	if n, known := e.Head.figure(m); known {
+	if n, known := e.Head.Figure(m); known {
 		head = strconv.Itoa(n)
 	}
 	if from, to, known := e.figures(m); known {
@@ -121,7 +121,7 @@ func (x explainer) limits() {
 			lines = append(lines, side.name+": "+side.explainLimits())
 		}
 	}
-	if _, known := x.Head.figure(engine.Occupancy); !known && len(lines) == 0 && x.Head.Budget != nil {
+	if _, known := x.Head.Figure(engine.Occupancy); !known && len(lines) == 0 && x.Head.Budget != nil {
 		lines = append(lines, "It has no occupancy of its own; the registers of an ordinary function count towards its callers'.")
 	}
 	switch base, head := x.Base.explainBudget(), x.Head.explainBudget(); {
@@ -139,7 +139,7 @@ func (x explainer) limits() {
 }
 
 func (s *ExplainedSide) explainLimits() string {
-	waves, _ := s.figure(engine.Occupancy)
+	waves, _ := s.Figure(engine.Occupancy)
 	start := fmt.Sprintf("%d of %d waves per SIMD (wave%d)", waves, s.Limits.MaxWaves, s.Limits.Wave)
 	switch {
 	case waves >= s.Limits.MaxWaves:

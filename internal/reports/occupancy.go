@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"encoding/csv"
 	"fmt"
 	"io"
 	"strconv"
@@ -71,9 +70,7 @@ func (r occupancyReport) writeCSV(w io.Writer) error {
 	for _, limit := range r.NextWave {
 		needs = append(needs, fmt.Sprintf("%s=%d", limit.Resource, limit.Need))
 	}
-	return csv.NewWriter(w).WriteAll([][]string{
-		{"target", "wave", "occupancy", "max_occupancy", "limited_by", "next_wave"},
-		{r.Target, strconv.Itoa(r.Wave), strconv.Itoa(r.Occupancy), strconv.Itoa(r.MaxOccupancy),
-			strings.Join(r.LimitedBy, " "), strings.Join(needs, " ")},
-	})
+	t := table{columns: textColumns("target", "wave", "occupancy", "max_occupancy", "limited_by", "next_wave")}
+	t.add(r.Target, strconv.Itoa(r.Wave), strconv.Itoa(r.Occupancy), strconv.Itoa(r.MaxOccupancy), strings.Join(r.LimitedBy, " "), strings.Join(needs, " "))
+	return t.writeCSV(w)
 }

@@ -2,7 +2,6 @@ package reports
 
 import (
 	"cmp"
-	"encoding/csv"
 	"fmt"
 	"io"
 	"strconv"
@@ -10,7 +9,6 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports/internal/sheet"
 	"github.com/occubench/occubench/internal/reports/internal/text"
 )
 
@@ -166,17 +164,17 @@ func writeRunsJSON(w io.Writer, runs []engine.RunSummary) error {
 }
 
 func writeRunsCSV(w io.Writer, runs []engine.RunSummary) error {
-	records := [][]string{{
+	t := table{columns: textColumns(
 		"id", "name", "state", "error", "started", "corpus", "engine", "version", "fingerprint", "depth",
 		"targets", "include", "retarget", "series", "revision", "pr", "date", "ok", "failed", "skipped",
 		"commit", "parents", "subject", "commit_count", "dirty", "merge_base", "unbuilt",
-	}}
+	)}
 	for _, r := range runs {
 		dirty := ""
 		if r.Source.Commit != "" {
 			dirty = strconv.FormatBool(r.Source.Dirty)
 		}
-		record := []string{
+		t.add(
 			fmt.Sprint(r.ID), r.Name, string(r.State), r.Error, formatTime(r.Started, time.RFC3339), r.Corpus,
 			r.Engine.Command, r.Engine.Version, r.Engine.Fingerprint, string(r.Depth),
 			strings.Join(r.Targets, " "), strings.Join(r.Include, " "), strconv.FormatBool(r.Retarget),
@@ -184,11 +182,7 @@ func writeRunsCSV(w io.Writer, runs []engine.RunSummary) error {
 			strconv.Itoa(r.OK), strconv.Itoa(r.Failures), strconv.Itoa(r.Skipped),
 			r.Source.Commit, strings.Join(r.Source.Parents, " "), r.Source.Subject, emptyIfZero(r.Source.Count), dirty,
 			r.Source.MergeBase, strconv.FormatBool(r.Unbuilt),
-		}
-		for i, cell := range record {
-			record[i] = sheet.Guard(cell)
-		}
-		records = append(records, record)
+		)
 	}
-	return csv.NewWriter(w).WriteAll(records)
+	return t.writeCSV(w)
 }

@@ -100,12 +100,8 @@ func WritePruned(w io.Writer, f Format, pruned engine.Pruned) error {
 	runs := table{columns: append(numberColumns("id"), textColumns("name", "started (UTC)", "state", "corpus", "series", "revision", "pull request")...)}
 	for _, r := range pruned.Runs {
 		ids = append(ids, r.ID)
-		pr := ""
-		if r.PR != 0 {
-			pr = strconv.Itoa(r.PR)
-		}
 		runs.add(fmt.Sprint(r.ID), text.Path(r.Name, 30), formatTime(r.Started, "2006-01-02 15:04"), string(r.State),
-			text.Path(r.Corpus, 30), text.Path(r.Series, 30), text.Clip(r.Revision, 13), pr)
+			text.Path(r.Corpus, 30), text.Path(r.Series, 30), text.Clip(r.Revision, 13), emptyIfZero(r.PR))
 	}
 	switch f {
 	case CSV:

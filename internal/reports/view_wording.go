@@ -7,6 +7,9 @@ import (
 
 // These let a page that has its own layout word things as the reports do.
 
+// RoomyName is the width of a name in an explanation or a command.
+const RoomyName = explainedTextWidth
+
 // ShortenFunction demangles a symbol and makes it printable, within a width.
 func ShortenFunction(symbol string, width int) string { return text.Function(symbol, width) }
 

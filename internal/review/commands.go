@@ -30,7 +30,7 @@ func (s selection) filters() (flags string) {
 func explainCommand(p Pair, row engine.Row) string {
 	name := row.Name
 	if reports.Printable(name) != name { // a report would not show it as it is
-		name = reports.ShortFunction(name)
+		name = reports.ShortenFunction(name, reports.RoomyName)
 	}
 	return "bench explain " + p.refs() + " " + shell.Quote(row.File+":"+name, "--target", row.Target, "-o", "reproducer")
 }

@@ -25,7 +25,7 @@ const DefaultWorkerWait = 10 * time.Minute
 // Config describes a run.
 type Config struct {
 	Run      engine.Run     // as the user gave it; the engine's identity is filled in
-	Options  engine.Options // without a target; more than one timing bypasses the cache
+	Options  engine.Options // without target, depth and retarget, which Run has; more than one timing bypasses the cache
 	Jobs     int            // files measured at once; by default one per core
 	NoCache  bool           // neither read nor write the cache
 	CacheKey string         // the user's word for what is behind an opaque engine
@@ -39,7 +39,19 @@ type Config struct {
 	Buildable config.Engine
 }
 
-// complete fills in defaults, and makes the stored run say what is measured.
+// Plan is a run that is yet to be made, by an engine that is yet to be given.
+type Plan struct {
+	Config
+	Files *corpus.Corpus
+}
+
+// EngineOptions is Options with what the run says, but still without a target.
+func (c Config) EngineOptions() engine.Options {
+	c.Options.Depth, c.Options.Retarget = c.Run.Depth, c.Run.Retarget
+	return c.Options
+}
+
+// complete checks the config, and fills in defaults.
 func (c Config) complete(e engine.Engine, files *corpus.Corpus) (Config, error) {
 	var names []string
 	for _, name := range c.Run.Targets {
@@ -52,24 +64,19 @@ func (c Config) complete(e engine.Engine, files *corpus.Corpus) (Config, error) 
 		}
 	}
 	c.Run.Engine = e.Identity()
-	depth := cmp.Or(c.Run.Depth, c.Options.Depth, engine.Full)
+	c.Run.Depth = cmp.Or(c.Run.Depth, engine.Full)
 	switch {
 	case len(names) == 0:
 		return c, errors.New("a run needs at least one target")
-	case depth != engine.Full && depth != engine.Sched:
-		return c, fmt.Errorf("unknown depth %q; it is %s or %s", depth, engine.Full, engine.Sched)
-	case c.Options.Depth != "" && c.Options.Depth != depth:
-		return c, fmt.Errorf("the run has depth %s, but its options have %s", depth, c.Options.Depth)
+	case c.Run.Depth != engine.Full && c.Run.Depth != engine.Sched:
+		return c, fmt.Errorf("unknown depth %q; it is %s or %s", c.Run.Depth, engine.Full, engine.Sched)
 	case c.Jobs < 0:
 		return c, fmt.Errorf("cannot run %d jobs at once", c.Jobs)
 	case c.WorkersOnly && !c.knowsEngine():
 		return c, errors.New("the engine is a wrapper, so a worker cannot tell that it has the same; give the run and its workers one --cache-key TEXT")
 	}
-	retarget := c.Run.Retarget || c.Options.Retarget
 	c.Run.Targets = names
 	c.Run.Corpus = cmp.Or(c.Run.Corpus, files.Name)
-	c.Run.Depth, c.Options.Depth = depth, depth
-	c.Run.Retarget, c.Options.Retarget = retarget, retarget
 	c.Jobs = cmp.Or(c.Jobs, runtime.GOMAXPROCS(0))
 	c.WorkerWait = cmp.Or(c.WorkerWait, DefaultWorkerWait)
 	if c.Progress == nil {
@@ -90,7 +97,7 @@ func (c Config) takesWorkers() bool {
 
 func (c Config) plan() (store.Plan, error) {
 	bench, err := thisBench()
-	p := store.Plan{Bench: bench, Options: c.Options, Cached: c.wantsCache() && c.knowsEngine(), CacheKey: c.CacheKey}
+	p := store.Plan{Bench: bench, Options: c.EngineOptions(), Cached: c.wantsCache() && c.knowsEngine(), CacheKey: c.CacheKey}
 	if source := c.Run.Source; c.Buildable.Name != "" && source.Commit != "" && !source.Dirty {
 		p.Buildable, p.Recipe = c.Buildable.Name, recipeOf(c.Buildable)
 	}

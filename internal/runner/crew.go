@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -79,10 +80,7 @@ func (c *crew) hold(run, job int64) (release func()) {
 func (c *crew) beat(ctx context.Context) {
 	for pause(ctx, beatInterval, c.changed) {
 		c.mutex.Lock()
-		var statuses []store.WorkerStatus
-		for _, status := range c.statuses {
-			statuses = append(statuses, status)
-		}
+		statuses := slices.Collect(maps.Values(c.statuses))
 		c.mutex.Unlock()
 		// Whatever stops this also stops the work, which then says why.
 		_ = c.db.Beat(ctx, statuses)

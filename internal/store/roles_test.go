@@ -140,7 +140,7 @@ func TestPullRequestRole(t *testing.T) {
 		`UPDATE river_job SET queue = 'run-4' WHERE queue = 'run-3'`,
 		`DELETE FROM river_job WHERE queue = 'run-4'`,
 		`UPDATE river_queue SET paused_at = now()`,
-		`UPDATE run_plans SET cache_key = 'other'`,
+		`UPDATE run_plans SET cache_key = 'other' WHERE run_id = 4`,
 		`INSERT INTO suspects (run_id, input_hash, target, strikes) VALUES (4, '', '', 9)`,
 		`INSERT INTO workers (run_id, id, name, slots, state, jobs) VALUES (4, '', '', 1, 'working', '{}')`,
 		`UPDATE granted_roles SET access = 'writer'`,
