@@ -74,19 +74,34 @@ func TestAcceptanceOnAPullRequest(t *testing.T) {
 	f.wantLapse("r5 r5 none")
 }
 
+// sizedRows has so many files of 1000 bytes of code, of which the first few have another size.
+func sizedRows(files, grown int, size int64) (rows []engine.Row) {
+	for i := range files {
+		row := parseRows(fmt.Sprintf("f%d=8", i))[0]
+		if row.Values.Set(engine.CodeBytes, 1000); i < grown {
+			row.Values.Set(engine.CodeBytes, size)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func TestShiftAcceptedOnAPullRequestExcusesOnlyOne(t *testing.T) {
+	f := newFixture(t)
+	base := f.store(f.next(), sizedRows(20, 0, 0))
+	request := f.next()
+	request.PR = 12
+	f.accept(base, f.store(request, sizedRows(20, 20, 1100)))
+	f.store(f.next(), sizedRows(20, 20, 1100))
+	f.store(f.next(), sizedRows(20, 20, 1155))
+	f.wantRegressions(": r1>r3 0>0.1>0.155 accepted; : r3>r4 0>0.05>0.05 open")
+}
+
 func TestShiftsHaveALife(t *testing.T) {
 	f := newFixture(t)
 	night := func(files, grown int, size int64) engine.Run {
-		var rows []engine.Row
-		for i := range files {
-			row := parseRows(fmt.Sprintf("f%d=8", i))[0]
-			if row.Values.Set(engine.CodeBytes, 1000); i < grown {
-				row.Values.Set(engine.CodeBytes, size)
-			}
-			rows = append(rows, row)
-		}
 		defer f.update()
-		return f.store(f.next(), rows)
+		return f.store(f.next(), sizedRows(files, grown, size))
 	}
 	night(20, 0, 0)
 	base := night(20, 10, 1002) // significant, but under the gate

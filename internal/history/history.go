@@ -15,7 +15,7 @@ import (
 )
 
 // format is raised whenever the same runs would be derived or stored differently.
-const format = 1
+const format = 2
 
 // basis is all that a line's history depends on, besides its runs and acceptances.
 type basis struct {

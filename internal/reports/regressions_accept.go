@@ -14,12 +14,13 @@ func (c *Chronicle) settle(lives []engine.Regression, subject acceptedSubject) [
 	}
 	var standing []engine.Acceptance // of regressions that have not ended
 	for _, a := range c.acceptances[subject] {
-		lapse := c.lapseOf(a, lives)
+		excused := c.excused(a, lives)
+		lapse := c.lapseOf(a, excused)
 		if c.lapses[a.ID] = 0; lapse < len(c.runs) {
 			c.lapses[a.ID] = c.runs[lapse].ID
 		}
-		for i := range lives {
-			if r := &lives[i]; c.positions[r.Opened.ID] < lapse && c.excuses(a, *r) {
+		for _, r := range excused {
+			if c.positions[r.Opened.ID] < lapse {
 				if r.Acceptance = &a; r.Ended == nil {
 					standing = append(standing, a)
 				}
@@ -39,14 +40,25 @@ func (c *Chronicle) settle(lives []engine.Regression, subject acceptedSubject) [
 	return lives
 }
 
+// excused returns the losses that an acceptance is about, of some that are in order.
+func (c *Chronicle) excused(a engine.Acceptance, lives []engine.Regression) (list []*engine.Regression) {
+	for i := range lives {
+		if c.excuses(a, lives[i]) {
+			list = append(list, &lives[i])
+		}
+	}
+	// Shifts add up, and where the head is not in the line, nothing else says which one was meant.
+	if _, inLine := c.positions[a.HeadRun]; a.IsShift() && !inLine {
+		return list[:min(1, len(list))]
+	}
+	return list
+}
+
 // lapseOf returns the position at which what was accepted first recovered, or one past the last.
-func (c *Chronicle) lapseOf(a engine.Acceptance, lives []engine.Regression) int {
+func (c *Chronicle) lapseOf(a engine.Acceptance, excused []*engine.Regression) int {
 	known, hasLapsed := c.positions[c.knownLapses[a.ID]]
 	lapse := len(c.runs)
-	for _, r := range lives {
-		if !c.excuses(a, r) {
-			continue
-		}
+	for _, r := range excused {
 		hasLapsed = hasLapsed && c.positions[r.Opened.ID] > known
 		if r.State == engine.RegressionClosed {
 			lapse = min(lapse, c.positions[r.Ended.ID])
