@@ -185,10 +185,12 @@ func TestCommentUnderStrain(t *testing.T) {
 	expectExit(t, exitError, "comment", "base", "base", "--key", "fork")
 
 	t.Setenv("GITHUB_TOKEN", githubtest.ActionsToken)
-	check := `{"checked": 1, "rules": [], "violations": [{"rule": "exec-mask", "target": "gfx90a", "file": "a.ll", "function": "f", "detail": "too early"}]}`
-	if err := os.WriteFile("check.json", []byte(check), 0o600); err != nil {
-		t.Fatal(err)
+	for base, want := range map[string]string{`"llc"`: "too early |", "null": "too early (checked without --base, so this may not be new)"} {
+		check := `{"base": ` + base + `, "checked": 1, "rules": [], "violations": [{"rule": "exec-mask", "target": "gfx90a", "file": "a.ll", "function": "f", "detail": "too early"}]}`
+		if err := os.WriteFile("check.json", []byte(check), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		expectExit(t, exitFinding, "comment", "base", "base", "--violations", "check.json")
+		expectComment(t, server, "1 new violation", want)
 	}
-	expectExit(t, exitFinding, "comment", "base", "base", "--violations", "check.json")
-	expectComment(t, server, "1 new violation", "too early")
 }

@@ -37,6 +37,9 @@ func ReadCheck(in io.Reader, name string) (result engine.CheckResult, err error)
 	result.Checked = doc.Checked
 	for _, v := range doc.Violations {
 		violation := engine.Violation{Rule: v.Rule, Target: v.Target, File: v.File, Function: v.Function, Detail: v.Detail}
+		if doc.Base == nil {
+			violation.Detail += " (checked without --base, so this may not be new)"
+		}
 		if v.Reproducer != nil {
 			violation.Reproducer = *v.Reproducer
 		}
