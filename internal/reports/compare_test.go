@@ -218,6 +218,8 @@ func TestFilter(t *testing.T) {
 		{[]string{"GFX908"}, nil, "z.ll"},
 		{[]string{"gfx906"}, []string{"*.ll"}, "a/x.ll z.ll"},
 		{nil, []string{"a/*"}, "a/x.ll"},
+		{nil, []string{"./a/*"}, "a/x.ll"},
+		{nil, []string{"./*.ll"}, "z.ll z.ll"},
 		{nil, []string{"a/**", "y.mir"}, "a/x.ll a/b/y.mir"},
 	} {
 		kept, err := Filter(run, test.targets, test.globs)

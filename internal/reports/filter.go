@@ -2,9 +2,7 @@ package reports
 
 import (
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -78,8 +76,7 @@ func (f *filter) keepsTarget(name string) bool {
 func (f *filter) keepsFile(file string) bool {
 	keep := len(f.globs) == 0
 	for i, glob := range f.globs {
-		if doublestar.MatchUnvalidated(glob, file) ||
-			!strings.Contains(glob, "/") && doublestar.MatchUnvalidated(glob, path.Base(file)) {
+		if matchFile(glob, file) {
 			keep, f.usedGlobs[i] = true, true
 		}
 	}

@@ -2,9 +2,6 @@ package reports
 
 import (
 	"slices"
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/occubench/occubench/engine"
 )
@@ -42,15 +39,7 @@ func (c *Chronicle) Lapses() map[int64]int64 { return c.lapses }
 // Measures reports whether a run set out to measure a file on a target.
 func Measures(run engine.Run, target, file string) bool {
 	return run.State == engine.Finished && slices.Contains(run.Targets, target) &&
-		(len(run.Include) == 0 || slices.ContainsFunc(run.Include, func(glob string) bool { return includesFile(glob, file) }))
-}
-
-// includesFile reads a glob as a run does: after "./" it matches no base name.
-func includesFile(glob, file string) bool {
-	if rooted, ok := strings.CutPrefix(glob, "./"); ok {
-		return doublestar.MatchUnvalidated(rooted, file)
-	}
-	return matchFile(glob, file)
+		(len(run.Include) == 0 || slices.ContainsFunc(run.Include, func(glob string) bool { return matchFile(glob, file) }))
 }
 
 // lastMeasured returns the last run before a position that measured the function.

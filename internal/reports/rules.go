@@ -70,9 +70,9 @@ func (i Ignore) matches(corpus, target, file, function string) bool {
 		(i.File == "" || matchFile(i.File, file)) && (i.Function == "" || MatchFunction(i.Function, file, function))
 }
 
-// matchFile also tries a glob without a slash on the base name.
+// matchFile reads a glob as a run does: one without a slash also matches a base name.
 func matchFile(glob, file string) bool {
-	return doublestar.MatchUnvalidated(glob, file) ||
+	return doublestar.MatchUnvalidated(strings.TrimPrefix(glob, "./"), file) ||
 		!strings.Contains(glob, "/") && doublestar.MatchUnvalidated(glob, path.Base(file))
 }
 
