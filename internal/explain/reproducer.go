@@ -164,6 +164,3 @@ func Figures(f engine.Function) string {
 func Comment(format string, args ...any) string {
 	return "# " + reports.Printable(fmt.Sprintf(format, args...)) + "\n"
 }
-
-// Quote is [shell.Quote].
-func Quote(words ...string) string { return shell.Quote(words...) }
