@@ -85,9 +85,11 @@ clblast() {
 	for text in '#define PRECISION' "$@"; do
 		grep -azF -m1 "$text" usr/lib/*/libclblast.so.1 | tr -d '\0'
 	done >blas.cl
+	# Plain inline would leave a call to a function that is defined nowhere.
 	for precision in 32 64 3232; do
 		# shellcheck disable=SC2086 # a list of flags
-		opencl "clblast/${name}_$precision" -DPRECISION=$precision -DUSE_INLINE_KEYWORD $flags blas.cl
+		opencl "clblast/${name}_$precision" -DPRECISION=$precision -DUSE_INLINE_KEYWORD $flags \
+			'-Dinline=static __attribute__((always_inline))' blas.cl
 	done
 }
 gemm='-DKWG=16 -DKWI=2 -DMDIMC=16 -DNDIMC=16 -DMDIMA=16 -DNDIMB=16 -DVWM=2 -DVWN=2 -DSA=1 -DSB=1'
