@@ -35,7 +35,7 @@ A function that fails is written unchanged, and the exit status is then 2.`,
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// Most of what is allocated lives until its function is done, so collecting early frees little.
-			defer debug.SetGCPercent(debug.SetGCPercent(300))
+			defer debug.SetGCPercent(debug.SetGCPercent(800))
 			if effort.effort == native.DefaultEffort {
 				// Functions take turns, so a second thread would only cost the time of waking it.
 				defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))

@@ -11,15 +11,10 @@ import (
 	"github.com/occubench/occubench/internal/ir"
 )
 
-// ByHand is [ByHandAs] for MIR, where the engine's version makes no difference.
-func ByHand(command string, in engine.Input, opts engine.Options) (words []string, content []byte, err error) {
-	return ByHandAs(engine.Identity{Command: command}, in, opts)
-}
-
-// ByHandAs returns the words of a command that measures an input as an engine did, but for
+// ByHand returns the words of a command that measures an input as an engine did, but for
 // its input and output files, and the content to give it. It runs nothing, so the engine
 // need not exist any more.
-func ByHandAs(e engine.Identity, in engine.Input, opts engine.Options) (words []string, content []byte, err error) {
+func ByHand(e engine.Identity, in engine.Input, opts engine.Options) (words []string, content []byte, err error) {
 	if words, err = shellquote.Split(e.Command); err != nil || len(words) == 0 {
 		return nil, nil, cmp.Or(err, errors.New("the engine names no program"))
 	}

@@ -41,7 +41,7 @@ func TestByHandStopsWhereTheEngineDoes(t *testing.T) {
 				t.Fatal(err)
 			}
 			asked := out.Commands[0]
-			words, _, err := ByHandAs(e.Identity(), in, opts)
+			words, _, err := ByHand(e.Identity(), in, opts)
 			if err != nil || !slices.Contains(words, asked[len(asked)-2]) {
 				t.Errorf("by hand it is %q (%v), and the engine runs %q", words, err, asked)
 			}

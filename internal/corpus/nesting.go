@@ -34,8 +34,8 @@ func byteSet(members string) (set [256]bool) {
 func checkIR(text []byte, firstLine int) error {
 	depth := 0
 	for i := 0; i < len(text); i++ {
-		if !irMarks[text[i]] {
-			continue
+		for i < len(text)-1 && !irMarks[text[i]] {
+			i++
 		}
 		switch text[i] {
 		case '"':
@@ -48,7 +48,7 @@ func checkIR(text []byte, firstLine int) error {
 			}
 		case ')', ']', '}', '>':
 			depth = max(depth-1, 0)
-		default:
+		case '(', '[', '{', '<':
 			if depth++; depth > maxIRNesting {
 				return limitAt(firstLine+bytes.Count(text[:i], []byte("\n")), "brackets nest deeper than the limit of %d", maxIRNesting)
 			}
@@ -74,6 +74,9 @@ func checkMIR(text []byte) error {
 		line, text, _ = bytes.Cut(text, []byte("\n"))
 		if isDocumentMarker(line) {
 			header, line = yamlShape{}, line[3:]
+		}
+		if header.addRegisterEntry(line) {
+			continue
 		}
 		if err := header.addLine(line, number); err != nil {
 			return err

@@ -16,11 +16,16 @@ type collection struct {
 	keys   int
 }
 
-func (y *yamlShape) addLine(line []byte, number int) error {
-	if y.flows == 0 && y.quote == 0 && isRegisterEntry(line) {
-		y.enterBlock(len("  "))
-		return nil
+// addRegisterEntry is the short way for the most common line, and reports whether this is one.
+func (y *yamlShape) addRegisterEntry(line []byte) bool {
+	if y.flows > 0 || y.quote != 0 || !isRegisterEntry(line) {
+		return false
 	}
+	y.enterBlock(len("  "))
+	return true
+}
+
+func (y *yamlShape) addLine(line []byte, number int) error {
 	atValue, valueStart := y.quote == 0, 0
 	for i := 0; i < len(line); i++ {
 		c, spaceFollows := line[i], i+1 == len(line) || line[i+1] <= ' '

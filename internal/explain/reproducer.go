@@ -94,9 +94,9 @@ func (r *recipe) prepare(ctx context.Context, db *store.Store, e *reports.Explan
 		in = disassemble(ctx, engine.Input{Name: in.Name, Format: engine.Bitcode, Content: in.Content}, opts)
 	}
 	if r.run.Engine.RoundTrip {
-		_, in.Content, err = llc.ByHandAs(engine.Identity{Command: "llc"}, in, opts)
+		_, in.Content, err = llc.ByHand(engine.Identity{Command: "llc"}, in, opts)
 	} else {
-		r.words, in.Content, err = llc.ByHandAs(r.run.Engine, in, opts)
+		r.words, in.Content, err = llc.ByHand(r.run.Engine, in, opts)
 	}
 	if err != nil {
 		return err

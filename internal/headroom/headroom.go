@@ -75,12 +75,6 @@ func caveats(h reports.Headroom) (notes []string) {
 		notes = append(notes, fmt.Sprintf("Run %d searched with other flags for llc (%s) than this run's (%s), so a gain may be their doing; --llc takes flags too.",
 			h.Searches[i].ID, flags(h.Searches[i]), flags(h.Run)))
 	}
-	fromIR := func(f reports.FunctionHeadroom) bool {
-		return f.Better != nil && f.Better.Run.Engine.RoundTrip && !isMIR(f.File)
-	}
-	if h.Run.Depth == engine.Sched && !h.Run.Engine.RoundTrip && slices.ContainsFunc(h.Functions, fromIR) {
-		notes = append(notes, "On IR at depth sched, llc's pressure includes its memory clauses and ours does not, which may be part of a gain; bench lower, or --depth full, compares like with like.")
-	}
 	return notes
 }
 

@@ -81,7 +81,7 @@ func writeSchedule(f *reports.FunctionHeadroom, best native.Best, result engine.
 		return "bench pressure " + dir + "/best.mir --target " + shell.Quote(f.Target)
 	}
 	if best.Finish != "" {
-		words, _, err := llc.ByHand(best.Finish, engine.Input{Format: engine.MIR, Content: best.MIR}, opts)
+		words, _, err := llc.ByHand(engine.Identity{Command: best.Finish}, engine.Input{Format: engine.MIR, Content: best.MIR}, opts)
 		if err != nil {
 			return nil, err
 		}
