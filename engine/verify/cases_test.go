@@ -131,6 +131,23 @@ var cases = []struct{ name, body, cause string }{
 		   STORE(0, addrspace 1)
 		bx STORE(4, addrspace 1)
 		bg STORE(3, addrspace 1)`, "the same memory"},
+	{"argument that a tail call overwrites", `
+		g  %1:vgpr_32 = GLOBAL_LOAD_DWORD $vgpr4_vgpr5, 0, 0, implicit $exec :: (invariant load (s32), addrspace 1)
+		bg %0:vgpr_32 = SCRATCH_LOAD_DWORD_SADDR %fixed-stack.1, 0, 0, implicit $exec :: (invariant load (s32) from %fixed-stack.1, addrspace 5)
+		   STORE(0, addrspace 1)
+		bg SCRATCH_STORE_DWORD_SADDR $vgpr0, %fixed-stack.0, 0, 0, implicit $exec :: (store (s32) into %fixed-stack.0, addrspace 5)
+		!  SCRATCH_STORE_DWORD_SADDR $vgpr0, %fixed-stack.0, 0, 0, implicit $exec :: (store (s32) into %fixed-stack.0, addrspace 5)
+		x  %0:vgpr_32 = SCRATCH_LOAD_DWORD_SADDR %fixed-stack.1, 0, 0, implicit $exec :: (invariant load (s32) from %fixed-stack.1, addrspace 5)
+		bx %1:vgpr_32 = GLOBAL_LOAD_DWORD $vgpr4_vgpr5, 0, 0, implicit $exec :: (invariant load (s32), addrspace 1)`, "the same memory"},
+	{"load into LDS whose operands both name LDS", `
+		bg STORE(0, addrspace 1)
+		bg TO_LDS(3)
+		!  TO_LDS(3)
+		x  STORE(0, addrspace 1)
+		   S_SETPRIO 1
+		g  TO_LDS(8)
+		   SCRATCH_STORE_DWORD_SADDR $vgpr0, $sgpr32, 0, 0, implicit $exec :: (store (s32), addrspace 5)
+		bx TO_LDS(8)`, "the same memory"},
 	{"barrier", `
 		g  %1:vgpr_32 = GLOBAL_LOAD_DWORD $vgpr4_vgpr5, 0, 0, implicit $exec :: (dereferenceable invariant load (s32), addrspace 1)
 		!  %0:vgpr_32 = LOAD(, addrspace 1)
@@ -230,6 +247,14 @@ var cases = []struct{ name, body, cause string }{
 		   S_ROUND_MODE 1, implicit-def $mode, implicit $mode
 		!  %0:vgpr_32 = V_CVT_F32_I32_e32 1, implicit $mode, implicit $exec
 		   S_NOP 0, implicit %0`, `\$mode holds`},
+	{"remat to where registers are indexed", `
+		b  %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+		   S_SETPRIO 1
+		g  %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+		   S_SET_GPR_IDX_ON $sgpr0, 8, implicit-def $m0, implicit-def $mode, implicit undef $m0, implicit $mode
+		!  %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+		   V_MOV_B32_indirect_write undef $vgpr0, %0, implicit $exec, implicit $m0, implicit-def $vgpr0_vgpr1, implicit $vgpr0_vgpr1
+		   S_SET_GPR_IDX_OFF implicit-def $mode, implicit $mode`, "indexed"},
 	{"convergent", `
 		   %0:vgpr_32 = COPY $vgpr0
 		bg %1:sreg_32 = V_READFIRSTLANE_B32 %0, implicit $exec
@@ -421,6 +446,7 @@ var macros = []struct {
 }{
 	{regexp.MustCompile(`^STORE\((\d+)(.*)\)`), "GLOBAL_STORE_DWORD $$vgpr0_vgpr1, $$vgpr2, $1, 0, implicit $$exec :: (store (s32)$2)"},
 	{regexp.MustCompile(` LOAD\((.*)\)`), " GLOBAL_LOAD_DWORD $$vgpr4_vgpr5, 0, 0, implicit $$exec :: (load (s32) $1)"},
+	{regexp.MustCompile(`^TO_LDS\((.)\)`), "BUFFER_LOAD_DWORD_LDS_OFFEN $$vgpr3, $$sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 0, 0, implicit $$exec, implicit $$m0 :: (load (s32), addrspace $1), (store (s32), addrspace 3)"},
 	{regexp.MustCompile(`^SAVE\((.*), (.)\)`), "SI_SPILL_V32_SAVE $1, %stack.$2, $$sgpr32, 0, implicit $$exec"},
 	{regexp.MustCompile(`^RESTORE\((.*), (.)\)`), "$1:vgpr_32 = SI_SPILL_V32_RESTORE %stack.$2, $$sgpr32, 0, implicit $$exec"},
 	{regexp.MustCompile(`^NARROW`), "%90:sreg_64 = S_AND_SAVEEXEC_B64 $$sgpr8_sgpr9, implicit-def $$exec, implicit-def dead $$scc, implicit $$exec"},

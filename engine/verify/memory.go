@@ -61,11 +61,17 @@ func memoryEffect(in *mir.Instr) effect {
 			return ordered
 		case m.Store || in.Has(mir.MayStore):
 			total = stores
-		case !m.Invariant:
+		case !isInvariant(m):
 			total = max(total, loads)
 		}
 	}
 	return total
+}
+
+// isInvariant doubts the flag on the stack. GlobalISel sets it on incoming arguments, which
+// a tail call overwrites with its own.
+func isInvariant(m mir.MemoryOperand) bool {
+	return m.Invariant && (m.Dereferenceable || segmentOf(m.AddressSpace) != privateSegment)
 }
 
 // touch is an instruction of after that has an effect.
@@ -119,8 +125,9 @@ func (t *touch) memory() []mir.MemoryOperand {
 			continue
 		}
 		operands := in.MemoryOperands()
-		// A load into LDS has two sides, of which a lone operand describes one.
-		if len(operands) == 0 || len(operands) == 1 && in.Has(mir.VMEM) && strings.Contains(in.Opcode, "_LDS") {
+		// A copy to or from LDS has two sides. Some versions of LLVM describe one, or one twice.
+		if len(operands) == 0 || in.Has(mir.VMEM) && strings.Contains(in.Opcode, "_LDS") &&
+			operands[0].AddressSpace == operands[len(operands)-1].AddressSpace {
 			operands = []mir.MemoryOperand{{}}
 		}
 		t.operands = append(t.operands, operands...)

@@ -103,18 +103,26 @@ func (p *proof) allLanesSawLatest(v value, y *node) bool {
 	return false
 }
 
-// checkPlace rejects new code at the edges of a block, where EXEC is in transit.
+// checkPlace rejects new code at the edges of a block, where EXEC is in transit, and where
+// the hardware would add an index to its registers.
 func (p *proof) checkPlace(n *node) {
 	block, region := &p.before.blocks[n.block], &p.before.regions[n.region]
 	switch {
 	case n.region > block.body:
 		p.reject(n, "it stands among the terminators")
+	case p.before.isIndexed(n.block, n.region):
+		p.reject(n, "it stands where vector registers are indexed")
 	case region.boundary == nil:
 	case isPhi(region.boundary.in):
 		p.reject(n, "it stands ahead of a PHI")
 	case p.before.endsInLeadingRestore(n.block, n.region):
 		p.reject(n, "it stands ahead of the block's EXEC restore")
 	}
+}
+
+// isIndexed reports whether a region opens by switching indexing on, or changing its mode.
+func (c *code) isIndexed(b blockID, r regionID) bool {
+	return r > c.blocks[b].first && hasAnyPrefix(c.regions[r-1].boundary.in.Opcode, "S_SET_GPR_IDX_ON", "S_SET_GPR_IDX_MODE")
 }
 
 // endsInLeadingRestore reports whether the region's boundary brings waiting lanes
