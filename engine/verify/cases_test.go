@@ -432,6 +432,30 @@ var cases = []struct{ name, body, cause string }{
 		!  RESTORE(%0, 0)
 		   %1:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec
 		   %2:vgpr_32 = STRICT_WWM %1, implicit $exec`, "whole waves"},
+	{"spill on the way to whole-wave mode through a mask", `
+		   %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+		gx SAVE(%0, 0)
+		!  RESTORE(%0, 0)
+		   V_CMP_EQ_U32_e32 0, %0, implicit-def $vcc, implicit $exec
+		   %1:vgpr_32 = V_CNDMASK_B32_e32 0, $vgpr0, implicit $vcc, implicit $exec
+		   %2:vgpr_32 = STRICT_WWM %1, implicit $exec`, "whole waves"},
+	{"scalar spill on the way to whole-wave mode", `
+		   %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+		   %1:sreg_32 = COPY $sgpr0
+		g  SCALAR_SAVE(%1)
+		   %2:sreg_32 = V_READLANE_B32 %0, 63
+		x  SCALAR_SAVE(%2)
+		g  SCALAR_RESTORE(%1)
+		!  SCALAR_RESTORE(%2)
+		   %3:sreg_32 = S_MUL_I32 %1, %2
+		   %4:sreg_32 = STRICT_WWM %3, implicit $exec`, "hides line"},
+	{"spill of a condition that helper lanes branch on", `
+		   %0:sreg_32 = V_CMP_EQ_U32_e64 0, $vgpr0, implicit $exec
+		gx SCALAR_SAVE(%0)
+		!  SCALAR_RESTORE(%0)
+		   $exec_lo = S_AND_B32_term $exec_lo, %0, implicit-def dead $scc
+		bb.1:
+		   %1:vgpr_32 = WQM $vgpr1, implicit $exec`, "hides line"},
 	{"slot too small", `
 		   %0:vreg_64 = COPY $vgpr0_vgpr1
 		!  SI_SPILL_V64_SAVE %0, %stack.0, $sgpr32, 0, implicit $exec`, "too small"},
@@ -449,6 +473,8 @@ var macros = []struct {
 	{regexp.MustCompile(`^TO_LDS\((.)\)`), "BUFFER_LOAD_DWORD_LDS_OFFEN $$vgpr3, $$sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 0, 0, implicit $$exec, implicit $$m0 :: (load (s32), addrspace $1), (store (s32), addrspace 3)"},
 	{regexp.MustCompile(`^SAVE\((.*), (.)\)`), "SI_SPILL_V32_SAVE $1, %stack.$2, $$sgpr32, 0, implicit $$exec"},
 	{regexp.MustCompile(`^RESTORE\((.*), (.)\)`), "$1:vgpr_32 = SI_SPILL_V32_RESTORE %stack.$2, $$sgpr32, 0, implicit $$exec"},
+	{regexp.MustCompile(`^SCALAR_SAVE\((.*)\)`), "SI_SPILL_S32_SAVE $1, %stack.2, implicit $$exec, implicit $$sgpr32"},
+	{regexp.MustCompile(`^SCALAR_RESTORE\((.*)\)`), "$1:sreg_32 = SI_SPILL_S32_RESTORE %stack.2, implicit $$exec, implicit $$sgpr32"},
 	{regexp.MustCompile(`^NARROW`), "%90:sreg_64 = S_AND_SAVEEXEC_B64 $$sgpr8_sgpr9, implicit-def $$exec, implicit-def dead $$scc, implicit $$exec"},
 	{regexp.MustCompile(`^WIDEN`), "$$exec = S_OR_B64 $$exec, %90, implicit-def dead $$scc"},
 	{regexp.MustCompile(` EXEC$`), " implicit-def dead $$exec, implicit-def dead $$scc, implicit $$exec"},

@@ -121,7 +121,7 @@ func (p *proof) checkSpillCode(frame frame, target targets.Target) {
 			p.reject(n, "it writes a register beyond what it copies")
 		}
 		p.checkPlace(n)
-		p.vectorSpills = p.vectorSpills || !scalar
+		p.spills = true
 	}
 }
 
@@ -155,44 +155,4 @@ func (c *code) mirrors(n *node, id valueID) bool {
 	}
 	writer, _ := c.writer(v)
 	return writer.region == n.region && !writesOtherLanes(writer.in)
-}
-
-// checkWholeWaveValues rejects vector reloads anywhere in the making of a value that
-// llc will compute in whole waves or quads: the save holds the active lanes only.
-func (p *proof) checkWholeWaveValues(pixelShader bool) {
-	if !p.vectorSpills {
-		return
-	}
-	c := p.after
-	seen := make([]bool, len(c.values))
-	var work []valueID
-	addInputs := func(n *node) {
-		for i := range n.accesses {
-			if a := &n.accesses[i]; a.vector && !a.extends {
-				work = append(work, c.valuesRead(a)...)
-			}
-		}
-	}
-	for i := range c.nodes {
-		reader := &c.nodes[i]
-		if widensExec(reader.in) || pixelShader && takesDerivatives(reader.in) {
-			addInputs(reader)
-		}
-		for len(work) > 0 {
-			id := work[len(work)-1]
-			if work = work[:len(work)-1]; seen[id] {
-				continue
-			}
-			seen[id] = true
-			if v := c.values[id]; v.kind == merge {
-				work = append(work, c.incoming[v.index:][:len(p.graph.blocks[v.block].preds)]...)
-			} else if v.kind == result {
-				if n, _ := c.writer(v); n.role == restore {
-					p.reject(n, "only active lanes are reloaded here, but line %d needs the value in whole waves or quads", reader.line())
-				} else if !strings.HasPrefix(n.in.Opcode, "V_SET_INACTIVE") { // which fills the other lanes itself
-					addInputs(n)
-				}
-			}
-		}
-	}
 }

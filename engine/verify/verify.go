@@ -153,9 +153,9 @@ type proof struct {
 	before, after *code
 	masks         *masks // of after
 
-	unchecked    []*node // paired, but with operands still to compare
-	assumed      map[claim]bool
-	vectorSpills bool
+	unchecked []*node // paired, but with operands still to compare
+	assumed   map[claim]bool
+	spills    bool
 	// mayLackLanes marks the merges of after that vector code in a new place may reach.
 	mayLackLanes []bool
 	fault        *Fault
