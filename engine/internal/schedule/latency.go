@@ -13,8 +13,9 @@ import (
 // blindMargin is left unused where the allocator cannot be replayed, or must spill.
 const blindMargin = 3
 
-// retreats are the margins to try, after none, until the allocator can follow.
-var retreats = [...]int{2, 4, 8}
+// Until the allocator can follow, the margin doubles from the first of these to the last, and
+// beyond while it leaves registers to hide latency with.
+const firstRetreat, lastRetreat = 2, 8
 
 // ForLatency runs the second stage. It comes after rematerialization, which needs to
 // see how low pressure can be.
@@ -66,7 +67,8 @@ func (s *latencyScheduler) fit(waves int) bool {
 	if !ok {
 		return false
 	}
-	for _, margin := range retreats {
+	room := s.Limits.At(waves).VGPRs - spilled - int(s.peak[live.VGPRs])
+	for margin := firstRetreat; margin <= lastRetreat || margin < room; margin *= 2 {
 		if s.hide(waves, spilled+margin, false) && s.tryProposals(waves) {
 			return true
 		}
