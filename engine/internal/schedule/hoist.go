@@ -121,11 +121,15 @@ func (d *dag) hoist(profile []live.Pressure, ceiling live.Pressure, clauses bool
 			best += 1 << 48
 		}
 		if h.clusterSize > 0 || best > int64(h.now)<<32-int64(mostUrgent[pick]) {
+			starved := int32(0) // the urgency of an earlier item that waits for vector registers
 			for i := range h.candidates(h.ready) {
-				if h.blockedBy[i] <= h.first {
-					if rank := h.rank(i); rank < best && h.fits(i) {
-						pick, best = i, rank
-					}
+				rank := h.rank(i)
+				switch {
+				case rank >= best:
+				case h.blockedBy[i] > h.first || !h.fits(i):
+					starved = max(starved, h.urgency[i])
+				case starved == 0 || h.urgency[i] > starved || !h.takesVectors(i):
+					pick, best = i, rank
 				}
 			}
 		}
@@ -152,6 +156,11 @@ func (h *hoister) overfillsClause(i int32) bool {
 		pressure += written[live.VGPRs]
 	}
 	return pressure > h.ceiling[live.VGPRs]
+}
+
+func (h *hoister) takesVectors(i int32) bool {
+	_, change := h.effect(i)
+	return change[live.VGPRs] > 0
 }
 
 // fits reports whether an item can go before all that are unscheduled.
