@@ -15,7 +15,7 @@ const blindMargin = 3
 
 // Until the allocator can follow, the margin doubles from the first of these to the last, and
 // beyond while it leaves registers to hide latency with.
-const firstRetreat, lastRetreat = 2, 8
+const firstRetreat, lastRetreat = 2, 16
 
 // ForLatency runs the second stage. It comes after rematerialization, which needs to
 // see how low pressure can be.
