@@ -9,7 +9,7 @@ export BENCH_TEST_DATA
 endif
 
 .PHONY: build deps demo test test-full lint fuzz reference
-.PHONY: benchmark benchmark-overhead benchmark-native benchmark-scale scale-runner scale-storage scale-history
+.PHONY: benchmark benchmark-overhead benchmark-native benchmark-unseen benchmark-scale scale-runner scale-storage scale-history
 
 build:
 	go build -o bin/bench ./cmd/bench
@@ -42,7 +42,7 @@ fuzz: deps
 
 BENCHMARK := go test -p 1 -run '^$$' -timeout 0
 
-benchmark: benchmark-overhead benchmark-native benchmark-scale
+benchmark: benchmark-overhead benchmark-native benchmark-unseen benchmark-scale
 
 benchmark-overhead: reference deps
 	$(BENCHMARK) -benchtime 1x -bench 'Overhead$$' ./cmd/bench
@@ -50,6 +50,15 @@ benchmark-overhead: reference deps
 benchmark-native: reference deps
 	$(BENCHMARK) -benchtime 1x -bench 'Native$$' ./cmd/bench
 	$(BENCHMARK) -bench BlockSize ./engine/native
+
+# The same table, on kernels that the passes were not developed with.
+benchmark-unseen: deps bin/unseen
+	BENCH_TEST_CORPUS="$(CURDIR)/bin/unseen" $(BENCHMARK) -benchtime 1x -bench 'Native$$' ./cmd/bench
+
+bin/unseen: scripts/unseen-kernels.sh
+	rm -rf $@ $@.part
+	scripts/unseen-kernels.sh $@.part
+	mv $@.part $@
 
 # -k, so that one missed bound does not hide the other figures.
 benchmark-scale: reference deps

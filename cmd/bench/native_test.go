@@ -21,9 +21,13 @@ import (
 
 // BenchmarkNative compares the native engine with llc-22's scheduler on the same frozen
 // MIR, and prints a table: occupancy, spills and llvm-mca's cycles after llc's allocator,
-// and time and memory from MIR to MIR. BENCH_TEST_INCLUDE narrows the corpus to a glob.
+// and time and memory from MIR to MIR. BENCH_TEST_CORPUS names another corpus of
+// FOLDER/NAME.ll, and BENCH_TEST_INCLUDE narrows the corpus to a glob.
 func BenchmarkNative(b *testing.B) {
-	corpus, llc, mca := testenv.Corpus(b, "kernels"), testenv.LLC(b, 22), testenv.Tool(b, "llvm-mca", 22)
+	corpus, llc, mca := os.Getenv("BENCH_TEST_CORPUS"), testenv.LLC(b, 22), testenv.Tool(b, "llvm-mca", 22)
+	if corpus == "" {
+		corpus = testenv.Corpus(b, "kernels")
+	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\ntarget\teffort\tkernels\thigher (by our own) / lower\tVGPR spills\tSGPR spills\tcycles, same figures\tcycles, the rest\tllc's time\tllc's memory")
 	defer table.Flush()
@@ -101,13 +105,14 @@ func (c contest) compareCode(theirs, ours kernelRows) string {
 }
 
 // compareCycles gives the geometric mean of our cycles over LLVM's, for the kernels whose
-// occupancy and spills are the same on both sides, and for the others.
+// occupancy and spills are the same on both sides, and for the others, each with the worst.
 func (c contest) compareCycles(theirs, ours kernelRows) string {
 	byFile := map[string][]string{}
 	for key := range theirs {
 		byFile[key[0]] = append(byFile[key[0]], key[1])
 	}
 	logs, counts, scheduled := map[bool]float64{}, map[bool]int{}, filepath.Join(c.TempDir(), "scheduled.mir")
+	worst := map[bool]float64{}
 	for file, names := range byFile {
 		path := filepath.Join(c.frozen, file)
 		bench(c, "schedule", path, "--target", c.target, "--passes", "schedule,remat", "-o", scheduled)
@@ -116,15 +121,15 @@ func (c contest) compareCycles(theirs, ours kernelRows) string {
 		for _, name := range names {
 			a, b := theirs[[2]string{file, name}], ours[[2]string{file, name}]
 			same := a["occupancy"] == b["occupancy"] && a["vgpr_spills"] == b["vgpr_spills"] && a["sgpr_spills"] == b["sgpr_spills"]
-			logs[same] += math.Log(c.cycles(head, name) / c.cycles(base, name))
-			counts[same]++
+			ratio := c.cycles(head, name) / c.cycles(base, name)
+			logs[same], counts[same], worst[same] = logs[same]+math.Log(ratio), counts[same]+1, max(worst[same], ratio)
 		}
 	}
 	mean := func(same bool) string {
 		if counts[same] == 0 {
 			return "none"
 		}
-		return fmt.Sprintf("%.3f of %d", math.Exp(logs[same]/float64(counts[same])), counts[same])
+		return fmt.Sprintf("%.3f of %d, worst %.2f", math.Exp(logs[same]/float64(counts[same])), counts[same], worst[same])
 	}
 	return mean(true) + "\t" + mean(false)
 }
@@ -162,14 +167,15 @@ func (c contest) run(path string, args ...string) process.Outcome {
 
 func (c contest) output(path string, args ...string) string { return c.run(path, args...).Stdout }
 
-// compareSpeed gives llc's processor time over ours, in all and for the median file, and
-// its peak memory over ours, for the largest file and where we do worst.
+// compareSpeed gives llc's processor time over ours: in all, without the file that takes llc
+// longest, and for the median file. Then its peak memory over ours, for the largest file and
+// where we do worst.
 func (c contest) compareSpeed() string {
 	self, err := exec.LookPath("bench")
 	if err != nil {
 		c.Fatal(err)
 	}
-	var cpu [2]time.Duration
+	var cpu, longest [2]time.Duration
 	var peak [2]int64
 	var times, memories []float64
 	files, _ := filepath.Glob(c.frozen + "/*/*.mir")
@@ -177,9 +183,12 @@ func (c contest) compareSpeed() string {
 		theirs := c.run(c.llc, "-mcpu="+c.target, "-run-pass=machine-scheduler", file, "-o", os.DevNull)
 		ours := c.run(self, "schedule", file, "--target", c.target, "-o", os.DevNull)
 		cpu[0], cpu[1], peak[0], peak[1] = cpu[0]+theirs.CPU, cpu[1]+ours.CPU, max(peak[0], theirs.PeakKiB), max(peak[1], ours.PeakKiB)
+		if theirs.CPU > longest[0] {
+			longest = [2]time.Duration{theirs.CPU, ours.CPU}
+		}
 		times, memories = append(times, float64(theirs.CPU)/float64(ours.CPU)), append(memories, float64(theirs.PeakKiB)/float64(ours.PeakKiB))
 	}
 	slices.Sort(times)
-	return fmt.Sprintf("%.2fx, median %.1fx\t%.1fx, least %.2fx",
-		float64(cpu[0])/float64(cpu[1]), times[len(times)/2], float64(peak[0])/float64(peak[1]), slices.Min(memories))
+	return fmt.Sprintf("%.1fx, but for the longest %.1fx, median %.1fx\t%.1fx, least %.2fx",
+		float64(cpu[0])/float64(cpu[1]), float64(cpu[0]-longest[0])/float64(cpu[1]-longest[1]), times[len(times)/2], float64(peak[0])/float64(peak[1]), slices.Min(memories))
 }

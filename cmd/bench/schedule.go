@@ -34,7 +34,7 @@ A function that fails is written unchanged, and the exit status is then 2.`,
   llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a -start-before=machine-scheduler -enable-misched=0 out.mir`,
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			// Most of what is allocated lives until its function is done, so collecting early frees little.
+			// Most of what is allocated lives until its function is done, and the engine collects then.
 			defer debug.SetGCPercent(debug.SetGCPercent(800))
 			if effort.effort == native.DefaultEffort {
 				// Functions take turns, so a second thread would only cost the time of waking it.
