@@ -180,6 +180,18 @@ func TestSpillSparesExecMasks(t *testing.T) {
 	}
 }
 
+// llc would not find the compare behind a slot, and would run it in the active lanes only.
+func TestSpillLeavesWholeWaveCodeAlone(t *testing.T) {
+	for marker, spills := range map[string]bool{"COPY": true, "STRICT_WWM": false} {
+		_, functions := run(t, function(`"amdgpu-num-sgpr"="24"`, "bb.0:\nliveins: $vgpr0\n%lane:vgpr_32 = COPY $vgpr0\n%mask:sreg_64 = V_CMP_GT_U32_e64 7, %lane, implicit $exec\n"+
+			repeat(0, 20, "%%%d:sreg_32 = S_GETREG_B32 1, implicit $mode")+repeat(0, 20, "S_NOP 0, implicit %%%d")+
+			"%all:sreg_64 = "+marker+" %mask, implicit $exec\nS_ENDPGM 0, implicit %all"), "gfx906", "spill")
+		if got := value(functions[0], engine.SGPRSpills); got > 0 != spills {
+			t.Errorf("with %s there are %d spills", marker, got)
+		}
+	}
+}
+
 func TestSpillSaysWhenTheBudgetCannotBeMet(t *testing.T) {
 	defs, _ := held(20)
 	all := "S_ENDPGM 0" + strings.ReplaceAll(repeat(100, 120, ", implicit %%%d"), "\n", "")

@@ -134,6 +134,9 @@ func decode[T any](field *Field) (value T, err error) {
 	if err := yaml.Unmarshal([]byte(field.Text), &mapping); err != nil {
 		// The library counts lines from the start of the field, which would mislead.
 		cause := err.Error()
+		if strings.Contains(field.Text, "\n\t") {
+			cause = ": it is indented with tabs, and YAML takes only spaces"
+		}
 		return value, fmt.Errorf("'%s' is malformed: %s", field.Key, cause[strings.LastIndex(cause, ": ")+2:])
 	}
 	return mapping[field.Key], nil

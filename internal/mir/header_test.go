@@ -1,6 +1,9 @@
 package mir
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 // FuzzInfo requires that the short way through llc's layout reads what YAML does.
 func FuzzInfo(f *testing.F) {
@@ -18,4 +21,11 @@ func FuzzInfo(f *testing.F) {
 			t.Errorf("got %+v and %v, want %+v", got, err, want)
 		}
 	})
+}
+
+func TestTabsAreNamedAsTheCause(t *testing.T) {
+	f := mustParse(t, "name: f\nmachineFunctionInfo:\n\tldsSize: 4\n").Functions[0]
+	if _, err := f.Info(); err == nil || !strings.Contains(err.Error(), "indented with tabs") {
+		t.Errorf("got %v", err)
+	}
 }

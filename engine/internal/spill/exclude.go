@@ -12,6 +12,7 @@ import (
 // unspillable marks the registers that must stay in registers.
 func unspillable(f *pass.Function, mentions []program.Mentions) []bool {
 	excluded := execMasks(f.Func, mentions)
+	// llc finds whole-wave code by following registers, scalar ones too, and loses the trail at a slot.
 	wholeWaves := f.PixelShader || f.WholeWaves
 	hasOpcode := map[mir.Class]bool{}
 	for r, reg := range f.Regs {
@@ -19,7 +20,7 @@ func unspillable(f *pass.Function, mentions []program.Mentions) []bool {
 			save, _ := opcodes(reg.Class)
 			hasOpcode[reg.Class] = mir.OpcodeFacts(save).Properties != 0
 		}
-		excluded[r] = excluded[r] || !hasOpcode[reg.Class] || reg.Bits < 32 || wholeWaves && reg.Bank != mir.SGPR
+		excluded[r] = excluded[r] || !hasOpcode[reg.Class] || reg.Bits < 32 || wholeWaves
 	}
 	for _, block := range f.Blocks {
 		first, last := block.OpenRange()
