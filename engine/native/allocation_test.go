@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/pass"
 	"github.com/occubench/occubench/internal/testenv"
 )
@@ -131,6 +132,24 @@ func TestHintsSteerSpills(t *testing.T) {
 	victims := 60 - len(regexp.MustCompile(`id: 50[0-5]\d, class: vgpr_32, preferred`).FindAllString(out, -1))
 	if spills := numberAfter(t, finish(t, out), "vgpr_spill_count"); victims > 20 || spills == 0 || spills > victims {
 		t.Errorf("%d of them have no hint, and there are %d spills", victims, spills)
+	}
+}
+
+// Addresses for later loads must not take the registers of the next one, and holes between
+// the tuples must not end in no hoisting at all.
+func TestSeveralWideLoadsStayInFlight(t *testing.T) {
+	body := "bb.0:\nliveins: $vgpr0, $sgpr0_sgpr1\n%base:sreg_64 = COPY $sgpr0_sgpr1\n%0:vgpr_32 = COPY $vgpr0\n%1:vgpr_32 = V_MOV_B32_e32 0, implicit $exec\n" +
+		repeat(1, 65, `%%%[1]d0:vgpr_32 = V_XOR_B32_e32 %[1]d, %%0, implicit $exec
+			%%%[1]d1:vreg_128 = GLOBAL_LOAD_DWORDX4_SADDR %%base, %%%[1]d0, 0, 0, implicit $exec :: (load (s128), addrspace 1)
+			%%1:vgpr_32 = V_ADD3_U32_e64 %%1, %%%[1]d1.sub0, %%%[1]d1.sub1, implicit $exec
+			%%1:vgpr_32 = V_ADD3_U32_e64 %%1, %%%[1]d1.sub2, %%%[1]d1.sub3, implicit $exec`) + "S_ENDPGM 0, implicit %1"
+	text := strings.Replace(function(`"amdgpu-flat-work-group-size"="64,64"`, body), "body: |", "machineFunctionInfo:\n  isEntryFunction: true\nbody: |", 1)
+	for _, target := range []string{"gfx906", "gfx1100"} {
+		_, serial := run(t, text, target, "none")
+		_, hidden := run(t, text, target, "schedule")
+		if 4*value(hidden[0], engine.EstCycles) > value(serial[0], engine.EstCycles) || value(hidden[0], engine.Occupancy) < value(serial[0], engine.Occupancy) {
+			t.Errorf("%s: %+v became %+v", target, serial[0], hidden[0])
+		}
 	}
 }
 
