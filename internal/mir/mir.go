@@ -6,7 +6,7 @@
 // hand-written files with only the spacing inside instructions changed.
 //
 // Strings share the source's memory, and instructions and operands are allocated
-// in slabs: a parsed file costs few allocations, and lives as long as any part of it.
+// in slabs: a parsed function costs few allocations, and lives as long as any part of it.
 package mir
 
 import (

@@ -10,14 +10,25 @@ import (
 // dropped and CRLF becomes LF.
 func Parse(name, text string) (*File, error) {
 	r := NewReader(name, text)
-	for r.More() {
-		f, err := r.Next()
+	return r.File.Fill(r)
+}
+
+// FunctionSource is a [Reader], or something that checks what one reads.
+type FunctionSource interface {
+	More() bool
+	Next() (*Function, error)
+}
+
+// Fill gives a file all functions of a source, and returns it unless there is an error.
+func (file *File) Fill(source FunctionSource) (*File, error) {
+	for source.More() {
+		f, err := source.Next()
 		if err != nil {
 			return nil, err
 		}
-		r.File.Functions = append(r.File.Functions, f)
+		file.Functions = append(file.Functions, f)
 	}
-	return r.File, nil
+	return file, nil
 }
 
 // Reader is [Parse] for callers that need not hold all functions at once.

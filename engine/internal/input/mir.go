@@ -14,14 +14,7 @@ import (
 // ReadMIR parses MIR for a target, and refuses a file that was cut short.
 func ReadMIR(text string, target targets.Target, retarget bool) (*mir.File, error) {
 	r := OpenMIR(text, target, retarget)
-	for r.More() {
-		f, err := r.Next()
-		if err != nil {
-			return nil, err
-		}
-		r.File.Functions = append(r.File.Functions, f)
-	}
-	return r.File, nil
+	return r.File.Fill(r)
 }
 
 // MIRReader is [ReadMIR] one function at a time. An error concerns the whole file, and so
