@@ -1,7 +1,5 @@
 package assign
 
-import ()
-
 // replay allocates as llc would with the present hints, and returns what finds no place.
 func (m *model) replay() (left []int32) {
 	m.file.clear()
