@@ -171,9 +171,10 @@ func (c contest) output(path string, args ...string) string { return c.run(path,
 // longest, and for the median file. Then its peak memory over ours, for the largest file and
 // where we do worst.
 func (c contest) compareSpeed() string {
-	self, err := exec.LookPath("bench")
-	if err != nil {
-		c.Fatal(err)
+	// This executable holds the tests too, and takes longer to start than the one that users have.
+	self := filepath.Join(c.TempDir(), "bench")
+	if out, err := exec.Command("go", "build", "-o", self, ".").CombinedOutput(); err != nil {
+		c.Fatalf("%v\n%s", err, out)
 	}
 	var cpu, longest [2]time.Duration
 	var peak [2]int64

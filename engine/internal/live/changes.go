@@ -1,6 +1,7 @@
 package live
 
 import (
+	"math/bits"
 	"sort"
 
 	"github.com/occubench/occubench/engine/internal/program"
@@ -16,8 +17,8 @@ type change struct {
 	edge       int32
 }
 
-// noteChanges records where the register that has just been solved starts and ends.
-func (s *solver) noteChanges(r program.Reg) {
+// noteChanges records where the registers that have just been solved start and end.
+func (s *solver) noteChanges() {
 	for _, block := range s.touched {
 		state := &s.state[block]
 		var before mir.Lanes
@@ -25,15 +26,18 @@ func (s *solver) noteChanges(r program.Reg) {
 			before = s.state[block-1].definedOut()
 		}
 		out := state.definedOut()
-		if state.defined != before {
-			s.changes = append(s.changes, change{state.defined, before, r, 2 * block})
+		s.noteChange(2*block, before, state.defined)
+		s.noteChange(2*block+1, state.defined, out)
+		if next := int(block) + 1; next == len(s.state) || !s.state[next].seen {
+			s.noteChange(2*block+2, out, 0)
 		}
-		if out != state.defined {
-			s.changes = append(s.changes, change{out, state.defined, r, 2*block + 1})
-		}
-		if next := int(block) + 1; out != 0 && (next == len(s.state) || !s.state[next].seen) {
-			s.changes = append(s.changes, change{0, out, r, 2*block + 2})
-		}
+	}
+}
+
+func (s *solver) noteChange(edge int32, was, is mir.Lanes) {
+	for rest := was ^ is; rest != 0; {
+		m := &s.members[bits.TrailingZeros64(uint64(rest))]
+		s.changes, rest = append(s.changes, change{(is & m.mask) >> m.shift, (was & m.mask) >> m.shift, m.reg, edge}), rest&^m.mask
 	}
 }
 

@@ -49,19 +49,20 @@ type blockUse struct {
 	forPHI  mir.Lanes // read by a PHI of a successor
 }
 
-// Analyse computes liveness one register at a time, so that its cost is the size of
-// the answer. It also sets Live in the function's Refs.
+// Analyse computes liveness for as many registers at a time as fit in a word, and visits
+// only the blocks in which one of them is live. It also sets Live in the function's Refs.
 func Analyse(f *program.Func) *Info {
 	n := len(f.Blocks)
 	uses, heads, exposed := summarise(f)
-	s := solver{state: make([]blockState, n), first: make([]int32, n+1)}
+	s := solver{state: make([]blockState, n), first: make([]int32, n+1), work: worklist{words: make([]uint64, n/64+1)}}
 	s.link(f)
 	for r, head := range heads {
 		// Most registers never leave their block.
 		if head != 0 && (uses[head-1].next != 0 || uses[head-1].exposed|uses[head-1].forPHI != 0) {
-			s.solve(program.Reg(r), uses, head)
+			s.add(program.Reg(r), f.Regs[r].Lanes(), uses, head)
 		}
 	}
+	s.solve()
 	info := &Info{Func: f, byEdge: indexChanges(s.changes, 2*n+1, func(c *change) int32 { return c.edge })}
 	info.addLiveIns(exposed)
 	return info

@@ -1,12 +1,14 @@
 package live
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/occubench/occubench/engine/internal/program"
 	"github.com/occubench/occubench/internal/mir"
 )
 
+// blockState holds the lanes of several registers side by side.
 type blockState struct {
 	killed, written mir.Lanes
 	in, out         mir.Lanes // will be read
@@ -15,12 +17,23 @@ type blockState struct {
 }
 
 type solver struct {
-	blocks        []*program.Block
-	preds, first  []int32 // of all blocks in turn, and where each block's start
-	allReachable  bool
-	state         []blockState
-	touched, work []int32
-	changes       []change
+	blocks       []*program.Block
+	preds, first []int32 // of all blocks in turn, and where each block's start
+	allReachable bool
+	state        []blockState
+	touched      []int32
+	work         worklist
+	changes      []change
+
+	used    int        // the bits of the word that registers have been given
+	members [64]member // by bit
+}
+
+// member is a register's part of the word.
+type member struct {
+	reg   program.Reg
+	shift int
+	mask  mir.Lanes
 }
 
 func (s *solver) link(f *program.Func) {
@@ -61,44 +74,51 @@ func (s *solver) at(block int32) *blockState {
 	return state
 }
 
-func (s *solver) pop() int32 {
-	block := s.work[len(s.work)-1]
-	s.work = s.work[:len(s.work)-1]
-	return block
-}
-
-func (s *solver) solve(r program.Reg, uses []blockUse, head int32) {
+// add gives a register a part of the word, after solving for the others if there is no room.
+func (s *solver) add(r program.Reg, lanes mir.Lanes, uses []blockUse, head int32) {
+	width := bits.Len64(uint64(lanes))
+	if s.used+width > len(s.members) {
+		s.solve()
+	}
+	shift := s.used
+	for range width {
+		s.members[s.used] = member{r, shift, lanes << shift}
+		s.used++
+	}
 	for i := head; i != 0; i = uses[i-1].next {
 		u := &uses[i-1]
 		state := s.at(u.block)
-		state.killed, state.written = state.killed|u.killed, state.written|u.written
-		state.in, state.out = state.in|u.exposed, state.out|u.forPHI
+		state.killed, state.written = state.killed|(u.killed&lanes)<<shift, state.written|u.written<<shift
+		state.in, state.out = state.in|u.exposed<<shift, state.out|u.forPHI<<shift
 	}
+}
+
+func (s *solver) solve() {
 	for _, block := range s.touched {
 		state := &s.state[block]
 		if state.in |= state.out &^ state.killed; state.in != 0 {
-			s.work = append(s.work, block)
+			s.work.add(block)
 		}
 	}
 	s.propagateReads()
 	s.propagateWrites()
-	s.noteChanges(r)
+	s.noteChanges()
 	for _, block := range s.touched {
 		s.state[block] = blockState{}
 	}
-	s.touched = s.touched[:0]
+	s.touched, s.used = s.touched[:0], 0
 }
 
 func (s *solver) propagateReads() {
-	for len(s.work) > 0 {
-		block := s.pop()
+	for s.work.count > 0 {
+		block := s.work.takeLast()
 		needed := s.state[block].in
 		for _, pred := range s.preds[s.first[block]:s.first[block+1]] {
 			state := s.at(pred)
 			state.out |= needed
 			if more := needed &^ state.killed &^ state.in; more != 0 {
 				state.in |= more
-				s.work = append(s.work, pred)
+				s.work.add(pred)
 			}
 		}
 	}
@@ -111,7 +131,7 @@ func (state *blockState) definedOut() mir.Lanes {
 func (s *solver) propagateWrites() {
 	// Where every way back from a read ends at a write, all that is read is defined.
 	unwritten := func(block int32) bool { return s.state[block].out&s.state[block].killed&^s.state[block].written != 0 }
-	if s.allReachable && s.state[0].in == 0 && !slices.ContainsFunc(s.touched, unwritten) {
+	if s.allReachable && len(s.touched) > 0 && s.state[0].in == 0 && !slices.ContainsFunc(s.touched, unwritten) {
 		for _, block := range s.touched {
 			s.state[block].defined = s.state[block].in
 		}
@@ -119,17 +139,17 @@ func (s *solver) propagateWrites() {
 	}
 	for _, block := range s.touched {
 		if s.state[block].definedOut() != 0 {
-			s.work = append(s.work, block)
+			s.work.add(block)
 		}
 	}
-	for len(s.work) > 0 {
-		block := s.pop()
+	for s.work.count > 0 {
+		block := s.work.takeFirst()
 		defined := s.state[block].definedOut()
 		for _, next := range s.blocks[block].Succs {
 			state := &s.state[next.Index]
 			if more := defined & state.in &^ state.defined; more != 0 {
 				state.defined |= more
-				s.work = append(s.work, int32(next.Index))
+				s.work.add(int32(next.Index))
 			}
 		}
 	}

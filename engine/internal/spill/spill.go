@@ -46,9 +46,9 @@ func Run(f *pass.Function) error {
 func irreducible(f *program.Func) (most live.Pressure) {
 	tracker := live.NewTracker(f)
 	for _, block := range f.Blocks {
-		for _, node := range block.Nodes {
+		for i := range block.Nodes {
 			tracker.Reset(nil)
-			most = most.Max(tracker.StepBack(node))
+			most = most.Max(tracker.Back(block.Nodes[i:i+1], nil).Loose)
 		}
 	}
 	return most
