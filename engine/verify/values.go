@@ -131,6 +131,7 @@ func (c *code) numberValues(g *graph) {
 	c.values = append(c.values, value{kind: undefined})
 	c.findReadersAndWriters()
 	c.placeMerges(g)
+	c.values = slices.Grow(c.values, writes)
 
 	c.current = make([]valueID, c.locations)
 	c.undo = make([]mergeAt, 0, writes)

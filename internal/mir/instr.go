@@ -9,8 +9,10 @@ func (p *parser) newInstr() *Instr {
 	if len(p.instrs) == cap(p.instrs) {
 		p.instrs = make([]Instr, 0, min(max(2*cap(p.instrs), smallestSlab), largestSlab))
 	}
-	p.instrs = append(p.instrs, Instr{Line: int32(p.line)})
-	return &p.instrs[len(p.instrs)-1]
+	p.instrs = p.instrs[:len(p.instrs)+1]
+	in := &p.instrs[len(p.instrs)-1]
+	in.Line = int32(p.line)
+	return in
 }
 
 // keepOperands copies the operands into a slab, without room to grow into a neighbour.

@@ -71,11 +71,15 @@ func (in *Instr) Append(out []byte) []byte {
 		out = append(append(out, in.Flags...), ' ')
 	}
 	out = append(out, in.Opcode...)
-	for i, op := range in.Operands[in.Results:] {
-		if i > 0 {
+	for i := int(in.Results); i < len(in.Operands); i++ {
+		if i > int(in.Results) {
 			out = append(out, ',')
 		}
-		out = op.append(append(out, ' '))
+		if op := &in.Operands[i]; op.Flags == 0 {
+			out = append(append(out, ' '), op.Text...)
+		} else {
+			out = op.append(append(out, ' '))
+		}
 	}
 	if in.Memory != "" {
 		out = append(append(out, " :: "...), in.Memory...)

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"hash"
+	"strconv"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/cycles"
@@ -66,20 +67,28 @@ func Scheduled(name string, f *mir.Function, limits live.Limits, code *program.F
 
 func hashBody(f *mir.Function) string {
 	digest := sha256.New()
-	var line []byte
+	const chunk = 8 << 10 // hashing a line at a time takes longer
+	text := make([]byte, 0, 2*chunk)
 	add := func(in *mir.Instr) {
 		if in.IsDebug() {
 			return
 		}
-		code := *in
-		for n := len(code.Operands); n > 0 && code.Operands[n-1].Kind == mir.Annotation; n-- {
-			code.Operands = code.Operands[:n-1]
+		if n := len(in.Operands); n > 0 && in.Operands[n-1].Kind == mir.Annotation {
+			code := *in
+			for ; n > 0 && code.Operands[n-1].Kind == mir.Annotation; n-- {
+				code.Operands = code.Operands[:n-1]
+			}
+			text = code.Append(text)
+		} else {
+			text = in.Append(text)
 		}
-		line = append(code.Append(line[:0]), '\n')
-		digest.Write(line)
+		if text = append(text, '\n'); len(text) > chunk {
+			digest.Write(text)
+			text = text[:0]
+		}
 	}
 	for _, block := range f.Blocks {
-		fmt.Fprintln(digest, block.Number)
+		text = append(strconv.AppendInt(text, int64(block.Number), 10), '\n')
 		for _, in := range block.Instrs {
 			add(in)
 			for _, inner := range in.Bundled() {
@@ -87,6 +96,7 @@ func hashBody(f *mir.Function) string {
 			}
 		}
 	}
+	digest.Write(text)
 	return CodeHash(digest)
 }
 

@@ -106,7 +106,7 @@ func (info *Info) Forward(t *Tracker, block *program.Block) (stepTo func(index i
 		index int
 		after Value
 	}
-	var changes []change // the last node's first
+	changes := make([]change, 0, 4*len(block.Nodes)) // the last node's first
 	info.Enter(t, block)
 	for i, node := range slices.Backward(block.Nodes) {
 		for _, ref := range node.Refs {
