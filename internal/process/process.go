@@ -63,6 +63,19 @@ func (o Outcome) Succeeded() bool { return !o.TimedOut && o.Signal == 0 && o.Cod
 // Run runs the command to its end. An error means that it could not be started, or
 // that ctx has ended; either way none of its processes is left.
 func Run(ctx context.Context, c Command) (Outcome, error) {
+	// To pass the cap on, the launcher is under it for an instant. If the cap is below the
+	// address space that Go reserves, and its heap has to grow just then, it dies.
+	const attempts, runtimeFailure = 4, 2
+	for attempt := 1; ; attempt++ {
+		outcome, err := runOnce(ctx, c)
+		exit, died := errors.AsType[*exec.ExitError](err)
+		if !died || exit.ExitCode() != runtimeFailure || c.Memory == 0 || attempt == attempts {
+			return outcome, err
+		}
+	}
+}
+
+func runOnce(ctx context.Context, c Command) (Outcome, error) {
 	// Files in memory, because llc writes its dumps a word at a time and a pipe
 	// would wake us for each.
 	var streams [3]*os.File
