@@ -20,6 +20,7 @@ import (
 type File struct {
 	Preamble  string     // all that precedes the first function, the IR included
 	IR        *ir.Module // empty if the file embeds none
+	EmbedsIR  bool       // it opens with a block of IR, even an empty one
 	Functions []*Function
 }
 

@@ -52,7 +52,7 @@ func NewReader(name, text string) *Reader {
 	r := &Reader{nul: strings.IndexByte(text, 0), defined: map[string]bool{}}
 	r.parser = parser{cursor: cursor{file: name, text: text, line: 1}, kinds: map[string]*RegKind{}}
 	irStart, irEnd := r.parser.skipPreamble()
-	r.File = &File{Preamble: text[:r.parser.pos], IR: ir.Scan(text[irStart:irEnd])}
+	r.File = &File{Preamble: text[:r.parser.pos], IR: ir.Scan(text[irStart:irEnd]), EmbedsIR: irStart > 0}
 	return r
 }
 

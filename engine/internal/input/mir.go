@@ -27,7 +27,6 @@ type MIRReader struct {
 	functions int // read so far
 	// The first of these refuses the file, unless its text has a fault further on.
 	foreign, undefined, pinned error
-	embedsIR                   bool
 	declared                   func() map[string]bool
 }
 
@@ -40,7 +39,7 @@ func OpenMIR(text string, target targets.Target, retarget bool) *MIRReader {
 		file.EditIR(Unpin)
 		r.pinned = nil
 	}
-	r.embedsIR, r.declared = embedsIR(file.Preamble), sync.OnceValue(func() map[string]bool {
+	r.declared = sync.OnceValue(func() map[string]bool {
 		names := map[string]bool{}
 		for _, part := range ir.Parts(file.Preamble) {
 			names[part.Name] = part.Keyword == "declare"
@@ -75,21 +74,11 @@ func (r *MIRReader) Next() (*mir.Function, error) {
 
 func (r *MIRReader) refusal() error { return cmp.Or(r.foreign, r.undefined, r.pinned) }
 
-// embedsIR looks for the literal block that opens a file with IR, even if that is empty.
-func embedsIR(preamble string) bool {
-	for line := range strings.Lines(preamble) {
-		if strings.HasPrefix(strings.TrimLeft(line, "- \t"), "|") {
-			return true
-		}
-	}
-	return false
-}
-
 // checkDefined refuses a function that the file's IR lacks, as llc does. Its attributes, and
 // so its budget, would be unknown. A declaration is enough for llc, and without any IR it
 // makes the functions up.
 func (r *MIRReader) checkDefined(f *mir.Function) error {
-	if r.embedsIR && f.Name != "" && r.File.IR.Function(f.Name) == nil && !r.declared()["@"+f.Name] {
+	if r.File.EmbedsIR && f.Name != "" && r.File.IR.Function(f.Name) == nil && !r.declared()["@"+f.Name] {
 		return Failure("line %d: the function %.100q is not defined in the file's IR; correct its name, or define it there", f.Line, f.Name)
 	}
 	return nil

@@ -73,16 +73,11 @@ func hashBody(f *mir.Function) string {
 		if in.IsDebug() {
 			return
 		}
-		if n := len(in.Operands); n > 0 && in.Operands[n-1].Kind == mir.Annotation {
-			code := *in
-			for ; n > 0 && code.Operands[n-1].Kind == mir.Annotation; n-- {
-				code.Operands = code.Operands[:n-1]
-			}
-			text = code.Append(text)
-		} else {
-			text = in.Append(text)
+		code := *in
+		for n := len(code.Operands); n > 0 && code.Operands[n-1].Kind == mir.Annotation; n-- {
+			code.Operands = code.Operands[:n-1]
 		}
-		if text = append(text, '\n'); len(text) > chunk {
+		if text = append(code.Append(text), '\n'); len(text) > chunk {
 			digest.Write(text)
 			text = text[:0]
 		}

@@ -116,9 +116,9 @@ func summarise(f *program.Func) (uses []blockUse, heads []int32, exposed []expos
 		}
 	}
 	for _, phi := range phis {
-		for i := range phi.Refs {
+		for i, from := range f.Sources(phi) {
 			if ref := &phi.Refs[i]; !ref.Write {
-				entry(ref.Reg, int32(f.From(phi, ref).Index)).forPHI |= ref.Lanes
+				entry(ref.Reg, int32(from.Index)).forPHI |= ref.Lanes
 			}
 		}
 	}

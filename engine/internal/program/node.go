@@ -64,17 +64,22 @@ func (n *Node) Does(e Effect) bool { return n.Effects&e != 0 }
 // IsPHI reports whether the node merges values at the start of a block.
 func (n *Node) IsPHI() bool { return n.Does(Boundary) && isPHI(n.Instr) }
 
-// From returns the block that an input of a PHI comes from.
-func (f *Func) From(phi *Node, input *Ref) *Block {
-	for i := range phi.Operands[1:] {
-		if next := &phi.Operands[i+1]; input.Operand == &phi.Operands[i] && next.Kind == mir.BlockRef {
-			return f.byNumber[next.Block()]
-		}
-	}
-	return f.Blocks[0]
-}
-
 func isPHI(in *mir.Instr) bool { return in.Opcode == "PHI" || in.Opcode == "G_PHI" }
+
+// Sources returns, for each of a PHI's Refs that is an input, the block that it comes from.
+func (f *Func) Sources(phi *Node) []*Block {
+	sources, input := slices.Repeat(f.Blocks[:1], len(phi.Refs)), 0
+	for i := 0; i+1 < len(phi.Operands) && input < len(phi.Refs); i++ {
+		if phi.Refs[input].Operand != &phi.Operands[i] {
+			continue
+		}
+		if next := &phi.Operands[i+1]; next.Kind == mir.BlockRef {
+			sources[input] = f.byNumber[next.Block()]
+		}
+		input++
+	}
+	return sources
+}
 
 // Parts yields the node's instruction and those bundled with it.
 func (n *Node) Parts(yield func(*mir.Instr) bool) {

@@ -77,7 +77,6 @@ func (d *dag) fewestLive(file live.File, at int32, after bool) int32 {
 	n := int32(len(d.items))
 	source, sink := n+int32(len(d.values)), n+int32(len(d.values))+1
 	net := newNetwork(sink + 1)
-	writer := slices.Repeat([]int32{source}, len(d.values))
 	for i := range n {
 		for _, e := range d.preds(i) {
 			net.connect(i, e.node, unlimited)
@@ -85,13 +84,14 @@ func (d *dag) fewestLive(file live.File, at int32, after bool) int32 {
 		for _, id := range d.reads(i) {
 			net.connect(n+id, i, unlimited)
 		}
-		for _, id := range d.writes(i) {
-			writer[id] = i
-		}
 	}
 	for id, v := range d.values {
 		if v.file == uint8(file) {
-			net.connect(writer[id], n+int32(id), 1)
+			writer := d.mentions().writer[id]
+			if writer < 0 {
+				writer = source
+			}
+			net.connect(writer, n+int32(id), 1)
 		}
 		if v.liveOut {
 			net.connect(n+int32(id), sink, unlimited)

@@ -75,10 +75,14 @@ func (s *sinker) destination(node *program.Node, from *program.Block) *program.B
 		if s.IsVector(reg) && user.Does(program.CrossLane) {
 			return nil
 		}
-		for _, ref := range user.Refs {
+		var sources []*program.Block
+		if user.IsPHI() {
+			sources = s.Sources(user)
+		}
+		for i, ref := range user.Refs {
 			block := s.home[user]
 			if user.IsPHI() {
-				block = s.From(user, &ref)
+				block = sources[i]
 			}
 			if ref.Reg == reg && !ref.Write {
 				if !graph.Dominates(from, block) {
