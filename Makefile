@@ -68,7 +68,7 @@ scale-runner:
 	$(BENCHMARK) -benchtime 1x -bench 'Faults|Rescue|Workers|Million|Queue|CoresFed' ./internal/runner/...
 
 scale-storage:
-	BENCH_TEST_FULL=1 $(BENCHMARK) -benchtime 1x -bench 'CompareScale|HistorySize' ./cmd/bench ./internal/store
+	BENCH_TEST_FULL=1 $(BENCHMARK) -benchtime 1x -bench 'CompareScale|HistorySize' ./cmd/bench ./store
 
 scale-history:
 	$(BENCHMARK) -benchtime 20x -bench 'TrendScale|WebScale' ./internal/history ./internal/web -functions 100000

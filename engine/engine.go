@@ -1,5 +1,4 @@
-// Package engine defines what a scheduling engine is, what it measures, and the
-// runs that its results are kept in.
+// Package engine defines what a scheduling engine is, and what it measures.
 package engine
 
 import (

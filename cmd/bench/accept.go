@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/git"
-	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/review"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/verdict"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 func init() { register(judgingGroup, (*app).acceptCommand) }
@@ -49,11 +49,11 @@ or to fall again after recovering, is a new regression.`,
 					return err
 				}
 				done := "Accepted"
-				change := func() ([]engine.Acceptance, error) {
+				change := func() ([]verdict.Acceptance, error) {
 					return review.Accept(ctx, db, pairs, j.Options, pattern, reason, cmp.Or(author, whoAmI(ctx)))
 				}
 				if revoke {
-					done, change = "Revoked", func() ([]engine.Acceptance, error) { return review.Revoke(ctx, db, pairs, pattern) }
+					done, change = "Revoked", func() ([]verdict.Acceptance, error) { return review.Revoke(ctx, db, pairs, pattern) }
 				}
 				list, err := change()
 				for _, p := range pairs {

@@ -9,11 +9,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // app holds what all commands share.
@@ -40,7 +40,7 @@ func (a *app) config() (_ *config.File, err error) {
 }
 
 // afterRun brings the history of a run's series up to date.
-func (a *app) afterRun(ctx context.Context, db *store.Store, run engine.Run) error {
+func (a *app) afterRun(ctx context.Context, db *store.Store, run record.Run) error {
 	if !run.InSeries() {
 		return nil
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/occubench/occubench/internal/bisect"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/explain"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 func init() { register(historyGroup, (*app).bisectCommand) }

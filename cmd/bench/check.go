@@ -12,8 +12,8 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/check"
 	"github.com/occubench/occubench/internal/checker"
-	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/runner"
+	"github.com/occubench/occubench/reports"
 )
 
 func init() { register(standaloneGroup, (*app).checkCommand) }

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 func (a *app) dbPruneCommand() *cobra.Command {
@@ -59,7 +59,7 @@ what --keep names. A run that an acceptance or a regression refers to keeps its 
 
 // prune updates histories first, since regressions protect their runs, and again
 // afterwards, since a reader who may not write could not.
-func prune(ctx context.Context, db *store.Store, retention store.Retention, dryRun bool) (engine.Pruned, error) {
+func prune(ctx context.Context, db *store.Store, retention store.Retention, dryRun bool) (record.Pruned, error) {
 	catchUp := func() error {
 		lines, err := db.Lines(ctx)
 		for i := 0; i < len(lines) && err == nil; i++ {
@@ -68,7 +68,7 @@ func prune(ctx context.Context, db *store.Store, retention store.Retention, dryR
 		return err
 	}
 	if err := catchUp(); err != nil {
-		return engine.Pruned{}, err
+		return record.Pruned{}, err
 	}
 	pruned, err := db.Prune(ctx, retention, dryRun)
 	if err != nil || dryRun || len(pruned.Runs) == 0 {

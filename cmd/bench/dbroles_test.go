@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/internal/sample"
-	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/internal/testenv"
+	"github.com/occubench/occubench/store"
 )
 
 // TestRoles runs whole commands under real logins. A script could not keep the server up between them.

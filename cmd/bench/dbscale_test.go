@@ -15,8 +15,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/internal/testenv/nights"
+	"github.com/occubench/occubench/store"
 )
 
 // BenchmarkCompareScale times the whole command on two consecutive nights, against a bare

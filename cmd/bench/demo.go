@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/demo"
 	"github.com/occubench/occubench/internal/engines"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/review"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 func init() { register(measuringGroup, (*app).demoCommand) }
@@ -64,8 +64,8 @@ func (a *app) measureDemo(ctx context.Context, db *store.Store, plan demo.Plan) 
 	for _, step := range plan.Steps {
 		p.Run.Name, p.Run.Series, p.Run.Revision = step.Name, demo.Series, step.Revision
 		// A second demo must not tell the same history again.
-		if slices.ContainsFunc(stored, func(r engine.RunSummary) bool {
-			return r.Line() == p.Run.Line() && r.Revision == step.Revision && r.State == engine.Finished
+		if slices.ContainsFunc(stored, func(r record.RunSummary) bool {
+			return r.Line() == p.Run.Line() && r.Revision == step.Revision && r.State == record.Finished
 		}) {
 			if p.Run.Series = ""; step.Name == "" {
 				continue

@@ -10,9 +10,10 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/engines"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/internal/runner"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/store"
 )
 
 func init() { register(judgingGroup, (*app).diffCommand) }
@@ -90,7 +91,7 @@ func (a *app) diff(ctx context.Context, d diff, args []string) error {
 }
 
 func (a *app) measureSides(ctx context.Context, db *store.Store, d *diff, p runner.Plan) (pair review.Pair, err error) {
-	measure := func(side diffSide, e engine.Engine) (engine.Run, error) {
+	measure := func(side diffSide, e engine.Engine) (record.Run, error) {
 		if p.CacheKey = side.cacheKey; d.name != "" {
 			p.Run.Name = d.name + "-" + side.role
 		}

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/explain"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/review"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 func init() { register(judgingGroup, (*app).explainCommand) }
@@ -66,7 +66,7 @@ func (a *app) explainCommand() *cobra.Command {
 }
 
 // findExplained looks in each corpus that the runs' names stand for.
-func (a *app) findExplained(ctx context.Context, db *store.Store, baseRef, headRef string, targetNames []string, query explain.Query) (base, head engine.Run, pairs []explain.Pair, err error) {
+func (a *app) findExplained(ctx context.Context, db *store.Store, baseRef, headRef string, targetNames []string, query explain.Query) (base, head record.Run, pairs []explain.Pair, err error) {
 	corpora, missing := review.Find(ctx, db, []string{baseRef, headRef})
 	var places []string
 	for _, p := range corpora {
@@ -89,7 +89,7 @@ func (a *app) findExplained(ctx context.Context, db *store.Store, baseRef, headR
 	return base, head, nil, fmt.Errorf("several corpora have %.100q; name the runs as %s", query.Function, strings.Join(places, ", or "))
 }
 
-func (a *app) findFunction(ctx context.Context, db *store.Store, base, head engine.Run, targetNames []string, query explain.Query) ([]explain.Pair, error) {
+func (a *app) findFunction(ctx context.Context, db *store.Store, base, head record.Run, targetNames []string, query explain.Query) ([]explain.Pair, error) {
 	baseResults, headResults, err := db.ResultsPair(ctx, base, head)
 	if err != nil {
 		return nil, err

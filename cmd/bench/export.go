@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/wholefile"
+	"github.com/occubench/occubench/internal/disk"
+	"github.com/occubench/occubench/reports"
 )
 
 func init() { register(upkeepGroup, (*app).exportCommand) }
@@ -102,7 +102,7 @@ func (a *app) writeExport(path string, content []byte) (err error) {
 	if info, statErr := os.Lstat(path); statErr == nil && !info.Mode().IsRegular() {
 		err = os.WriteFile(path, content, 0o666) // a link, a pipe or a device must not be replaced
 	} else {
-		err = wholefile.Write(path, content)
+		err = disk.WriteWhole(path, content)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %q: %w", path, errors.Unwrap(err))

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -85,7 +85,7 @@ func addIncludeFlag(cmd *cobra.Command, globs *[]string) {
 }
 
 // addLabelFlags declares what a run is filed under.
-func addLabelFlags(cmd *cobra.Command, run *engine.Run) {
+func addLabelFlags(cmd *cobra.Command, run *record.Run) {
 	flags := cmd.Flags()
 	flags.StringVar(&run.Name, "name", "", "a `NAME` to call the run by")
 	flags.StringVar(&run.Series, "series", "", "the `SERIES` of revisions that the run belongs to")

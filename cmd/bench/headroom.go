@@ -12,12 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/explain"
 	"github.com/occubench/occubench/internal/headroom"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 func init() { register(judgingGroup, (*app).headroomCommand) }
@@ -118,7 +118,7 @@ func (a *app) headroom(ctx context.Context, ref string, h headroomFlags) error {
 }
 
 // chooseFunction returns a function's row for each target.
-func (a *app) chooseFunction(rows []engine.Row, name string) (chosen []engine.Row, err error) {
+func (a *app) chooseFunction(rows []record.Row, name string) (chosen []record.Row, err error) {
 	pairs, _, err := explain.Find(nil, rows, explain.Query{Function: name})
 	if several, ok := errors.AsType[*explain.Ambiguous](err); ok {
 		for _, candidate := range several.Shown() {

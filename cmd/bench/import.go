@@ -8,15 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 func init() { register(upkeepGroup, (*app).importCommand) }
 
 func (a *app) importCommand() *cobra.Command {
-	var labels engine.Run
+	var labels record.Run
 	cmd := &cobra.Command{
 		Use:   "import FILE --name N",
 		Short: "Store a CSV file as a run",
@@ -40,7 +40,7 @@ only target, file, function and one metric are required. If any row is bad, noth
 					return err
 				}
 				results.Run = run
-				return cmp.Or(reports.WriteRuns(a.stdout, a.format, []engine.RunSummary{results.Summary()}), a.afterRun(cmd.Context(), db, run))
+				return cmp.Or(reports.WriteRuns(a.stdout, a.format, []record.RunSummary{results.Summary()}), a.afterRun(cmd.Context(), db, run))
 			})
 		},
 	}
@@ -51,13 +51,13 @@ only target, file, function and one metric are required. If any row is bad, noth
 	return cmd
 }
 
-func readCSV(path string) (engine.RunResults, error) {
+func readCSV(path string) (record.RunResults, error) {
 	if path == "-" {
 		return reports.ReadCSV(os.Stdin, "standard input")
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return engine.RunResults{}, fmt.Errorf("cannot read %q: %w", path, errors.Unwrap(err))
+		return record.RunResults{}, fmt.Errorf("cannot read %q: %w", path, errors.Unwrap(err))
 	}
 	defer file.Close()
 	return reports.ReadCSV(file, path)

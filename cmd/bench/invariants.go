@@ -16,9 +16,10 @@ import (
 	"github.com/occubench/occubench/internal/checker"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/corpus"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/internal/runner"
+	"github.com/occubench/occubench/reports"
 )
 
 // invariants is the check whose new violations join a report.
@@ -72,7 +73,7 @@ func (a *app) addViolations(ctx context.Context, r *reports.Report, v invariants
 		}
 	}
 	if !checked {
-		r.AddCheck(engine.CheckResult{})
+		r.AddCheck(record.CheckResult{})
 	}
 }
 

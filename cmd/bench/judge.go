@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/internal/config"
-	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/review"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // judgement holds the flags of the commands that give a verdict.

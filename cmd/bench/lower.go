@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/lower"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
 )
 
 func init() { register(standaloneGroup, (*app).lowerCommand) }
@@ -46,7 +46,7 @@ one processor and, loosely, to one LLVM version.`,
 			if err := reports.WriteFiles(a.stdout, a.format, rows); err != nil {
 				return err
 			}
-			written := engine.RunResults{Rows: rows}.Summary().OK
+			written := record.RunResults{Rows: rows}.Summary().OK
 			if written == 0 {
 				return errors.New("no file could be lowered")
 			}

@@ -15,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/reports"
 )
 
 const (

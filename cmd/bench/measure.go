@@ -17,9 +17,10 @@ import (
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/engines"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 const problemsShown = 6
@@ -153,7 +154,7 @@ func (a *app) measure(ctx context.Context, db *store.Store, e engine.Engine, p r
 }
 
 // measureAll goes on after a corpus in which nothing could be measured, and then says so.
-func (a *app) measureAll(ctx context.Context, db *store.Store, e engine.Engine, plans []runner.Plan) (runs []engine.RunSummary, err error) {
+func (a *app) measureAll(ctx context.Context, db *store.Store, e engine.Engine, plans []runner.Plan) (runs []record.RunSummary, err error) {
 	var empty error
 	for _, p := range plans {
 		summary, err := a.measure(ctx, db, e, p)

@@ -14,9 +14,9 @@ import (
 	"testing"
 
 	"github.com/occubench/occubench/internal/sample"
-	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/internal/testenv"
 	"github.com/occubench/occubench/internal/testenv/testgit"
+	"github.com/occubench/occubench/store"
 )
 
 // project is an engine's repository, with a bench.toml in the working folder that builds it.

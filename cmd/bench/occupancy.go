@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/internal/config"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/targets"
 )
 

@@ -9,9 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/review"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 func init() { register(judgingGroup, (*app).prCommand) }
@@ -63,7 +64,7 @@ func (a *app) reviewPullRequest(ctx context.Context, p pullRequest, args []strin
 		if ignoreEmpty(err) != nil {
 			return err
 		}
-		heads := make([]engine.Run, len(runs))
+		heads := make([]record.Run, len(runs))
 		for i, run := range runs {
 			heads[i] = run.Run
 		}

@@ -10,9 +10,9 @@ import (
 
 	"github.com/occubench/occubench/internal/github/githubtest"
 	"github.com/occubench/occubench/internal/sample"
-	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/internal/testenv"
 	"github.com/occubench/occubench/internal/testenv/testgit"
+	"github.com/occubench/occubench/store"
 )
 
 // expectExit runs a command in this process, and returns both of its outputs.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/native"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/reports"
 )
 
 func init() { register(standaloneGroup, (*app).pressureCommand) }

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 func init() { register(historyGroup, (*app).regressionsCommand) }
@@ -41,14 +41,14 @@ Exit status: 0 none that is listed is open, 1 some are, 2 the command could not 
 			switch {
 			case slices.ContainsFunc(lists, func(l reports.RegressionList) bool { return l.Stale }):
 				return errStaleHistory
-			case slices.ContainsFunc(lists, func(l reports.RegressionList) bool { return l.Counts[engine.RegressionOpen] > 0 }):
+			case slices.ContainsFunc(lists, func(l reports.RegressionList) bool { return l.Counts[series.RegressionOpen] > 0 }):
 				return errFinding
 			}
 			return nil
 		},
 	}
 	addLineFlags(cmd, &q.Line, &q.Target)
-	addFlag(cmd, &q.State, "state", string(engine.RegressionOpen), "the `STATE`: "+regressionStates, parseRegressionState)
+	addFlag(cmd, &q.State, "state", string(series.RegressionOpen), "the `STATE`: "+regressionStates, parseRegressionState)
 	cmd.Flags().BoolVar(&all, "all", false, "list everything, not only the first few of each revision")
 	a.addFormatFlag(cmd)
 	return cmd
@@ -68,11 +68,11 @@ func (a *app) listRegressions(ctx context.Context, db *store.Store, q history.Re
 
 const regressionStates = "open, accepted, closed, removed, input_changed or all"
 
-func parseRegressionState(name string) (engine.RegressionState, error) {
-	switch state := engine.RegressionState(strings.ToLower(name)); {
+func parseRegressionState(name string) (series.RegressionState, error) {
+	switch state := series.RegressionState(strings.ToLower(name)); {
 	case state == "all":
 		return "", nil
-	case slices.Contains(engine.RegressionStates(), state):
+	case slices.Contains(series.RegressionStates(), state):
 		return state, nil
 	}
 	return "", errors.New("use " + regressionStates)

@@ -11,9 +11,10 @@ import (
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/git"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 func init() { register(measuringGroup, (*app).runCommand) }
@@ -94,7 +95,7 @@ func (a *app) prepareRuns(ctx context.Context, r runFlags, args []string) (engin
 	return e, plans, err
 }
 
-func (a *app) labelFromGit(ctx context.Context, run *engine.Run, repo git.Repo, branch string) error {
+func (a *app) labelFromGit(ctx context.Context, run *record.Run, repo git.Repo, branch string) error {
 	// The variable may be about another repository than the engine's, so it only ever helps.
 	if target := os.Getenv("GITHUB_BASE_REF"); branch == "" && target != "" && repo.HasBranch(ctx, target) {
 		branch = target

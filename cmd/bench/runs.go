@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 func init() { register(measuringGroup, (*app).runsCommand) }
@@ -27,7 +27,7 @@ func (a *app) runsCommand() *cobra.Command {
 					return err
 				}
 				stored := len(runs)
-				runs = slices.DeleteFunc(runs, func(r engine.RunSummary) bool {
+				runs = slices.DeleteFunc(runs, func(r record.RunSummary) bool {
 					return series != "" && r.Series != series || corpusName != "" && r.Corpus != corpusName
 				})
 				if last > 0 {

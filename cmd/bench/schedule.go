@@ -14,7 +14,8 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/native"
 	"github.com/occubench/occubench/internal/config"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
 )
 
 func init() { register(standaloneGroup, (*app).scheduleCommand) }
@@ -52,9 +53,9 @@ A function that fails is written unchanged, and the exit status is then 2.`,
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
-			results := engine.RunResults{Run: engine.Run{Depth: opts.Depth}}
+			results := record.RunResults{Run: record.Run{Depth: opts.Depth}}
 			for _, f := range functions {
-				results.Rows = append(results.Rows, engine.Row{Target: opts.Target.Name(), File: filepath.Base(args[0]), Function: f})
+				results.Rows = append(results.Rows, record.Row{Target: opts.Target.Name(), File: filepath.Base(args[0]), Function: f})
 			}
 			if output == "" || output == "-" {
 				_, err = a.stdout.Write(text)

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 func init() { register(measuringGroup, (*app).showCommand) }
@@ -26,7 +26,7 @@ func (a *app) showCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if results.State != engine.Finished {
+			if results.State != record.Finished {
 				a.note("warning: run %d is %s, so rows may be missing", results.ID, results.State)
 			}
 			return reports.WriteResults(a.stdout, a.format, results)
@@ -45,7 +45,7 @@ func (s *rowSelection) addFlags(cmd *cobra.Command) {
 	addIncludeFlag(cmd, &s.include)
 }
 
-func (a *app) selectRows(ctx context.Context, ref string, s rowSelection) (results engine.RunResults, err error) {
+func (a *app) selectRows(ctx context.Context, ref string, s rowSelection) (results record.RunResults, err error) {
 	err = a.withStore(ctx, func(db *store.Store) (err error) {
 		results, err = a.loadRun(ctx, db, ref)
 		return err
@@ -57,10 +57,10 @@ func (a *app) selectRows(ctx context.Context, ref string, s rowSelection) (resul
 }
 
 // loadRun says so if ref is a name that other commands take for several runs.
-func (a *app) loadRun(ctx context.Context, db *store.Store, ref string) (engine.RunResults, error) {
+func (a *app) loadRun(ctx context.Context, db *store.Store, ref string) (record.RunResults, error) {
 	run, err := db.FindRun(ctx, ref)
 	if err != nil {
-		return engine.RunResults{}, err
+		return record.RunResults{}, err
 	}
 	if len(run.Corpora) > 1 && strings.TrimPrefix(ref, "id:") != strconv.FormatInt(run.ID, 10) {
 		a.note("warning: %q has a run for each of the corpora %s, and this is only that of %s; give the others by id, from bench runs",

@@ -12,8 +12,9 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 const svgFormat reports.Format = "svg"
@@ -75,7 +76,7 @@ func whyNoValues(m engine.Metric) string {
 }
 
 // addLineFlags declares the flags that choose a part of history.
-func addLineFlags(cmd *cobra.Command, line *engine.Line, target *string) {
+func addLineFlags(cmd *cobra.Command, line *record.Line, target *string) {
 	cmd.Flags().StringVar(&line.Series, "series", "", "the `SERIES`")
 	cmd.Flags().StringVar(&line.Corpus, "corpus", "", "the corpus's `NAME`")
 	addFlag(cmd, &line.Depth, "depth", "", "the `DEPTH`: full or sched", config.ParseDepth)

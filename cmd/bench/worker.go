@@ -11,7 +11,7 @@ import (
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/runner"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/store"
 )
 
 func init() { register(measuringGroup, (*app).workerCommand) }

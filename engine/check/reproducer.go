@@ -12,7 +12,7 @@ import (
 	"github.com/occubench/occubench/engine/internal/stage"
 	"github.com/occubench/occubench/internal/extract"
 	"github.com/occubench/occubench/internal/inputfile"
-	"github.com/occubench/occubench/internal/shell"
+	"github.com/occubench/occubench/internal/process"
 )
 
 // ScriptName is the file of a reproducer that holds its commands.
@@ -92,7 +92,7 @@ const (
 )
 
 func (f *fault) addCommands(script *strings.Builder, files Reproducer) {
-	run := func(command []string, args ...string) string { return shell.Quote(slices.Concat(command, args)...) }
+	run := func(command []string, args ...string) string { return process.Quote(slices.Concat(command, args)...) }
 	sameInput := string(f.sides[0].Input.Content) == string(f.sides[1].Input.Content)
 	var outputs []string
 	for _, s := range f.sides {

@@ -19,7 +19,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/engine/llc"
-	"github.com/occubench/occubench/internal/self"
+	"github.com/occubench/occubench/internal/process"
 )
 
 // Engine is the native engine with its flags.
@@ -74,7 +74,7 @@ func (e *Engine) open(ctx context.Context, timeout time.Duration) error {
 		backEnd = e.llc.Identity()
 		e.identity.Version, e.identity.Opaque = "native with "+backEnd.Version, backEnd.Opaque
 	}
-	executable, err := self.Digest()
+	executable, err := process.SelfDigest()
 	digest := sha256.New()
 	fmt.Fprintln(digest, executable, backEnd.Fingerprint, e.passes, e.effort)
 	e.identity.Fingerprint = hex.EncodeToString(digest.Sum(nil))

@@ -11,17 +11,19 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/internal/workshop"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // Config says what to look for.
 type Config struct {
 	Engine           config.Engine
-	Base, Head       engine.Run
-	BaseRow, HeadRow engine.Row // that of a whole file, where it failed
-	Metric           string     // a metric's name or engine.StatusMetric; empty for the gravest that changed
+	Base, Head       record.Run
+	BaseRow, HeadRow record.Row // that of a whole file, where it failed
+	Metric           string     // a metric's name or verdict.StatusMetric; empty for the gravest that changed
 	FirstOnly        bool
 	Options          engine.Options // of which Timeout and Memory count
 	Home             string
@@ -114,7 +116,7 @@ func (b *bisection) chooseMetric() error {
 		return before != "" && after != "" && before != after
 	}
 	if asked := b.Metric; asked != "" {
-		if m, known := engine.MetricNamed(asked); asked != engine.StatusMetric && (!known || m.Info().Noisy) {
+		if m, known := engine.MetricNamed(asked); asked != verdict.StatusMetric && (!known || m.Info().Noisy) {
 			return fmt.Errorf("cannot bisect on %q; give status or an exact metric, such as occupancy", asked)
 		}
 		if !differs(asked) {
@@ -125,22 +127,22 @@ func (b *bisection) chooseMetric() error {
 	metrics := engine.ExactMetrics()
 	gravity := map[engine.Gate]int{engine.FunctionGate: 0, engine.ShiftGate: 1, engine.NoGate: 2}
 	slices.SortStableFunc(metrics, func(a, b engine.Metric) int { return gravity[a.Info().Gate] - gravity[b.Info().Gate] })
-	if differs(engine.StatusMetric) || slices.ContainsFunc(metrics, func(m engine.Metric) bool { return differs(m.String()) }) {
+	if differs(verdict.StatusMetric) || slices.ContainsFunc(metrics, func(m engine.Metric) bool { return differs(m.String()) }) {
 		return nil
 	}
 	return errors.New("the function has the same figures in both runs")
 }
 
 // read takes what is being bisected from a row.
-func (b *bisection) read(run engine.Run, row engine.Row) reading {
+func (b *bisection) read(run record.Run, row record.Row) reading {
 	r := reading{run: run.ID}
 	value, known := row.Values.Get(b.metric)
 	switch {
 	case row.Status == "":
 		r.obstacle = "does not yield the function"
-	case b.Metric == engine.StatusMetric && row.Status == engine.OK:
+	case b.Metric == verdict.StatusMetric && row.Status == engine.OK:
 		r.value = string(engine.OK)
-	case b.Metric == engine.StatusMetric && row.Status.IsFailure():
+	case b.Metric == verdict.StatusMetric && row.Status.IsFailure():
 		r.value = string(engine.Failed) // how it fails can depend on the machine
 	case row.Status != engine.OK:
 		r.obstacle = "the function's status is " + string(row.Status)
@@ -157,7 +159,7 @@ func (b *bisection) listCommits(ctx context.Context) error {
 		return err
 	}
 	var ends [2]string
-	for i, run := range []engine.Run{b.Base, b.Head} {
+	for i, run := range []record.Run{b.Base, b.Head} {
 		revision := cmp.Or(run.Source.Commit, run.Revision)
 		if revision == "" || run.Source.Dirty {
 			return fmt.Errorf("run %d is not of a commit; it takes --repo with a clean tree, or a --revision that git knows", run.ID)

@@ -14,6 +14,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
 	"github.com/occubench/occubench/internal/workshop"
 )
@@ -52,7 +53,7 @@ func (b *bisection) recall(ctx context.Context) error {
 		}
 		if run.Unbuilt {
 			b.readings[i] = reading{run: run.ID, obstacle: unbuilt, recalled: true}
-		} else if run.State == engine.Finished {
+		} else if run.State == record.Finished {
 			row, err := b.rowOf(ctx, run.Run, file)
 			if err != nil {
 				return err
@@ -66,14 +67,14 @@ func (b *bisection) recall(ctx context.Context) error {
 }
 
 // rowOf returns the function's row, or its file's, or the zero row.
-func (b *bisection) rowOf(ctx context.Context, run engine.Run, file string) (engine.Row, error) {
+func (b *bisection) rowOf(ctx context.Context, run record.Run, file string) (record.Row, error) {
 	results, err := b.db.FileResults(ctx, run, b.HeadRow.Target, file)
 	for _, row := range results.Rows {
 		if row.Name == b.function || row.Name == "" {
 			return row, err
 		}
 	}
-	return engine.Row{}, err
+	return record.Row{}, err
 }
 
 // measure builds a commit, compiles the one file with it, and stores that as a run.
@@ -126,7 +127,7 @@ func (b *bisection) loneFile(ctx context.Context, dir string) (*corpus.Corpus, e
 			return nil, fmt.Errorf("the database no longer has %s, and %w", b.HeadRow.File, err)
 		}
 	}
-	if err := inputfile.Write(dir, b.fileName(), content); err != nil {
+	if err := corpus.WriteInput(dir, b.fileName(), content); err != nil {
 		return nil, err
 	}
 	return corpus.Open(filepath.Join(dir, b.fileName()), nil)

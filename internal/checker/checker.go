@@ -12,6 +12,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/check"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -31,7 +32,7 @@ type Config struct {
 // Run checks an engine on a corpus. If base is not nil, violations that it has too are
 // counted but not listed; it is run only where the head has some. A file that cannot be
 // checked does not stop the others.
-func Run(ctx context.Context, c *corpus.Corpus, head, base engine.Engine, config Config) (result engine.CheckResult, err error) {
+func Run(ctx context.Context, c *corpus.Corpus, head, base engine.Engine, config Config) (result record.CheckResult, err error) {
 	config.Options = engine.Options{Retarget: config.Options.Retarget, Timeout: config.Options.Timeout, Memory: config.Options.Memory}
 	w := work{Config: config}
 	if w.Rules, err = check.SelectRules(config.Rules); err != nil {
@@ -97,7 +98,7 @@ type subject struct{ rule, function string }
 
 // finding is a verdict without the code behind it, which would fill the memory.
 type finding struct {
-	engine.Violation
+	record.Violation
 	outcome check.Outcome
 	inBase  bool
 }
@@ -107,7 +108,7 @@ func (w work) do(ctx context.Context, it *item) error {
 		return ctx.Err()
 	}
 	add := func(v check.Verdict) *finding {
-		it.findings = append(it.findings, finding{outcome: v.Outcome, Violation: engine.Violation{
+		it.findings = append(it.findings, finding{outcome: v.Outcome, Violation: record.Violation{
 			Rule: v.Rule, Target: it.opts.Target.Name(), File: it.file.Path, Function: strings.Clone(v.Function), Detail: v.Detail, Pass: strings.Clone(v.Pass),
 		}})
 		return &it.findings[len(it.findings)-1]
@@ -168,9 +169,9 @@ func (w work) askBase(ctx context.Context, in engine.Input, opts engine.Options,
 	return outcomes, err
 }
 
-func sum(result engine.CheckResult, rules []string, items []*item) engine.CheckResult {
+func sum(result record.CheckResult, rules []string, items []*item) record.CheckResult {
 	for _, rule := range rules {
-		result.Rules = append(result.Rules, engine.RuleTally{Rule: rule})
+		result.Rules = append(result.Rules, record.RuleTally{Rule: rule})
 	}
 	for _, it := range items {
 		judged := map[string]bool{}
@@ -178,7 +179,7 @@ func sum(result engine.CheckResult, rules []string, items []*item) engine.CheckR
 			switch tally := &result.Rules[slices.Index(rules, f.Rule)]; {
 			case f.outcome == check.NotChecked:
 				tally.Unchecked++
-				result.Unchecked = append(result.Unchecked, engine.Unchecked{Rule: f.Rule, Target: f.Target, File: f.File, Function: f.Function, Reason: f.Detail})
+				result.Unchecked = append(result.Unchecked, record.Unchecked{Rule: f.Rule, Target: f.Target, File: f.File, Function: f.Function, Reason: f.Detail})
 				continue
 			case f.outcome == check.Passed:
 				tally.Passed++

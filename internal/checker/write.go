@@ -7,15 +7,15 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/check"
+	"github.com/occubench/occubench/internal/record"
 )
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
 
 // write puts a reproducer in a folder whose name is the same each time, and safe whatever
 // the function is called.
-func write(dir string, v engine.Violation, files check.Reproducer) (folder string, err error) {
+func write(dir string, v record.Violation, files check.Reproducer) (folder string, err error) {
 	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q", v.File, v.Function))
 	folder = filepath.Join(dir, fmt.Sprintf("%s-%s-%.40s-%x", v.Rule, v.Target, unsafeInName.ReplaceAllString(v.Function, "_"), digest[:4]))
 	err = os.MkdirAll(folder, 0o777)

@@ -12,7 +12,8 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
 )
 
 // Name is the file that is looked for in the working folder.
@@ -111,7 +112,7 @@ type Check struct {
 }
 
 // Made reports whether a run's command is this engine's, wherever it was built.
-func (e Engine) Made(run engine.Run) bool {
+func (e Engine) Made(run record.Run) bool {
 	ours, err := shellquote.Split(e.Command)
 	theirs, otherErr := shellquote.Split(run.Engine.Command)
 	return err == nil && otherErr == nil && slices.EqualFunc(ours, theirs, func(ours, theirs string) bool {

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
 	"github.com/occubench/occubench/internal/testenv"
+	"github.com/occubench/occubench/reports"
 )
 
 const whole = `targets = ["gfx906", "GFX90A"]

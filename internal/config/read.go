@@ -10,12 +10,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/kballard/go-shellquote"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/check"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -99,8 +99,8 @@ func readTargets(p *problems, k key, written []string) []string {
 
 func checkGlobs(p *problems, k key, globs ...string) []string {
 	for _, glob := range globs {
-		if !doublestar.ValidatePattern(glob) {
-			p.at(k, "%q is not a valid glob; check its brackets and braces", glob)
+		if err := inputfile.CheckGlob(glob); glob != "" && err != nil {
+			p.at(k, "%v", err)
 		}
 	}
 	return globs

@@ -2,11 +2,12 @@ package corpus
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/occubench/occubench/internal/inputfile"
 )
 
 // filter is a list of valid globs. An empty one matches everything.
@@ -14,19 +15,14 @@ type filter []string
 
 func newFilter(globs []string) (filter, error) {
 	for _, glob := range globs {
-		if glob == "" || !doublestar.ValidatePattern(glob) {
-			return nil, fmt.Errorf("--include %q is not a valid glob", glob)
+		if err := inputfile.CheckGlob(glob); err != nil {
+			return nil, fmt.Errorf("--include %w", err)
 		}
 	}
 	return globs, nil
 }
 
-func (f filter) matches(file string) bool {
-	return len(f) == 0 || slices.ContainsFunc(f, func(glob string) bool {
-		return doublestar.MatchUnvalidated(strings.TrimPrefix(glob, "./"), file) ||
-			!strings.Contains(glob, "/") && doublestar.MatchUnvalidated(glob, path.Base(file))
-	})
-}
+func (f filter) matches(file string) bool { return inputfile.Included(f, file) }
 
 // mayMatchBelow is false only if no file in the folder can match.
 func (f filter) mayMatchBelow(folder string) bool {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/reports"
 )
 
 // line is one line of the code that is compared.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/reports"
 )
 
 // reschedule makes code of few distinct shapes, and a copy with some lines moved a little.

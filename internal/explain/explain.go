@@ -11,8 +11,9 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/native"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -29,17 +30,17 @@ type side struct {
 // Function explains a function, given its rows in two runs. Where its whole file failed, the
 // row is that of the file, which has no name; where a run lacks it, the zero row. What
 // was not kept is left out and noted, and is no error.
-func Function(ctx context.Context, db *store.Store, baseRun, headRun engine.Run, baseRow, headRow engine.Row) (reports.Explanation, error) {
+func Function(ctx context.Context, db *store.Store, baseRun, headRun record.Run, baseRow, headRow record.Row) (reports.Explanation, error) {
 	if baseRun.Depth != headRun.Depth {
 		return reports.Explanation{}, fmt.Errorf("run %d has the depth %s and run %d %s, so their figures mean different things",
 			baseRun.ID, baseRun.Depth, headRun.ID, headRun.Depth)
 	}
 	var kept [2]*store.KeptListing
-	for i, row := range []engine.Row{baseRow, headRow} {
+	for i, row := range []record.Row{baseRow, headRow} {
 		if row.Status != engine.OK {
 			continue
 		}
-		listing, err := db.Listing(ctx, []engine.Run{baseRun, headRun}[i], row)
+		listing, err := db.Listing(ctx, []record.Run{baseRun, headRun}[i], row)
 		if err == nil {
 			kept[i] = &listing
 		} else if !errors.Is(err, store.ErrNotKept) {
@@ -49,7 +50,7 @@ func Function(ctx context.Context, db *store.Store, baseRun, headRun engine.Run,
 	return fromListings(baseRun, headRun, Pair{baseRow, headRow}, kept[0], kept[1]), nil
 }
 
-func fromListings(baseRun, headRun engine.Run, rows Pair, baseKept, headKept *store.KeptListing) reports.Explanation {
+func fromListings(baseRun, headRun record.Run, rows Pair, baseKept, headKept *store.KeptListing) reports.Explanation {
 	e := reports.Explanation{
 		Target: rows.Target(), File: rows.File(), Function: rows.Name(),
 		Base: reports.ExplainedSide{Run: baseRun, Result: rows.Base.Function},

@@ -8,17 +8,18 @@ import (
 	"testing"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 	"github.com/occubench/occubench/targets"
 )
 
 func TestMain(m *testing.M) { os.Exit(testdb.Run(m)) }
 
 // row takes figures such as "occupancy=4 vgprs=64".
-func row(target, file, name, figures string) engine.Row {
-	r := engine.Row{Target: target, File: file, InputHash: "in", Function: engine.Function{Name: name, Status: engine.OK, CodeHash: figures}}
+func row(target, file, name, figures string) record.Row {
+	r := record.Row{Target: target, File: file, InputHash: "in", Function: engine.Function{Name: name, Status: engine.OK, CodeHash: figures}}
 	for field := range strings.FieldsSeq(figures) {
 		var metric string
 		var value int64
@@ -48,7 +49,7 @@ func TestCause(t *testing.T) {
 		{"gfx906", "vgpr_spills=0 scratch_bytes=0", "vgpr_spills=2 scratch_bytes=8", engine.Listing{}, "VGPR spills rose from 0 to 2."},
 		{"gfx906", "vgprs=3", "vgprs=3", engine.Listing{}, "Nothing changed: the figures and the code are the same."},
 	} {
-		run := engine.Run{Depth: engine.Full}
+		run := record.Run{Depth: engine.Full}
 		e := fromListings(run, run, Pair{row(c.target, "a.ll", "f", c.base), row(c.target, "a.ll", "f", c.head)}, nil, &store.KeptListing{Listing: c.listing})
 		if got := e.Cause(); !strings.HasSuffix(got, c.want) {
 			t.Errorf("got %q\nwant %q", got, c.want)
@@ -59,7 +60,7 @@ func TestCause(t *testing.T) {
 func TestFind(t *testing.T) {
 	const long = "_ZN7rocprim6detail25fill_unique_counts_kernelILj256ELj10EPjNS_8equal_toIjEEEEvT1_mS2_T2_jS2_S2_"
 	const good, bad = "occupancy=8", "occupancy=7"
-	var base, head []engine.Row
+	var base, head []record.Row
 	for _, r := range [][4]string{
 		{"gfx906", "a/x.ll", "one", bad}, {"gfx90a", "a/x.ll", "one", good}, {"gfx906", "b/x.ll", "one", good},
 		{"gfx906", "a/x.ll", "two", bad}, {"gfx90a", "a/x.ll", "two", bad},
@@ -68,7 +69,7 @@ func TestFind(t *testing.T) {
 		base, head = append(base, row(r[0], r[1], r[2], good)), append(head, row(r[0], r[1], r[2], r[3]))
 	}
 	base = append(base, row("gfx906", "c.ll", "lost", good))
-	head = append(head, engine.Row{Target: "gfx906", File: "c.ll", Function: engine.Function{Status: engine.Crashed}})
+	head = append(head, record.Row{Target: "gfx906", File: "c.ll", Function: engine.Function{Status: engine.Crashed}})
 
 	for q, want := range map[Query]string{
 		{"one", ""}: "gfx906 a/x.ll ok;", {"one", "b/*"}: "gfx906 b/x.ll ok;", {"b/x.ll:one", ""}: "gfx906 b/x.ll ok;",
@@ -93,7 +94,7 @@ func TestTextFromUsersStaysText(t *testing.T) {
 	kept := func(code string) *store.KeptListing {
 		return &store.KeptListing{Listing: engine.Listing{Code: code + hostile, Scheduled: "bb.0:\n  %1:vgpr_32 = COPY &\"" + hostile + "\"\n"}}
 	}
-	run := engine.Run{Depth: engine.Full, Name: hostile}
+	run := record.Run{Depth: engine.Full, Name: hostile}
 	e := fromListings(run, run, Pair{row("gfx906", hostile, hostile, "vgprs=1"), row("gfx906", hostile, hostile, "vgprs=2")}, kept("a"), kept("b"))
 	if page := e.HTML(true); strings.Contains(page, "<script") || !strings.Contains(page, "<svg") || !strings.Contains(page, "<ins>+  b&lt;script") {
 		t.Errorf("got\n%s", page)
@@ -110,8 +111,8 @@ func TestTextFromUsersStaysText(t *testing.T) {
 func TestListingsAreSharedScopedAndForgotten(t *testing.T) {
 	db, url := testdb.Open(t)
 	ctx, r := t.Context(), row("gfx906", "a.ll", "f", "vgprs=1")
-	record := func(pr int, code string) engine.Run {
-		recording := must(db.Begin(ctx, engine.Run{Corpus: "c", Depth: engine.Full, Targets: []string{r.Target}, PR: pr}, store.Plan{}, nil))
+	save := func(pr int, code string) record.Run {
+		recording := must(db.Begin(ctx, record.Run{Corpus: "c", Depth: engine.Full, Targets: []string{r.Target}, PR: pr}, store.Plan{}, nil))
 		defer recording.Close()
 		result := engine.Result{Functions: []engine.Function{r.Function}}
 		if code != "" {
@@ -120,24 +121,24 @@ func TestListingsAreSharedScopedAndForgotten(t *testing.T) {
 		err := errors.Join(
 			db.PutInputs(ctx, map[string][]byte{r.InputHash: []byte("text")}),
 			db.Save(ctx, recording.ID(), []store.Measured{{Pair: store.Pair{Target: r.Target, Path: r.File, InputHash: r.InputHash}, Result: result}}))
-		must(recording.End(ctx, engine.Interrupted, ""))
+		must(recording.End(ctx, record.Interrupted, ""))
 		if err != nil {
 			t.Fatal(err)
 		}
-		return engine.Run{ID: recording.ID()}
+		return record.Run{ID: recording.ID()}
 	}
-	expect := func(run engine.Run, want string) {
+	expect := func(run record.Run, want string) {
 		t.Helper()
 		if kept, err := db.Listing(ctx, run, r); kept.Code != want || (want == "") != errors.Is(err, store.ErrNotKept) {
 			t.Errorf("run %d has %q, %v; want %q", run.ID, kept.Code, err, want)
 		}
 	}
-	expect(record(1, "planted"), "planted")
-	expect(record(0, ""), "")
-	expect(record(2, ""), "")
-	expect(record(0, "first"), "first")
-	expect(record(3, "third"), "first")
-	last := record(0, "second")
+	expect(save(1, "planted"), "planted")
+	expect(save(0, ""), "")
+	expect(save(2, ""), "")
+	expect(save(0, "first"), "first")
+	expect(save(3, "third"), "first")
+	last := save(0, "second")
 	expect(last, "first")
 	if n := testdb.Value[int](t, url, `SELECT count(*) FROM listings`); n != 2 {
 		t.Errorf("%d listings are stored, want 2", n)

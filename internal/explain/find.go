@@ -10,11 +10,12 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
 )
 
 // Pair is a function's rows in two runs, as [Function] takes them.
-type Pair struct{ Base, Head engine.Row }
+type Pair struct{ Base, Head record.Row }
 
 // Target, File and Name are those of whichever side has them.
 func (p Pair) Target() string { return cmp.Or(p.Head.Target, p.Base.Target) }
@@ -55,7 +56,7 @@ type Query struct {
 
 // Find returns the function that is meant, once for each target worth explaining. Of several
 // it takes those that regressed, or else changed, and says so in choice.
-func Find(base, head []engine.Row, q Query) (pairs []Pair, choice string, err error) {
+func Find(base, head []record.Row, q Query) (pairs []Pair, choice string, err error) {
 	all := q.matches(base, head)
 	for at := 1; len(all) == 0 && at < len(q.Function); at++ {
 		if before, after := q.Function[:at], q.Function[at+1:]; q.Function[at] == ':' && !strings.HasSuffix(before, ":") && !strings.HasPrefix(after, ":") {
@@ -92,11 +93,11 @@ func keep(pairs []Pair, is func(Pair) bool) []Pair {
 }
 
 // matches pairs the rows whose names fit best.
-func (q Query) matches(base, head []engine.Row) (pairs []Pair) {
+func (q Query) matches(base, head []record.Row) (pairs []Pair) {
 	type place struct{ target, file, name string }
-	rows, fits := [2]map[place]*engine.Row{{}, {}}, map[string]reports.NameFit{}
+	rows, fits := [2]map[place]*record.Row{{}, {}}, map[string]reports.NameFit{}
 	best, exactFile := reports.BareName, false
-	for side, list := range [][]engine.Row{base, head} {
+	for side, list := range [][]record.Row{base, head} {
 		for i := range list {
 			row := &list[i]
 			fit, seen := fits[row.Name]
@@ -115,8 +116,8 @@ func (q Query) matches(base, head []engine.Row) (pairs []Pair) {
 	maps.Copy(places, rows[1])
 	for at := range places {
 		if at.name != "" && fits[at.name] == best && (!exactFile || at.file == q.File) {
-			row := func(side int) engine.Row {
-				return *cmp.Or(rows[side][at], rows[side][place{at.target, at.file, ""}], &engine.Row{})
+			row := func(side int) record.Row {
+				return *cmp.Or(rows[side][at], rows[side][place{at.target, at.file, ""}], &record.Row{})
 			}
 			pairs = append(pairs, Pair{row(0), row(1)})
 		}
@@ -147,7 +148,7 @@ func candidates(pairs []Pair) (list []string) {
 	return slices.Compact(list)
 }
 
-func (q Query) notFound(base, head []engine.Row) error {
+func (q Query) notFound(base, head []record.Row) error {
 	const longest = 100 // longer names are pasted, not mistyped
 	nearest, distance := "", len(q.Function)/3+1
 	for _, row := range slices.Concat(head, base) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/targets"
 )
 

@@ -17,17 +17,18 @@ import (
 	"github.com/occubench/occubench/internal/extract"
 	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/ir"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/shell"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/process"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 	"github.com/occubench/occubench/targets"
 )
 
 // recipe is how to measure the function on one side.
 type recipe struct {
 	side    string
-	run     engine.Run
-	row     engine.Row
+	run     record.Run
+	row     record.Row
 	words   []string // of llc's command; none for the native engine
 	file    string
 	content []byte
@@ -66,9 +67,9 @@ func WriteReproducer(ctx context.Context, db *store.Store, e *reports.Explanatio
 		}
 		script += "\n" + Comment("The %s, %s, gave %s", r.side, r.run.Engine.Version, Figures(r.row.Function)) + r.command(`"$dir"`) + "\n"
 		if r.side == "base" {
-			e.Reproducer.Base = r.command(shell.Quote(dir))
+			e.Reproducer.Base = r.command(process.Quote(dir))
 		} else {
-			e.Reproducer.Head = r.command(shell.Quote(dir))
+			e.Reproducer.Head = r.command(process.Quote(dir))
 		}
 	}
 	return os.WriteFile(e.Reproducer.Script, []byte(script), 0o777)
@@ -138,12 +139,12 @@ func (r recipe) command(dir string) string {
 	input, output := dir+"/"+r.file, dir+"/"+r.side
 	switch name := "reproduced-" + r.side; {
 	case r.words == nil:
-		flags := shell.Quote("--engine", r.run.Engine.Command, "--target", r.row.Target, "--depth", string(r.run.Depth), "--name", name)
+		flags := process.Quote("--engine", r.run.Engine.Command, "--target", r.row.Target, "--depth", string(r.run.Depth), "--name", name)
 		return fmt.Sprintf("bench run %s %s && bench show %s", input, flags, name)
 	case r.run.Depth == engine.Sched:
-		return fmt.Sprintf("%s %s -o %s.mir && bench pressure %[3]s.mir --target %s", shell.Quote(r.words...), input, output, shell.Quote(r.row.Target))
+		return fmt.Sprintf("%s %s -o %s.mir && bench pressure %[3]s.mir --target %s", process.Quote(r.words...), input, output, process.Quote(r.row.Target))
 	}
-	return fmt.Sprintf("%s %s -o %s.s", shell.Quote(r.words...), input, output)
+	return fmt.Sprintf("%s %s -o %s.s", process.Quote(r.words...), input, output)
 }
 
 // Figures puts a result on one line.

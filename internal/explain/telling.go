@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/targets"
 )
 

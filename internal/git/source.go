@@ -8,14 +8,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
 )
 
 // searchDepth is how many commits back a baseline may lie: about a month of LLVM's.
 const searchDepth = 5000
 
 // Commit describes a commit, and returns when it was committed.
-func (r Repo) Commit(ctx context.Context, hash string) (s engine.Source, date time.Time, err error) {
+func (r Repo) Commit(ctx context.Context, hash string) (s record.Source, date time.Time, err error) {
 	// The object itself, since other commands hide the parents that a shallow clone lacks.
 	object, err := r.Run(ctx, "cat-file", "commit", hash)
 	if err != nil {
@@ -47,7 +47,7 @@ func (r Repo) Commit(ctx context.Context, hash string) (s engine.Source, date ti
 // Head describes what is checked out, and where its baseline may be. branch is the main
 // branch, or empty for the usual ones. For a commit on that branch the search starts at
 // its parents, unless it is changed or proposed: it must not be judged against itself.
-func (r Repo) Head(ctx context.Context, branch string, proposed bool) (s engine.Source, date time.Time, err error) {
+func (r Repo) Head(ctx context.Context, branch string, proposed bool) (s record.Source, date time.Time, err error) {
 	status, err := r.Run(ctx, "status", "--porcelain", "--untracked-files=no")
 	if err != nil {
 		return s, date, err
@@ -74,7 +74,7 @@ func (r Repo) Head(ctx context.Context, branch string, proposed bool) (s engine.
 
 // Ancestry lists the commits at or before the merge base, newest first. The source's own
 // commit is among them only if own is set.
-func (r Repo) Ancestry(ctx context.Context, s engine.Source, own bool) ([]string, error) {
+func (r Repo) Ancestry(ctx context.Context, s record.Source, own bool) ([]string, error) {
 	start := s.Commit
 	if s.MergeBase != "" {
 		start = s.MergeBase

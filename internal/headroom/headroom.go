@@ -11,8 +11,9 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -22,21 +23,21 @@ type place struct{ target, inputHash, name string }
 // survey is the work of [Find].
 type survey struct {
 	db       *store.Store
-	run      engine.Run
-	runs     map[int64]engine.Run
+	run      record.Run
+	runs     map[int64]record.Run
 	searched map[place][]store.Known // by runs at maximum effort, those like the run first, then the newest
 	others   map[place][]store.Known
 	used     map[int64]bool // searches
 }
 
 // Find sets some rows of a run against all that the database knows of their inputs. It only reads.
-func Find(ctx context.Context, db *store.Store, results engine.RunResults) (h reports.Headroom, err error) {
-	s := survey{db: db, run: results.Run, runs: map[int64]engine.Run{}, used: map[int64]bool{}}
+func Find(ctx context.Context, db *store.Store, results record.RunResults) (h reports.Headroom, err error) {
+	s := survey{db: db, run: results.Run, runs: map[int64]record.Run{}, used: map[int64]bool{}}
 	h = reports.Headroom{Run: results.Run, Functions: make([]reports.FunctionHeadroom, len(results.Rows))}
-	if results.State != engine.Finished {
+	if results.State != record.Finished {
 		h.Notes = append(h.Notes, fmt.Sprintf("The run is %s, so functions may be missing.", results.State))
 	}
-	var open []engine.Row
+	var open []record.Row
 	modes := make([]targets.Target, len(results.Rows))
 	for i, row := range results.Rows {
 		if h.Functions[i], modes[i], err = s.assess(ctx, row); err != nil {
@@ -60,25 +61,25 @@ func Find(ctx context.Context, db *store.Store, results engine.RunResults) (h re
 	for id := range s.used {
 		h.Searches = append(h.Searches, s.runs[id])
 	}
-	slices.SortFunc(h.Searches, func(a, b engine.Run) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(h.Searches, func(a, b record.Run) int { return cmp.Compare(a.ID, b.ID) })
 	h.Notes = append(h.Notes, caveats(h)...)
 	return h, nil
 }
 
 // caveats say what besides the schedule may have made a gain.
 func caveats(h reports.Headroom) (notes []string) {
-	if i := slices.IndexFunc(h.Searches, func(r engine.Run) bool { return !sameLLVM(r, h.Run) }); i >= 0 {
+	if i := slices.IndexFunc(h.Searches, func(r record.Run) bool { return !sameLLVM(r, h.Run) }); i >= 0 {
 		notes = append(notes, fmt.Sprintf("Run %d searched with another LLVM than this run's, so a gain may be that version's doing.", h.Searches[i].ID))
 	}
-	if i := slices.IndexFunc(h.Searches, func(r engine.Run) bool { return !sameFlags(r, h.Run) }); i >= 0 {
-		flags := func(r engine.Run) string { return cmp.Or(strings.Join(otherFlags(r), " "), "none") }
+	if i := slices.IndexFunc(h.Searches, func(r record.Run) bool { return !sameFlags(r, h.Run) }); i >= 0 {
+		flags := func(r record.Run) string { return cmp.Or(strings.Join(otherFlags(r), " "), "none") }
 		notes = append(notes, fmt.Sprintf("Run %d searched with other flags for llc (%s) than this run's (%s), so a gain may be their doing; --llc takes flags too.",
 			h.Searches[i].ID, flags(h.Searches[i]), flags(h.Run)))
 	}
 	return notes
 }
 
-func (s *survey) gather(ctx context.Context, rows []engine.Row) error {
+func (s *survey) gather(ctx context.Context, rows []record.Row) error {
 	runs, err := s.db.Runs(ctx)
 	if err != nil {
 		return err

@@ -7,9 +7,10 @@ import (
 	"testing"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 func TestMain(m *testing.M) { os.Exit(testdb.Run(m)) }
@@ -17,8 +18,8 @@ func TestMain(m *testing.M) { os.Exit(testdb.Run(m)) }
 type numbers map[engine.Metric]int64
 
 // row is a function on gfx906, alone in an input that is named after it.
-func row(name string, waves, vgprs int64, more numbers) engine.Row {
-	r := engine.Row{Target: "gfx906", File: name + ".ll", InputHash: name, Function: engine.Function{Name: name, Status: engine.OK}}
+func row(name string, waves, vgprs int64, more numbers) record.Row {
+	r := record.Row{Target: "gfx906", File: name + ".ll", InputHash: name, Function: engine.Function{Name: name, Status: engine.OK}}
 	for _, set := range []numbers{{engine.Occupancy: waves, engine.VGPRs: vgprs, engine.VGPRSpills: 0, engine.SGPRSpills: 0}, more} {
 		for m, value := range set {
 			r.Values.Set(m, value)
@@ -28,13 +29,13 @@ func row(name string, waves, vgprs int64, more numbers) engine.Row {
 }
 
 // add stores a run on gfx906, and returns it as it reads back.
-func add(t *testing.T, db *store.Store, command string, edit func(*engine.Run), rows ...engine.Row) engine.RunResults {
-	run := engine.Run{Corpus: "c", Depth: engine.Full, Targets: []string{"gfx906"}, Engine: engine.Identity{Command: command, Version: "LLVM 22.1.8"}}
+func add(t *testing.T, db *store.Store, command string, edit func(*record.Run), rows ...record.Row) record.RunResults {
+	run := record.Run{Corpus: "c", Depth: engine.Full, Targets: []string{"gfx906"}, Engine: engine.Identity{Command: command, Version: "LLVM 22.1.8"}}
 	if run.Engine.RoundTrip = strings.HasPrefix(command, "native"); edit != nil {
 		edit(&run)
 	}
-	slices.SortFunc(rows, func(a, b engine.Row) int { return strings.Compare(a.File, b.File) })
-	stored, err := db.Import(t.Context(), engine.RunResults{Run: run, Rows: rows})
+	slices.SortFunc(rows, func(a, b record.Row) int { return strings.Compare(a.File, b.File) })
+	stored, err := db.Import(t.Context(), record.RunResults{Run: run, Rows: rows})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,7 +46,7 @@ func add(t *testing.T, db *store.Store, command string, edit func(*engine.Run), 
 	return results
 }
 
-func find(t *testing.T, db *store.Store, results engine.RunResults) reports.Headroom {
+func find(t *testing.T, db *store.Store, results record.RunResults) reports.Headroom {
 	h, err := Find(t.Context(), db, results)
 	if err != nil {
 		t.Fatal(err)
@@ -62,15 +63,15 @@ func TestFind(t *testing.T) {
 	base := add(t, db, "llc-22", nil, row("far", 3, 70, nil), row("near", 3, 70, nil), row("traded", 3, 70, nil), row("foreign", 3, 70, nil),
 		row("bounded", 3, 70, nil), row("marginal", 3, 70, nil), row("broken", 3, 70, nil), row("lds", 2, 20, nil), row("spills", 4, 64, numbers{engine.VGPRSpills: 9}))
 
-	moved, edited, broken := row("near", 4, 60, nil), row("foreign", 8, 30, nil), engine.Row{Target: "gfx906", File: "broken.ll", InputHash: "broken"}
+	moved, edited, broken := row("near", 4, 60, nil), row("foreign", 8, 30, nil), record.Row{Target: "gfx906", File: "broken.ll", InputHash: "broken"}
 	moved.File, edited.InputHash, broken.Status, broken.Reason = "elsewhere.ll", "other", engine.Crashed, "it crashed"
 	add(t, db, "llc-19", nil, moved, edited, row("traded", 8, 30, numbers{engine.VGPRSpills: 1}), row("far", 4, 60, nil))
 	add(t, db, "native --effort max", nil, row("far", 6, 40, numbers{engine.LLVMSchedule: 0}), row("spills", 4, 64, numbers{engine.LLVMSchedule: 1}), broken,
 		row("bounded", 3, 70, numbers{engine.VGPRBound: 68}), row("marginal", 3, 70, numbers{engine.VGPRBound: 65}))
 	tempting := row("foreign", 8, 30, nil)
-	add(t, db, "llc-22", func(r *engine.Run) { r.PR = 7 }, tempting)
-	add(t, db, "llc-22", func(r *engine.Run) { r.Depth = engine.Sched }, tempting)
-	add(t, db, "llc-22", func(r *engine.Run) { r.Retarget = true }, tempting)
+	add(t, db, "llc-22", func(r *record.Run) { r.PR = 7 }, tempting)
+	add(t, db, "llc-22", func(r *record.Run) { r.Depth = engine.Sched }, tempting)
+	add(t, db, "llc-22", func(r *record.Run) { r.Retarget = true }, tempting)
 	add(t, db, "llc-22 -mattr=+cumode", nil, tempting)
 	add(t, db, "", nil, tempting)
 
@@ -106,7 +107,7 @@ func TestOtherFlagsVoidTheBound(t *testing.T) {
 
 func TestSpillsThatAreOnlyPutOffAreNoGain(t *testing.T) {
 	db, _ := testdb.Open(t)
-	sched := func(r *engine.Run) { r.Depth = engine.Sched }
+	sched := func(r *record.Run) { r.Depth = engine.Sched }
 	base := add(t, db, "native", sched, row("a", 4, 60, numbers{engine.SGPRs: 95, engine.SGPRSpills: 16}),
 		row("b", 1, 256, numbers{engine.VGPRSpills: 40}), row("c", 1, 256, numbers{engine.VGPRSpills: 40}))
 	add(t, db, "native --effort=max --passes=schedule,remat", sched, row("a", 4, 60, numbers{engine.SGPRs: 111}), row("b", 1, 296, nil), row("c", 1, 250, nil))
@@ -124,7 +125,7 @@ func TestUnknownSpillsAreNotNone(t *testing.T) {
 	bare.Values.Set(engine.Occupancy, 10)
 	bare.Values.Set(engine.VGPRs, 20)
 	for _, depth := range []engine.Depth{engine.Full, engine.Sched} {
-		h := find(t, db, add(t, db, "", func(r *engine.Run) { r.Depth = depth }, bare))
+		h := find(t, db, add(t, db, "", func(r *record.Run) { r.Depth = depth }, bare))
 		if said := strings.Join(h.Accounting(), " "); strings.Contains(said, "no spills") {
 			t.Errorf("at depth %s: %s", depth, said)
 		}

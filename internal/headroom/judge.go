@@ -7,8 +7,9 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -49,7 +50,7 @@ func isBetter(a, b engine.Values, depth engine.Depth) bool {
 
 // assess says whether a function can gain at all, and returns the mode that it runs in. In
 // doubt, it can.
-func (s *survey) assess(ctx context.Context, row engine.Row) (f reports.FunctionHeadroom, mode targets.Target, err error) {
+func (s *survey) assess(ctx context.Context, row record.Row) (f reports.FunctionHeadroom, mode targets.Target, err error) {
 	f = reports.FunctionHeadroom{Row: row, Prospect: reports.Unsearched}
 	mode, unknown := targets.Lookup(row.Target)
 	now := outcomeOf(row.Values)

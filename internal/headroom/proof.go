@@ -14,16 +14,17 @@ import (
 	"github.com/occubench/occubench/engine/native"
 	"github.com/occubench/occubench/engine/verify"
 	"github.com/occubench/occubench/internal/explain"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/shell"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/process"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 	"github.com/occubench/occubench/targets"
 )
 
 // Prove writes what reproduces a function's gain to dir, and sets its proof. It searches again, since
 // only figures are stored, and hands a schedule over only if that gives the figures promised.
 // Failing that, it writes the commands of the two runs. It returns what the user should know.
-func (s Searcher) Prove(ctx context.Context, run engine.Run, f *reports.FunctionHeadroom, dir string) (notes []string, err error) {
+func (s Searcher) Prove(ctx context.Context, run record.Run, f *reports.FunctionHeadroom, dir string) (notes []string, err error) {
 	if dir = filepath.Clean(dir); strings.HasPrefix(dir, "-") {
 		dir = "./" + dir
 	}
@@ -78,7 +79,7 @@ func (s Searcher) findAgain(ctx context.Context, f reports.FunctionHeadroom, opt
 
 func writeSchedule(f *reports.FunctionHeadroom, best native.Best, result engine.Function, opts engine.Options, dir string) (notes []string, err error) {
 	finish := func(dir string) string {
-		return "bench pressure " + dir + "/best.mir --target " + shell.Quote(f.Target)
+		return "bench pressure " + dir + "/best.mir --target " + process.Quote(f.Target)
 	}
 	if best.Finish != "" {
 		words, _, err := llc.ByHand(engine.Identity{Command: best.Finish}, engine.Input{Format: engine.MIR, Content: best.MIR}, opts)
@@ -86,13 +87,13 @@ func writeSchedule(f *reports.FunctionHeadroom, best native.Best, result engine.
 			return nil, err
 		}
 		finish = func(dir string) string {
-			return fmt.Sprintf("%s %s/best.mir -o %[2]s/best.s", shell.Quote(words...), dir)
+			return fmt.Sprintf("%s %s/best.mir -o %[2]s/best.s", process.Quote(words...), dir)
 		}
 	}
 	check := func(dir string) string {
-		return fmt.Sprintf("bench verify %s/input.mir %[1]s/best.mir --target %s", dir, shell.Quote(f.Target))
+		return fmt.Sprintf("bench verify %s/input.mir %[1]s/best.mir --target %s", dir, process.Quote(f.Target))
 	}
-	f.Proof = &reports.Proof{Script: dir + "/reproduce.sh", MIR: new(dir + "/best.mir"), Command: finish(shell.Quote(dir))}
+	f.Proof = &reports.Proof{Script: dir + "/reproduce.sh", MIR: new(dir + "/best.mir"), Command: finish(process.Quote(dir))}
 	script := "#!/bin/sh\n" + explain.Comment("%s in %s, for %s", f.Name, f.File, f.Target) +
 		explain.Comment("It had %s", explain.Figures(f.Function)) + explain.Comment("This gives %s", explain.Figures(result)) + "set -e\ndir=$(dirname -- \"$0\")\n"
 
@@ -101,7 +102,7 @@ func writeSchedule(f *reports.FunctionHeadroom, best native.Best, result engine.
 	case best.Unscheduled:
 		notes = append(notes, "best.mir is the input, and the command has llc schedule it.")
 	case err == nil && !slices.ContainsFunc(proofs, func(r verify.Result) bool { return r.Fault != nil }):
-		f.Proof.Verify, script = new(check(shell.Quote(dir))), script+check(`"$dir"`)+"\n"
+		f.Proof.Verify, script = new(check(process.Quote(dir))), script+check(`"$dir"`)+"\n"
 	case figure(result.Values, engine.LLVMSchedule) == 1:
 		notes = append(notes, "The schedule is LLVM's own, which is exempt from bench verify.")
 	default:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/internal/record"
 )
 
 var (
@@ -20,12 +21,12 @@ var (
 
 func isMIR(path string) bool { return inputfile.Format(path) == engine.MIR }
 
-func isSearch(run engine.Run) bool {
+func isSearch(run record.Run) bool {
 	return run.Engine.RoundTrip && maxEffort.MatchString(run.Engine.Command)
 }
 
 // machineFlags are those of a run's flags that change the machine, such as its wave size.
-func machineFlags(run engine.Run) (flags []string) {
+func machineFlags(run record.Run) (flags []string) {
 	for _, match := range machineFlag.FindAllStringSubmatch(run.Engine.Command, -1) {
 		flags = append(flags, "-"+match[1]+"="+match[2])
 	}
@@ -34,18 +35,18 @@ func machineFlags(run engine.Run) (flags []string) {
 
 // countsFor reports whether the results of other count as known for run. Imported ones do not,
 // since nobody could reproduce them.
-func countsFor(other, run engine.Run) bool {
-	return other.State == engine.Finished && (other.PR == 0 || other.ID == run.ID) && other.Engine.Command != "" &&
+func countsFor(other, run record.Run) bool {
+	return other.State == record.Finished && (other.PR == 0 || other.ID == run.ID) && other.Engine.Command != "" &&
 		other.Depth == run.Depth && other.Retarget == run.Retarget && slices.Equal(machineFlags(other), machineFlags(run))
 }
 
 // llvmOf is a version such as "LLVM 22.1.8".
 func llvmOf(e engine.Identity) string { return strings.TrimPrefix(e.Version, "native with ") }
 
-func sameLLVM(a, b engine.Run) bool { return llvmOf(a.Engine) == llvmOf(b.Engine) }
+func sameLLVM(a, b record.Run) bool { return llvmOf(a.Engine) == llvmOf(b.Engine) }
 
 // otherFlags are those of a run's llc that concern neither the machine nor the scheduler, such as -O1.
-func otherFlags(run engine.Run) []string {
+func otherFlags(run record.Run) []string {
 	words, _ := shellquote.Split(run.Engine.Command)
 	if run.Engine.RoundTrip {
 		var llc string
@@ -62,6 +63,6 @@ func otherFlags(run engine.Run) []string {
 	return slices.DeleteFunc(strings.Fields(flags), func(flag string) bool { return flag == "-" || schedulerFlag.MatchString(flag) })
 }
 
-func sameFlags(a, b engine.Run) bool { return slices.Equal(otherFlags(a), otherFlags(b)) }
+func sameFlags(a, b record.Run) bool { return slices.Equal(otherFlags(a), otherFlags(b)) }
 
-func sameLowering(a, b engine.Run) bool { return sameLLVM(a, b) && sameFlags(a, b) }
+func sameLowering(a, b record.Run) bool { return sameLLVM(a, b) && sameFlags(a, b) }

@@ -16,10 +16,10 @@ import (
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/engine/native"
 	"github.com/occubench/occubench/internal/corpus"
-	"github.com/occubench/occubench/internal/inputfile"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // Searcher runs the native engine at maximum effort on stored inputs.
@@ -31,7 +31,7 @@ type Searcher struct {
 	Config runner.Config // its jobs, limits and progress
 }
 
-func (s Searcher) open(ctx context.Context, like engine.Run) (*native.Engine, error) {
+func (s Searcher) open(ctx context.Context, like record.Run) (*native.Engine, error) {
 	command := s.LLC
 	if command == "" {
 		for e := range llc.Installed(ctx, s.Config.Options.Timeout, "") {
@@ -43,7 +43,7 @@ func (s Searcher) open(ctx context.Context, like engine.Run) (*native.Engine, er
 				break
 			}
 		}
-	} else if given := machineFlags(engine.Run{Engine: engine.Identity{Command: command}}); len(given) == 0 {
+	} else if given := machineFlags(record.Run{Engine: engine.Identity{Command: command}}); len(given) == 0 {
 		command = strings.Join(append([]string{command}, machineFlags(like)...), " ")
 	} else if !slices.Equal(given, machineFlags(like)) {
 		return nil, fmt.Errorf("--llc has %s, and run %d has not; leave that out", strings.Join(given, " "), like.ID)
@@ -62,7 +62,7 @@ func (s Searcher) open(ctx context.Context, like engine.Run) (*native.Engine, er
 
 // Search stores a run for each target, over the files with a function that has not been searched,
 // or with again set, with any that could gain. Then it finds the headroom anew.
-func (s Searcher) Search(ctx context.Context, results engine.RunResults, h reports.Headroom, again bool) (_ reports.Headroom, err error) {
+func (s Searcher) Search(ctx context.Context, results record.RunResults, h reports.Headroom, again bool) (_ reports.Headroom, err error) {
 	wanted := map[string]map[string]string{} // input hashes, by target and path
 	var targets []string
 	for _, f := range h.Functions {
@@ -93,7 +93,7 @@ func (s Searcher) Search(ctx context.Context, results engine.RunResults, h repor
 	return h, err
 }
 
-func (s Searcher) searchTarget(ctx context.Context, run engine.Run, target string, hashes map[string]string) (lost int, err error) {
+func (s Searcher) searchTarget(ctx context.Context, run record.Run, target string, hashes map[string]string) (lost int, err error) {
 	dir, err := os.MkdirTemp("", "bench-headroom-")
 	if err != nil {
 		return 0, err
@@ -106,7 +106,7 @@ func (s Searcher) searchTarget(ctx context.Context, run engine.Run, target strin
 			continue
 		}
 		if err == nil {
-			err = inputfile.Write(dir, file, content)
+			err = corpus.WriteInput(dir, file, content)
 		}
 		if err != nil {
 			return 0, err
@@ -124,7 +124,7 @@ func (s Searcher) searchTarget(ctx context.Context, run engine.Run, target strin
 		return 0, err
 	}
 	config := s.Config
-	config.Run = engine.Run{
+	config.Run = record.Run{
 		Name: fmt.Sprint("headroom-", run.ID), Corpus: run.Corpus, CorpusPath: run.CorpusPath, Depth: run.Depth, Targets: []string{target}, Retarget: run.Retarget,
 	}
 	config.Options.Remats, config.Options.Listings = true, true

@@ -7,6 +7,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv/testdb"
 )
 
@@ -75,7 +76,7 @@ func TestAcceptanceOnAPullRequest(t *testing.T) {
 }
 
 // sizedRows has so many files of 1000 bytes of code, of which the first few have another size.
-func sizedRows(files, grown int, size int64) (rows []engine.Row) {
+func sizedRows(files, grown int, size int64) (rows []record.Row) {
 	for i := range files {
 		row := parseRows(fmt.Sprintf("f%d=8", i))[0]
 		if row.Values.Set(engine.CodeBytes, 1000); i < grown {
@@ -99,7 +100,7 @@ func TestShiftAcceptedOnAPullRequestExcusesOnlyOne(t *testing.T) {
 
 func TestShiftsHaveALife(t *testing.T) {
 	f := newFixture(t)
-	night := func(files, grown int, size int64) engine.Run {
+	night := func(files, grown int, size int64) record.Run {
 		defer f.update()
 		return f.store(f.next(), sizedRows(files, grown, size))
 	}

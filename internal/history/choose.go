@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/store"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -23,15 +23,15 @@ func notFound(format string, args ...any) error { return notFoundError{fmt.Error
 
 var lineFields = []struct {
 	name string
-	of   func(engine.Line) string
+	of   func(record.Line) string
 }{
-	{"series", func(l engine.Line) string { return l.Series }},
-	{"corpus", func(l engine.Line) string { return l.Corpus }},
-	{"depth", func(l engine.Line) string { return string(l.Depth) }},
+	{"series", func(l record.Line) string { return l.Series }},
+	{"corpus", func(l record.Line) string { return l.Corpus }},
+	{"depth", func(l record.Line) string { return string(l.Depth) }},
 }
 
 // matchLines returns the lines that have the fields which are set in want. It fails if there is none.
-func matchLines(ctx context.Context, db *store.Store, want engine.Line) ([]engine.Line, error) {
+func matchLines(ctx context.Context, db *store.Store, want record.Line) ([]record.Line, error) {
 	lines, err := db.Lines(ctx)
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func matchLines(ctx context.Context, db *store.Store, want engine.Line) ([]engin
 	}
 	for _, field := range lineFields {
 		if wanted, choices := field.of(want), distinct(lines, field.of); wanted != "" {
-			if lines = slices.DeleteFunc(lines, func(l engine.Line) bool { return field.of(l) != wanted }); len(lines) == 0 {
+			if lines = slices.DeleteFunc(lines, func(l record.Line) bool { return field.of(l) != wanted }); len(lines) == 0 {
 				return nil, notFound("there is no history for the %s %q; --%[1]s can be %[3]s", field.name, wanted, strings.Join(choices, ", "))
 			}
 		}
@@ -50,14 +50,14 @@ func matchLines(ctx context.Context, db *store.Store, want engine.Line) ([]engin
 }
 
 // ChooseLine is matchLines for exactly one.
-func ChooseLine(ctx context.Context, db *store.Store, want engine.Line) (engine.Line, error) {
+func ChooseLine(ctx context.Context, db *store.Store, want record.Line) (record.Line, error) {
 	lines, err := matchLines(ctx, db, want)
 	if err != nil {
-		return engine.Line{}, err
+		return record.Line{}, err
 	}
 	for _, field := range lineFields {
 		if choices := distinct(lines, field.of); len(choices) > 1 {
-			return engine.Line{}, fmt.Errorf("there is more than one %s; choose with --%[1]s: %s", field.name, strings.Join(choices, ", "))
+			return record.Line{}, fmt.Errorf("there is more than one %s; choose with --%[1]s: %s", field.name, strings.Join(choices, ", "))
 		}
 	}
 	return lines[0], nil
@@ -72,7 +72,7 @@ func distinct[T any](items []T, field func(T) string) (values []string) {
 }
 
 // chooseTarget returns the line's name for the wanted target, or its only one.
-func chooseTarget(ctx context.Context, h *store.History, line engine.Line, wanted string) (string, error) {
+func chooseTarget(ctx context.Context, h *store.History, line record.Line, wanted string) (string, error) {
 	choices, err := h.Targets(ctx)
 	switch {
 	case err != nil:

@@ -7,21 +7,24 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/internal/verdict"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // derivation is one update of one line.
 type derivation struct {
 	db        *store.Store
 	stored    *store.History
-	runs      []engine.Run
+	runs      []record.Run
 	chronicle *reports.Chronicle
 
-	files     map[fileKey][]*engine.Track // those that were needed so far
+	files     map[fileKey][]*series.Track // those that were needed so far
 	loaded    map[string]bool             // by path, on all targets
 	allLoaded bool
-	points    map[pointKey][]engine.Point
+	points    map[pointKey][]series.Point
 	timer     timer
 }
 
@@ -54,8 +57,8 @@ func derive(ctx context.Context, db *store.Store, h *store.History, rules report
 	}
 	d := &derivation{
 		db: db, stored: h, runs: runs, chronicle: reports.NewChronicle(runs, rules, acceptances, lapses),
-		files: map[fileKey][]*engine.Track{}, loaded: map[string]bool{}, allLoaded: kept == 0,
-		points: map[pointKey][]engine.Point{}, timer: &corpusTimer{db: db, runs: runs},
+		files: map[fileKey][]*series.Track{}, loaded: map[string]bool{}, allLoaded: kept == 0,
+		points: map[pointKey][]series.Point{}, timer: &corpusTimer{db: db, runs: runs},
 	}
 	unsettled, err := d.rewind(ctx, kept, acceptances)
 	if err != nil {
@@ -74,7 +77,7 @@ func derive(ctx context.Context, db *store.Store, h *store.History, rules report
 
 // rewind forgets all but the runs that are kept, and loads their points. It returns
 // the files whose regressions may be other than stored, whatever the new runs hold.
-func (d *derivation) rewind(ctx context.Context, kept int, acceptances []engine.Acceptance) (unsettled map[string]bool, err error) {
+func (d *derivation) rewind(ctx context.Context, kept int, acceptances []verdict.Acceptance) (unsettled map[string]bool, err error) {
 	var files []string
 	if kept < len(d.stored.Order) || d.stored.AcceptancesChanged() {
 		if files, err = d.stored.AcceptedFiles(ctx); err != nil {
@@ -124,7 +127,7 @@ func (d *derivation) load(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	slices.SortFunc(tracks, func(a, b *engine.Track) int { return a.ID - b.ID })
+	slices.SortFunc(tracks, func(a, b *series.Track) int { return a.ID - b.ID })
 	for _, t := range tracks {
 		key := fileKey{t.Target, t.File}
 		d.files[key] = append(d.files[key], t)
@@ -133,7 +136,7 @@ func (d *derivation) load(ctx context.Context, paths []string) error {
 }
 
 func (d *derivation) save(ctx context.Context, order []int64, from int, unsettled map[string]bool) error {
-	var tracks []*engine.Track
+	var tracks []*series.Track
 	for _, key := range slices.SortedFunc(maps.Keys(d.files), compareFileKeys) {
 		for _, t := range d.files[key] {
 			if unsettled[key.path] || t.Observations[len(t.Observations)-1].Position >= from {
@@ -141,12 +144,12 @@ func (d *derivation) save(ctx context.Context, order []int64, from int, unsettle
 			}
 		}
 	}
-	regressions := map[int][]engine.Regression{0: nil}
-	var points []engine.Point
-	for _, series := range d.points {
-		regressions[0] = append(regressions[0], d.chronicle.ShiftRegressions(series)...)
-		first, _ := slices.BinarySearchFunc(series, from, func(p engine.Point, position int) int { return p.Position - position })
-		points = append(points, series[first:]...)
+	regressions := map[int][]series.Regression{0: nil}
+	var points []series.Point
+	for _, past := range d.points {
+		regressions[0] = append(regressions[0], d.chronicle.ShiftRegressions(past)...)
+		first, _ := slices.BinarySearchFunc(past, from, func(p series.Point, position int) int { return p.Position - position })
+		points = append(points, past[first:]...)
 	}
 	if err := d.stored.SavePoints(ctx, points); err != nil {
 		return err

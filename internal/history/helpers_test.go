@@ -13,9 +13,12 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/internal/verdict"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 func TestMain(m *testing.M) { os.Exit(testdb.Run(m)) }
@@ -34,7 +37,7 @@ type fixture struct {
 	testing.TB
 	db     *store.Store
 	url    string
-	line   engine.Line
+	line   record.Line
 	rules  reports.Rules
 	nights int
 }
@@ -51,7 +54,7 @@ func newFixture(t testing.TB) *fixture {
 
 func (f *fixture) another() *fixture {
 	shared.series++
-	return &fixture{TB: f.TB, db: f.db, url: f.url, rules: f.rules, line: engine.Line{Series: fmt.Sprint("s", shared.series), Corpus: "c", Depth: engine.Full}}
+	return &fixture{TB: f.TB, db: f.db, url: f.url, rules: f.rules, line: record.Line{Series: fmt.Sprint("s", shared.series), Corpus: "c", Depth: engine.Full}}
 }
 
 func (f *fixture) check(err error) {
@@ -63,12 +66,12 @@ func (f *fixture) check(err error) {
 
 // parseRows reads words such as a=8 (the occupancy of f in a.ll), a:g=8, a@v2=8 (another input),
 // a=crashed (the whole file) and a:g=failed.
-func parseRows(words string) (rows []engine.Row) {
+func parseRows(words string) (rows []record.Row) {
 	for word := range strings.FieldsSeq(words) {
 		place, value, _ := strings.Cut(word, "=")
 		place, input, _ := strings.Cut(place, "@")
 		file, name, _ := strings.Cut(place, ":")
-		row := engine.Row{Target: target, File: file + ".ll", InputHash: file + input, Function: engine.Function{Name: name, Status: engine.Status(value), Reason: "why"}}
+		row := record.Row{Target: target, File: file + ".ll", InputHash: file + input, Function: engine.Function{Name: name, Status: engine.Status(value), Reason: "why"}}
 		if waves, err := strconv.ParseInt(value, 10, 64); err == nil {
 			row.Function = engine.Function{Name: cmp.Or(name, "f"), Status: engine.OK}
 			row.Values.Set(engine.Occupancy, waves)
@@ -79,24 +82,24 @@ func parseRows(words string) (rows []engine.Row) {
 }
 
 // run labels the run of a night.
-func (f *fixture) run(night int) engine.Run {
-	return engine.Run{
+func (f *fixture) run(night int) record.Run {
+	return record.Run{
 		Series: f.line.Series, Corpus: f.line.Corpus, Depth: f.line.Depth,
 		Revision: fmt.Sprint("r", night), Date: time.Date(2025, 1, night, 0, 0, 0, 0, time.UTC),
 	}
 }
 
 // store adds a run without updating the history.
-func (f *fixture) store(run engine.Run, rows []engine.Row) engine.Run {
+func (f *fixture) store(run record.Run, rows []record.Row) record.Run {
 	f.Helper()
 	if run.Unbuilt {
 		recording, err := f.db.Begin(f.Context(), run, store.Plan{}, nil)
 		f.check(err)
-		summary, err := recording.End(f.Context(), engine.Aborted, "it does not build")
+		summary, err := recording.End(f.Context(), record.Aborted, "it does not build")
 		f.check(err)
 		return summary.Run
 	}
-	run, err := f.db.Import(f.Context(), engine.RunResults{Run: run, Rows: rows})
+	run, err := f.db.Import(f.Context(), record.RunResults{Run: run, Rows: rows})
 	f.check(err)
 	return run
 }
@@ -106,13 +109,13 @@ func (f *fixture) update() {
 	f.check(history.Update(f.Context(), f.db, f.line, f.rules))
 }
 
-func (f *fixture) next() engine.Run {
+func (f *fixture) next() record.Run {
 	f.nights++
 	return f.run(f.nights)
 }
 
 // add stores a night for each list of words, or for "unbuilt", and updates after each.
-func (f *fixture) add(nights ...string) (runs []engine.Run) {
+func (f *fixture) add(nights ...string) (runs []record.Run) {
 	f.Helper()
 	for _, words := range nights {
 		run := f.next()
@@ -124,7 +127,7 @@ func (f *fixture) add(nights ...string) (runs []engine.Run) {
 }
 
 // accept does as bench accept does.
-func (f *fixture) accept(base, head engine.Run) {
+func (f *fixture) accept(base, head record.Run) {
 	f.Helper()
 	before, after, err := f.db.ResultsPair(f.Context(), base, head)
 	f.check(err)
@@ -138,7 +141,7 @@ func (f *fixture) accept(base, head engine.Run) {
 }
 
 // prune deletes a run.
-func (f *fixture) prune(run engine.Run) {
+func (f *fixture) prune(run record.Run) {
 	testdb.Exec(f, f.url, fmt.Sprintf("DELETE FROM runs WHERE id = %d", run.ID))
 }
 
@@ -176,11 +179,11 @@ func (f *fixture) regressions(q history.RegressionQuery) reports.RegressionList 
 }
 
 // describeRegressions writes them oldest first.
-func describeRegressions(list []engine.Regression) string {
+func describeRegressions(list []series.Regression) string {
 	var lines []string
 	for _, r := range slices.Backward(list) {
 		line := fmt.Sprintf("%s:%s %s>%s ", strings.TrimSuffix(r.File, ".ll"), r.Function, r.Base.Revision, r.Opened.Revision)
-		if r.Metric == engine.StatusMetric {
+		if r.Metric == verdict.StatusMetric {
 			line += string(r.Failure)
 		} else {
 			line += fmt.Sprintf("%.3g>%.3g>%.3g", r.Before, r.After, r.Present)

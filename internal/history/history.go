@@ -9,9 +9,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // format is raised whenever the same runs would be derived or stored differently.
@@ -48,7 +48,7 @@ func storedBasis(h *store.History) (b basis, err error) {
 // Update brings a line's history up to date with its runs, its acceptances and these rules. A new last
 // run costs what changed in it. Any other change works through the runs from that one on, and
 // other rules through all of them. It does nothing for the line of a run without a series.
-func Update(ctx context.Context, db *store.Store, line engine.Line, rules reports.Rules) error {
+func Update(ctx context.Context, db *store.Store, line record.Line, rules reports.Rules) error {
 	encoded, err := encodeBasis(rules)
 	if err != nil || line.Series == "" {
 		return err
@@ -65,14 +65,14 @@ func Update(ctx context.Context, db *store.Store, line engine.Line, rules report
 }
 
 // CatchUp is Update under the rules of the last Update, or the default ones if there was none.
-func CatchUp(ctx context.Context, db *store.Store, line engine.Line) error {
+func CatchUp(ctx context.Context, db *store.Store, line record.Line) error {
 	if line.Series == "" {
 		return nil
 	}
 	return write(ctx, db, line, nil)
 }
 
-func write(ctx context.Context, db *store.Store, line engine.Line, rules *reports.Rules) error {
+func write(ctx context.Context, db *store.Store, line record.Line, rules *reports.Rules) error {
 	err := db.WriteHistory(ctx, line, func(h *store.History) error {
 		if rules == nil {
 			stored, err := storedBasis(h)
@@ -90,7 +90,7 @@ func write(ctx context.Context, db *store.Store, line engine.Line, rules *report
 }
 
 // read calls use with a snapshot that is current, or else stale for want of the right to write.
-func read(ctx context.Context, db *store.Store, line engine.Line, use func(h *store.History, stale bool) error) error {
+func read(ctx context.Context, db *store.Store, line record.Line, use func(h *store.History, stale bool) error) error {
 	errBehind := errors.New("behind")
 	attempt := func(caughtUp bool, refusal error) error {
 		return db.ReadHistory(ctx, line, func(h *store.History) error {
@@ -119,8 +119,8 @@ func read(ctx context.Context, db *store.Store, line engine.Line, use func(h *st
 	return err
 }
 
-func plainRuns(summaries []engine.RunSummary) []engine.Run {
-	runs := make([]engine.Run, len(summaries))
+func plainRuns(summaries []record.RunSummary) []record.Run {
+	runs := make([]record.Run, len(summaries))
 	for i := range summaries {
 		runs[i] = summaries[i].Run
 	}

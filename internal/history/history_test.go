@@ -11,9 +11,11 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 var corpus = history.TrendQuery{}
@@ -82,8 +84,8 @@ func TestOrder(t *testing.T) {
 		run.Source.Count = count
 		f.store(run, parseRows(fmt.Sprint("a=", count/10)))
 	}
-	for _, outsider := range []func(*engine.Run){
-		func(r *engine.Run) { r.PR = 7 }, func(r *engine.Run) { r.Source.Dirty = true }, func(r *engine.Run) { r.State = engine.Interrupted },
+	for _, outsider := range []func(*record.Run){
+		func(r *record.Run) { r.PR = 7 }, func(r *record.Run) { r.Source.Dirty = true }, func(r *record.Run) { r.State = record.Interrupted },
 	} {
 		run := f.next()
 		outsider(&run)
@@ -124,7 +126,7 @@ func TestPagesAndFunctions(t *testing.T) {
 			t.Errorf("from %d: %s of %d, want %s of 4", offset, got, page.Total(), want)
 		}
 	}
-	opened := f.regressions(history.RegressionQuery{OpenedBy: runs[1].ID, State: engine.RegressionOpen})
+	opened := f.regressions(history.RegressionQuery{OpenedBy: runs[1].ID, State: series.RegressionOpen})
 	if got := describeRegressions(opened.Regressions); got != "a:f r1>r2 8>7>6 open; c:f r1>r2 crashed open" || opened.Total() != 2 {
 		t.Errorf("opened by the second run: %s", got)
 	}
@@ -137,7 +139,7 @@ func TestPagesAndFunctions(t *testing.T) {
 		t.Errorf("no such function: %v", err)
 	}
 	s := f.summary()
-	if s.Runs != 3 || s.Latest.ID != runs[2].ID || s.Counts[target][engine.RegressionOpen] != 3 || !slices.Equal(s.Targets, []string{target}) {
+	if s.Runs != 3 || s.Latest.ID != runs[2].ID || s.Counts[target][series.RegressionOpen] != 3 || !slices.Equal(s.Targets, []string{target}) {
 		t.Errorf("summary %+v", s)
 	}
 
@@ -219,7 +221,7 @@ func TestConcurrentUpdates(t *testing.T) {
 	var group errgroup.Group
 	for night := 1; night <= 8; night++ {
 		group.Go(func() error {
-			if _, err := f.db.Import(t.Context(), engine.RunResults{Run: f.run(night), Rows: parseRows(fmt.Sprint("a=", 8-night/5))}); err != nil {
+			if _, err := f.db.Import(t.Context(), record.RunResults{Run: f.run(night), Rows: parseRows(fmt.Sprint("a=", 8-night/5))}); err != nil {
 				return err
 			}
 			return history.Update(t.Context(), f.db, f.line, f.rules)

@@ -4,18 +4,19 @@ import (
 	"context"
 	"errors"
 
-	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/store"
 )
 
 // Summary is the state of one line.
 type Summary struct {
-	Line    engine.Line
+	Line    record.Line
 	Targets []string
 	Runs    int               // with the revisions that do not build
-	Latest  engine.RunSummary // may be one of those
+	Latest  record.RunSummary // may be one of those
 	// Counts has the number of regressions by target and state.
-	Counts map[string]map[engine.RegressionState]int
+	Counts map[string]map[series.RegressionState]int
 	Stale  bool // if it was never derived, Line alone is known
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
 )
 
 const longestReason = 300 // bytes; bench show has the rest
@@ -14,9 +16,9 @@ var exactMetrics = engine.ExactMetrics()
 
 // observe adds to the tracks of one file what a run's rows for it say, and returns them
 // with any that are new. Without rows, the run lacks the file.
-func observe(tracks []*engine.Track, rows []engine.Row, position int) []*engine.Track {
-	var whole *engine.Row // stands for the functions that have no row
-	named := make(map[string]*engine.Row, len(rows))
+func observe(tracks []*series.Track, rows []record.Row, position int) []*series.Track {
+	var whole *record.Row // stands for the functions that have no row
+	named := make(map[string]*record.Row, len(rows))
 	var hash string
 	for i := range rows {
 		if row := &rows[i]; row.Name == "" {
@@ -29,16 +31,16 @@ func observe(tracks []*engine.Track, rows []engine.Row, position int) []*engine.
 	input := inputKey(hash)
 	for _, t := range tracks {
 		last := t.Observations[len(t.Observations)-1]
-		now := engine.Observation{Position: position, Status: engine.FunctionAbsent}
+		now := series.Observation{Position: position, Status: series.FunctionAbsent}
 		switch row := named[t.Name]; {
 		case row != nil:
 			now = observation(row, input, position)
 			delete(named, t.Name)
-		case last.Status == engine.FunctionAbsent:
+		case last.Status == series.FunctionAbsent:
 		case whole != nil:
 			now = observation(whole, input, position)
 		case len(rows) == 0:
-			now.Status = engine.FileAbsent
+			now.Status = series.FileAbsent
 		}
 		if now.Status != last.Status || now.Input != last.Input || now.Values != last.Values {
 			t.Observations = append(t.Observations, now)
@@ -46,16 +48,16 @@ func observe(tracks []*engine.Track, rows []engine.Row, position int) []*engine.
 	}
 	for i := range rows {
 		if row := named[rows[i].Name]; row != nil {
-			tracks = append(tracks, &engine.Track{
-				Target: row.Target, File: row.File, Name: row.Name, Observations: []engine.Observation{observation(row, input, position)},
+			tracks = append(tracks, &series.Track{
+				Target: row.Target, File: row.File, Name: row.Name, Observations: []series.Observation{observation(row, input, position)},
 			})
 		}
 	}
 	return tracks
 }
 
-func observation(row *engine.Row, input int64, position int) engine.Observation {
-	o := engine.Observation{Position: position, Status: row.Status, Input: input}
+func observation(row *record.Row, input int64, position int) series.Observation {
+	o := series.Observation{Position: position, Status: row.Status, Input: input}
 	if row.Status.IsFailure() {
 		o.Reason = strings.ToValidUTF8(row.Reason[:min(len(row.Reason), longestReason)], "")
 	}
@@ -79,8 +81,8 @@ func inputKey(hash string) int64 {
 type fileKey struct{ target, path string }
 
 // byFile takes rows in which those of a file are together.
-func byFile(rows []engine.Row) map[fileKey][]engine.Row {
-	files := map[fileKey][]engine.Row{}
+func byFile(rows []record.Row) map[fileKey][]record.Row {
+	files := map[fileKey][]record.Row{}
 	for len(rows) > 0 {
 		key, n := fileKey{rows[0].Target, rows[0].File}, 1
 		for n < len(rows) && rows[n].File == key.path && rows[n].Target == key.target {

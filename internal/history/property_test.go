@@ -9,13 +9,14 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
 )
 
 var bothTargets = []string{"gfx906", target}
 
 // randomNights makes a history in which all that can happen to a file does.
-func randomNights(random *rand.Rand, count int, messy bool) (nights []engine.RunResults) {
+func randomNights(random *rand.Rand, count int, messy bool) (nights []record.RunResults) {
 	type place struct {
 		target     string
 		file, name int
@@ -23,7 +24,7 @@ func randomNights(random *rand.Rand, count int, messy bool) (nights []engine.Run
 	waves, inputs, size := map[place]int64{}, map[int]int{}, int64(1000)
 	rarely := func(n int) bool { return messy && random.IntN(n) == 0 }
 	for night := range count {
-		run := engine.RunResults{Run: engine.Run{Targets: bothTargets, Unbuilt: night > 0 && rarely(9)}}
+		run := record.RunResults{Run: record.Run{Targets: bothTargets, Unbuilt: night > 0 && rarely(9)}}
 		files := 12
 		if night > 0 && rarely(5) {
 			run.Targets = bothTargets[random.IntN(2):][:1]
@@ -40,7 +41,7 @@ func randomNights(random *rand.Rand, count int, messy bool) (nights []engine.Run
 				continue
 			}
 			for _, target := range run.Targets {
-				row := engine.Row{Target: target, File: fmt.Sprint(file, ".ll"), InputHash: fmt.Sprint(file, "/", inputs[file])}
+				row := record.Row{Target: target, File: fmt.Sprint(file, ".ll"), InputHash: fmt.Sprint(file, "/", inputs[file])}
 				if rarely(12) {
 					row.Status = []engine.Status{engine.Crashed, engine.Skipped}[random.IntN(2)]
 					run.Rows = append(run.Rows, row)
@@ -70,7 +71,7 @@ func randomNights(random *rand.Rand, count int, messy bool) (nights []engine.Run
 	return nights
 }
 
-func (f *fixture) storeNight(night int, results engine.RunResults) engine.Run {
+func (f *fixture) storeNight(night int, results record.RunResults) record.Run {
 	run := f.run(night + 1)
 	run.Targets, run.Include, run.Unbuilt = results.Targets, results.Include, results.Unbuilt
 	return f.store(run, results.Rows)
@@ -105,7 +106,7 @@ func TestEveryWayToAHistoryAgrees(t *testing.T) {
 				inOrder.update()
 			}
 		}
-		var pruned engine.Run
+		var pruned record.Run
 		for _, night := range random.Perm(len(nights)) {
 			if run := shuffled.storeNight(night, nights[night]); night == extra {
 				pruned = run
@@ -141,7 +142,7 @@ func (f *fixture) checkLast(q history.TrendQuery) {
 
 func TestEachRunOpensWhatCompareFinds(t *testing.T) {
 	f := newFixture(t)
-	var base engine.RunResults
+	var base record.RunResults
 	shifts := 0
 	for night, results := range randomNights(rand.New(rand.NewPCG(1, 1)), 12, false) {
 		head, err := f.db.Results(t.Context(), f.storeNight(night, results))

@@ -3,27 +3,28 @@ package history
 import (
 	"context"
 
-	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // runReader reads one run against others, and each thing once, however many targets ask for it.
 type runReader struct {
 	db          *store.Store
-	head        engine.Run
-	files       map[fileKey][]engine.Row
+	head        record.Run
+	files       map[fileKey][]record.Row
 	differences map[int64]difference
-	shifted     map[int64][]engine.Point
+	shifted     map[int64][]series.Point
 }
 
 // difference is what the head has other than a base.
 type difference struct {
-	files     map[fileKey][]engine.Row // no rows for one that only the base has
+	files     map[fileKey][]record.Row // no rows for one that only the base has
 	newInputs map[fileKey]bool
 }
 
-func (r *runReader) all(ctx context.Context) (map[fileKey][]engine.Row, error) {
+func (r *runReader) all(ctx context.Context) (map[fileKey][]record.Row, error) {
 	if r.files == nil {
 		results, err := r.db.Results(ctx, r.head)
 		if err != nil {
@@ -34,7 +35,7 @@ func (r *runReader) all(ctx context.Context) (map[fileKey][]engine.Row, error) {
 	return r.files, nil
 }
 
-func (r *runReader) since(ctx context.Context, base engine.Run) (difference, error) {
+func (r *runReader) since(ctx context.Context, base record.Run) (difference, error) {
 	if d, ok := r.differences[base.ID]; ok {
 		return d, nil
 	}
@@ -57,12 +58,12 @@ func (r *runReader) since(ctx context.Context, base engine.Run) (difference, err
 	return d, nil
 }
 
-func (r *runReader) newInputs(ctx context.Context, base engine.Run) (map[fileKey]bool, error) {
+func (r *runReader) newInputs(ctx context.Context, base record.Run) (map[fileKey]bool, error) {
 	d, err := r.since(ctx, base)
 	return d.newInputs, err
 }
 
-func (r *runReader) shifts(ctx context.Context, chronicle *reports.Chronicle, base engine.Run) ([]engine.Point, error) {
+func (r *runReader) shifts(ctx context.Context, chronicle *reports.Chronicle, base record.Run) ([]series.Point, error) {
 	if shifts, ok := r.shifted[base.ID]; ok {
 		return shifts, nil
 	}
@@ -71,7 +72,7 @@ func (r *runReader) shifts(ctx context.Context, chronicle *reports.Chronicle, ba
 		return nil, err
 	}
 	if r.shifted == nil {
-		r.shifted = map[int64][]engine.Point{}
+		r.shifted = map[int64][]series.Point{}
 	}
 	r.shifted[base.ID], err = chronicle.Shifts(before, after)
 	return r.shifted[base.ID], err

@@ -4,16 +4,17 @@ import (
 	"context"
 	"errors"
 
-	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // RegressionQuery chooses regressions of one line. Any other field that is zero chooses all.
 type RegressionQuery struct {
-	Line          engine.Line
+	Line          record.Line
 	Target        string
-	State         engine.RegressionState
+	State         series.RegressionState
 	OpenedBy      int64 // the id of a run
 	Offset, Limit int
 }

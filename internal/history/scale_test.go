@@ -11,9 +11,11 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/internal/testenv/nights"
 	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/reports"
 )
 
 var scaleFunctions = flag.Int("functions", 100_000, "how many functions a night of BenchmarkTrendScale has")
@@ -21,8 +23,8 @@ var scaleFunctions = flag.Int("functions", 100_000, "how many functions a night 
 const historySize = `SELECT sum(pg_total_relation_size(oid))::bigint FROM pg_class WHERE relkind = 'r' AND relname LIKE 'history\_%'`
 
 // generatedLine stores nights in a database of their own, and updates the history after each.
-func generatedLine(b *testing.B, count int) (f *fixture, row engine.Row) {
-	f = &fixture{TB: b, line: engine.Line{Series: nights.Series, Corpus: nights.Corpus, Depth: engine.Full}}
+func generatedLine(b *testing.B, count int) (f *fixture, row record.Row) {
+	f = &fixture{TB: b, line: record.Line{Series: nights.Series, Corpus: nights.Corpus, Depth: engine.Full}}
 	f.db, f.url = testdb.Open(b)
 	generator := nights.New(nights.Config{Functions: *scaleFunctions, Timed: true})
 	var firstSize int64
@@ -90,7 +92,7 @@ func BenchmarkTrendScale(b *testing.B) {
 			f.check(err)
 		}},
 		{"summaries", func(f *fixture) { f.summary() }},
-		{"regressions", func(f *fixture) { f.regressions(history.RegressionQuery{State: engine.RegressionOpen, Limit: 50}) }},
+		{"regressions", func(f *fixture) { f.regressions(history.RegressionQuery{State: series.RegressionOpen, Limit: 50}) }},
 	} {
 		b.Run(reader.name, func(b *testing.B) {
 			var times [2][]time.Duration

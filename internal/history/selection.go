@@ -7,13 +7,15 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // selectTracks returns the functions that a query chooses, with their observations.
-func selectTracks(ctx context.Context, h *store.History, target string, q TrendQuery) ([]*engine.Track, error) {
-	var tracks []*engine.Track
+func selectTracks(ctx context.Context, h *store.History, target string, q TrendQuery) ([]*series.Track, error) {
+	var tracks []*series.Track
 	if q.Function != "" && len(q.Include) == 0 && !strings.ContainsAny(q.Function, `*?[{\`) {
 		names := []string{q.Function}
 		for i := range q.Function {
@@ -25,7 +27,7 @@ func selectTracks(ctx context.Context, h *store.History, target string, q TrendQ
 		if err != nil {
 			return nil, err
 		}
-		tracks = slices.DeleteFunc(named, func(t *engine.Track) bool {
+		tracks = slices.DeleteFunc(named, func(t *series.Track) bool {
 			return t.Target != target || !reports.MatchFunction(q.Function, t.File, t.Name)
 		})
 	}
@@ -47,7 +49,7 @@ func selectTracks(ctx context.Context, h *store.History, target string, q TrendQ
 // window is the runs of a line from a position on.
 type window struct {
 	first int
-	runs  []engine.Run
+	runs  []record.Run
 }
 
 func readWindow(ctx context.Context, h *store.History, first int) (window, error) {
@@ -57,7 +59,7 @@ func readWindow(ctx context.Context, h *store.History, first int) (window, error
 
 // covering returns the positions of the runs that set out to measure any of the tracks.
 // Of those before the window, it has only the ones in which a track changed.
-func (w window) covering(tracks []*engine.Track) (positions []int) {
+func (w window) covering(tracks []*series.Track) (positions []int) {
 	covered := make([]bool, w.first+len(w.runs))
 	for _, t := range tracks {
 		for _, o := range t.Observations {
@@ -69,7 +71,7 @@ func (w window) covering(tracks []*engine.Track) (positions []int) {
 		if !covered[position] && position >= w.first {
 			run := &w.runs[position-w.first]
 			covered[position] = slices.Contains(run.Targets, target) &&
-				slices.ContainsFunc(tracks, func(t *engine.Track) bool { return reports.Measures(*run, target, t.File) })
+				slices.ContainsFunc(tracks, func(t *series.Track) bool { return reports.Measures(*run, target, t.File) })
 		}
 		if covered[position] {
 			positions = append(positions, position)
@@ -79,7 +81,7 @@ func (w window) covering(tracks []*engine.Track) (positions []int) {
 }
 
 // chain returns the points of some tracks for each of these exact metrics, within a window that has the last few.
-func chain(ctx context.Context, h *store.History, tracks []*engine.Track, metrics []engine.Metric, last int) (w window, points [][]engine.Point, err error) {
+func chain(ctx context.Context, h *store.History, tracks []*series.Track, metrics []engine.Metric, last int) (w window, points [][]series.Point, err error) {
 	first := 0
 	if last > 0 {
 		const spare = 4 // for runs that have no point
@@ -96,7 +98,7 @@ func chain(ctx context.Context, h *store.History, tracks []*engine.Track, metric
 			points = append(points, reports.Chain(tracks, m, positions)[before:])
 		}
 		// The first step shown starts at an earlier point with a value, if there is one.
-		tooShort := func(list []engine.Point) bool {
+		tooShort := func(list []series.Point) bool {
 			return len(list) <= last || list[0].Measured == 0 && !math.IsNaN(list[0].Level)
 		}
 		if first == 0 || !slices.ContainsFunc(points, tooShort) {

@@ -6,13 +6,15 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/reports"
 )
 
 // addRun extends tracks and points by the run at a position.
 func (d *derivation) addRun(ctx context.Context, position int) error {
 	run := d.runs[position]
-	if run.State != engine.Finished {
+	if run.State != record.Finished {
 		return nil
 	}
 	results := runReader{db: d.db, head: run}
@@ -21,10 +23,10 @@ func (d *derivation) addRun(ctx context.Context, position int) error {
 		if err != nil {
 			return err
 		}
-		var previous []engine.Point
+		var previous []series.Point
 		for _, m := range exactMetrics {
-			if series := d.points[pointKey{target, m}]; len(series) > 0 {
-				previous = append(previous, series[len(series)-1])
+			if past := d.points[pointKey{target, m}]; len(past) > 0 {
+				previous = append(previous, past[len(past)-1])
 			}
 		}
 		points, suspect := d.chronicle.Advance(previous, target, position, changed)
@@ -40,7 +42,7 @@ func (d *derivation) addRun(ctx context.Context, position int) error {
 			}
 		}
 		for _, m := range noisyMetrics {
-			p, err := timePoint(ctx, d.timer, d.points[pointKey{target, m}], engine.Point{Target: target, Metric: m, Position: position},
+			p, err := timePoint(ctx, d.timer, d.points[pointKey{target, m}], series.Point{Target: target, Metric: m, Position: position},
 				func(reference int) (map[fileKey]bool, error) { return results.newInputs(ctx, d.runs[reference]) })
 			if err != nil {
 				return err
@@ -56,7 +58,7 @@ func (d *derivation) addRun(ctx context.Context, position int) error {
 }
 
 // observeTarget returns the tracks of each file that the run changed on a target.
-func (d *derivation) observeTarget(ctx context.Context, results *runReader, target string, position int) ([][]*engine.Track, error) {
+func (d *derivation) observeTarget(ctx context.Context, results *runReader, target string, position int) ([][]*series.Track, error) {
 	files, err := d.filesToObserve(ctx, results, target)
 	if err != nil {
 		return nil, err
@@ -71,14 +73,14 @@ func (d *derivation) observeTarget(ctx context.Context, results *runReader, targ
 	if err := d.load(ctx, paths); err != nil {
 		return nil, err
 	}
-	var changed [][]*engine.Track
+	var changed [][]*series.Track
 	for _, path := range paths {
 		key := fileKey{target, path}
 		if files[key] == nil && !reports.Measures(results.head, target, path) {
 			continue
 		}
 		tracks := observe(d.files[key], files[key], position)
-		if slices.ContainsFunc(tracks, func(t *engine.Track) bool { return t.Observations[len(t.Observations)-1].Position == position }) {
+		if slices.ContainsFunc(tracks, func(t *series.Track) bool { return t.Observations[len(t.Observations)-1].Position == position }) {
 			d.files[key], changed = tracks, append(changed, tracks)
 		}
 	}
@@ -87,10 +89,10 @@ func (d *derivation) observeTarget(ctx context.Context, results *runReader, targ
 
 // filesToObserve returns the run's rows for at least each file of the target that is
 // not as it was last observed. A file that the run lacks has none.
-func (d *derivation) filesToObserve(ctx context.Context, results *runReader, target string) (map[fileKey][]engine.Row, error) {
-	if series := d.points[pointKey{target, engine.Occupancy}]; len(series) > 0 {
+func (d *derivation) filesToObserve(ctx context.Context, results *runReader, target string) (map[fileKey][]record.Row, error) {
+	if past := d.points[pointKey{target, engine.Occupancy}]; len(past) > 0 {
 		// The last run speaks for all files, unless it left out some that this one has.
-		if last := d.runs[series[len(series)-1].Position]; coversAsMuch(last, results.head) {
+		if last := d.runs[past[len(past)-1].Position]; coversAsMuch(last, results.head) {
 			difference, err := results.since(ctx, last)
 			return difference.files, err
 		}
@@ -118,17 +120,17 @@ func (d *derivation) filesToObserve(ctx context.Context, results *runReader, tar
 	return files, nil
 }
 
-func coversAsMuch(earlier, run engine.Run) bool {
+func coversAsMuch(earlier, run record.Run) bool {
 	return len(earlier.Include) == 0 || slices.Equal(earlier.Include, run.Include)
 }
 
 // shiftBase returns the latest run so far that measured something on the target, of no fewer files.
-func (d *derivation) shiftBase(target string, run engine.Run) (engine.Run, bool) {
+func (d *derivation) shiftBase(target string, run record.Run) (record.Run, bool) {
 	for i, p := range slices.Backward(d.points[pointKey{target, engine.Occupancy}]) {
 		measured := slices.ContainsFunc(exactMetrics, func(m engine.Metric) bool { return d.points[pointKey{target, m}][i].Measured > 0 })
 		if measured && coversAsMuch(d.runs[p.Position], run) {
 			return d.runs[p.Position], true
 		}
 	}
-	return engine.Run{}, false
+	return record.Run{}, false
 }

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 var noisyMetrics = engine.NoisyMetrics()
@@ -21,7 +23,7 @@ type timer interface {
 }
 
 // timePoint fills in p, which follows the earlier points. newInputs says which files cannot be paired with a position.
-func timePoint(ctx context.Context, t timer, earlier []engine.Point, p engine.Point, newInputs func(reference int) (map[fileKey]bool, error)) (engine.Point, error) {
+func timePoint(ctx context.Context, t timer, earlier []series.Point, p series.Point, newInputs func(reference int) (map[fileKey]bool, error)) (series.Point, error) {
 	files, err := t.samples(ctx, p.Position, p.Target)
 	if err != nil || len(files) == 0 {
 		return p, err
@@ -42,24 +44,24 @@ func timePoint(ctx context.Context, t timer, earlier []engine.Point, p engine.Po
 
 // timeTracks returns a noisy metric's points over the files of some tracks, at the places of the corpus's points.
 // If last is not 0, it goes back only one further than that.
-func timeTracks(ctx context.Context, db *store.Store, runs []engine.Run, tracks []*engine.Track, corpus []engine.Point, last int) ([]engine.Point, error) {
+func timeTracks(ctx context.Context, db *store.Store, runs []record.Run, tracks []*series.Track, corpus []series.Point, last int) ([]series.Point, error) {
 	positions := window{0, runs}.covering(tracks)
 	// A stale history may still have the point of a run that is gone.
-	corpus = slices.DeleteFunc(corpus, func(p engine.Point) bool {
-		return !slices.Contains(positions, p.Position) || runs[p.Position].State != engine.Finished
+	corpus = slices.DeleteFunc(corpus, func(p series.Point) bool {
+		return !slices.Contains(positions, p.Position) || runs[p.Position].State != record.Finished
 	})
 	if last > 0 {
 		corpus = corpus[max(0, len(corpus)-1-last):]
 	}
 	target := tracks[0].Target
-	choice, err := db.ChooseFiles(ctx, target, distinct(tracks, func(t *engine.Track) string { return t.File }))
+	choice, err := db.ChooseFiles(ctx, target, distinct(tracks, func(t *series.Track) string { return t.File }))
 	if err != nil {
 		return nil, err
 	}
 	t := &chosenTimer{db: db, runs: runs, choice: choice}
-	var points []engine.Point
+	var points []series.Point
 	for _, whole := range corpus {
-		p := engine.Point{Target: target, Metric: whole.Metric, Position: whole.Position}
+		p := series.Point{Target: target, Metric: whole.Metric, Position: whole.Position}
 		if whole.Measured > 0 {
 			p, err = timePoint(ctx, t, points, p, func(reference int) (map[fileKey]bool, error) {
 				return inputsChanged(tracks, reference, whole.Position), nil
@@ -73,7 +75,7 @@ func timeTracks(ctx context.Context, db *store.Store, runs []engine.Run, tracks 
 	return points, nil
 }
 
-func inputsChanged(tracks []*engine.Track, from, to int) map[fileKey]bool {
+func inputsChanged(tracks []*series.Track, from, to int) map[fileKey]bool {
 	changed := map[fileKey]bool{}
 	for _, t := range tracks {
 		if was, is := reports.ObservationAt(t, from).Input, reports.ObservationAt(t, to).Input; was != 0 && is != 0 && was != is {
@@ -86,7 +88,7 @@ func inputsChanged(tracks []*engine.Track, from, to int) map[fileKey]bool {
 // corpusTimer reads whole runs, and keeps the last few.
 type corpusTimer struct {
 	db     *store.Store
-	runs   []engine.Run
+	runs   []record.Run
 	recent []timedRun
 }
 
@@ -118,7 +120,7 @@ func (t *corpusTimer) samples(ctx context.Context, position int, target string) 
 // chosenTimer reads some files of one target, in as many runs at a time as take little memory.
 type chosenTimer struct {
 	db            *store.Store
-	runs          []engine.Run
+	runs          []record.Run
 	choice        store.FileChoice
 	next          int               // the position after the last batch
 	batch, before map[int64]timings // the last two, by run

@@ -7,7 +7,8 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/store"
 )
 
 // addTimes stores a night in which each word's number is its file's compile time; 0 is a cached result.
@@ -27,7 +28,7 @@ func (f *fixture) addTimes(words string, repeats int64) {
 		}
 		f.check(f.db.Save(f.Context(), recording.ID(), []store.Measured{{Pair: store.Pair{Target: target, Path: row.File, InputHash: row.InputHash}, Result: result}}))
 	}
-	_, err = recording.End(f.Context(), engine.Finished, "")
+	_, err = recording.End(f.Context(), record.Finished, "")
 	f.check(err)
 }
 
@@ -55,7 +56,7 @@ func TestCompileTimeOfManyFiles(t *testing.T) {
 	const files = 10_001
 	f := newFixture(t)
 	for _, millis := range []int64{100, 0, 0, 0, 0, 0, 200} {
-		var rows []engine.Row
+		var rows []record.Row
 		for i := range files {
 			row := parseRows(fmt.Sprintf("f%d=8", i))[0]
 			if millis > 0 || i == 0 {

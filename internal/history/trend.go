@@ -5,13 +5,15 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // TrendQuery chooses a trend.
 type TrendQuery struct {
-	Line     engine.Line
+	Line     record.Line
 	Target   string // may be empty if the line has only one
 	Metric   engine.Metric
 	Function string   // a pattern, as for [reports.MatchFunction]
@@ -25,8 +27,8 @@ func Trend(ctx context.Context, db *store.Store, q TrendQuery) (*reports.Trend, 
 	trend := &reports.Trend{Line: q.Line, Metric: q.Metric, Function: q.Function, Include: q.Include}
 	var (
 		w      window
-		points []engine.Point
-		tracks []*engine.Track
+		points []series.Point
+		tracks []*series.Track
 	)
 	err := read(ctx, db, q.Line, func(h *store.History, stale bool) (err error) {
 		trend.Stale = stale
@@ -48,7 +50,7 @@ func Trend(ctx context.Context, db *store.Store, q TrendQuery) (*reports.Trend, 
 			}
 			return err
 		}
-		var chains [][]engine.Point
+		var chains [][]series.Point
 		if w, chains, err = chain(ctx, h, tracks, []engine.Metric{q.Metric}, q.Last); err == nil {
 			points = chains[0]
 		}
@@ -68,7 +70,7 @@ func Trend(ctx context.Context, db *store.Store, q TrendQuery) (*reports.Trend, 
 }
 
 // lastPoints returns enough of a corpus's points for a query, and the position from which it needs runs.
-func lastPoints(ctx context.Context, h *store.History, target string, q TrendQuery) (points []engine.Point, first int, err error) {
+func lastPoints(ctx context.Context, h *store.History, target string, q TrendQuery) (points []series.Point, first int, err error) {
 	if q.Last > 0 {
 		// The point before the first one shown is where its step starts, provided that it has a value.
 		points, err = h.Points(ctx, target, q.Metric, q.Last+1)
@@ -86,23 +88,23 @@ func lastPoints(ctx context.Context, h *store.History, target string, q TrendQue
 // FunctionHistory is one function's past in all exact metrics.
 type FunctionHistory struct {
 	// Track has an observation for each time that it changed; [reports.ObservationAt] gives its state in a run.
-	Track *engine.Track
+	Track *series.Track
 	// Runs is the whole line, by position. Those before the trends have only an ID, unless the function changed in them.
-	Runs        []engine.Run
+	Runs        []record.Run
 	Trends      []*reports.Trend    // one for each exact metric
-	Regressions []engine.Regression // in any state, newest first
+	Regressions []series.Regression // in any state, newest first
 	Stale       bool
 }
 
 // Function returns the history of the function with exactly this target, file and name.
 // Its trends have the last few points, or all if last is 0.
-func Function(ctx context.Context, db *store.Store, line engine.Line, target, file, name string, last int) (f FunctionHistory, err error) {
+func Function(ctx context.Context, db *store.Store, line record.Line, target, file, name string, last int) (f FunctionHistory, err error) {
 	err = read(ctx, db, line, func(h *store.History, stale bool) error {
 		tracks, err := h.TracksOfFiles(ctx, []string{file})
 		if err != nil {
 			return err
 		}
-		i := slices.IndexFunc(tracks, func(t *engine.Track) bool { return t.Target == target && t.Name == name })
+		i := slices.IndexFunc(tracks, func(t *series.Track) bool { return t.Target == target && t.Name == name })
 		if i < 0 {
 			return notFound("%s has no function %s in %s on %s", line, name, file, target)
 		}
@@ -129,8 +131,8 @@ func Function(ctx context.Context, db *store.Store, line engine.Line, target, fi
 }
 
 // withObserved returns all of the line's runs, having read of those before the window the ones in which a track changed.
-func (w window) withObserved(ctx context.Context, h *store.History, t *engine.Track) ([]engine.Run, error) {
-	runs := make([]engine.Run, w.first, len(h.Order))
+func (w window) withObserved(ctx context.Context, h *store.History, t *series.Track) ([]record.Run, error) {
+	runs := make([]record.Run, w.first, len(h.Order))
 	for position := range runs {
 		runs[position].ID = h.Order[position]
 	}

@@ -1,4 +1,4 @@
-// Package inputfile says what an input's name means and what its content is known by, and writes one back.
+// Package inputfile says what an input's name means, which names a glob selects, and what its content is known by.
 package inputfile
 
 import (

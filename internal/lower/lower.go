@@ -16,8 +16,9 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/inputfile"
-	"github.com/occubench/occubench/internal/wholefile"
+	"github.com/occubench/occubench/internal/record"
 )
 
 // Config says how to lower, and where to.
@@ -29,13 +30,13 @@ type Config struct {
 
 // Corpus writes Dir/a/b.mir for a/b.ll, and returns a row for each file. A file that
 // cannot be lowered does not stop the others.
-func Corpus(ctx context.Context, e *llc.Engine, c *corpus.Corpus, config Config) ([]engine.Row, error) {
+func Corpus(ctx context.Context, e *llc.Engine, c *corpus.Corpus, config Config) ([]record.Row, error) {
 	if err := os.MkdirAll(config.Dir, 0o777); err != nil {
 		return nil, err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(config.Jobs)
-	rows := make([]engine.Row, len(c.Files))
+	rows := make([]record.Row, len(c.Files))
 	writers := map[string]string{}
 	for i, file := range c.Files {
 		row, output := &rows[i], outputName(file.Path)
@@ -84,5 +85,5 @@ func writeWithFolders(name string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
-	return wholefile.Write(name, data)
+	return disk.WriteWhole(name, data)
 }

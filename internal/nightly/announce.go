@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/review"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/internal/verdict"
 )
 
 // announce tells the webhook what these comparisons show that it has not been told.
-func (n *night) announce(ctx context.Context, heads []engine.Run, nights, drifts []review.Pair) error {
+func (n *night) announce(ctx context.Context, heads []record.Run, nights, drifts []review.Pair) error {
 	if n.Revision != "" {
 		// To fill in the past is no news: a later commit has been judged.
 		switch later := n.firstDescendant(ctx, heads[0]); {
@@ -37,7 +39,7 @@ func (n *night) announce(ctx context.Context, heads []engine.Run, nights, drifts
 	return nil
 }
 
-func (n *night) tell(ctx context.Context, run engine.Run, nights, drifts []review.Pair) error {
+func (n *night) tell(ctx context.Context, run record.Run, nights, drifts []review.Pair) error {
 	owed, err := n.db.Unannounced(ctx, n.Engine.Series, run.Name)
 	if err != nil {
 		return err
@@ -81,15 +83,15 @@ func (n *night) findLosses(ctx context.Context, found *losses, night review.Pair
 		return err
 	}
 	// A night that is no baseline has told of its losses all the same: one in which everything failed, or one of this commit.
-	told := map[lossKey]engine.Regression{}
+	told := map[lossKey]series.Regression{}
 	for _, r := range open {
 		if n.isNight(*r.Opened) && night.Base.ID < r.Opened.ID && r.Opened.ID < head.ID {
 			told[keyOfRegression(head.Corpus, r)] = r
 		}
 	}
-	found.addOutstanding(head.Corpus, slices.DeleteFunc(regressions, func(a engine.Acceptance) bool {
+	found.addOutstanding(head.Corpus, slices.DeleteFunc(regressions, func(a verdict.Acceptance) bool {
 		r, known := told[keyOf(head.Corpus, a)]
-		return known && (a.IsShift() || a.Metric == engine.StatusMetric || r.After == float64(a.Head))
+		return known && (a.IsShift() || a.Metric == verdict.StatusMetric || r.After == float64(a.Head))
 	}), "night")
 
 	// History also knows a function that failed for a night, and came back worse.
@@ -114,7 +116,7 @@ func (n *night) findDrift(ctx context.Context, found *losses, drift review.Pair)
 	}
 	told := map[lossKey]bool{}
 	if release.ID != 0 {
-		known, err := n.outstanding(ctx, review.Pair{Base: engine.Baseline{Run: release}, Head: head})
+		known, err := n.outstanding(ctx, review.Pair{Base: series.Baseline{Run: release}, Head: head})
 		if err != nil {
 			return err
 		}
@@ -128,13 +130,13 @@ func (n *night) findDrift(ctx context.Context, found *losses, drift review.Pair)
 			told[keyOfRegression(corpus, r)] = true
 		}
 	}
-	found.addOutstanding(corpus, slices.DeleteFunc(regressions, func(a engine.Acceptance) bool { return told[keyOf(corpus, a)] }), "release")
+	found.addOutstanding(corpus, slices.DeleteFunc(regressions, func(a verdict.Acceptance) bool { return told[keyOf(corpus, a)] }), "release")
 	return err
 }
 
 // toldOfCommit reports whether head only repeats a run that has been announced, as under --force.
-func (n *night) toldOfCommit(ctx context.Context, head engine.Run) (bool, error) {
-	earlier := newestLike(slices.DeleteFunc(slices.Clone(n.stored), func(r engine.RunSummary) bool { return r.ID >= head.ID }), head, engine.Finished)
+func (n *night) toldOfCommit(ctx context.Context, head record.Run) (bool, error) {
+	earlier := newestLike(slices.DeleteFunc(slices.Clone(n.stored), func(r record.RunSummary) bool { return r.ID >= head.ID }), head, record.Finished)
 	if earlier.ID == 0 {
 		return false, nil
 	}
@@ -142,7 +144,7 @@ func (n *night) toldOfCommit(ctx context.Context, head engine.Run) (bool, error)
 	return len(before.Rows)+len(after.Rows) == 0, err
 }
 
-func (n *night) outstanding(ctx context.Context, p review.Pair) ([]engine.Acceptance, error) {
+func (n *night) outstanding(ctx context.Context, p review.Pair) ([]verdict.Acceptance, error) {
 	c, err := review.Compare(ctx, n.db, p, n.Gates)
 	if err != nil {
 		return nil, err

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/git"
 	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/internal/record"
 )
 
 // followBranch keeps out of history the runs whose commits are neither on the branch nor under a tag, as after
@@ -16,7 +16,7 @@ func (n *night) followBranch(ctx context.Context, tip string) error {
 	if shallow, err := mirror.Run(ctx, "rev-parse", "--is-shallow-repository"); err != nil || shallow != "false" {
 		return err
 	}
-	runs := slices.DeleteFunc(slices.Clone(n.stored), func(r engine.RunSummary) bool {
+	runs := slices.DeleteFunc(slices.Clone(n.stored), func(r record.RunSummary) bool {
 		return r.Series != n.Engine.Series || !r.InSeries() || !git.IsHash(r.Source.Commit) || !n.isNight(r.Run) && !branched(r.Source)
 	})
 	if len(runs) == 0 {
@@ -35,7 +35,7 @@ func (n *night) followBranch(ctx context.Context, tip string) error {
 		return err
 	}
 	var out, back []int64
-	lines := map[engine.Line]bool{}
+	lines := map[record.Line]bool{}
 	for _, run := range runs {
 		if lines[run.Line()] = true; slices.Contains(present, run.Source.Commit) && !slices.Contains(beyond, run.Source.Commit) {
 			back = append(back, run.ID)
@@ -57,10 +57,10 @@ func (n *night) followBranch(ctx context.Context, tip string) error {
 }
 
 // branched reports whether a commit was on a side branch when it was measured.
-func branched(s engine.Source) bool { return s.MergeBase != "" && s.MergeBase != s.Commit }
+func branched(s record.Source) bool { return s.MergeBase != "" && s.MergeBase != s.Commit }
 
 // firstDescendant returns the id of the first night that measured a descendant of a run's commit, or 0.
-func (n *night) firstDescendant(ctx context.Context, run engine.Run) int64 {
+func (n *night) firstDescendant(ctx context.Context, run record.Run) int64 {
 	for _, r := range slices.Backward(n.stored) {
 		if n.isNight(r.Run) && r.Line() == run.Line() && r.OK > 0 && r.Source.Count > run.Source.Count {
 			if common, _ := n.shop.Mirror.Run(ctx, "merge-base", "--end-of-options", run.Source.Commit, r.Source.Commit); common == run.Source.Commit {

@@ -12,21 +12,22 @@ import (
 	"strings"
 	"time"
 
-	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/review"
-	"github.com/occubench/occubench/internal/store"
-	"github.com/occubench/occubench/internal/wholefile"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // latest is the stem of the reports on the newest night.
 const latest = "latest"
 
 // announceEarlier concludes the nights, other than this one, that a crash or a failed webhook left open.
-func (n *night) announceEarlier(ctx context.Context, tonight []engine.Run) error {
+func (n *night) announceEarlier(ctx context.Context, tonight []record.Run) error {
 	open, err := n.db.Unannounced(ctx, n.Engine.Series, namePrefix+n.Engine.Name+"-")
-	open = slices.DeleteFunc(open, func(r engine.Run) bool { return contains(tonight, r) })
+	open = slices.DeleteFunc(open, func(r record.Run) bool { return contains(tonight, r) })
 	for len(open) > 0 && err == nil {
 		count := 1
 		for count < len(open) && open[count].Name == open[0].Name {
@@ -39,12 +40,12 @@ func (n *night) announceEarlier(ctx context.Context, tonight []engine.Run) error
 	return err
 }
 
-func contains(runs []engine.Run, run engine.Run) bool {
-	return slices.ContainsFunc(runs, func(r engine.Run) bool { return r.ID == run.ID })
+func contains(runs []record.Run, run record.Run) bool {
+	return slices.ContainsFunc(runs, func(r record.Run) bool { return r.ID == run.ID })
 }
 
 // conclude compares one night's runs, writes the reports, and tells the webhook if it has not been told.
-func (n *night) conclude(ctx context.Context, heads []engine.Run, tonight bool) (o Outcome, err error) {
+func (n *night) conclude(ctx context.Context, heads []record.Run, tonight bool) (o Outcome, err error) {
 	for _, head := range heads {
 		if err := history.Update(ctx, n.db, head.Line(), n.Gates.Rules); err != nil {
 			return o, err
@@ -82,14 +83,14 @@ func (n *night) conclude(ctx context.Context, heads []engine.Run, tonight bool) 
 }
 
 // pairWithNightBefore leaves out a run that starts its line. For any other, to have no baseline is a problem.
-func (n *night) pairWithNightBefore(ctx context.Context, heads []engine.Run) (pairs []review.Pair, missing error) {
-	heads = slices.DeleteFunc(slices.Clone(heads), func(head engine.Run) bool {
+func (n *night) pairWithNightBefore(ctx context.Context, heads []record.Run) (pairs []review.Pair, missing error) {
+	heads = slices.DeleteFunc(slices.Clone(heads), func(head record.Run) bool {
 		// A shallow clone has no counts, and there every other commit may be an earlier one.
-		first := !slices.ContainsFunc(n.stored, func(r engine.RunSummary) bool {
-			return r.Line() == head.Line() && r.InSeries() && r.State == engine.Finished && r.OK > 0 &&
+		first := !slices.ContainsFunc(n.stored, func(r record.RunSummary) bool {
+			return r.Line() == head.Line() && r.InSeries() && r.State == record.Finished && r.OK > 0 &&
 				r.Source.Commit != head.Source.Commit && (r.ID < head.ID && r.Source.Count <= head.Source.Count || r.Source.Count < head.Source.Count)
 		})
-		measured := slices.ContainsFunc(n.stored, func(r engine.RunSummary) bool { return r.ID == head.ID && r.OK > 0 })
+		measured := slices.ContainsFunc(n.stored, func(r record.RunSummary) bool { return r.ID == head.ID && r.OK > 0 })
 		if first && measured {
 			n.note("Run %d starts the history of %s, so there is no night before it", head.ID, head.Line())
 		}
@@ -97,7 +98,7 @@ func (n *night) pairWithNightBefore(ctx context.Context, heads []engine.Run) (pa
 	})
 	pairs, missing = review.WithBaselines(ctx, n.db, heads)
 	for i, p := range pairs {
-		if slices.ContainsFunc(n.stored, func(r engine.RunSummary) bool {
+		if slices.ContainsFunc(n.stored, func(r record.RunSummary) bool {
 			return n.isNight(r.Run) && r.Line() == p.Head.Line() && r.OK > 0 && r.Source.Commit != p.Head.Source.Commit
 		}) {
 			base, err := n.nearestNight(ctx, p)
@@ -112,7 +113,7 @@ func (n *night) pairWithNightBefore(ctx context.Context, heads []engine.Run) (pa
 
 // nearestNight goes back from a pair's base to a nightly's run, if there is one. A run that
 // someone made in between would otherwise hide the losses before it from every night.
-func (n *night) nearestNight(ctx context.Context, p review.Pair) (engine.Baseline, error) {
+func (n *night) nearestNight(ctx context.Context, p review.Pair) (series.Baseline, error) {
 	seen := map[int64]bool{p.Head.ID: true}
 	for base := p.Base; !seen[base.ID]; {
 		if n.isNight(base.Run) {
@@ -132,8 +133,8 @@ func (n *night) nearestNight(ctx context.Context, p review.Pair) (engine.Baselin
 }
 
 // openRegressions returns those that a run opened, or all of the line's for 0.
-func (n *night) openRegressions(ctx context.Context, line engine.Line, run int64) ([]engine.Regression, error) {
-	list, err := history.Regressions(ctx, n.db, history.RegressionQuery{Line: line, OpenedBy: run, State: engine.RegressionOpen})
+func (n *night) openRegressions(ctx context.Context, line record.Line, run int64) ([]series.Regression, error) {
+	list, err := history.Regressions(ctx, n.db, history.RegressionQuery{Line: line, OpenedBy: run, State: series.RegressionOpen})
 	if errors.Is(err, history.ErrNotFound) {
 		err = nil // no run of the line is on the branch
 	}
@@ -193,5 +194,5 @@ func replaceFile(path string, format reports.Format, r *reports.Report) error {
 	if err := reports.WriteReport(&text, format, *r, false); err != nil {
 		return err
 	}
-	return wholefile.Write(path, text.Bytes())
+	return disk.WriteWhole(path, text.Bytes())
 }

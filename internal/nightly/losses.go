@@ -1,6 +1,9 @@
 package nightly
 
-import "github.com/occubench/occubench/engine"
+import (
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/internal/verdict"
+)
 
 // loss is one regression that no earlier night had.
 type loss struct {
@@ -32,14 +35,14 @@ func (l *losses) add(k lossKey, base, head float64, against string) {
 	if k.file != "" {
 		item.File, item.Function = &k.file, &k.function
 	}
-	if k.metric != engine.StatusMetric {
+	if k.metric != verdict.StatusMetric {
 		item.Base, item.Head = &base, &head
 	}
 	l.list = append(l.list, item)
 }
 
 // addOutstanding takes regressions in the form in which they would be accepted.
-func (l *losses) addOutstanding(corpus string, regressions []engine.Acceptance, against string) {
+func (l *losses) addOutstanding(corpus string, regressions []verdict.Acceptance, against string) {
 	for _, a := range regressions {
 		if k := keyOf(corpus, a); a.IsShift() {
 			l.add(k, 0, a.Effect, against)
@@ -49,10 +52,10 @@ func (l *losses) addOutstanding(corpus string, regressions []engine.Acceptance, 
 	}
 }
 
-func keyOf(corpus string, a engine.Acceptance) lossKey {
+func keyOf(corpus string, a verdict.Acceptance) lossKey {
 	return lossKey{corpus, a.Target, a.File, a.Function, a.Metric}
 }
 
-func keyOfRegression(corpus string, r engine.Regression) lossKey {
+func keyOfRegression(corpus string, r series.Regression) lossKey {
 	return lossKey{corpus, r.Target, r.File, r.Function, r.Metric}
 }

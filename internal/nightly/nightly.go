@@ -13,10 +13,11 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
-	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/internal/workshop"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // namePrefix marks the runs that a nightly made.
@@ -60,7 +61,7 @@ type night struct {
 	db   *store.Store
 	shop *workshop.Workshop
 	// stored is every run, newest first. It is read before the night's measuring, and again after it.
-	stored []engine.RunSummary
+	stored []record.RunSummary
 }
 
 // Run does one night. With an error, the outcome holds what could still be said.
@@ -92,7 +93,7 @@ func Run(ctx context.Context, db *store.Store, c Config) (Outcome, error) {
 }
 
 // updateAndMeasure follows the branch even if the commit cannot be measured.
-func (n *night) updateAndMeasure(ctx context.Context) (runs []engine.Run, err error) {
+func (n *night) updateAndMeasure(ctx context.Context) (runs []record.Run, err error) {
 	if err := n.listRuns(ctx); err != nil {
 		return nil, err
 	}
@@ -127,22 +128,22 @@ func (n *night) runName(commit string) string {
 }
 
 // isNight reports whether a nightly of this engine made a run.
-func (n *night) isNight(run engine.Run) bool { return run.Name == n.runName(run.Source.Commit) }
+func (n *night) isNight(run record.Run) bool { return run.Name == n.runName(run.Source.Commit) }
 
 func (n *night) timeout() time.Duration { return n.Plans[0].Options.Timeout }
 
 // measure returns a finished run of each corpus at the commit, and builds only if one is missing.
-func (n *night) measure(ctx context.Context, commit string) ([]engine.Run, error) {
+func (n *night) measure(ctx context.Context, commit string) ([]record.Run, error) {
 	label, err := n.shop.Label(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
 	label.Name = n.runName(commit)
 	var built workshop.Built
-	runs := make([]engine.Run, len(n.Plans))
+	runs := make([]record.Run, len(n.Plans))
 	for i, p := range n.Plans {
 		p = labelled(p, label)
-		if runs[i] = newestLike(n.stored, p.Run, engine.Finished); n.canReuse(runs[i]) {
+		if runs[i] = newestLike(n.stored, p.Run, record.Finished); n.canReuse(runs[i]) {
 			n.note("Run %d has measured %s at %.12s already", runs[i].ID, p.Run.Corpus, commit)
 			continue
 		}
@@ -159,9 +160,9 @@ func (n *night) measure(ctx context.Context, commit string) ([]engine.Run, error
 }
 
 // canReuse is false for the zero run, and for one from before the engine's command was changed.
-func (n *night) canReuse(run engine.Run) bool { return run.ID != 0 && !n.Force && n.Engine.Made(run) }
+func (n *night) canReuse(run record.Run) bool { return run.ID != 0 && !n.Force && n.Engine.Made(run) }
 
-func (n *night) measureWith(ctx context.Context, built workshop.Built, p runner.Plan) (engine.Run, error) {
+func (n *night) measureWith(ctx context.Context, built workshop.Built, p runner.Plan) (record.Run, error) {
 	p.CacheKey, p.Buildable = cmp.Or(built.CacheKey, p.CacheKey), n.Engine
 	summary, err := n.Measure(ctx, built.Engine, p)
 	if errors.Is(err, runner.ErrNothingMeasured) {
@@ -170,32 +171,32 @@ func (n *night) measureWith(ctx context.Context, built workshop.Built, p runner.
 	return summary.Run, err
 }
 
-func labelled(p runner.Plan, label engine.Run) runner.Plan {
+func labelled(p runner.Plan, label record.Run) runner.Plan {
 	p.Run.Name, p.Run.Series, p.Run.Revision, p.Run.Date, p.Run.Source = label.Name, label.Series, label.Revision, label.Date, label.Source
 	return p
 }
 
 // newestLike returns the newest run in a state that measured what want would, or the zero run.
-func newestLike(stored []engine.RunSummary, want engine.Run, state engine.RunState) engine.Run {
+func newestLike(stored []record.RunSummary, want record.Run, state record.RunState) record.Run {
 	for _, r := range stored {
 		if r.State == state && r.Name == want.Name && r.PR == 0 && r.Source.Commit == want.Source.Commit && r.Line() == want.Line() &&
 			r.Retarget == want.Retarget && slices.Equal(r.Targets, want.Targets) && slices.Equal(r.Include, want.Include) &&
-			(state != engine.Aborted || r.Unbuilt) {
+			(state != record.Aborted || r.Unbuilt) {
 			return r.Run
 		}
 	}
-	return engine.Run{}
+	return record.Run{}
 }
 
 // storeUnbuilt records, once, a commit that is at fault. The next nightly tries it again all the same.
-func (n *night) storeUnbuilt(ctx context.Context, label engine.Run, cause error) error {
+func (n *night) storeUnbuilt(ctx context.Context, label record.Run, cause error) error {
 	failure, ok := errors.AsType[*workshop.BuildError](cause)
 	if !ok {
 		return nil
 	}
 	for _, p := range n.Plans {
 		run := labelled(p, label).Run
-		if newestLike(n.stored, run, engine.Aborted).ID != 0 || newestLike(n.stored, run, engine.Finished).ID != 0 {
+		if newestLike(n.stored, run, record.Aborted).ID != 0 || newestLike(n.stored, run, record.Finished).ID != 0 {
 			continue
 		}
 		run.Engine.Command = n.Engine.Command

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
 	"github.com/occubench/occubench/internal/workshop"
 )
@@ -17,7 +17,7 @@ func releaseName(e config.Engine) string { return e.Name + "@" + e.Release }
 
 // releaseRuns returns a run of the pinned release for each head. It builds the release only
 // if a head has inputs that the release has not been measured on, or another command.
-func (n *night) releaseRuns(ctx context.Context, heads []engine.Run) ([]engine.Run, error) {
+func (n *night) releaseRuns(ctx context.Context, heads []record.Run) ([]record.Run, error) {
 	commit, err := n.shop.Mirror.Resolve(ctx, n.Engine.Release)
 	if err != nil {
 		return nil, err
@@ -27,10 +27,10 @@ func (n *night) releaseRuns(ctx context.Context, heads []engine.Run) ([]engine.R
 		return nil, err
 	}
 	label.Name, label.Series, label.Revision, label.Source.Ancestry = releaseName(n.Engine), "", n.Engine.Release, nil
-	runs := make([]engine.Run, len(heads))
+	runs := make([]record.Run, len(heads))
 	var stale []int
 	for i, head := range heads {
-		runs[i] = newestLike(n.stored, labelled(n.Plans[i], label).Run, engine.Finished)
+		runs[i] = newestLike(n.stored, labelled(n.Plans[i], label).Run, record.Finished)
 		if current, err := n.isCurrent(ctx, runs[i], head); err != nil {
 			return nil, err
 		} else if !current {
@@ -64,13 +64,13 @@ func withoutWorkersOnly(p runner.Plan) runner.Plan {
 	return p
 }
 
-func (n *night) isCurrent(ctx context.Context, release, head engine.Run) (bool, error) {
+func (n *night) isCurrent(ctx context.Context, release, head record.Run) (bool, error) {
 	if !n.canReuse(release) {
 		return false, nil
 	}
 	before, after, err := n.db.Differences(ctx, release, head)
 	type input struct{ target, file, hash string }
-	inputs := func(rows []engine.Row) []input {
+	inputs := func(rows []record.Row) []input {
 		list := make([]input, len(rows))
 		for i, row := range rows {
 			list[i] = input{row.Target, row.File, row.InputHash}

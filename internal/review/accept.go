@@ -5,18 +5,18 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/verdict"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // Accept records the outstanding regressions that a pattern selects, or all for none, and returns them.
-func Accept(ctx context.Context, db *store.Store, pairs []Pair, opts reports.Options, pattern, reason, author string) ([]engine.Acceptance, error) {
+func Accept(ctx context.Context, db *store.Store, pairs []Pair, opts reports.Options, pattern, reason, author string) ([]verdict.Acceptance, error) {
 	selected, err := selectPairs(ctx, db, pairs, opts)
 	if err != nil {
 		return nil, err
 	}
-	var list []engine.Acceptance
+	var list []verdict.Acceptance
 	outstanding := false
 	for _, s := range selected {
 		c, err := Compare(ctx, db, s.Pair, s.opts)
@@ -38,7 +38,7 @@ func Accept(ctx context.Context, db *store.Store, pairs []Pair, opts reports.Opt
 }
 
 // Revoke deletes the acceptances of the pairs' heads that a pattern selects, or all for none, and returns them.
-func Revoke(ctx context.Context, db *store.Store, pairs []Pair, pattern string) (revoked []engine.Acceptance, err error) {
+func Revoke(ctx context.Context, db *store.Store, pairs []Pair, pattern string) (revoked []verdict.Acceptance, err error) {
 	for _, p := range pairs {
 		list, err := db.Acceptances(ctx, p.Base.Run, p.Head)
 		if err != nil {

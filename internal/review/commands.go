@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/shell"
+	"github.com/occubench/occubench/internal/process"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
 )
 
 func (p Pair) refs() string { return fmt.Sprintf("id:%d id:%d", p.Base.ID, p.Head.ID) }
@@ -19,20 +19,20 @@ func (p Pair) refs() string { return fmt.Sprintf("id:%d id:%d", p.Base.ID, p.Hea
 // filters returns the flags that keep another command to what a report showed, each after a space.
 func (s selection) filters() (flags string) {
 	if len(s.opts.Targets) > 0 {
-		flags = " --target " + shell.Quote(strings.Join(s.opts.Targets, ","))
+		flags = " --target " + process.Quote(strings.Join(s.opts.Targets, ","))
 	}
 	for _, glob := range s.opts.Include {
-		flags += " --include " + shell.Quote(glob)
+		flags += " --include " + process.Quote(glob)
 	}
 	return flags
 }
 
-func explainCommand(p Pair, row engine.Row) string {
+func explainCommand(p Pair, row record.Row) string {
 	name := row.Name
 	if reports.Printable(name) != name { // a report would not show it as it is
 		name = reports.ShortenFunction(name, reports.RoomyName)
 	}
-	return "bench explain " + p.refs() + " " + shell.Quote(row.File+":"+name, "--target", row.Target, "-o", "reproducer")
+	return "bench explain " + p.refs() + " " + process.Quote(row.File+":"+name, "--target", row.Target, "-o", "reproducer")
 }
 
 // reproduce returns commands that give the same comparison. Only for imported runs do they
@@ -54,15 +54,15 @@ func reproduce(s selection) []string {
 	otherBuild := base.Engine.Fingerprint != head.Engine.Fingerprint || head.Engine.Opaque && base.ID != head.ID
 	rebuilt := base.Source.Commit != head.Source.Commit || base.Source.Dirty != head.Source.Dirty || base.Engine.Command == head.Engine.Command && otherBuild
 	if !rebuilt && !filteredTwice && base.Retarget == head.Retarget {
-		return []string{"bench diff " + shell.Quote(measuring(head, head, "--base", base.Engine.Command, "--head", head.Engine.Command)...)}
+		return []string{"bench diff " + process.Quote(measuring(head, head, "--base", base.Engine.Command, "--head", head.Engine.Command)...)}
 	}
 	var lines []string
 	for _, side := range []struct {
 		name string
-		run  engine.Run
+		run  record.Run
 	}{{"base", base}, {"head", head}} {
 		lines = append(lines, "# with "+describeBuild(side.run),
-			"bench run "+shell.Quote(measuring(head, side.run, "--engine", localCommand(side.run, head), "--name", side.name)...))
+			"bench run "+process.Quote(measuring(head, side.run, "--engine", localCommand(side.run, head), "--name", side.name)...))
 	}
 	if filteredTwice {
 		return append(lines, "bench compare base head"+s.filters())
@@ -71,7 +71,7 @@ func reproduce(s selection) []string {
 }
 
 // CheckCommand returns the command that finds the violations again, and writes their reproducers.
-func CheckCommand(run engine.Run, result engine.CheckResult) string {
+func CheckCommand(run record.Run, result record.CheckResult) string {
 	const mostFiles = 10
 	var rules, targets, files []string
 	for _, v := range result.Violations {
@@ -89,12 +89,12 @@ func CheckCommand(run engine.Run, result engine.CheckResult) string {
 	for _, glob := range files {
 		args = append(args, "--include", glob)
 	}
-	return "bench check " + shell.Quote(args...)
+	return "bench check " + process.Quote(args...)
 }
 
 var globSyntax = regexp.MustCompile(`[][*?{}\\]`)
 
-func corpusPath(run engine.Run) string {
+func corpusPath(run record.Run) string {
 	path := cmp.Or(run.CorpusPath, run.Corpus)
 	if strings.HasPrefix(path, "-") {
 		return "./" + path
@@ -103,14 +103,14 @@ func corpusPath(run engine.Run) string {
 }
 
 // localCommand prefers the head's way to name the same engine: the base's may lie in the nightly's work tree.
-func localCommand(run, head engine.Run) string {
+func localCommand(run, head record.Run) string {
 	if run.Series == head.Series && (config.Engine{Command: head.Engine.Command}).Made(run) {
 		return head.Engine.Command
 	}
 	return run.Engine.Command
 }
 
-func describeBuild(run engine.Run) string {
+func describeBuild(run record.Run) string {
 	switch {
 	case run.Source.Dirty:
 		return fmt.Sprintf("the engine built at %.12s and uncommitted changes", run.Source.Commit)
@@ -121,7 +121,7 @@ func describeBuild(run engine.Run) string {
 }
 
 // measuring returns the arguments that measure head's files as run did.
-func measuring(head, run engine.Run, engines ...string) []string {
+func measuring(head, run record.Run, engines ...string) []string {
 	path := corpusPath(head)
 	// The depth is always given, since bench.toml may have another.
 	args := slices.Concat([]string{path}, engines, []string{"--target", strings.Join(head.Targets, ","), "--depth", string(run.Depth)})

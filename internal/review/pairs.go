@@ -10,14 +10,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/store"
 )
 
 // Pair is two runs of one corpus.
 type Pair struct {
-	Base engine.Baseline
-	Head engine.Run
+	Base series.Baseline
+	Head record.Run
 	// Found is set if the base was not named, but looked up.
 	Found bool
 }
@@ -39,7 +40,7 @@ func Find(ctx context.Context, db *store.Store, refs []string) ([]Pair, error) {
 	pairs, err := Match(bases, heads)
 	if len(bases) > 1 && !isID(refs[1], heads[0]) {
 		for _, base := range bases {
-			if !slices.ContainsFunc(heads, func(head engine.Run) bool { return head.Corpus == base.Corpus }) {
+			if !slices.ContainsFunc(heads, func(head record.Run) bool { return head.Corpus == base.Corpus }) {
 				err = errors.Join(err, fmt.Errorf("the head has no run of the corpus %q; measure all corpora in one command, or write id:%d to judge that run alone", base.Corpus, heads[0].ID))
 			}
 		}
@@ -47,24 +48,24 @@ func Find(ctx context.Context, db *store.Store, refs []string) ([]Pair, error) {
 	return pairs, err
 }
 
-func isID(ref string, run engine.Run) bool {
+func isID(ref string, run record.Run) bool {
 	return strings.TrimPrefix(ref, "id:") == strconv.FormatInt(run.ID, 10)
 }
 
 // findAll takes a name for all of the runs that one command made, and an id for one.
-func findAll(ctx context.Context, db *store.Store, ref string) ([]engine.Run, error) {
+func findAll(ctx context.Context, db *store.Store, ref string) ([]record.Run, error) {
 	run, err := db.FindRun(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
 	if isID(ref, run) {
-		return []engine.Run{run}, nil
+		return []record.Run{run}, nil
 	}
 	return db.Companions(ctx, run)
 }
 
 // WithBaselines pairs each run with its baseline. Errors are as for [Find].
-func WithBaselines(ctx context.Context, db *store.Store, heads []engine.Run) (pairs []Pair, err error) {
+func WithBaselines(ctx context.Context, db *store.Store, heads []record.Run) (pairs []Pair, err error) {
 	for _, head := range heads {
 		if base, missing := db.Baseline(ctx, head); missing != nil {
 			err = errors.Join(err, missing)
@@ -76,16 +77,16 @@ func WithBaselines(ctx context.Context, db *store.Store, heads []engine.Run) (pa
 }
 
 // Match pairs runs by corpus. Errors are as for [Find].
-func Match(bases, heads []engine.Run) (pairs []Pair, err error) {
+func Match(bases, heads []record.Run) (pairs []Pair, err error) {
 	for _, head := range heads {
-		i := slices.IndexFunc(bases, func(base engine.Run) bool { return base.Corpus == head.Corpus })
+		i := slices.IndexFunc(bases, func(base record.Run) bool { return base.Corpus == head.Corpus })
 		if len(bases) == 1 && len(heads) == 1 {
 			i = 0 // the report warns if the corpora differ
 		}
 		if i < 0 {
 			err = errors.Join(err, fmt.Errorf("the base has no run of the corpus %q; write id:N to compare single runs", head.Corpus))
 		} else {
-			pairs = append(pairs, Pair{Base: engine.Baseline{Run: bases[i]}, Head: head})
+			pairs = append(pairs, Pair{Base: series.Baseline{Run: bases[i]}, Head: head})
 		}
 	}
 	return pairs, err

@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/occubench/occubench/internal/explain"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 const mostExamples = 3

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // selection is a pair with the filters that hold for it.
@@ -43,7 +43,7 @@ func selectPairs(ctx context.Context, db *store.Store, pairs []Pair, opts report
 		if err != nil {
 			return nil, err
 		}
-		matching := func(terms []string, try func(engine.RunResults, []string) error) []string {
+		matching := func(terms []string, try func(record.RunResults, []string) error) []string {
 			return slices.DeleteFunc(slices.Clone(terms), func(term string) bool {
 				err := try(head, []string{term})
 				if err != nil {
@@ -56,14 +56,14 @@ func selectPairs(ctx context.Context, db *store.Store, pairs []Pair, opts report
 			})
 		}
 		own := opts
-		own.Targets = matching(opts.Targets, func(run engine.RunResults, target []string) error {
+		own.Targets = matching(opts.Targets, func(run record.RunResults, target []string) error {
 			_, err := reports.Filter(run, target, nil)
 			return err
 		})
 		if len(opts.Targets) > 0 && len(own.Targets) == 0 {
 			continue
 		}
-		own.Include = matching(opts.Include, func(run engine.RunResults, glob []string) error {
+		own.Include = matching(opts.Include, func(run record.RunResults, glob []string) error {
 			_, err := reports.Filter(run, nil, glob)
 			return err
 		})

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/store"
 )
 
 // Work is estimated in bytes of input.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
-	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/internal/workshop"
+	"github.com/occubench/occubench/store"
 )
 
 // builder builds one engine for a worker. All that it takes from a run is a commit's hash.

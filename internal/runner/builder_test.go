@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv"
 	"github.com/occubench/occubench/internal/testenv/testgit"
 	"github.com/occubench/occubench/internal/workshop"
@@ -28,7 +28,7 @@ func TestWorkerBuildsTheRunsCommit(t *testing.T) {
 	must(shop.Update(t.Context()))
 	built := must(shop.Build(t.Context(), good, 0))
 	at := func(commit string) Config {
-		return Config{Buildable: entry, CacheKey: built.CacheKey, Run: engine.Run{Source: engine.Source{Commit: commit}}}
+		return Config{Buildable: entry, CacheKey: built.CacheKey, Run: record.Run{Source: record.Source{Commit: commit}}}
 	}
 	worker := func(home string, e config.Engine) {
 		f.startWorkerAs(WorkerConfig{Builds: []config.Engine{e}, Home: home, Jobs: 1})

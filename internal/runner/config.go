@@ -14,8 +14,9 @@ import (
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/inputfile"
-	"github.com/occubench/occubench/internal/self"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/process"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/store"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -24,7 +25,7 @@ const DefaultWorkerWait = 10 * time.Minute
 
 // Config describes a run.
 type Config struct {
-	Run      engine.Run     // as the user gave it; the engine's identity is filled in
+	Run      record.Run     // as the user gave it; the engine's identity is filled in
 	Options  engine.Options // without target, depth and retarget, which Run has; more than one timing bypasses the cache
 	Jobs     int            // files measured at once; by default one per core
 	NoCache  bool           // neither read nor write the cache
@@ -105,7 +106,7 @@ func (c Config) plan() (store.Plan, error) {
 }
 
 func thisBench() (string, error) {
-	digest, err := self.Digest()
+	digest, err := process.SelfDigest()
 	if err != nil {
 		return "", fmt.Errorf("identifying this build of bench: %w", err)
 	}

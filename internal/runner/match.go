@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/store"
 )
 
 // withEngine finds or builds the run's engine. With fresh, it does not trust one that is open.

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/store"
 )
 
 // windowTasks is how many tasks are sorted and queued at a time. The queue holds about

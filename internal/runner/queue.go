@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/store"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/inputfile"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/store"
 )
 
 // The corpus passes through memory in chunks of about this size.

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/store"
 )
 
 // begin resumes an interrupted run if all its results still hold, and otherwise starts one.
@@ -34,7 +34,7 @@ func (r *runner) resumeKey() ([]byte, error) {
 	}
 	digest := sha256.New()
 	if err := json.NewEncoder(digest).Encode(struct {
-		Run  engine.Run
+		Run  record.Run
 		Plan store.Plan
 	}{r.config.Run, r.plan}); err != nil {
 		return nil, err
@@ -74,7 +74,7 @@ func (r *runner) resume(ctx context.Context, key []byte) (resumed bool, err erro
 	// Workers may still be handing in results, so there can be more than were counted.
 	if valid < stored.Pairs {
 		r.progress.note("Files have changed since run %d was interrupted, so this is a new run", r.recording.ID())
-		_, err := r.end(ctx, engine.Aborted, "it was interrupted, and its files changed before it was resumed")
+		_, err := r.end(ctx, record.Aborted, "it was interrupted, and its files changed before it was resumed")
 		return false, err
 	}
 	r.summary.Resumed = valid

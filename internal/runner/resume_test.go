@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv/testdb"
 )
 
@@ -24,7 +25,7 @@ func (f fixture) interrupt(identity engine.Identity, config Config) Summary {
 		}
 		return nil
 	}}, config)
-	if !errors.Is(err, context.Canceled) || s.State != engine.Interrupted || s.OK != 3 {
+	if !errors.Is(err, context.Canceled) || s.State != record.Interrupted || s.OK != 3 {
 		f.Fatalf("got %+v, %v", s, err)
 	}
 	return s
@@ -33,7 +34,7 @@ func (f fixture) interrupt(identity engine.Identity, config Config) Summary {
 func TestOnlyTheSameCommandResumes(t *testing.T) {
 	f := newFixture(t, numberedFiles(6))
 	var plain engine.Identity
-	same := Config{NoCache: true, Run: engine.Run{Name: "a"}}
+	same := Config{NoCache: true, Run: record.Run{Name: "a"}}
 	first := f.interrupt(plain, same)
 	changed := func(change func(*Config)) Config {
 		c := same
@@ -72,7 +73,7 @@ func TestOnlyTheSameCommandResumes(t *testing.T) {
 
 func TestRunThatCannotBeTrustedIsNotResumed(t *testing.T) {
 	f := newFixture(t, numberedFiles(6))
-	config := Config{NoCache: true, Run: engine.Run{Name: "a"}}
+	config := Config{NoCache: true, Run: record.Run{Name: "a"}}
 	for _, c := range []struct {
 		what     string
 		identity engine.Identity
@@ -113,7 +114,7 @@ func TestLostResultsAreMeasuredAgain(t *testing.T) {
 func TestRunThatKeepsLosingResultsFails(t *testing.T) {
 	f := newFixture(t, numberedFiles(4))
 	f.onInsert(`IF nextval('inserts') > 3 THEN RETURN NULL; END IF`)
-	if s, err := f.run(t.Context(), &scripted{}, Config{}); err == nil || s.State != engine.Aborted || !strings.Contains(s.Error, "3 of 4") {
+	if s, err := f.run(t.Context(), &scripted{}, Config{}); err == nil || s.State != record.Aborted || !strings.Contains(s.Error, "3 of 4") {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }
@@ -125,7 +126,7 @@ func TestResultOfAnOlderFileKeepsTheRunFromFinishing(t *testing.T) {
 		f.write("0003.ll", "changed")
 		return nil
 	}}, Config{Jobs: 1})
-	if err == nil || s.State != engine.Aborted || !strings.Contains(s.Error, "changed during the run") {
+	if err == nil || s.State != record.Aborted || !strings.Contains(s.Error, "changed during the run") {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }
@@ -134,7 +135,7 @@ func TestFullDatabaseIsAnErrorOfTheRun(t *testing.T) {
 	f := newFixture(t, numberedFiles(4))
 	f.onInsert(`IF nextval('inserts') > 2 THEN RAISE disk_full USING MESSAGE = 'No space left on device'; END IF`)
 	s, err := f.run(t.Context(), &scripted{}, Config{Jobs: 1})
-	if err == nil || s.State != engine.Aborted || s.Failures != 0 || !strings.Contains(s.Error, "No space left") {
+	if err == nil || s.State != record.Aborted || s.Failures != 0 || !strings.Contains(s.Error, "No space left") {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }
@@ -142,7 +143,7 @@ func TestFullDatabaseIsAnErrorOfTheRun(t *testing.T) {
 func TestFullTemporaryFolderIsNoResult(t *testing.T) {
 	f := newFixture(t, map[string]string{"a.ll": "no space"})
 	s, err := f.run(t.Context(), &scripted{}, Config{})
-	if err == nil || s.State != engine.Aborted || s.Failures != 0 || f.count("cache") != 0 || !strings.Contains(s.Error, "TMPDIR") {
+	if err == nil || s.State != record.Aborted || s.Failures != 0 || f.count("cache") != 0 || !strings.Contains(s.Error, "TMPDIR") {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }
@@ -161,7 +162,7 @@ func TestQueueStaysBounded(t *testing.T) {
 			}
 		}
 		return engine.Result{Functions: []engine.Function{{Name: "f", Status: engine.OK}}}
-	}}, c, Config{Jobs: 1, NoCache: true, Run: engine.Run{Targets: targets}}))
+	}}, c, Config{Jobs: 1, NoCache: true, Run: record.Run{Targets: targets}}))
 	if s.OK != files*len(targets) || most > 2*windowTasks+chunkFiles*len(targets) {
 		t.Errorf("%d of %d tasks were queued at once", most, s.OK)
 	}

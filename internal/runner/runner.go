@@ -17,7 +17,8 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/corpus"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/store"
 )
 
 // ErrNothingMeasured is the error of a complete run in which no function is OK.
@@ -32,7 +33,7 @@ const (
 
 // Summary says what a run did.
 type Summary struct {
-	engine.RunSummary
+	record.RunSummary
 	Files   int // file-target pairs
 	Cached  int // those that came from the cache
 	Resumed int // those that the run had before it was interrupted
@@ -126,16 +127,16 @@ func (r *runner) work(ctx context.Context) error {
 
 // giveUp stores the state that follows from the run's error, and returns the error to show.
 func (r *runner) giveUp(ctx context.Context, runErr error) error {
-	state, reason := engine.Aborted, runErr.Error()
+	state, reason := record.Aborted, runErr.Error()
 	if ctx.Err() != nil || errors.Is(runErr, errNobodyWorks) {
-		state, reason, runErr = engine.Interrupted, "", cmp.Or(context.Cause(ctx), runErr)
+		state, reason, runErr = record.Interrupted, "", cmp.Or(context.Cause(ctx), runErr)
 	}
 	// A run whose end cannot be stored shows as interrupted, and runErr says why.
 	r.summary.RunSummary, _ = r.end(ctx, state, reason)
 	return runErr
 }
 
-func (r *runner) end(ctx context.Context, state engine.RunState, reason string) (summary engine.RunSummary, err error) {
+func (r *runner) end(ctx context.Context, state record.RunState, reason string) (summary record.RunSummary, err error) {
 	const patience = 5 * time.Second
 	lasting, cancel := withGrace(ctx)
 	defer cancel()

@@ -14,8 +14,9 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/corpus"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/store"
 )
 
 func TestMain(m *testing.M) { os.Exit(testdb.Run(m)) }
@@ -111,7 +112,7 @@ func (f fixture) count(rows string) int {
 	return testdb.Value[int](f, f.url, "SELECT count(*) FROM "+rows)
 }
 
-func (f fixture) rows(s Summary) []engine.Row { return must(f.db.Results(f.Context(), s.Run)).Rows }
+func (f fixture) rows(s Summary) []record.Row { return must(f.db.Results(f.Context(), s.Run)).Rows }
 
 func numberedFiles(n int) map[string]string {
 	files := map[string]string{}
@@ -126,9 +127,9 @@ func TestWorkerCountDoesNotChangeRows(t *testing.T) {
 	f := newFixture(t, numberedFiles(files))
 	for _, jobs := range []int{1, 7} {
 		e := &scripted{}
-		s := must(f.run(t.Context(), e, Config{Jobs: jobs, NoCache: true, Run: engine.Run{Targets: []string{"GFX906", "gfx90a", "gfx906"}}}))
+		s := must(f.run(t.Context(), e, Config{Jobs: jobs, NoCache: true, Run: record.Run{Targets: []string{"GFX906", "gfx90a", "gfx906"}}}))
 		rows := f.rows(s)
-		if s.State != engine.Finished || s.Files != 2*files || s.OK != 2*files || len(e.calls) != 2*files || len(rows) != 2*files {
+		if s.State != record.Finished || s.Files != 2*files || s.OK != 2*files || len(e.calls) != 2*files || len(rows) != 2*files {
 			t.Fatalf("%d jobs: %+v after %d calls", jobs, s, len(e.calls))
 		}
 		for i, row := range rows {
@@ -182,7 +183,7 @@ func TestCacheRules(t *testing.T) {
 		}
 	}
 	var plain engine.Identity
-	pr := func(n int) Config { return Config{Run: engine.Run{PR: n}} }
+	pr := func(n int) Config { return Config{Run: record.Run{PR: n}} }
 	want(false, "without the cache", plain, Config{NoCache: true})
 	want(false, "a pull request", plain, pr(1))
 	want(true, "the same pull request", plain, pr(1))
@@ -194,9 +195,9 @@ func TestCacheRules(t *testing.T) {
 	want(false, "repeats", plain, Config{Options: engine.Options{Timings: 3}})
 	want(false, "fingerprint", engine.Identity{Fingerprint: "new"}, Config{})
 	want(false, "cache key", plain, Config{CacheKey: "k"})
-	want(false, "target", plain, Config{Run: engine.Run{Targets: []string{"gfx908"}}})
-	want(false, "depth", plain, Config{Run: engine.Run{Depth: engine.Sched}})
-	want(false, "retarget", plain, Config{Run: engine.Run{Retarget: true}})
+	want(false, "target", plain, Config{Run: record.Run{Targets: []string{"gfx908"}}})
+	want(false, "depth", plain, Config{Run: record.Run{Depth: engine.Sched}})
+	want(false, "retarget", plain, Config{Run: record.Run{Retarget: true}})
 	want(false, "remats", plain, Config{Options: engine.Options{Remats: true}})
 
 	wrapper := engine.Identity{Fingerprint: "wrapper", Opaque: true}
@@ -233,7 +234,7 @@ func TestCancelKeepsFinishedWork(t *testing.T) {
 		}
 		return nil
 	}}, Config{Jobs: 2})
-	if !errors.Is(err, context.Canceled) || s.State != engine.Interrupted || s.OK != 5 || s.Failures != 0 {
+	if !errors.Is(err, context.Canceled) || s.State != record.Interrupted || s.OK != 5 || s.Failures != 0 {
 		t.Fatalf("got %+v, %v", s, err)
 	}
 	if s := must(f.run(t.Context(), &scripted{}, Config{NoResume: true})); s.Cached != 5 || s.OK != 100 {
@@ -250,7 +251,7 @@ func TestEngineErrorAbortsTheRun(t *testing.T) {
 		}
 		return nil
 	}}, Config{Jobs: 3})
-	if !errors.Is(err, gone) || s.State != engine.Aborted || s.Error != gone.Error() {
+	if !errors.Is(err, gone) || s.State != record.Aborted || s.Error != gone.Error() {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }
@@ -258,14 +259,14 @@ func TestEngineErrorAbortsTheRun(t *testing.T) {
 func TestNothingMeasured(t *testing.T) {
 	f := newFixture(t, map[string]string{"a.ll": "failed", "b.ll": "skipped"})
 	s, err := f.run(t.Context(), &scripted{}, Config{})
-	if !errors.Is(err, ErrNothingMeasured) || s.State != engine.Finished || len(f.rows(s)) != 2 {
+	if !errors.Is(err, ErrNothingMeasured) || s.State != record.Finished || len(f.rows(s)) != 2 {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }
 
 func TestUnknownTargetStoresNoRun(t *testing.T) {
 	f := newFixture(t, numberedFiles(1))
-	if _, err := f.run(t.Context(), &scripted{}, Config{Run: engine.Run{Targets: []string{"gfx9999"}}}); err == nil || f.count("runs") != 0 {
+	if _, err := f.run(t.Context(), &scripted{}, Config{Run: record.Run{Targets: []string{"gfx9999"}}}); err == nil || f.count("runs") != 0 {
 		t.Errorf("got %v and %d runs", err, f.count("runs"))
 	}
 }

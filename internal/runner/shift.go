@@ -11,7 +11,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/inputfile"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/store"
 	"github.com/occubench/occubench/targets"
 )
 

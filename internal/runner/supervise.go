@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/occubench/occubench/internal/shell"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/process"
+	"github.com/occubench/occubench/store"
 )
 
 var errNobodyWorks = errors.New("nobody has worked on the run")
@@ -146,7 +146,7 @@ func (s *supervisor) sayAlone(workers []store.WorkerStatus) {
 	} else if s.plan.CacheKey != "" {
 		command = append(command, "--cache-key", s.plan.CacheKey)
 	}
-	s.progress.note("No worker has the engine %s; waiting up to %v for one: %s", describe(e), s.config.WorkerWait, shell.Quote(command...))
+	s.progress.note("No worker has the engine %s; waiting up to %v for one: %s", describe(e), s.config.WorkerWait, process.Quote(command...))
 	for _, w := range workers {
 		s.progress.note("Worker %s cannot help: %s", w.Name, w.Note)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv"
 	"github.com/occubench/occubench/internal/testenv/testdb"
 	"github.com/occubench/occubench/targets"
@@ -43,7 +44,7 @@ func sameFile(dir string, names int) *corpus.Corpus {
 // timeRun returns the seconds that a run takes on an empty database.
 func timeRun(b *testing.B, dir string, e free, options engine.Options, targets ...string) (Summary, float64) {
 	db, _ := testdb.Open(b)
-	s := must(Run(b.Context(), db, e, must(corpus.Open(dir, nil)), Config{Jobs: 4, Options: options, Run: engine.Run{Targets: targets}}))
+	s := must(Run(b.Context(), db, e, must(corpus.Open(dir, nil)), Config{Jobs: 4, Options: options, Run: record.Run{Targets: targets}}))
 	return s, s.Elapsed.Seconds()
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv/testdb"
 )
 
@@ -184,7 +185,7 @@ func TestWorkerFindsItsEngineRebuilt(t *testing.T) {
 func TestRunWithoutWorkersGivesUpAndCanBeResumed(t *testing.T) {
 	f := newFixture(t, numberedFiles(2))
 	run := f.startRun(engine.Identity{}, Config{WorkerWait: time.Millisecond})
-	if <-run.ended; !errors.Is(run.err, errNobodyWorks) || run.summary.State != engine.Interrupted {
+	if <-run.ended; !errors.Is(run.err, errNobodyWorks) || run.summary.State != record.Interrupted {
 		t.Fatalf("got %+v, %v", run.summary, run.err)
 	}
 	if s := must(f.run(t.Context(), &scripted{}, Config{})); s.ID != run.summary.ID || s.OK != 2 {

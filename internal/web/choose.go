@@ -4,8 +4,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/store"
 )
 
 type choosePage struct {
@@ -25,7 +25,7 @@ func (s *server) choose(r *request) (content, error) {
 		return choosePage{runs}, err
 	}
 	head, err := s.db.FindRun(r.Context(), headRef)
-	var base engine.Baseline
+	var base series.Baseline
 	if err == nil && baseRef == "" {
 		base, err = s.db.Baseline(r.Context(), head)
 	} else if err == nil {

@@ -10,8 +10,11 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/review"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/internal/verdict"
+	"github.com/occubench/occubench/reports"
 )
 
 // judged is what is kept of a comparison.
@@ -26,7 +29,7 @@ type comparisonPage struct {
 	Functions []reports.FunctionChange `json:"functions"`
 
 	Here                                      address                `json:"-"`
-	Base, Head                                engine.Run             `json:"-"`
+	Base, Head                                record.Run             `json:"-"`
 	View                                      reports.ComparisonView `json:"-"`
 	Overview, Details                         template.HTML          `json:"-"`
 	Metrics                                   []string               `json:"-"`
@@ -57,8 +60,8 @@ func changeOf(f *reports.FunctionChange, metric string) *reports.MetricChange {
 }
 
 // comparablePair returns two runs by their ids, or says why they cannot be compared.
-func (s *server) comparablePair(r *request, baseID, headID string) (base, head engine.Run, err error) {
-	var runs [2]engine.Run
+func (s *server) comparablePair(r *request, baseID, headID string) (base, head record.Run, err error) {
+	var runs [2]record.Run
 	for i, text := range []string{baseID, headID} {
 		run, err := s.runByID(r, text)
 		switch runs[i] = run.Run; {
@@ -66,7 +69,7 @@ func (s *server) comparablePair(r *request, baseID, headID string) (base, head e
 			return base, head, err
 		case run.Unbuilt:
 			return base, head, problem{http.StatusConflict, fmt.Sprintf("Run %d is of a revision that does not build, so it has nothing to compare.", run.ID)}
-		case run.State != engine.Finished:
+		case run.State != record.Finished:
 			return base, head, problem{http.StatusConflict, fmt.Sprintf("Run %d has not finished (its state is %s). Only finished runs can be compared.", run.ID, run.State)}
 		}
 	}
@@ -76,7 +79,7 @@ func (s *server) comparablePair(r *request, baseID, headID string) (base, head e
 	return base, head, err
 }
 
-func (s *server) judge(r *request, base, head engine.Run) (judged, error) {
+func (s *server) judge(r *request, base, head record.Run) (judged, error) {
 	// A finished run never changes, but what is accepted does.
 	accepted, err := s.db.Acceptances(r.Context(), base, head)
 	if err != nil {
@@ -88,7 +91,7 @@ func (s *server) judge(r *request, base, head engine.Run) (judged, error) {
 	}
 	key := fmt.Sprintf("comparison %d %d %x", base.ID, head.ID, digest.Sum(nil))
 	return cached(r.Context(), s.cache, key, func() (j judged, rows int, err error) {
-		report := review.Report(r.Context(), s.db, []review.Pair{{Base: engine.Baseline{Run: base}, Head: head}}, s.Judging, false)
+		report := review.Report(r.Context(), s.db, []review.Pair{{Base: series.Baseline{Run: base}, Head: head}}, s.Judging, false)
 		if j.ComparisonView, err = report.View(); err == nil {
 			j.report, err = printed(func(w io.Writer) error { return reports.WriteReport(w, reports.JSON, report, true) })
 		}
@@ -135,7 +138,7 @@ func (s *server) comparison(r *request) (content, error) {
 // filter also counts what each choice of a judgement or a metric would leave.
 func (p *comparisonPage) filter(r *request, all []reports.FunctionChange) (chosen []*reports.FunctionChange) {
 	judgements := []string{"", "regression", "accepted", "improvement", "ignored", "neither"}
-	metrics := append([]string{"", engine.StatusMetric}, metricNames(engine.ExactMetrics())...)
+	metrics := append([]string{"", verdict.StatusMetric}, metricNames(engine.ExactMetrics())...)
 	show, metric, target, phrase := r.oneOf("show", judgements...), r.oneOf("metric", metrics...), r.Get("target"), r.phrase()
 	byJudgement, byMetric := map[string]int{}, map[string]int{}
 	for i := range all {
@@ -145,7 +148,7 @@ func (p *comparisonPage) filter(r *request, all []reports.FunctionChange) (chose
 		}
 		statusChanged := f.BaseStatus != f.HeadStatus
 		shown := show == "" || slices.Contains(f.Judgements, show)
-		moved := metric == "" || metric == engine.StatusMetric && statusChanged || changeOf(f, metric) != nil
+		moved := metric == "" || metric == verdict.StatusMetric && statusChanged || changeOf(f, metric) != nil
 		if moved {
 			byJudgement[""]++
 			for _, j := range f.Judgements {
@@ -154,7 +157,7 @@ func (p *comparisonPage) filter(r *request, all []reports.FunctionChange) (chose
 		}
 		if shown {
 			if byMetric[""]++; statusChanged {
-				byMetric[engine.StatusMetric]++
+				byMetric[verdict.StatusMetric]++
 			}
 			for _, change := range f.Metrics {
 				byMetric[change.Metric]++

@@ -8,11 +8,11 @@ import (
 	"io"
 	"slices"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/explain"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 type functionPage struct {
@@ -39,7 +39,7 @@ func (s *server) function(r *request) (content, error) {
 	if p.Target == "" || p.File == "" || !chosen && line.Series == "" {
 		return nil, invalid("A function needs a target, a file and a name, and either a series or a base and a head. Search finds it by name.")
 	}
-	var base, head engine.Run
+	var base, head record.Run
 	var err error
 	if chosen {
 		if base, head, err = s.comparablePair(r, r.Get("base"), r.Get("head")); err != nil {
@@ -47,7 +47,7 @@ func (s *server) function(r *request) (content, error) {
 		}
 	}
 	if line.Series == "" {
-		line = engine.Line{Series: cmp.Or(head.Series, base.Series), Corpus: head.Corpus, Depth: head.Depth}
+		line = record.Line{Series: cmp.Or(head.Series, base.Series), Corpus: head.Corpus, Depth: head.Depth}
 	} else if line.Corpus == "" || line.Depth == "" {
 		found, err := s.summaries(r, line)
 		if err != nil {
@@ -90,11 +90,11 @@ func (e explanation) MarshalJSON() ([]byte, error) {
 	})
 }
 
-func (s *server) explain(r *request, p functionPage, base, head engine.Run) (*explanation, error) {
+func (s *server) explain(r *request, p functionPage, base, head record.Run) (*explanation, error) {
 	key := fmt.Sprintf("explanation %d %d %q %q %q", base.ID, head.ID, p.Target, p.File, p.Name)
 	e, err := cached(r.Context(), s.cache, key, func() (e reports.Explanation, lines int, err error) {
-		var rows [2]engine.Row
-		for i, run := range []engine.Run{base, head} {
+		var rows [2]record.Row
+		for i, run := range []record.Run{base, head} {
 			file, err := s.db.FileResults(r.Context(), run, p.Target, p.File)
 			if err != nil {
 				return e, 0, err
@@ -105,7 +105,7 @@ func (s *server) explain(r *request, p functionPage, base, head engine.Run) (*ex
 				}
 			}
 		}
-		if !slices.ContainsFunc(rows[:], func(row engine.Row) bool { return row.Status != "" && (row.Name == p.Name || p.History != nil) }) {
+		if !slices.ContainsFunc(rows[:], func(row record.Row) bool { return row.Status != "" && (row.Name == p.Name || p.History != nil) }) {
 			return e, 0, missing("Neither run %d nor run %d has this function.", base.ID, head.ID)
 		}
 		if e, err = explain.Function(r.Context(), s.db, base, head, rows[0], rows[1]); e.Diff != nil {

@@ -5,7 +5,9 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/reports"
 )
 
 type functionHistory struct {
@@ -28,9 +30,9 @@ type functionStep struct {
 	NewInput bool              `json:"new_input"`
 	Figures  map[string]*int64 `json:"values"`
 
-	Run            *engine.Run `json:"-"`
+	Run            *record.Run `json:"-"`
 	Link           string      `json:"-"` // to its explanation
-	base           *engine.Run
+	base           *record.Run
 	values, before engine.Values
 }
 
@@ -56,7 +58,7 @@ func (h functionHistory) Charted() []trend {
 	})
 }
 
-func (s *server) readHistory(r *request, p *functionPage, line engine.Line) error {
+func (s *server) readHistory(r *request, p *functionPage, line record.Line) error {
 	last, choices := r.window()
 	f, err := history.Function(r.Context(), s.db, line, p.Target, p.File, p.Name, last)
 	if err != nil {
@@ -98,7 +100,7 @@ func (s *server) readHistory(r *request, p *functionPage, line engine.Line) erro
 			h.Metrics = append(h.Metrics, m)
 		}
 	}
-	h.Regressions.RegressionList = reports.RegressionList{Line: line, Regressions: f.Regressions, Stale: f.Stale, Counts: map[engine.RegressionState]int{}}
+	h.Regressions.RegressionList = reports.RegressionList{Line: line, Regressions: f.Regressions, Stale: f.Stale, Counts: map[series.RegressionState]int{}}
 	for _, regression := range f.Regressions {
 		h.Regressions.Counts[regression.State]++
 	}

@@ -7,7 +7,8 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/headroom"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
 )
 
 type headroomPage struct {
@@ -69,7 +70,7 @@ func (s *server) headroom(r *request) (content, error) {
 	return p, nil
 }
 
-func (s *server) headroomOf(r *request, run engine.RunSummary) (h reports.Headroom, err error) {
+func (s *server) headroomOf(r *request, run record.RunSummary) (h reports.Headroom, err error) {
 	rows, err := s.results(r, run)
 	if err != nil {
 		return h, err
@@ -81,12 +82,12 @@ func (s *server) headroomOf(r *request, run engine.RunSummary) (h reports.Headro
 	// Any run that finishes or is pruned may change what is known.
 	var finished, sum int64
 	for _, other := range runs {
-		if other.State == engine.Finished {
+		if other.State == record.Finished {
 			finished, sum = finished+1, sum+other.ID
 		}
 	}
 	return cached(r.Context(), s.cache, fmt.Sprint("headroom ", run.ID, run.State, len(rows), finished, sum), func() (reports.Headroom, int, error) {
-		h, err := headroom.Find(r.Context(), s.db, engine.RunResults{Run: run.Run, Rows: rows})
+		h, err := headroom.Find(r.Context(), s.db, record.RunResults{Run: run.Run, Rows: rows})
 		return h, len(rows), err
 	})
 }

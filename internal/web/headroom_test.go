@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv/testdb"
 )
 
@@ -16,7 +17,7 @@ func TestHeadroomFollowsWhatIsKnown(t *testing.T) {
 		if r.InputHash = "hash"; e.RoundTrip {
 			r.Values.Set(engine.LLVMSchedule, 0)
 		}
-		add(t, db, engine.Run{Corpus: "c", Depth: engine.Full, Targets: []string{"gfx906"}, Engine: e}, r)
+		add(t, db, record.Run{Corpus: "c", Depth: engine.Full, Targets: []string{"gfx906"}, Engine: e}, r)
 	}
 	store(engine.Identity{Command: "llc-22"}, 3, 70)
 	s := serve(t, db)

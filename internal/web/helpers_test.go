@@ -15,9 +15,10 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 func TestMain(m *testing.M) { os.Exit(testdb.Run(m)) }
@@ -104,31 +105,31 @@ const (
 )
 
 var (
-	mainLine    = engine.Line{Series: "main", Corpus: "kernels", Depth: engine.Full}
-	hostileLine = engine.Line{Series: "x" + hostile, Corpus: "y" + hostile, Depth: engine.Full}
+	mainLine    = record.Line{Series: "main", Corpus: "kernels", Depth: engine.Full}
+	hostileLine = record.Line{Series: "x" + hostile, Corpus: "y" + hostile, Depth: engine.Full}
 )
 
-func row(target, file, name string, waves, vgprs int64) engine.Row {
-	r := engine.Row{Target: target, File: file, Function: engine.Function{Name: name, Status: engine.OK}}
+func row(target, file, name string, waves, vgprs int64) record.Row {
+	r := record.Row{Target: target, File: file, Function: engine.Function{Name: name, Status: engine.OK}}
 	r.Values.Set(engine.Occupancy, waves)
 	r.Values.Set(engine.VGPRs, vgprs)
 	r.Values.Set(engine.VGPRSpills, 0)
 	return r
 }
 
-func night(line engine.Line, n int, targets ...string) engine.Run {
-	return engine.Run{
+func night(line record.Line, n int, targets ...string) record.Run {
+	return record.Run{
 		Name: fmt.Sprint("night-", n), Revision: fmt.Sprint("r", n), Series: line.Series, Corpus: line.Corpus, Depth: line.Depth,
 		Targets: targets, Date: time.Date(2025, 1, n, 0, 0, 0, 0, time.UTC),
 	}
 }
 
-func add(t testing.TB, db *store.Store, run engine.Run, rows ...engine.Row) {
+func add(t testing.TB, db *store.Store, run record.Run, rows ...record.Row) {
 	t.Helper()
-	slices.SortFunc(rows, func(a, b engine.Row) int {
+	slices.SortFunc(rows, func(a, b record.Row) int {
 		return slices.Compare([]string{a.Target, a.File, a.Name}, []string{b.Target, b.File, b.Name})
 	})
-	_, err := db.Import(t.Context(), engine.RunResults{Run: run, Rows: rows})
+	_, err := db.Import(t.Context(), record.RunResults{Run: run, Rows: rows})
 	must(t, err)
 }
 
@@ -138,14 +139,14 @@ func story(t testing.TB) (*store.Store, string) {
 	db, url := testdb.Open(t)
 	for n := 1; n <= 4; n++ {
 		run := night(mainLine, n, "gfx906", "gfx90a")
-		run.Source = engine.Source{Commit: strings.Repeat(fmt.Sprint("c0ffee0", n), 5), Subject: fmt.Sprint("Tune the scheduler, part ", n), Count: n}
+		run.Source = record.Source{Commit: strings.Repeat(fmt.Sprint("c0ffee0", n), 5), Subject: fmt.Sprint("Tune the scheduler, part ", n), Count: n}
 		if n == 3 {
 			_, err := db.Unbuilt(t.Context(), run, "GCNSchedStrategy.cpp:12: error: expected ';'\nninja: build stopped")
 			must(t, err)
 			continue
 		}
 		later := int64(min(n-1, 1))
-		rows := []engine.Row{
+		rows := []record.Row{
 			row("gfx906", "blas/gemm.ll", mangled, 4, 64), row("gfx90a", "blas/gemm.ll", mangled, 8-later, 64+8*later),
 			row("gfx90a", "scan.ll", "scan", 5+later, 96-16*later), row("gfx90a", "fft.ll", "fft", 4, 128),
 		}
@@ -159,15 +160,15 @@ func story(t testing.TB) (*store.Store, string) {
 	}
 	for n := 5; n <= 6; n++ {
 		run := night(hostileLine, n, "gfx90a")
-		run.Name, run.Revision, run.Engine.Command, run.Source = hostile, hostile, hostile, engine.Source{Commit: fmt.Sprint("abc", n), Subject: hostile, Count: n}
+		run.Name, run.Revision, run.Engine.Command, run.Source = hostile, hostile, hostile, record.Source{Commit: fmt.Sprint("abc", n), Subject: hostile, Count: n}
 		failing := row("gfx90a", "z.ll", "z", 1, 1)
 		if n == 6 {
 			failing.Function = engine.Function{Name: "z", Status: engine.Failed, Reason: hostile}
 		}
 		add(t, db, run, row("gfx90a", hostileFile, hostile, int64(10-n), 64), failing)
 	}
-	add(t, db, night(engine.Line{Corpus: "scratch", Depth: engine.Sched}, 7, "gfx90a"), row("gfx90a", "try.mir", "experiment", 8, 20))
-	for _, line := range []engine.Line{mainLine, hostileLine} {
+	add(t, db, night(record.Line{Corpus: "scratch", Depth: engine.Sched}, 7, "gfx90a"), row("gfx90a", "try.mir", "experiment", 8, 20))
+	for _, line := range []record.Line{mainLine, hostileLine} {
 		must(t, history.Update(t.Context(), db, line, reports.Rules{}))
 	}
 	return db, url

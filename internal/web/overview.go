@@ -3,7 +3,8 @@ package web
 import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/store"
 )
 
 const overviewPoints, overviewRegressions, overviewRuns = 30, 8, 8
@@ -55,7 +56,7 @@ func (s *server) lineOverview(r *request, summary history.Summary) (lineOverview
 	}
 	o.Runs, o.Latest = &summary.Runs, &oneRun{summary.Latest}
 	for _, target := range summary.Targets {
-		t := targetOverview{Target: target, Open: summary.Counts[target][engine.RegressionOpen]}
+		t := targetOverview{Target: target, Open: summary.Counts[target][series.RegressionOpen]}
 		for _, m := range overviewMetrics {
 			found, err := history.Trend(r.Context(), s.db, history.TrendQuery{Line: summary.Line, Target: target, Metric: m, Last: overviewPoints})
 			if err != nil {
@@ -65,7 +66,7 @@ func (s *server) lineOverview(r *request, summary history.Summary) (lineOverview
 		}
 		o.Targets = append(o.Targets, t)
 	}
-	list, err := s.listRegressions(r, history.RegressionQuery{Line: summary.Line, State: engine.RegressionOpen, Limit: overviewRegressions})
+	list, err := s.listRegressions(r, history.RegressionQuery{Line: summary.Line, State: series.RegressionOpen, Limit: overviewRegressions})
 	o.Regressions = &list
 	return o, err
 }

@@ -5,9 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/reports"
 )
 
 // regressionList is encoded as by bench regressions.
@@ -18,8 +19,8 @@ type regressionList struct {
 
 // regressionGroup holds what one run opened.
 type regressionGroup struct {
-	Line        engine.Line
-	Regressions []engine.Regression
+	Line        record.Line
+	Regressions []series.Regression
 	Total       int    // on any page
 	Link        string // to all of them
 }
@@ -30,7 +31,7 @@ func (l regressionList) MarshalJSON() ([]byte, error) {
 	})
 }
 
-func groupRegressions(line engine.Line, list []engine.Regression) (groups []regressionGroup) {
+func groupRegressions(line record.Line, list []series.Regression) (groups []regressionGroup) {
 	for i, r := range list {
 		if i == 0 || r.Opened.ID != list[i-1].Opened.ID {
 			groups = append(groups, regressionGroup{Line: line})
@@ -96,14 +97,14 @@ func (s *server) regressions(r *request) (content, error) {
 		return nil, err
 	}
 	var states, targets []string
-	for _, state := range engine.RegressionStates() {
+	for _, state := range series.RegressionStates() {
 		states = append(states, string(state))
 	}
 	states = append(states, anyState)
 	state := r.oneOf("state", states...)
 	q := history.RegressionQuery{Target: r.Get("target"), OpenedBy: int64(r.positive("run", 0)), Offset: (r.positive("page", 1) - 1) * pageSize, Limit: pageSize}
 	if state != anyState {
-		q.State = engine.RegressionState(state)
+		q.State = series.RegressionState(state)
 	}
 	p, counts := regressionsPage{Lines: []lineRegressions{}, Here: r.address}, map[string]int{}
 	for _, summary := range summaries {

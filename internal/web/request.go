@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
 )
 
 // request reads parameters. A bad one yields its default and sets err, which then replaces the answer.
@@ -72,8 +73,8 @@ func (r *request) window() (last int, choices []choice) {
 	return r.positive("last", usualWindow), choices
 }
 
-func (r *request) line() engine.Line {
-	return engine.Line{Series: r.Get("series"), Corpus: r.Get("corpus"), Depth: engine.Depth(r.oneOf("depth", "", string(engine.Full), string(engine.Sched)))}
+func (r *request) line() record.Line {
+	return record.Line{Series: r.Get("series"), Corpus: r.Get("corpus"), Depth: engine.Depth(r.oneOf("depth", "", string(engine.Full), string(engine.Sched)))}
 }
 
 func (r *request) menu() (menu []choice) {
@@ -106,7 +107,7 @@ func (a address) and(pairs ...string) address {
 	return address{a.path, query, a.anchor}
 }
 
-func (a address) in(line engine.Line) address {
+func (a address) in(line record.Line) address {
 	return a.and("series", line.Series, "corpus", line.Corpus, "depth", string(line.Depth))
 }
 

@@ -12,9 +12,8 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
-	"github.com/occubench/occubench/internal/style"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // view is one kind of page.
@@ -54,7 +53,7 @@ func (s *server) routes() http.Handler {
 		mux.Handle(name, http.FileServerFS(files))
 	}
 	mux.HandleFunc("/static/style.css", func(w http.ResponseWriter, r *http.Request) {
-		http.ServeContent(w, r, "style.css", time.Time{}, bytes.NewReader([]byte(style.CSS)))
+		http.ServeContent(w, r, "style.css", time.Time{}, bytes.NewReader([]byte(reports.Stylesheet())))
 	})
 	return mux
 }

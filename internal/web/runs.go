@@ -7,8 +7,9 @@ import (
 	"strconv"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 const runsPerPage = 40
@@ -33,33 +34,33 @@ func (s *server) runs(r *request) (content, error) {
 }
 
 // runByID takes no names, which come to mean other runs.
-func (s *server) runByID(r *request, text string) (engine.RunSummary, error) {
+func (s *server) runByID(r *request, text string) (record.RunSummary, error) {
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil && n > 0 {
 		runs, err := s.db.ListRuns(r.Context(), store.RunQuery{ID: n})
 		if err != nil {
-			return engine.RunSummary{}, err
+			return record.RunSummary{}, err
 		}
 		if len(runs) == 1 {
 			return runs[0], nil
 		}
 	}
-	return engine.RunSummary{}, missing("No run has the id %.100q. It may have been pruned.", text)
+	return record.RunSummary{}, missing("No run has the id %.100q. It may have been pruned.", text)
 }
 
-func (s *server) results(r *request, run engine.RunSummary) ([]engine.Row, error) {
+func (s *server) results(r *request, run record.RunSummary) ([]record.Row, error) {
 	key := fmt.Sprint("results ", run.ID, run.State, run.OK+run.Failures+run.Skipped)
-	return cached(r.Context(), s.cache, key, func() ([]engine.Row, int, error) {
+	return cached(r.Context(), s.cache, key, func() ([]record.Row, int, error) {
 		results, err := s.db.Results(r.Context(), run.Run)
 		return results.Rows, len(results.Rows), err
 	})
 }
 
 // rowList is encoded as by bench show.
-type rowList engine.RunResults
+type rowList record.RunResults
 
 func (l rowList) MarshalJSON() ([]byte, error) {
 	return printed(func(w io.Writer) error {
-		return reports.WriteResults(w, reports.JSON, engine.RunResults(l))
+		return reports.WriteResults(w, reports.JSON, record.RunResults(l))
 	})
 }
 
@@ -90,7 +91,7 @@ func (s *server) run(r *request) (content, error) {
 		statuses = append(statuses, string(status))
 	}
 	status, target, phrase := r.oneOf("status", statuses...), r.Get("target"), r.phrase()
-	var chosen []*engine.Row
+	var chosen []*record.Row
 	counts := map[string]int{}
 	for i := range rows {
 		if row := &rows[i]; (target == "" || row.Target == target) && phrase.matches(row.File, row.Name) {
@@ -101,13 +102,13 @@ func (s *server) run(r *request) (content, error) {
 		}
 	}
 	p := runPage{Run: oneRun{run}, Here: r.address, TargetChoices: r.targetChoices(run.Targets), StatusChoices: r.counted("status", status, statuses, counts)}
-	columns := []column[engine.Row]{
-		textColumn("target", func(row *engine.Row) string { return row.Target }),
-		textColumn("file", func(row *engine.Row) string { return row.File }),
-		textColumn("function", func(row *engine.Row) string { return row.Name }),
+	columns := []column[record.Row]{
+		textColumn("target", func(row *record.Row) string { return row.Target }),
+		textColumn("file", func(row *record.Row) string { return row.File }),
+		textColumn("function", func(row *record.Row) string { return row.Name }),
 	}
 	for _, m := range allMetrics {
-		c := numberColumn(m.String(), m.Info().Direction != engine.HigherIsBetter, func(row *engine.Row) (int64, bool) { return row.Values.Get(m) })
+		c := numberColumn(m.String(), m.Info().Direction != engine.HigherIsBetter, func(row *record.Row) (int64, bool) { return row.Values.Get(m) })
 		if c.hidden = !slices.ContainsFunc(chosen, c.known); !c.hidden {
 			p.Metrics = append(p.Metrics, m)
 		}

@@ -10,10 +10,12 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/internal/testenv/nights"
 	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 var scaleFunctions = flag.Int("functions", 100_000, "how many functions each night of BenchmarkWebScale has")
@@ -25,12 +27,12 @@ const changesPerNight = 500
 type past struct {
 	db     *store.Store
 	nights int64
-	lost   engine.Regression // the newest
+	lost   series.Regression // the newest
 }
 
 func newPast(b *testing.B, count int64) past {
 	db, url := testdb.Open(b)
-	line := engine.Line{Series: nights.Series, Corpus: nights.Corpus, Depth: engine.Full}
+	line := record.Line{Series: nights.Series, Corpus: nights.Corpus, Depth: engine.Full}
 	generator := nights.New(nights.Config{Functions: *scaleFunctions, Changing: min(1, changesPerNight/float64(*scaleFunctions)), Seed: 1})
 	for range count {
 		_, err := db.Import(b.Context(), generator.Next())

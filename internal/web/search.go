@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/store"
 )
 
 const mostFoundRuns = 10
@@ -73,7 +73,7 @@ func (x *index) sorted(err error) ([]foundFunction, int, error) {
 // corpus outside any series. They are searched here, since the database cannot demangle.
 func (s *server) indexes(r *request) (all [][]foundFunction, stale bool, err error) {
 	ctx := r.Context()
-	summaries, err := s.summaries(r, engine.Line{})
+	summaries, err := s.summaries(r, record.Line{})
 	if err != nil {
 		return nil, false, err
 	}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
 )
 
 var allMetrics = slices.Concat(engine.ExactMetrics(), engine.NoisyMetrics())
@@ -29,12 +31,12 @@ type seriesPage struct {
 func (p seriesPage) Title() string { return p.Trend.Line.Series + " · " + p.Trend.Caption() }
 
 // summaries returns the lines that have the fields which are set in want.
-func (s *server) summaries(r *request, want engine.Line) ([]history.Summary, error) {
+func (s *server) summaries(r *request, want record.Line) ([]history.Summary, error) {
 	all, err := history.Summaries(r.Context(), s.db)
 	found := slices.DeleteFunc(all, func(s history.Summary) bool {
-		return s.Line != engine.Line{Series: cmp.Or(want.Series, s.Line.Series), Corpus: cmp.Or(want.Corpus, s.Line.Corpus), Depth: cmp.Or(want.Depth, s.Line.Depth)}
+		return s.Line != record.Line{Series: cmp.Or(want.Series, s.Line.Series), Corpus: cmp.Or(want.Corpus, s.Line.Corpus), Depth: cmp.Or(want.Depth, s.Line.Depth)}
 	})
-	if err == nil && len(found) == 0 && want != (engine.Line{}) {
+	if err == nil && len(found) == 0 && want != (record.Line{}) {
 		err = missing("There is no history for this series, corpus and depth. The overview lists what there is.")
 	}
 	return found, err
@@ -62,7 +64,7 @@ func (s *server) series(r *request) (content, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Trend, p.Open = corpusTrend(t), summary.Counts[q.Target][engine.RegressionOpen]
+	p.Trend, p.Open = corpusTrend(t), summary.Counts[q.Target][series.RegressionOpen]
 	p.TargetChoices, p.MetricChoices = r.choices("target", q.Target, p.Targets...), r.choices("metric", q.Metric.String(), metricNames(allMetrics)...)
 	return p, nil
 }

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/reports"
 )
 
 const pageSize = 100

@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
 )
 
 // templates are parsed at first use, so that other commands do not pay for them.
@@ -36,9 +37,9 @@ var templates = sync.OnceValue(func() *template.Template {
 		"comparisonAt":  comparisonAddress,
 		"functionAt":    functionAddress,
 		"between":       func(base, head int64, a address) address { return a.between(base, head) },
-		"in":            func(line engine.Line, a address) address { return a.in(line) },
-		"seriesAt":      func(line engine.Line) address { return at("/series").in(line) },
-		"regressionsAt": func(line engine.Line) address { return at("/regressions").in(line) },
+		"in":            func(line record.Line, a address) address { return a.in(line) },
+		"seriesAt":      func(line record.Line) address { return at("/series").in(line) },
+		"regressionsAt": func(line record.Line) address { return at("/regressions").in(line) },
 	}).ParseFS(files, "templates/*.html"))
 })
 
@@ -78,14 +79,14 @@ func printed(write func(io.Writer) error) ([]byte, error) {
 }
 
 // runList is encoded as by bench runs.
-type runList []engine.RunSummary
+type runList []record.RunSummary
 
 func (l runList) MarshalJSON() ([]byte, error) {
 	return printed(func(w io.Writer) error { return reports.WriteRuns(w, reports.JSON, l) })
 }
 
 // oneRun is encoded as an item of a runList.
-type oneRun struct{ engine.RunSummary }
+type oneRun struct{ record.RunSummary }
 
 func (r oneRun) MarshalJSON() ([]byte, error) {
 	list, err := runList{r.RunSummary}.MarshalJSON()
@@ -100,4 +101,4 @@ type lineName struct {
 }
 
 // Line converts it back.
-func (l lineName) Line() engine.Line { return engine.Line(l) }
+func (l lineName) Line() record.Line { return record.Line(l) }

@@ -10,7 +10,8 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/chart"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
 )
 
 // trend is a metric's way along a line. It is encoded as by bench trend.
@@ -128,7 +129,7 @@ func (t trend) Overall() movement {
 // trendRow is one run of a trend.
 type trendRow struct {
 	movement
-	Run              *engine.Run
+	Run              *record.Run
 	Point            reports.TrendPoint
 	Mean             string
 	Improved, Harmed int

@@ -6,10 +6,11 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/reports"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/internal/verdict"
+	"github.com/occubench/occubench/reports"
 )
 
 type listing struct {
@@ -90,7 +91,7 @@ func TestAcceptanceChangesACachedVerdict(t *testing.T) {
 	add(t, db, night(mainLine, 3, "gfx90a"), row("gfx90a", "b.ll", "b", 7, 72))
 	s := serve(t, db)
 	s.expect("/compare/1/2", http.StatusOK, "Verdict: regressed")
-	must(t, db.Accept(t.Context(), []engine.Acceptance{{
+	must(t, db.Accept(t.Context(), []verdict.Acceptance{{
 		Target: "gfx90a", File: "a.ll", Function: "a", Metric: "occupancy", Base: 8, Head: 7, Reason: "worth a wave", Author: "a tester", BaseRun: 1, HeadRun: 2,
 	}}))
 	s.expect("/compare/1/2?show=accepted", http.StatusOK, "Verdict: unchanged", "worth a wave", "8→7")
@@ -101,7 +102,7 @@ func TestAcceptanceChangesACachedVerdict(t *testing.T) {
 func TestRegressionsAreCountedBeyondTheirPage(t *testing.T) {
 	db, _ := testdb.Open(t)
 	for n := 1; n <= 2; n++ {
-		var rows []engine.Row
+		var rows []record.Row
 		for i := range pageSize + 20 {
 			rows = append(rows, row("gfx90a", "a.ll", fmt.Sprint("f", i), int64(9-n), 64))
 		}

@@ -15,8 +15,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/occubench/occubench/internal/reports"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // DefaultAddress can be reached only from this machine.

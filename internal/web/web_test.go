@@ -9,8 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/store"
 )
 
 func TestEmptyDatabaseSaysWhatToDo(t *testing.T) {

@@ -13,10 +13,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
-	"github.com/occubench/occubench/internal/filelock"
+	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/git"
+	"github.com/occubench/occubench/internal/record"
 )
 
 // Workshop is one work tree of an engine's repository, held by this process until Close.
@@ -54,7 +54,7 @@ func Open(ctx context.Context, home string, e config.Engine, purpose string, pro
 }
 
 // Close lets other processes have the work tree.
-func (w *Workshop) Close() error { return filelock.Release(w.lock) }
+func (w *Workshop) Close() error { return disk.ReleaseLock(w.lock) }
 
 // origin is where revisions come from: the engine's url, or its checkout's origin, or the checkout.
 func origin(ctx context.Context, e config.Engine) (string, error) {
@@ -79,14 +79,14 @@ func origin(ctx context.Context, e config.Engine) (string, error) {
 }
 
 func (w *Workshop) await(ctx context.Context, path, what string) (*os.File, error) {
-	file, err := filelock.Open(path)
+	file, err := disk.OpenLock(path)
 	if err != nil {
 		return nil, err
 	}
-	locked, err := filelock.Try(file, filelock.Exclusive)
+	locked, err := disk.TryLock(file, disk.Exclusive)
 	if err == nil && !locked {
 		fmt.Fprintf(w.progress, "Waiting for another bench, which is using %s of %q\n", what, w.engine.Name)
-		err = filelock.Await(ctx, file, filelock.Exclusive)
+		err = disk.AwaitLock(ctx, file, disk.Exclusive)
 	}
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
@@ -103,7 +103,7 @@ func (w *Workshop) Update(ctx context.Context) (tip string, err error) {
 	if err != nil {
 		return "", err
 	}
-	defer filelock.Release(lock)
+	defer disk.ReleaseLock(lock)
 	if _, err := w.Mirror.Run(ctx, "init", "--quiet", "--bare", "."); err != nil {
 		return "", err
 	}
@@ -161,7 +161,7 @@ func (w *Workshop) Trusts(ctx context.Context, text string) bool {
 }
 
 // Label returns what a run of a commit is filed under: series, revision, date and source.
-func (w *Workshop) Label(ctx context.Context, commit string) (run engine.Run, err error) {
+func (w *Workshop) Label(ctx context.Context, commit string) (run record.Run, err error) {
 	if run.Source, run.Date, err = w.Mirror.Commit(ctx, commit); err != nil {
 		return run, err
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
 )
 
 // loseWorker has a worker take a run's jobs and then meet a signal. It returns how long
@@ -103,7 +104,7 @@ func TestKilledRunResumesAndOutlastsItsPrivateServer(t *testing.T) {
 	killed := r.start(t)
 	killed.await(t, "measuring", 25)
 	killed.kill()
-	eventually(t, killed.said, func() bool { return s.runs()[0].State == engine.Interrupted })
+	eventually(t, killed.said, func() bool { return s.runs()[0].State == record.Interrupted })
 	run := r.start(t)
 	run.await(t, "measuring", 5)
 	s.stopServer(syscall.SIGKILL)
@@ -127,11 +128,11 @@ func TestFileThatKillsItsProcessCountsAsCrashed(t *testing.T) {
 		} else if deaths == 5*len(runTargets) {
 			t.Fatalf("no end after %d deaths:\n%s", deaths, run.said())
 		}
-		eventually(t, run.said, func() bool { return s.runs()[0].State == engine.Interrupted })
+		eventually(t, run.said, func() bool { return s.runs()[0].State == record.Interrupted })
 	}
 	runs := s.runs()
-	poisoned := func(row engine.Row) bool { return row.File == name }
-	crashed := func(row engine.Row) bool {
+	poisoned := func(row record.Row) bool { return row.File == name }
+	crashed := func(row record.Row) bool {
 		return poisoned(row) && row.Status == engine.Crashed && strings.Contains(row.Reason, "died 3 times")
 	}
 	others := slices.DeleteFunc(slices.Clone(runs[0].Rows), crashed)

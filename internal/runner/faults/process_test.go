@@ -16,9 +16,10 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/native"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
-	"github.com/occubench/occubench/internal/store"
 	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/store"
 )
 
 const (
@@ -70,7 +71,7 @@ func (r role) act(ctx context.Context) error {
 		return runner.Work(ctx, db, runner.WorkerConfig{Engines: []runner.WorkerEngine{{Open: open}}, Jobs: 2, Progress: os.Stderr})
 	}
 	_, err = runner.Run(ctx, db, e, must(corpus.Open(r.Corpus, nil)), runner.Config{
-		Run: engine.Run{Targets: runTargets, Depth: engine.Sched}, Jobs: 2, WorkersOnly: r.WorkersOnly, NoCache: !r.Cached, Progress: os.Stderr,
+		Run: record.Run{Targets: runTargets, Depth: engine.Sched}, Jobs: 2, WorkersOnly: r.WorkersOnly, NoCache: !r.Cached, Progress: os.Stderr,
 	})
 	return err
 }

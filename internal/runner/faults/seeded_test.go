@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/store"
 )
 
 // party is a process with its own way to the database. It is started again when it ends.

@@ -10,9 +10,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/mirgen"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/store"
 )
 
 // writeCorpus writes files of small functions, each of them different.
@@ -33,7 +33,7 @@ func writeCorpus(t testing.TB, files, functions, statements int) string {
 type site struct {
 	testing.TB
 	home, corpus string
-	want         []engine.Row
+	want         []record.Row
 }
 
 func newSite(t testing.TB, files int) *site {
@@ -69,7 +69,7 @@ func (s *site) restartServer(signal syscall.Signal) {
 }
 
 // runs returns the runs after the undisturbed one, newest first, with their rows.
-func (s *site) runs() (runs []engine.RunResults) {
+func (s *site) runs() (runs []record.RunResults) {
 	db := must(store.Open(s.Context(), s.private()))
 	defer db.Close()
 	all := must(db.Runs(s.Context()))
@@ -84,9 +84,9 @@ func (s *site) checkRuns() (finished, interrupted int) {
 	s.Helper()
 	for _, run := range s.runs() {
 		switch {
-		case run.State == engine.Interrupted:
+		case run.State == record.Interrupted:
 			interrupted++
-		case run.State != engine.Finished || !slices.Equal(run.Rows, s.want):
+		case run.State != record.Finished || !slices.Equal(run.Rows, s.want):
 			s.Fatalf("run %d is %s (%s), and its %d rows are not the %d of an undisturbed run", run.ID, run.State, run.Error, len(run.Rows), len(s.want))
 		default:
 			finished++

@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/store"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/store"
 )
 
 // What every night has in common.
@@ -33,18 +34,18 @@ type Config struct {
 type History struct {
 	config Config
 	random *rand.Rand
-	rows   []engine.Row
+	rows   []record.Row
 	night  int
 }
 
 // New starts a history before its first night.
 func New(config Config) *History {
 	config.PerFile, config.Changing = cmp.Or(config.PerFile, 10), cmp.Or(config.Changing, 0.005)
-	h := &History{config: config, random: rand.New(rand.NewPCG(config.Seed, 1)), rows: make([]engine.Row, config.Functions)}
-	var file engine.Row
+	h := &History{config: config, random: rand.New(rand.NewPCG(config.Seed, 1)), rows: make([]record.Row, config.Functions)}
+	var file record.Row
 	for i := range h.rows {
 		if n := i / config.PerFile; i%config.PerFile == 0 {
-			file = engine.Row{
+			file = record.Row{
 				Target: Target, File: fmt.Sprintf("library%04d/kernel%07d.ll", n/1000, n),
 				InputHash: fmt.Sprintf("%016x%016x%016x%016x", h.random.Uint64(), h.random.Uint64(), h.random.Uint64(), h.random.Uint64()),
 			}
@@ -62,7 +63,7 @@ func New(config Config) *History {
 }
 
 // compile gives a function new code.
-func (h *History) compile(row *engine.Row, vgprs, bytes int64) {
+func (h *History) compile(row *record.Row, vgprs, bytes int64) {
 	waves := min(8, 512/((vgprs+7)/8*8))
 	row.Values.Set(engine.VGPRs, vgprs)
 	row.Values.Set(engine.Occupancy, waves)
@@ -73,7 +74,7 @@ func (h *History) compile(row *engine.Row, vgprs, bytes int64) {
 
 // Next returns the next night, for Store.Import. Its rows are valid until the next call.
 // The first night is 1 January 2020, with the name night-1 and the revision r1.
-func (h *History) Next() engine.RunResults {
+func (h *History) Next() record.RunResults {
 	if h.night++; h.night > 1 {
 		for range int(h.config.Changing*float64(len(h.rows)) + 0.5) {
 			row := &h.rows[h.random.IntN(len(h.rows))]
@@ -93,14 +94,14 @@ func (h *History) Next() engine.RunResults {
 			}
 		}
 	}
-	return engine.RunResults{Rows: h.rows, Run: engine.Run{
+	return record.RunResults{Rows: h.rows, Run: record.Run{
 		Name: fmt.Sprintf("night-%d", h.night), Revision: fmt.Sprintf("r%d", h.night), Series: Series, Corpus: Corpus,
 		Depth: engine.Full, Targets: []string{Target}, Date: time.Date(2020, 1, h.night, 0, 0, 0, 0, time.UTC),
 	}}
 }
 
 // Files gathers ordered rows into what an engine would have measured, for Store.Save.
-func Files(rows []engine.Row) []store.Measured {
+func Files(rows []record.Row) []store.Measured {
 	var files []store.Measured
 	for _, row := range rows {
 		if n := len(files); n == 0 || files[n-1].Path != row.File || files[n-1].Target != row.Target {

@@ -1,0 +1,214 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/targets"
+)
+
+// Prospect says what is known of a function's room for a better schedule.
+type Prospect string
+
+const (
+	Gain         Prospect = "gain"          // a better result is known
+	Unsearched   Prospect = "unsearched"    // it might gain
+	SearchFailed Prospect = "search_failed" // it might gain
+	NoneFound    Prospect = "none_found"    // it was searched, and might still gain
+	Bounded      Prospect = "bounded"       // the same, but no order alone adds a wave
+	AtLimit      Prospect = "at_limit"      // it does not spill, and registers do not limit it
+	NoOccupancy  Prospect = "no_occupancy"  // it has no figure to improve
+	Unmeasured   Prospect = "unmeasured"
+)
+
+// prospects has each prospect in the order of a list, with what is said of its functions.
+var prospects = []struct {
+	Prospect
+	words string
+}{
+	{Gain, "with a better result known"},
+	{Unsearched, "NOT SEARCHED, which might gain"},
+	{SearchFailed, "NOT SEARCHED, since the search failed"},
+	{NoneFound, "searched in vain, which does not prove that there is no better schedule"},
+	{Bounded, "searched in vain, where a lower bound proves that no reordering adds a wave"},
+	{AtLimit, "with nothing to gain: no spills, and registers do not limit occupancy"},
+	{NoOccupancy, "without an occupancy to improve, such as ordinary functions"},
+	{Unmeasured, "that the run did not measure, where a file that failed counts as one"},
+}
+
+// Open reports whether a better schedule is conceivable.
+func (p Prospect) Open() bool { return p != AtLimit && p != NoOccupancy && p != Unmeasured }
+
+// Headroom is how much better the functions of a run could be.
+type Headroom struct {
+	Run       record.Run
+	Functions []FunctionHeadroom
+	Searches  []record.Run // the runs at maximum effort that it draws on
+	Notes     []string
+	Chosen    bool // the user named the functions, so they are listed whatever their prospects
+}
+
+// FunctionHeadroom is how much better one function could be.
+type FunctionHeadroom struct {
+	record.Row
+	Prospect Prospect
+	Searched bool            // a search has tried it, even if it failed
+	Limits   []targets.Limit // the registers that stand in the way of one more wave
+	// Bound is the VGPRs that are live at once in every order, and BoundWaves the occupancy
+	// that so many allow. Both are 0 if unknown.
+	Bound, BoundWaves int
+	Failure           string  // why the search failed, or its warning
+	Better            *Better // set for a Gain
+	Proof             *Proof  // set once it has been written
+}
+
+// Better is a result that is better in occupancy or spills, and worse in neither.
+type Better struct {
+	record.Row
+	Run    record.Run
+	Choice engine.Choice // zero unless a search's listing is kept
+	// RoundTrip is set if LLVM's default does as well on the MIR that the search started from.
+	RoundTrip bool
+}
+
+// Proof is the files that reproduce a gain.
+type Proof struct {
+	Script  string  `json:"script"`
+	MIR     *string `json:"mir"`     // nil if the gain is another engine's
+	Verify  *string `json:"verify"`  // the command; nil if the schedule is not proved
+	Command string  `json:"command"` // gives the better figures
+}
+
+// Origin is "ours" or "llvm".
+func (b Better) Origin() string {
+	if own, _ := b.Values.Get(engine.LLVMSchedule); own == 1 || !b.Run.Engine.RoundTrip {
+		return "llvm"
+	}
+	return "ours"
+}
+
+// Source says in a few words where the result comes from.
+func (b Better) Source() string {
+	_, searched := b.Values.Get(engine.LLVMSchedule)
+	switch {
+	case !searched:
+		return fmt.Sprintf("run %d: %s", b.Run.ID, b.Run.Engine.Command)
+	case b.RoundTrip:
+		return "LLVM, on frozen MIR"
+	case b.Origin() == "ours":
+		return "ours"
+	}
+	return "LLVM " + strings.TrimPrefix(strings.TrimPrefix(cmp.Or(b.Choice.Setting, "itself"), "-amdgpu-"), "sched-strategy=")
+}
+
+// Change is a figure as it is, and then as it could be if that differs. It is empty if unknown.
+func (f FunctionHeadroom) Change(m engine.Metric) string {
+	now := formatValue(f.Values, m)
+	if f.Better != nil {
+		if then := formatValue(f.Better.Values, m); now != "" && then != "" && then != now {
+			return now + "→" + then
+		}
+	}
+	return now
+}
+
+// LimitedBy names the registers that limit occupancy, each with the most that allow a wave more.
+func (f FunctionHeadroom) LimitedBy() string {
+	var words []string
+	for _, l := range f.Limits {
+		words = append(words, fmt.Sprintf("%s %d > %d", l.Resource, l.Have, l.Need))
+	}
+	return strings.Join(words, ", ")
+}
+
+// belowBound reports whether the function has, or could have, fewer VGPRs than its bound.
+func (f FunctionHeadroom) belowBound() bool {
+	vgprs, _ := f.Values.Get(engine.VGPRs)
+	return int64(f.Bound) > min(vgprs, vgprs-f.saving(engine.VGPRs))
+}
+
+// cycleChange is what the better result costs or saves in estimated cycles. It is empty if unknown.
+func (f FunctionHeadroom) cycleChange() string {
+	now, _ := f.Values.Get(engine.EstCycles)
+	if saved := f.saving(engine.EstCycles); now > 0 && f.Better != nil && saved != now {
+		return fmt.Sprintf("%+d%%", int(math.Round(-100*float64(saved)/float64(now))))
+	}
+	return ""
+}
+
+// saving is by how much a figure would fall.
+func (f FunctionHeadroom) saving(m engine.Metric) int64 {
+	if f.Better == nil {
+		return 0
+	}
+	now, _ := f.Values.Get(m)
+	then, _ := f.Better.Values.Get(m)
+	return now - then
+}
+
+// Listed returns the functions to list, worst first: by the share of waves that they miss,
+// and then by needless spills.
+func (h Headroom) Listed() []FunctionHeadroom {
+	list := slices.DeleteFunc(slices.Clone(h.Functions), func(f FunctionHeadroom) bool { return !h.Chosen && !f.Prospect.Open() })
+	rank := map[Prospect]int{}
+	for i, p := range prospects {
+		rank[p.Prospect] = i
+	}
+	missed := func(f FunctionHeadroom) float64 {
+		waves, _ := f.Values.Get(engine.Occupancy)
+		return float64(-f.saving(engine.Occupancy)) / float64(max(1, waves))
+	}
+	slices.SortStableFunc(list, func(a, b FunctionHeadroom) int {
+		return cmp.Or(cmp.Compare(rank[a.Prospect], rank[b.Prospect]), cmp.Compare(missed(b), missed(a)),
+			cmp.Compare(b.saving(engine.VGPRSpills), a.saving(engine.VGPRSpills)), cmp.Compare(b.saving(engine.SGPRSpills), a.saving(engine.SGPRSpills)))
+	})
+	return list
+}
+
+// Count is the number of functions with a prospect.
+func (h Headroom) Count(p Prospect) (n int) {
+	for i := range h.Functions {
+		if h.Functions[i].Prospect == p {
+			n++
+		}
+	}
+	return n
+}
+
+// Accounting has a sentence for each prospect that some function has, and for gains in any case.
+func (h Headroom) Accounting() (lines []string) {
+	for _, p := range prospects {
+		if n := h.Count(p.Prospect); n > 0 || p.Prospect == Gain {
+			if p.Prospect == AtLimit && h.Run.Depth == engine.Sched {
+				p.words = "whose registers do not limit occupancy; whether llc will spill them shows only at depth full"
+			}
+			lines = append(lines, text.Count(n, "function")+" "+p.words+".")
+		}
+	}
+	if n := len(slices.DeleteFunc(slices.Clone(h.Functions), func(f FunctionHeadroom) bool { return f.Prospect != Gain || f.Searched })); n > 0 {
+		lines = append(lines, fmt.Sprintf("%d of the gains are known from other runs only, and a search might find more.", n))
+	}
+	if slices.ContainsFunc(h.Functions, func(f FunctionHeadroom) bool { return f.Prospect != SearchFailed && f.Failure != "" }) {
+		lines = append(lines, "The search has warnings on some functions, and may have missed gains there; they are in the CSV's reason.")
+	}
+	if slices.ContainsFunc(h.Functions, FunctionHeadroom.belowBound) {
+		lines = append(lines, "A bound is on the code before scheduling. A function can use fewer VGPRs, where a value was rematerialized, spilled or folded away.")
+	}
+	for _, same := range groupBy(h.Searches, func(r record.Run) [2]string { return [2]string{r.Engine.Command, r.Engine.Version} }) {
+		var ids []string
+		for _, run := range same {
+			ids = append(ids, fmt.Sprint("run ", run.ID))
+		}
+		lines = append(lines, fmt.Sprintf("Searched by %s: %s (%s).", text.List(ids, 4), same[0].Engine.Command, same[0].Engine.Version))
+	}
+	if slices.ContainsFunc(h.Functions, func(f FunctionHeadroom) bool { return f.Better != nil && f.Better.RoundTrip }) {
+		lines = append(lines, `"LLVM, on frozen MIR" is no better scheduler's doing: the search's llc gets there by default, once the code has been written out as MIR.`)
+	}
+	return lines
+}

@@ -1,0 +1,93 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports/internal/sheet"
+	"github.com/occubench/occubench/targets"
+)
+
+// csvRecord is a line of an imported file.
+type csvRecord struct {
+	sheet.Row
+	columns map[string]int
+}
+
+// cell is empty for a column that the file lacks.
+func (r csvRecord) cell(column string) string {
+	if i, ok := r.columns[column]; ok {
+		return r.Cells[i]
+	}
+	return ""
+}
+
+func (r csvRecord) errorf(column, format string, args ...any) error {
+	return fmt.Errorf("line %d, column %q: %w", r.Line, column, fmt.Errorf(format, args...))
+}
+
+func (r csvRecord) parse() (record.Row, error) {
+	var row record.Row
+	for _, f := range []struct {
+		column string
+		value  *string
+	}{
+		{"target", &row.Target}, {"file", &row.File}, {"function", &row.Name},
+		{"reason", &row.Reason}, {"input_hash", &row.InputHash}, {"code_hash", &row.CodeHash},
+	} {
+		cell := r.cell(f.column)
+		if !utf8.ValidString(cell) || strings.Contains(cell, "\x00") {
+			return row, r.errorf(f.column, "%.40q is not UTF-8 text; save the file as CSV UTF-8", cell)
+		}
+		*f.value = sheet.Unguard(cell)
+	}
+	// A word for "unknown" taken as a hash would make all files duplicates of each other.
+	for _, hash := range []*string{&row.InputHash, &row.CodeHash} {
+		if sheet.IsUnknown(*hash) {
+			*hash = ""
+		}
+	}
+	target, err := targets.Lookup(row.Target)
+	if err != nil {
+		return row, r.errorf("target", "%w", err)
+	}
+	row.Target = target.Name()
+	row.Status = cmp.Or(engine.Status(strings.ToLower(r.cell("status"))), engine.OK)
+
+	switch {
+	case row.File == "":
+		return row, r.errorf("file", "the cell is empty")
+	case !slices.Contains(engine.Statuses(), row.Status):
+		return row, r.errorf("status", "unknown status %.40q; use one of %v", r.cell("status"), engine.Statuses())
+	case row.Status != engine.OK:
+		row.Reason = cmp.Or(row.Reason, "imported without a reason")
+		row.CodeHash = ""
+		row.Values, err = r.parseValues(fileMetrics)
+		return row, err
+	case row.Name == "":
+		return row, r.errorf("function", "an ok row needs a name; only a file that was not measured has none")
+	}
+	row.Values, err = r.parseValues(allMetrics)
+	return row, err
+}
+
+func (r csvRecord) parseValues(metrics []engine.Metric) (engine.Values, error) {
+	var values engine.Values
+	for _, m := range metrics {
+		cell := r.cell(m.String())
+		if sheet.IsUnknown(cell) {
+			continue
+		}
+		n, err := sheet.ParseCount(cell)
+		if err != nil {
+			return values, r.errorf(m.String(), "%w", err)
+		}
+		values.Set(m, n)
+	}
+	return values, nil
+}

@@ -1,0 +1,118 @@
+package reports
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/reports/internal/text"
+)
+
+// liveShown is how many live values a report for people names unless asked for all.
+const liveShown = 16
+
+type pressureJSON struct {
+	Function  string     `json:"function"`
+	Occupancy int        `json:"occupancy"`
+	SGPRs     int        `json:"sgprs"`
+	VGPRs     int        `json:"vgprs"`
+	AGPRs     int        `json:"agprs"`
+	Uncounted int        `json:"uncounted"`
+	Peaks     []peakJSON `json:"peaks"`
+}
+
+type peakJSON struct {
+	Metric      string     `json:"metric"`
+	Registers   int        `json:"registers"`
+	Budget      int        `json:"budget"`
+	Block       int        `json:"block"`
+	Line        int        `json:"line"`
+	Instruction string     `json:"instruction"`
+	Live        []liveJSON `json:"live"`
+}
+
+type liveJSON struct {
+	Register  string `json:"register"`
+	Class     string `json:"class"`
+	Registers int    `json:"registers"`
+}
+
+// WritePressure prints each function's peaks of register pressure, where they are and
+// what is live there. For people it names only the widest values, unless all is set.
+func WritePressure(w io.Writer, f Format, functions []engine.Pressure, all bool) error {
+	switch f {
+	case JSON:
+		return writeJSON(w, pressureData(functions))
+	case CSV:
+		return pressureTable(functions).writeCSV(w)
+	}
+	p := newPage(f)
+	for _, fn := range functions {
+		p.heading("%s: occupancy %d at %d sgprs, %d vgprs, %d agprs", text.Function(fn.Function, nameWidth), fn.Occupancy,
+			fn.Peaks[0].Registers, fn.Peaks[1].Registers, fn.Peaks[2].Registers)
+		if fn.Uncounted > 0 {
+			p.line("Warning: this leaves out %s of no known class.", text.Count(fn.Uncounted, "register"))
+		}
+		for _, peak := range fn.Peaks {
+			if peak.Registers == 0 {
+				continue
+			}
+			p.line("%d %s (budget %d) in bb.%d, line %d: %s", peak.Registers, peak.Metric, peak.Budget, peak.Block, peak.Line, text.Clip(peak.Instruction, 50))
+			names := liveNames(peak.Live)
+			if !all && len(names) > liveShown {
+				names = append(names[:liveShown], fmt.Sprintf("and %d more with --all", len(names)-liveShown))
+			}
+			p.line("  live: %s", strings.Join(names, " "))
+		}
+	}
+	return p.writeTo(w)
+}
+
+// liveNames lists the widest values first, each with its width if that is more than one.
+func liveNames(values []engine.LiveValue) (names []string) {
+	for _, v := range slices.SortedStableFunc(slices.Values(values), func(a, b engine.LiveValue) int { return b.Registers - a.Registers }) {
+		if v.Registers > 1 {
+			v.Register += fmt.Sprintf("(%d)", v.Registers)
+		}
+		names = append(names, v.Register)
+	}
+	return names
+}
+
+func pressureData(functions []engine.Pressure) []pressureJSON {
+	list := []pressureJSON{}
+	for _, fn := range functions {
+		data := pressureJSON{fn.Function, fn.Occupancy, fn.Peaks[0].Registers, fn.Peaks[1].Registers, fn.Peaks[2].Registers, fn.Uncounted, []peakJSON{}}
+		for _, p := range fn.Peaks {
+			var live []liveJSON
+			for _, v := range p.Live {
+				live = append(live, liveJSON(v))
+			}
+			if p.Registers > 0 {
+				data.Peaks = append(data.Peaks, peakJSON{p.Metric.String(), p.Registers, p.Budget, p.Block, p.Line, p.Instruction, live})
+			}
+		}
+		list = append(list, data)
+	}
+	return list
+}
+
+func pressureTable(functions []engine.Pressure) table {
+	t := table{columns: textColumns("function", "occupancy", "uncounted")}
+	for _, suffix := range []string{"", "_line", "_live"} {
+		t.columns = append(t.columns, textColumns("sgprs"+suffix, "vgprs"+suffix, "agprs"+suffix)...)
+	}
+	for _, fn := range functions {
+		var counts, lines, live [len(fn.Peaks)]string
+		for i, p := range fn.Peaks {
+			if counts[i] = strconv.Itoa(p.Registers); p.Registers > 0 {
+				lines[i], live[i] = strconv.Itoa(p.Line), strings.Join(liveNames(p.Live), " ")
+			}
+		}
+		t.add(slices.Concat([]string{fn.Function, strconv.Itoa(fn.Occupancy), strconv.Itoa(fn.Uncounted)}, counts[:], lines[:], live[:])...)
+	}
+	return t
+}

@@ -1,0 +1,169 @@
+package reports
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/process"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/reports/internal/text"
+)
+
+const (
+	mostRegressionsOfARun = 15
+	mostAcceptCommands    = 3
+)
+
+// WriteRegressions prints regressions, grouped by the run that opened them.
+// Unless all is set, a table or Markdown has only the first few of each group.
+func WriteRegressions(w io.Writer, f Format, lists []RegressionList, all bool) error {
+	switch f {
+	case JSON:
+		return writeJSON(w, newRegressionsJSON(lists))
+	case CSV:
+		return regressionsCSV(lists).writeCSV(w)
+	}
+	p := newPage(f)
+	for _, l := range lists {
+		p.heading("Regressions in %s, up to %s: %s", l.Line, revisionLabel(&l.Latest.Run), l.describeCounts())
+		if l.Latest.Unbuilt {
+			p.line("The latest revision, %s, does not build, so nothing is known of it.", revisionLabel(&l.Latest.Run))
+		} else if l.Latest.State == record.Finished && l.Latest.OK == 0 {
+			p.line("The latest run measured no function; bench show %d says why.", l.Latest.ID)
+		}
+		if l.Stale {
+			p.line(staleHistory)
+		}
+		for group := range runsOf(l.Regressions, func(r series.Regression) int64 { return r.Opened.ID }) {
+			p.regressionGroup(group, l.Latest.Run, all)
+		}
+	}
+	return p.writeTo(w)
+}
+
+func (l RegressionList) describeCounts() string {
+	var parts []string
+	for _, state := range series.RegressionStates() {
+		if n := l.Counts[state]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, strings.ReplaceAll(string(state), "_", " ")))
+		}
+	}
+	if len(parts) == 0 {
+		return "none"
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (p *page) regressionGroup(group []series.Regression, latest record.Run, all bool) {
+	run := group[0].Opened
+	title := fmt.Sprintf("%s at %s (run %d, %s)", text.Count(len(group), "regression"), revisionLabel(run), run.ID, formatTime(run.Date, time.DateOnly))
+	if run.Source.Subject != "" {
+		title += ": " + run.Source.Subject
+	}
+	p.heading("%s", title)
+	shown := group
+	if !all && len(group) > mostRegressionsOfARun {
+		// What is open must not be cut in favour of what is not.
+		shown = slices.SortedStableFunc(slices.Values(group), func(a, b series.Regression) int {
+			return oneIf(b.State == series.RegressionOpen) - oneIf(a.State == series.RegressionOpen)
+		})[:mostRegressionsOfARun]
+	}
+	const fileColumn, functionColumn = 1, 2
+	rows := table{columns: slices.Concat(textColumns("target", "file", "function", "metric"), numberColumns("change", "now"), textColumns("state"))}
+	for _, r := range shown {
+		change, now := describeLoss(r)
+		function := r.Function
+		if r.IsShift() {
+			function = "(whole corpus)"
+		}
+		rows.add(r.Target, r.File, function, r.Metric, change, now, describeLife(r))
+	}
+	fileWidth, functionWidth := roomyWidth, roomyWidth
+	if !p.markdown && !all {
+		fileWidth, functionWidth = 32, 30
+	}
+	rows.shorten(fileColumn, fileWidth, text.Path)
+	rows.shorten(functionColumn, functionWidth, text.Function)
+	rows.dropEmptyColumns()
+	p.table(rows)
+	if len(shown) < len(group) {
+		p.heading("%d more are listed with --all", len(group)-len(shown))
+	}
+	if commands := regressionCommands(group, latest); len(commands) > 0 {
+		p.content.WriteByte('\n')
+		indent := "  "
+		if p.markdown {
+			indent = "    " // a code block, within which nothing has a meaning
+		}
+		for _, command := range commands {
+			fmt.Fprintln(&p.content, indent+text.Printable(command))
+		}
+	}
+}
+
+// describeLoss gives the present value only if it is not what the loss left.
+func describeLoss(r series.Regression) (change, now string) {
+	number := shortestNumber
+	switch m, measured := engine.MetricNamed(r.Metric); {
+	case !measured:
+		return "ok→" + string(r.Failure), ""
+	case r.IsShift():
+		number = shift{total: total{metric: m}}.format
+		change = number(r.After)
+	default:
+		change = number(r.Before) + "→" + number(r.After)
+	}
+	if r.Failure != "" {
+		return change, string(r.Failure)
+	}
+	if r.Present != r.After {
+		now = number(r.Present)
+	}
+	return change, now
+}
+
+func describeLife(r series.Regression) string {
+	switch {
+	case r.Ended != nil:
+		return strings.ReplaceAll(string(r.State), "_", " ") + " at " + revisionLabel(r.Ended)
+	case r.State == series.RegressionAccepted:
+		return "accepted: " + text.Clip(r.Acceptance.Reason, 40)
+	case r.Acceptance != nil:
+		return fmt.Sprintf("open (accepted at %d)", r.Acceptance.Head)
+	}
+	return string(r.State)
+}
+
+// regressionCommands says how to go on with the open regressions of one run.
+func regressionCommands(group []series.Regression, latest record.Run) (commands []string) {
+	var accepts []string
+	for _, r := range group {
+		if r.State != series.RegressionOpen {
+			continue
+		}
+		runs := fmt.Sprintf("%d %d", r.Base.ID, r.Opened.ID)
+		if commands == nil && !r.IsShift() {
+			function := process.Quote("--target", r.Target, r.File+":"+r.Function)
+			if strings.HasPrefix(r.File, "-") {
+				function = process.Quote("--target", r.Target, "--", r.File+":"+r.Function)
+			}
+			commands = append(commands, "bench explain "+runs+" "+function)
+			if base, head := r.Base.Source.Commit, r.Opened.Source; base != "" && head.Commit != "" && base != head.Commit && !slices.Equal(head.Parents, []string{base}) {
+				commands = append(commands, "bench bisect "+runs+" "+function)
+			}
+		}
+		accept := "bench accept " + runs + " --reason TEXT"
+		if r.Acceptance != nil && Measures(latest, r.Target, r.File) { // it has since grown past what was accepted
+			accept = fmt.Sprintf("bench accept %d %d --function %s --reason TEXT", r.Base.ID, latest.ID, process.Quote(r.File+":"+r.Function))
+		}
+		if len(accepts) < mostAcceptCommands && !slices.Contains(accepts, accept) {
+			accepts = append(accepts, accept)
+		}
+	}
+	return append(commands, accepts...)
+}

@@ -1,0 +1,234 @@
+package reports
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports/internal/text"
+)
+
+// Report is all that the author of a change is told about it.
+type Report struct {
+	Title       string        // optional
+	Comparisons []*Comparison // one for each corpus
+	// Problem says why a comparison is missing, such as for lack of a baseline.
+	// A report that has one never passes.
+	Problem error
+
+	Examples   []Example
+	Violations []record.Violation // those that are new in the head
+	NotChecked []string           // a sentence for each rule that could not be applied
+
+	// These are command lines, already quoted. Explain and Accept are shown only with a regression.
+	Reproduce, Explain, Accept []string
+	Link                       string // the http or https address of the full report, if any
+}
+
+// Example shows what happened to the code of one function.
+type Example struct {
+	Corpus, Target, File, Function string
+	Cause                          string // a sentence or two
+	Diff                           string // a unified diff, of which only the start is shown
+}
+
+// WriteReport prints a report. The formats for people show only the top of each
+// list unless all is set; CSV and JSON are always complete.
+func WriteReport(w io.Writer, f Format, r Report, all bool) error {
+	switch f {
+	case JSON:
+		return r.writeJSON(w)
+	case CSV:
+		return r.writeCSV(w)
+	case HTML:
+		return r.outline(rowLimit(mostHTMLRows, all)).WriteHTML(w)
+	case Markdown:
+		_, err := io.WriteString(w, r.outline(rowLimit(mostMarkdownRows, all)).Markdown())
+		return err
+	}
+	return r.writeTerminal(w, all)
+}
+
+// Markdown returns the report in at most limit bytes. Lists are cut at a row and say how
+// many were left out. The verdict, the coverage and the commands that reproduce it go last.
+func (r Report) Markdown(limit int) string {
+	const bytesPerRow = 1000 // of each list; there are several, and nobody reads a full comment
+	for most := max(limit/bytesPerRow, visibleRows); ; most /= 2 {
+		outline := r.outline(most)
+		if s := outline.Markdown(); len(s) <= limit {
+			return s
+		} else if most == 0 {
+			return outline.Essentials(limit)
+		}
+	}
+}
+
+const mostMarkdownRows, mostHTMLRows, everyRow = 50, 1000, math.MaxInt
+
+func rowLimit(most int, all bool) int {
+	if all {
+		return everyRow
+	}
+	return most
+}
+
+// Regressed reports whether there is a new violation, or a regression in any corpus.
+func (r Report) Regressed() bool {
+	return len(r.Violations) > 0 || slices.ContainsFunc(r.Comparisons, (*Comparison).Regressed)
+}
+
+// Err says why no verdict can be given. As for [Comparison.Err], a regression is always a verdict.
+func (r Report) Err() error {
+	if r.Regressed() {
+		return nil
+	}
+	return errors.Join(r.gaps()...)
+}
+
+// gaps lists what stands in the way of a pass, other than regressions.
+func (r Report) gaps() []error {
+	var gaps []error
+	if r.Problem != nil {
+		gaps = append(gaps, r.Problem)
+	} else if len(r.Comparisons) == 0 {
+		gaps = append(gaps, errors.New("nothing was compared"))
+	}
+	for _, c := range r.Comparisons {
+		if err := c.Err(); err != nil {
+			gaps = append(gaps, errors.New(r.about(c, err.Error())))
+		}
+	}
+	return gaps
+}
+
+// unjudged lists the gaps that a regression elsewhere would otherwise hide.
+func (r Report) unjudged() []string {
+	var list []string
+	if r.Regressed() {
+		for _, err := range r.gaps() {
+			list = append(list, err.Error())
+		}
+	}
+	return list
+}
+
+func (r Report) several() bool { return len(r.Comparisons) > 1 }
+
+// corpusOf names a comparison's corpus if there are others to tell it from.
+func (r Report) corpusOf(c *Comparison) string {
+	if r.several() {
+		return c.head.Corpus
+	}
+	return ""
+}
+
+func (r Report) about(c *Comparison, statement string) string {
+	if r.several() {
+		return "Corpus " + c.head.Corpus + ": " + statement
+	}
+	return statement
+}
+
+func (r Report) verdict() verdictWord {
+	gained := slices.ContainsFunc(r.Comparisons, (*Comparison).gained)
+	switch {
+	case r.Err() != nil:
+		return noVerdict
+	case r.Regressed() && gained:
+		return mixed
+	case r.Regressed():
+		return regressed
+	case gained:
+		return improved
+	}
+	return unchanged
+}
+
+// headline is the verdict and what it rests on, or the reason that there is none.
+func (r Report) headline() string {
+	if err := r.Err(); err != nil {
+		return "No verdict: " + strings.ReplaceAll(err.Error(), "\n", "; ")
+	}
+	return fmt.Sprintf("Verdict: %s (%s)", r.verdict(), r.grounds())
+}
+
+// grounds counts what the verdict rests on, and then what was set aside.
+func (r Report) grounds() string {
+	var parts []string
+	say := func(n int, noun, after string) {
+		if n > 0 {
+			parts = append(parts, text.Count(n, noun)+after)
+		}
+	}
+	count := func(j judgement) (statuses, functions, shifts int) {
+		for _, c := range r.Comparisons {
+			s, f := c.judged(j)
+			statuses, functions, shifts = statuses+len(s), functions+len(f), shifts+len(c.shiftsJudged(j))
+		}
+		return statuses, functions, shifts
+	}
+	failures, functions, shifts := count(regression)
+	say(failures, "new failure", "")
+	say(len(r.Violations), "new violation", "")
+	say(functions, "function", " worse")
+	say(shifts, "corpus-wide shift", " worse")
+	failures, functions, shifts = count(improvement)
+	say(failures, "failure", " fixed")
+	say(functions, "function", " better")
+	say(shifts, "corpus-wide shift", " better")
+	counted := strings.Join(parts, ", ")
+
+	parts = nil
+	for _, j := range []judgement{acceptedLoss, ignoredLoss} {
+		n := 0
+		for _, c := range r.Comparisons {
+			for range c.changesAndShifts(j) {
+				n++
+			}
+		}
+		say(n, string(j)+" regression", "")
+	}
+	switch aside := strings.Join(parts, ", "); {
+	case aside == "":
+		return cmp.Or(counted, "nothing that is judged got worse or better")
+	case counted == "":
+		return "apart from " + aside
+	default:
+		return counted + "; apart from " + aside
+	}
+}
+
+// nextStep is a purpose and the commands for it.
+type nextStep struct {
+	purpose  string
+	commands []string
+}
+
+func (r Report) nextSteps() []nextStep {
+	steps := []nextStep{{"To reproduce", r.Reproduce}}
+	if slices.ContainsFunc(r.Comparisons, (*Comparison).Regressed) {
+		steps = append(steps, nextStep{"To see why a function changed", r.Explain}, nextStep{"If the regressions are intended", r.Accept})
+	}
+	return slices.DeleteFunc(steps, func(s nextStep) bool { return len(s.commands) == 0 })
+}
+
+// diffLines returns the start of the diff.
+func (e Example) diffLines() []string {
+	const mostLines, widest = 40, 160
+	if strings.TrimSpace(e.Diff) == "" {
+		return nil
+	}
+	lines := text.Lines(e.Diff)
+	if len(lines) > mostLines {
+		lines = append(lines[:mostLines-1], "… "+text.Count(len(lines)-mostLines+1, "more line"))
+	}
+	for i, line := range lines {
+		lines[i] = text.Clip(line, widest)
+	}
+	return lines
+}

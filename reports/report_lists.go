@@ -1,0 +1,153 @@
+package reports
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/reports/internal/document"
+	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/targets"
+)
+
+// comparisonOutline makes the sections about one comparison, with at most so many rows each.
+type comparisonOutline struct {
+	*Comparison
+	most int
+}
+
+func (o comparisonOutline) failures() document.Section {
+	return o.statusList("New failures", o.newFailures)
+}
+
+func (o comparisonOutline) fixedList() document.Section {
+	s := o.statusList("Fixed", o.fixes)
+	s.Folded = true
+	return s
+}
+
+func (o comparisonOutline) statusList(title string, pairs []pair) document.Section {
+	s := document.Section{Title: fmt.Sprintf("%s (%d)", title, len(pairs)), Table: document.Table{
+		Columns: append(placeColumns(), document.Columns(document.Words, "reason")...), Visible: visibleRows,
+	}}
+	groups := groupByCause(pairs, o.most == everyRow)
+	s = listed(s, groups, o.most, func(group []pair) []document.Cell {
+		failed, names := group[0].failedSide(), distinct(group, pair.name)
+		cells := placeCells(text.List(distinct(group, pair.target), 4), failed.File, names[0], wordsCell(string(failed.Status)+": "+failed.Reason))
+		if len(names) > 1 {
+			cells[2] = document.Cell{Text: text.Count(len(names), "function"), Tone: document.Muted}
+		}
+		return cells
+	})
+	// The title counts functions, so what is left out must too.
+	s.LeftOut = 0
+	for _, group := range groups[len(s.Table.Rows):] {
+		s.LeftOut += len(group)
+	}
+	return s
+}
+
+func (o comparisonOutline) regressions() document.Section {
+	return o.functionList("Worst regressions", o.worse, regression, visibleRows)
+}
+
+func (o comparisonOutline) gains() document.Section {
+	return o.functionList("Best gains", o.better, improvement, visibleGains)
+}
+
+// explainsWaves reports whether a metric's change may be why a function's occupancy changed.
+func (p pair) explainsWaves(m engine.Metric) bool {
+	if !p.differs(engine.Occupancy) || !p.differs(m) {
+		return false
+	}
+	if m != engine.SGPRs {
+		return m == engine.VGPRs || m == engine.AGPRs || m == engine.LDSBytes
+	}
+	// SGPRs change all the time, and are seldom the limit.
+	target, err := targets.Lookup(p.target())
+	baseWaves, headWaves, _ := p.values(engine.Occupancy)
+	base, head, _ := p.values(m)
+	return err != nil || int64(target.Occupancy(targets.Usage{SGPRs: int(max(base, head))})) < max(baseWaves, headWaves)
+}
+
+// functionList shows each function's changes that are judged j, and beside them what
+// explains them or was traded for them.
+func (o comparisonOutline) functionList(title string, pairs []pair, j judgement, visible int) document.Section {
+	s := document.Section{Title: fmt.Sprintf("%s (%d)", title, len(pairs)), Table: document.Table{Columns: placeColumns(), Visible: visible}}
+	for _, m := range exactMetrics {
+		s.Table.Columns = append(s.Table.Columns, document.Columns(document.Number, outlineTitle(m))...)
+	}
+	return listed(s, pairs, o.most, func(p pair) []document.Cell {
+		cells := placeCells(p.target(), p.file(), p.name())
+		for _, m := range exactMetrics {
+			var cell document.Cell
+			base, head, _ := p.values(m)
+			judged := o.judge(p, m)
+			if judged != neither || p.explainsWaves(m) {
+				cell = document.Cell{Text: fmt.Sprintf("%d→%d", base, head), Tone: document.Muted}
+			}
+			if judged == j {
+				cell.Tone = j.tone()
+			}
+			cells = append(cells, cell)
+		}
+		return cells
+	})
+}
+
+func (j judgement) tone() document.Tone {
+	switch j {
+	case regression:
+		return document.Bad
+	case improvement:
+		return document.Good
+	}
+	return document.Plain
+}
+
+// outlineTitle names a metric in words that can wrap, where a table has a column for each.
+func outlineTitle(m engine.Metric) string {
+	if m == engine.Occupancy {
+		return "waves"
+	}
+	return strings.ReplaceAll(m.String(), "_", " ")
+}
+
+func (o comparisonOutline) outgrownList() document.Section {
+	changes := o.outgrown()
+	s := document.Section{Title: fmt.Sprintf("Worse than accepted (%d)", len(changes)), Table: document.Table{
+		Columns: append(placeColumns(), document.Columns(document.Words, "change", "accepted", "reason", "author")...), Visible: visibleRows,
+	}}
+	return listed(s, changes, o.most, func(ch change) []document.Cell {
+		a := ch.Exceeds
+		return placeCells(ch.Target, ch.File, ch.Function, document.Cell{Text: ch.describe(), Tone: document.Bad},
+			wordsCell(fmt.Sprint(*a.Value)), wordsCell(a.Reason), wordsCell(a.Author))
+	})
+}
+
+func (o comparisonOutline) acceptedList() document.Section {
+	return o.setAsideList("Accepted regressions", acceptedLoss)
+}
+
+func (o comparisonOutline) ignoredList() document.Section {
+	return o.setAsideList("Ignored regressions", ignoredLoss)
+}
+
+func (o comparisonOutline) setAsideList(title string, j judgement) document.Section {
+	s := document.Section{Folded: true, Table: document.Table{
+		Columns: append(placeColumns(), document.Columns(document.Words, "change", "reason", "author")...),
+	}}
+	for ch := range o.changesAndShifts(j) {
+		if len(s.Table.Rows) == o.most {
+			s.LeftOut++
+			continue
+		}
+		reason, author := ch.IgnoredFor, ""
+		if a := ch.Acceptance; a != nil {
+			reason, author = a.Reason, a.Author
+		}
+		s.Table.Add(placeCells(ch.Target, ch.File, ch.Function, wordsCell(ch.describe()), wordsCell(reason), wordsCell(author))...)
+	}
+	s.Title = fmt.Sprintf("%s (%d)", title, len(s.Table.Rows)+s.LeftOut)
+	return s
+}

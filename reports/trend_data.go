@@ -1,0 +1,96 @@
+package reports
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
+)
+
+type lineJSON struct {
+	Series string       `json:"series"`
+	Corpus string       `json:"corpus"`
+	Depth  engine.Depth `json:"depth"`
+}
+
+// placeJSON is a run as a place in its line.
+type placeJSON struct {
+	Run      int64   `json:"run"`
+	Revision *string `json:"revision"`
+	Date     string  `json:"date"`
+}
+
+func newPlaceJSON(r *record.Run) placeJSON {
+	return placeJSON{r.ID, nullIfZero(r.Revision), formatTime(r.Date, time.RFC3339)}
+}
+
+type trendJSON struct {
+	lineJSON
+	Target   string            `json:"target"`
+	Metric   string            `json:"metric"`
+	Function *string           `json:"function"`
+	Include  []string          `json:"include"`
+	Stale    bool              `json:"stale"`
+	Points   []trendPointJSON  `json:"points"`
+	Changes  []trendChangeJSON `json:"changes"`
+}
+
+type trendPointJSON struct {
+	placeJSON
+	Value     *float64 `json:"value"`
+	Status    string   `json:"status"`
+	Mean      *float64 `json:"mean"`
+	Functions *int     `json:"functions"`
+}
+
+type trendChangeJSON struct {
+	placeJSON
+	BaseRun int64   `json:"base_run"`
+	Before  float64 `json:"before"`
+	After   float64 `json:"after"`
+	Test    string  `json:"test"`
+	Up      *int    `json:"up"`
+	Down    *int    `json:"down"`
+	Rise    *int64  `json:"rise"`
+	Fall    *int64  `json:"fall"`
+}
+
+func newTrendJSON(t *Trend) trendJSON {
+	out := trendJSON{
+		lineJSON: lineJSON(t.Line), Target: t.Target, Metric: t.Metric.String(), Function: nullIfZero(t.Function), Include: orEmpty(t.Include), Stale: t.Stale,
+		Points: make([]trendPointJSON, len(t.Points)), Changes: make([]trendChangeJSON, len(t.Changes)),
+	}
+	for i, p := range t.Points {
+		point := &out.Points[i]
+		if point.placeJSON, point.Status = newPlaceJSON(p.Run), p.Status; p.Known() {
+			point.Value, point.Mean, point.Functions = &p.Value, &p.Mean, &p.Functions
+		}
+	}
+	for i, c := range t.Changes {
+		step := &out.Changes[i]
+		if *step = (trendChangeJSON{placeJSON: newPlaceJSON(c.Run), BaseRun: c.Base.ID, Before: c.Before, After: c.After, Test: c.Test}); c.Test == exactTest {
+			step.Up, step.Down, step.Rise, step.Fall = &c.Up, &c.Down, &c.Rise, &c.Fall
+		}
+	}
+	return out
+}
+
+func (t *Trend) csvTable() table {
+	rows := table{columns: textColumns("run", "revision", "date", "value", "status", "mean", "functions", "before", "after")}
+	steps := t.changesByRun()
+	for _, p := range t.Points {
+		var value, mean, functions, before, after string
+		if p.Known() {
+			value, mean, functions = shortestNumber(p.Value), shortestNumber(p.Mean), strconv.Itoa(p.Functions)
+		}
+		if c := steps[p.Run]; c != nil {
+			before, after = shortestNumber(c.Before), shortestNumber(c.After)
+		}
+		rows.add(fmt.Sprint(p.Run.ID), p.Run.Revision, formatTime(p.Run.Date, time.RFC3339), value, p.Status, mean, functions, before, after)
+	}
+	return rows
+}
+
+func shortestNumber(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }

@@ -1,0 +1,205 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/chart"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports/internal/text"
+)
+
+const mostListedPoints = 12 // in a terminal; a longer trend has its chart and its steps
+
+// WriteTrend prints a trend. CSV has a row for each point.
+func WriteTrend(w io.Writer, f Format, t *Trend) error {
+	switch f {
+	case JSON:
+		return writeJSON(w, newTrendJSON(t))
+	case CSV:
+		return t.csvTable().writeCSV(w)
+	}
+	p := newPage(f)
+	p.heading("%s", t.title())
+	p.line("%s: %s", t.Line, text.Count(len(t.Points), "run"))
+	for _, note := range t.notes() {
+		p.line("%s", note)
+	}
+	if f == Table && len(t.Points) > 1 {
+		fmt.Fprintf(&p.content, "\n%s\n", strings.TrimRight(t.Chart().Text(screenWidth*3/4, 8), "\n"))
+	}
+	shown := t.Points
+	if f == Table && len(shown) > mostListedPoints {
+		shown = shown[len(shown)-mostListedPoints:]
+		p.heading("The last %d runs (--format csv has all)", len(shown))
+	} else {
+		p.heading("Runs")
+	}
+	p.table(t.pointTable(shown))
+	switch {
+	case len(t.Changes) > 0:
+		p.heading("%s", text.Count(len(t.Changes), "step"))
+		p.table(t.changeTable())
+	case t.Metric.Info().Noisy:
+		p.heading("No step of %g%% or more was found. That takes %d timed runs, or two with --repeat 5.", 100*smallestNoisyChange, fewestForChangePoints)
+	default:
+		p.heading("No steps: no function changed in %s.", t.Metric)
+	}
+	return p.writeTo(w)
+}
+
+func (t *Trend) title() string {
+	switch noisy := t.Metric.Info().Noisy; {
+	case t.Only != nil && noisy:
+		return fmt.Sprintf("%s of %s on %s", t.Metric, t.Only.File, t.Target)
+	case t.Only != nil:
+		return fmt.Sprintf("%s of %s in %s on %s", t.Metric, text.Function(t.Only.Name, roomyWidth), t.Only.File, t.Target)
+	case noisy:
+		return fmt.Sprintf("Geometric mean %s per file on %s%s", t.Metric, t.Target, t.describeSelection())
+	}
+	return fmt.Sprintf("Mean %s on %s%s", t.Metric, t.Target, t.describeSelection())
+}
+
+func (t *Trend) describeSelection() (s string) {
+	if t.Function != "" {
+		s += ", functions " + t.Function
+	}
+	if len(t.Include) > 0 {
+		s += ", files " + strings.Join(t.Include, " ")
+	}
+	return s
+}
+
+const staleHistory = "This is out of date: the series has changed since, and this connection may not write its history."
+
+func (t *Trend) notes() (notes []string) {
+	if t.Stale {
+		notes = append(notes, staleHistory)
+	}
+	if t.Metric == engine.ReportedOccupancy {
+		notes = append(notes, "LLVM versions differ in the formula for reported_occupancy, so a step may mean nothing; occupancy has one formula.")
+	}
+	if slices.ContainsFunc(t.Points, func(p TrendPoint) bool { return p.Value != p.Mean }) {
+		notes = append(notes, "The functions differ from run to run. The value follows those that runs share; the mean is each run's own.")
+	}
+	return notes
+}
+
+// Chart has the index of each point as its X.
+func (t *Trend) Chart() chart.Chart {
+	stepped := t.changesByRun()
+	number := t.numberFormat()
+	c := chart.Chart{Title: t.title(), YLabel: t.Metric.String(), Series: []chart.Series{{Step: !t.Metric.Info().Noisy}}}
+	for i, p := range t.Points {
+		shown := p.Status
+		if p.Known() {
+			shown = number(p.Value)
+		}
+		c.XTicks = append(c.XTicks, chart.Tick{X: float64(i), Label: revisionLabel(p.Run)})
+		c.Series[0].Points = append(c.Series[0].Points, chart.Point{
+			X: float64(i), Y: p.Value, Gap: !p.Known(), Marked: stepped[p.Run] != nil,
+			Title: fmt.Sprintf("%s, %s: %s", revisionLabel(p.Run), formatTime(p.Run.Date, time.DateOnly), shown),
+		})
+	}
+	return c
+}
+
+func (t *Trend) changesByRun() map[*record.Run]*TrendChange {
+	byRun := make(map[*record.Run]*TrendChange, len(t.Changes))
+	for i := range t.Changes {
+		byRun[t.Changes[i].Run] = &t.Changes[i]
+	}
+	return byRun
+}
+
+func revisionLabel(r *record.Run) string {
+	if len(r.Revision) >= 40 && strings.Trim(r.Revision, "0123456789abcdef") == "" {
+		return r.Revision[:12]
+	}
+	return text.Clip(cmp.Or(r.Revision, r.Name, fmt.Sprintf("run %d", r.ID)), 24)
+}
+
+// numberFormat has enough decimals to show the smallest step.
+func (t *Trend) numberFormat() func(float64) string {
+	decimals := 3
+	switch {
+	case t.Metric.Info().Noisy:
+		decimals = 1
+	case t.Only != nil:
+		decimals = 0
+	}
+	for _, c := range t.Changes {
+		if step := math.Abs(c.After - c.Before); step > 0 {
+			decimals = max(decimals, int(math.Ceil(-math.Log10(step))))
+		}
+	}
+	return func(v float64) string { return strconv.FormatFloat(v, 'f', decimals, 64) }
+}
+
+func (t *Trend) pointTable(points []TrendPoint) table {
+	counted, number := "functions", t.numberFormat()
+	if t.Metric.Info().Noisy {
+		counted = "files"
+	}
+	drifted := slices.ContainsFunc(points, func(p TrendPoint) bool { return p.Value != p.Mean })
+	rows := table{columns: slices.Concat(numberColumns("run"), textColumns("revision", "date"), numberColumns("value", "mean", counted), textColumns("note"))}
+	for _, p := range points {
+		var value, mean, functions, note string
+		switch {
+		case p.Status == unbuiltPoint:
+			note = "does not build"
+		case !p.Known():
+			note = p.Status
+		default:
+			if value = number(p.Value); drifted {
+				mean = number(p.Mean)
+			}
+			if t.Only == nil {
+				functions = strconv.Itoa(p.Functions)
+			}
+		}
+		rows.add(fmt.Sprint(p.Run.ID), revisionLabel(p.Run), formatTime(p.Run.Date, time.DateOnly), value, mean, functions, note)
+	}
+	rows.dropEmptyColumns()
+	return rows
+}
+
+func (t *Trend) changeTable() table {
+	direction, number := t.Metric.Info().Direction, t.numberFormat()
+	moves := numberColumns("helped", "hurt")
+	if direction == engine.Neutral {
+		moves = numberColumns("up", "down")
+	}
+	rows := table{columns: slices.Concat(textColumns("revision", "date", "runs"), numberColumns("before", "after", "change"), moves, textColumns("found by", "subject"))}
+	for _, c := range t.Changes {
+		size, helped, hurt, test := number(c.After-c.Before), "", "", ""
+		if c.After > c.Before {
+			size = "+" + size
+		}
+		if c.Test != exactTest {
+			size, test = fmt.Sprintf("%+.1f%%", 100*(c.After/c.Before-1)), c.Test
+		} else if t.Only == nil {
+			if helped, hurt = describeMove(c.Up, c.Rise), describeMove(c.Down, -c.Fall); direction == engine.LowerIsBetter {
+				helped, hurt = hurt, helped
+			}
+		}
+		rows.add(revisionLabel(c.Run), formatTime(c.Run.Date, time.DateOnly), fmt.Sprintf("%d→%d", c.Base.ID, c.Run.ID),
+			number(c.Before), number(c.After), size, helped, hurt, test, text.Clip(c.Run.Source.Subject, 40))
+	}
+	rows.dropEmptyColumns()
+	return rows
+}
+
+func describeMove(functions int, amount int64) string {
+	if functions == 0 {
+		return "0"
+	}
+	return fmt.Sprintf("%d (%+d)", functions, amount)
+}

@@ -1,0 +1,109 @@
+package reports
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/reports/internal/document"
+)
+
+// ComparisonView is the report on one comparison, for a page that lists the functions itself.
+// It does not refer to the runs' rows.
+type ComparisonView struct {
+	Verdict, Grounds, Tone string
+	Facts, Warnings        []string
+	// Overview goes above the functions and Details below. They are escaped HTML.
+	Overview, Details string
+	Functions         []FunctionChange // worst first
+}
+
+// FunctionChange is a function whose figures or status changed.
+type FunctionChange struct {
+	Target   string `json:"target"`
+	File     string `json:"file"`
+	Function string `json:"function"`
+	// Judgements has any of "regression", "accepted", "improvement" and "ignored", or else "neither".
+	Judgements []string       `json:"judgements"`
+	BaseStatus engine.Status  `json:"base_status"`
+	HeadStatus engine.Status  `json:"head_status"`
+	Reason     *string        `json:"reason"` // of the side that failed
+	Metrics    []MetricChange `json:"metrics"`
+}
+
+// MetricChange is a figure that differs.
+type MetricChange struct {
+	Metric    string `json:"metric"`
+	Base      int64  `json:"base"`
+	Head      int64  `json:"head"`
+	Judgement string `json:"judgement"`
+}
+
+// View arranges a report that has exactly one comparison.
+func (r Report) View() (view ComparisonView, err error) {
+	if len(r.Comparisons) != 1 {
+		return view, errors.Join(r.Problem, errors.New("there is not exactly one comparison"))
+	}
+	const mostRows = 200
+	c := r.Comparisons[0]
+	d, o := r.outline(0), comparisonOutline{c, mostRows}
+	view = ComparisonView{
+		Verdict: d.Verdict, Grounds: d.Grounds, Tone: string(d.Tone), Functions: c.functionChanges(),
+		Facts: slices.Concat(d.Coverage, c.describeRuns(), c.describeFilters()), Warnings: append(r.unjudged(), c.warnings()...),
+	}
+	details := []document.Section{o.outgrownList(), o.acceptedList(), o.ignoredList()}
+	for _, tally := range c.targets {
+		details = append(details, o.targetTotals(tally))
+	}
+	details = append(details, o.otherShifts(), o.accountingTable())
+	overview := []document.Section{o.overview(), o.significantShifts()}
+	if timings := o.timingList(); timings.Folded {
+		details = append(details, timings)
+	} else {
+		overview = append(overview, timings)
+	}
+	isEmpty := func(s document.Section) bool { return len(s.Table.Rows)+len(s.Notes) == 0 }
+	if view.Overview, err = (document.Document{Sections: slices.DeleteFunc(overview, isEmpty)}).SectionsHTML(); err != nil {
+		return view, err
+	}
+	view.Details, err = document.Document{Sections: slices.DeleteFunc(details, isEmpty), Steps: d.Steps}.SectionsHTML()
+	return view, err
+}
+
+func (c *Comparison) functionChanges() []FunctionChange {
+	list, places := []FunctionChange{}, map[pair]int{}
+	for _, j := range []judgement{regression, acceptedLoss, improvement, ignoredLoss, neither} {
+		for _, p := range slices.Concat(c.judged(j)) {
+			if at, listed := places[p]; !listed {
+				places[p] = len(list)
+				list = append(list, c.functionChange(p, j))
+			} else if j != neither {
+				list[at].Judgements = append(list[at].Judgements, string(j))
+			}
+		}
+	}
+	return list
+}
+
+func (c *Comparison) functionChange(p pair, first judgement) FunctionChange {
+	f := FunctionChange{
+		Target: p.target(), File: p.file(), Function: p.name(), Judgements: []string{string(first)},
+		BaseStatus: p.base.Status, HeadStatus: p.head.Status, Metrics: []MetricChange{},
+	}
+	if f.BaseStatus != f.HeadStatus {
+		f.Reason = nullIfZero(p.failedSide().Reason)
+		return f
+	}
+	for _, m := range exactMetrics {
+		if base, head, _ := p.values(m); p.differs(m) {
+			j := c.judge(p, m)
+			if first == ignoredLoss {
+				if j = neither; c.isJudged(p, m, ignoredLoss) {
+					j = ignoredLoss
+				}
+			}
+			f.Metrics = append(f.Metrics, MetricChange{m.String(), base, head, string(j)})
+		}
+	}
+	return f
+}

@@ -1,0 +1,81 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/occubench/occubench/internal/record"
+)
+
+// ReadOnly returns a store on the same database, for which the server refuses every
+// write, whatever the role may do. Its Close leaves s open.
+func (s *Store) ReadOnly(ctx context.Context) (*Store, error) {
+	config := s.pool.Config()
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, `SET default_transaction_read_only = on`)
+		return err
+	}
+	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
+	if err != nil {
+		return nil, errBadAddress
+	}
+	return &Store{pool: pool}, nil
+}
+
+// Outage reports whether an error is due to a database that is out of reach. The cause
+// does not name the address, as the error's own text may.
+func Outage(err error) (cause string, is bool) {
+	_, refused := errors.AsType[*pgconn.ConnectError](err)
+	_, cut := errors.AsType[*net.OpError](err)
+	refusal, _ := errors.AsType[*pgconn.PgError](err)
+	if refused || cut || errors.Is(err, io.ErrUnexpectedEOF) || refusal != nil && refusal.SeverityUnlocalized == "FATAL" {
+		return cmp.Or(knownCause(err), "the connection failed"), true
+	}
+	return "", false
+}
+
+// RunQuery chooses runs. A zero field chooses all.
+type RunQuery struct {
+	ID     int64
+	Before int64 // only those with a lower id
+	// Words must each be the run's id, the start of its commit, or part of its name,
+	// revision, subject, engine, series or corpus, in any letter case.
+	Words []string
+	// Latest keeps only the newest finished run of each corpus that is in no series.
+	Latest bool
+	Limit  int
+}
+
+// ListRuns returns the runs that a query chooses, newest first.
+func (s *Store) ListRuns(ctx context.Context, q RunQuery) ([]record.RunSummary, error) {
+	conditions, args := `true`, pgx.NamedArgs{"id": q.ID, "before": q.Before, "limit": q.Limit}
+	if q.ID != 0 {
+		conditions += ` AND id = @id::bigint`
+	}
+	if q.Before != 0 {
+		conditions += ` AND id < @before::bigint`
+	}
+	for i, word := range q.Words {
+		name := fmt.Sprint("word", i)
+		args[name] = escape(word)
+		conditions += fmt.Sprintf(` AND (id::text = @%s OR starts_with(commit, lower(@%[1]s))
+			OR strpos(lower(concat_ws(' ', name, revision, subject, engine, series, corpus)), lower(@%[1]s)) > 0)`, name)
+	}
+	if q.Latest {
+		conditions += ` AND id IN (SELECT max(id) FROM runs WHERE series IS NULL AND state = 'finished' GROUP BY corpus)`
+	}
+	rows, _ := s.pool.Query(ctx, `SELECT `+runColumns+` FROM runs WHERE `+conditions+` ORDER BY id DESC LIMIT nullif(@limit::bigint, 0)`, args)
+	runs, err := collectRuns(rows)
+	if err != nil {
+		return nil, fmt.Errorf("listing runs: %w", err)
+	}
+	return runs, nil
+}

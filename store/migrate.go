@@ -1,0 +1,141 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river/rivermigrate"
+
+	"github.com/occubench/occubench/migrations"
+)
+
+const migrationLock int64 = 0x6f63637562656e63 // "occubenc"
+
+// schemaVersion counts our migrations and River's.
+type schemaVersion struct{ tables, queue int64 }
+
+type migrator struct {
+	tables *goose.Provider // to be closed
+	queue  *rivermigrate.Migrator[pgx.Tx]
+	known  schemaVersion
+}
+
+func (s *Store) migrator() (m migrator, err error) {
+	if m.queue, err = rivermigrate.New(s.QueueDriver(), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)}); err != nil {
+		return m, err
+	}
+	m.tables, err = goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(s.pool), migrations.Files, goose.WithTableName("bench_migration"))
+	if err != nil {
+		return m, err
+	}
+	ours, rivers := m.tables.ListSources(), m.queue.AllVersions()
+	m.known = schemaVersion{ours[len(ours)-1].Version, int64(rivers[len(rivers)-1].Version)}
+	return m, nil
+}
+
+// Migrate brings the schema up to date. It writes nothing if it is, and refuses one that is newer.
+func (s *Store) Migrate(ctx context.Context) error {
+	m, err := s.migrator()
+	if err != nil {
+		return err
+	}
+	defer m.tables.Close()
+	if current, err := s.schemaIs(ctx, m.known); current || err != nil {
+		return err
+	}
+
+	session, err := s.session(ctx)
+	if err != nil {
+		return err
+	}
+	defer session.Close(ctx)
+	if _, err := session.Exec(ctx, `SELECT pg_advisory_lock($1)`, migrationLock); err != nil {
+		return fmt.Errorf("waiting to migrate the database: %w", err)
+	}
+	if current, err := s.schemaIs(ctx, m.known); current || err != nil {
+		return err
+	}
+	if err := s.mayMigrate(ctx); err != nil {
+		return err
+	}
+	// River's tables come first, since ours put policies on them.
+	if _, err := m.queue.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+		return fmt.Errorf("migrating the job queue: %w", err)
+	}
+	if _, err := m.tables.Up(ctx); err != nil {
+		return fmt.Errorf("migrating the database: %w", err)
+	}
+	if err := s.Grant(ctx, nil); err != nil {
+		return err
+	}
+	return s.sealFinished(ctx)
+}
+
+func (s *Store) mayMigrate(ctx context.Context) error {
+	var may bool
+	err := s.pool.QueryRow(ctx, `
+		SELECT current_setting('transaction_read_only') = 'off' AND coalesce(
+			(SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = to_regclass('bench_migration')),
+			has_schema_privilege(current_schema(), 'CREATE'), false)`).Scan(&may)
+	if err == nil && !may {
+		err = errors.New("the database's schema is missing or older than this bench, and this role may not change it; " +
+			"run `bench db migrate` as the database's owner")
+	}
+	return err
+}
+
+// sealFinished packs the runs of a bench that did not do so itself.
+func (s *Store) sealFinished(ctx context.Context) error {
+	rows, _ := s.pool.Query(ctx, `SELECT id FROM runs WHERE state = 'finished' AND EXISTS (SELECT FROM run_files WHERE run_id = id) ORDER BY id`)
+	runs, err := pgx.CollectRows(rows, pgx.RowTo[int64])
+	for i := 0; i < len(runs) && err == nil; i++ {
+		s.staged.Store(true)
+		err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return seal(ctx, tx, runs[i]) })
+	}
+	if err != nil {
+		return fmt.Errorf("packing earlier runs: %w", err)
+	}
+	return nil
+}
+
+// schemaVersion is zero for a database that bench has not used.
+func (s *Store) schemaVersion(ctx context.Context) (found schemaVersion, err error) {
+	err = s.pool.QueryRow(ctx, `
+		SELECT (SELECT coalesce(max(version_id), 0) FROM bench_migration),
+		       (SELECT coalesce(max(version), 0) FROM river_migration)`).Scan(&found.tables, &found.queue)
+	switch {
+	case refusalAmong(err, undefinedTable) != nil:
+		return schemaVersion{}, nil
+	case refusalAmong(err, insufficientPrivilege) != nil:
+		return found, errors.New("this role may not read the database; its owner can allow that with `bench db grant`")
+	case err != nil:
+		return found, fmt.Errorf("reading the database's schema version: %w", err)
+	}
+	return found, nil
+}
+
+// CheckNotNewer fails for a database that a newer bench has migrated.
+func (s *Store) CheckNotNewer(ctx context.Context) error {
+	m, err := s.migrator()
+	if err != nil {
+		return err
+	}
+	defer m.tables.Close()
+	_, err = s.schemaIs(ctx, m.known)
+	return err
+}
+
+// schemaIs reports whether the database has the known version, and fails if it is newer.
+func (s *Store) schemaIs(ctx context.Context, known schemaVersion) (bool, error) {
+	found, err := s.schemaVersion(ctx)
+	if found.tables > known.tables || found.queue > known.queue {
+		return false, fmt.Errorf("the database's schema (version %d, queue %d) is newer than this bench knows "+
+			"(version %d, queue %d); upgrade bench", found.tables, found.queue, known.tables, known.queue)
+	}
+	return found == known, err
+}
