@@ -13,7 +13,7 @@ import (
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/verdict"
-	"github.com/occubench/occubench/internal/workshop"
+	"github.com/occubench/occubench/internal/worktree"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -33,7 +33,7 @@ type Config struct {
 type bisection struct {
 	Config
 	db       *store.Store
-	shop     *workshop.Workshop
+	shop     *worktree.Tree
 	function string
 	metric   engine.Metric // unless Config.Metric is the status
 	commits  []string      // from the base's to the head's
@@ -57,7 +57,7 @@ func Run(ctx context.Context, db *store.Store, c Config) (reports.Bisection, err
 		return reports.Bisection{}, err
 	}
 	var err error
-	if b.shop, err = workshop.Open(ctx, c.Home, c.Engine, "bisect", c.Progress); err != nil {
+	if b.shop, err = worktree.Open(ctx, c.Home, c.Engine, "bisect", c.Progress); err != nil {
 		return reports.Bisection{}, err
 	}
 	defer b.shop.Close()

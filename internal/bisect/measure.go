@@ -16,7 +16,7 @@ import (
 	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
-	"github.com/occubench/occubench/internal/workshop"
+	"github.com/occubench/occubench/internal/worktree"
 )
 
 const unbuilt = "does not build"
@@ -97,7 +97,7 @@ func (b *bisection) measure(ctx context.Context, i int) error {
 
 	b.result.Builds++
 	built, err := b.shop.Build(ctx, b.commits[i], b.Options.Timeout)
-	if failure, ok := errors.AsType[*workshop.BuildError](err); ok {
+	if failure, ok := errors.AsType[*worktree.BuildError](err); ok {
 		fmt.Fprintf(b.Progress, "Stepping over it: %v\n", failure)
 		run.Engine.Command, run.ID, err = b.Engine.Command, b.readings[i].run, nil
 		if !b.readings[i].recalled {

@@ -15,7 +15,7 @@ import (
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
-	"github.com/occubench/occubench/internal/workshop"
+	"github.com/occubench/occubench/internal/worktree"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -59,7 +59,7 @@ func (o Outcome) Reports() []*reports.Report {
 type night struct {
 	Config
 	db   *store.Store
-	shop *workshop.Workshop
+	shop *worktree.Tree
 	// stored is every run, newest first. It is read before the night's measuring, and again after it.
 	stored []record.RunSummary
 }
@@ -68,7 +68,7 @@ type night struct {
 func Run(ctx context.Context, db *store.Store, c Config) (Outcome, error) {
 	n := &night{Config: c, db: db}
 	var err error
-	if n.shop, err = workshop.Open(ctx, c.Home, c.Engine, "nightly", c.Progress); err != nil {
+	if n.shop, err = worktree.Open(ctx, c.Home, c.Engine, "nightly", c.Progress); err != nil {
 		return Outcome{}, err
 	}
 	defer n.shop.Close()
@@ -139,7 +139,7 @@ func (n *night) measure(ctx context.Context, commit string) ([]record.Run, error
 		return nil, err
 	}
 	label.Name = n.runName(commit)
-	var built workshop.Built
+	var built worktree.Built
 	runs := make([]record.Run, len(n.Plans))
 	for i, p := range n.Plans {
 		p = labelled(p, label)
@@ -162,7 +162,7 @@ func (n *night) measure(ctx context.Context, commit string) ([]record.Run, error
 // canReuse is false for the zero run, and for one from before the engine's command was changed.
 func (n *night) canReuse(run record.Run) bool { return run.ID != 0 && !n.Force && n.Engine.Made(run) }
 
-func (n *night) measureWith(ctx context.Context, built workshop.Built, p runner.Plan) (record.Run, error) {
+func (n *night) measureWith(ctx context.Context, built worktree.Built, p runner.Plan) (record.Run, error) {
 	p.CacheKey, p.Buildable = cmp.Or(built.CacheKey, p.CacheKey), n.Engine
 	summary, err := n.Measure(ctx, built.Engine, p)
 	if errors.Is(err, runner.ErrNothingMeasured) {
@@ -190,7 +190,7 @@ func newestLike(stored []record.RunSummary, want record.Run, state record.RunSta
 
 // storeUnbuilt records, once, a commit that is at fault. The next nightly tries it again all the same.
 func (n *night) storeUnbuilt(ctx context.Context, label record.Run, cause error) error {
-	failure, ok := errors.AsType[*workshop.BuildError](cause)
+	failure, ok := errors.AsType[*worktree.BuildError](cause)
 	if !ok {
 		return nil
 	}

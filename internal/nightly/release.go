@@ -8,7 +8,7 @@ import (
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
-	"github.com/occubench/occubench/internal/workshop"
+	"github.com/occubench/occubench/internal/worktree"
 )
 
 // releaseName is the name of the runs of an engine's pinned release. They are in no series:
@@ -41,7 +41,7 @@ func (n *night) releaseRuns(ctx context.Context, heads []record.Run) ([]record.R
 		return runs, nil
 	}
 
-	shop, err := workshop.Open(ctx, n.Home, n.Engine, "release", n.Progress)
+	shop, err := worktree.Open(ctx, n.Home, n.Engine, "release", n.Progress)
 	if err != nil {
 		return nil, err
 	}

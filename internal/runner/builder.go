@@ -9,7 +9,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
-	"github.com/occubench/occubench/internal/workshop"
+	"github.com/occubench/occubench/internal/worktree"
 	"github.com/occubench/occubench/store"
 )
 
@@ -17,14 +17,14 @@ import (
 type builder struct {
 	engine config.Engine
 	turn   *semaphore.Weighted // each build replaces the one before, so runs take turns
-	shop   *workshop.Workshop
+	tree   *worktree.Tree
 	commit string // of built
-	built  workshop.Built
+	built  worktree.Built
 }
 
 func openBuilder(ctx context.Context, home string, e config.Engine, log *progress) (*builder, error) {
-	shop, err := workshop.Open(ctx, home, e, "worker", noteWriter{log})
-	return &builder{engine: e, turn: semaphore.NewWeighted(1), shop: shop}, err
+	tree, err := worktree.Open(ctx, home, e, "worker", noteWriter{log})
+	return &builder{engine: e, turn: semaphore.NewWeighted(1), tree: tree}, err
 }
 
 // noteWriter passes whole lines on as notes.
@@ -65,15 +65,15 @@ func (b *builder) with(ctx context.Context, offer store.Offer, building func(), 
 }
 
 func (b *builder) build(ctx context.Context, offer store.Offer) (err error) {
-	if _, err := b.shop.Update(ctx); err != nil {
+	if _, err := b.tree.Update(ctx); err != nil {
 		return err
 	}
-	if !b.shop.Trusts(ctx, offer.Commit) {
+	if !b.tree.Trusts(ctx, offer.Commit) {
 		return declined("it builds only commits on the branch of %q or under a tag, and %.40q is not one", b.engine.Name, offer.Commit)
 	}
 	b.commit = ""
-	b.built, err = b.shop.Build(ctx, offer.Commit, offer.Options.Timeout)
-	if _, broken := errors.AsType[*workshop.BuildError](err); broken {
+	b.built, err = b.tree.Build(ctx, offer.Commit, offer.Options.Timeout)
+	if _, broken := errors.AsType[*worktree.BuildError](err); broken {
 		return declined("%v", err)
 	}
 	if err == nil {

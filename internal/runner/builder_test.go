@@ -10,7 +10,7 @@ import (
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv"
 	"github.com/occubench/occubench/internal/testenv/testgit"
-	"github.com/occubench/occubench/internal/workshop"
+	"github.com/occubench/occubench/internal/worktree"
 )
 
 func TestWorkerBuildsTheRunsCommit(t *testing.T) {
@@ -23,10 +23,10 @@ func TestWorkerBuildsTheRunsCommit(t *testing.T) {
 
 	// Like real builds, these differ by their folder. One fails where its home has a file named broken.
 	entry := config.Engine{Name: "e", Command: "./llc", Repo: repo.Path(), Build: `test ! -e ../../../broken; cp llc.in llc; echo "# $PWD" >>llc`}
-	shop := must(workshop.Open(t.Context(), t.TempDir(), entry, "test", io.Discard))
-	defer shop.Close()
-	must(shop.Update(t.Context()))
-	built := must(shop.Build(t.Context(), good, 0))
+	tree := must(worktree.Open(t.Context(), t.TempDir(), entry, "test", io.Discard))
+	defer tree.Close()
+	must(tree.Update(t.Context()))
+	built := must(tree.Build(t.Context(), good, 0))
 	at := func(commit string) Config {
 		return Config{Buildable: entry, CacheKey: built.CacheKey, Run: record.Run{Source: record.Source{Commit: commit}}}
 	}

@@ -85,7 +85,7 @@ func (r *runner) startWork(ctx context.Context) error {
 	r.progress.start()
 	if !r.config.WorkersOnly {
 		offer := store.Offer{Plan: r.plan, Run: r.recording.ID(), Targets: r.config.Run.Targets}
-		own := newCrew(r.db, r.config.Jobs)
+		own := newPool(r.db, r.config.Jobs)
 		r.background.Go(func() { own.beat(ctx) })
 		r.background.Go(func() { r.abort(own.work(ctx, offer, r.engine, r.queue.finished)) })
 	}

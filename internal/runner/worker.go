@@ -41,7 +41,7 @@ type WorkerEngine struct {
 
 // worker serves the runs that the database offers.
 type worker struct {
-	*crew
+	*pool
 	config   WorkerConfig
 	bench    string
 	log      *progress
@@ -77,7 +77,7 @@ func Work(ctx context.Context, db *store.Store, c WorkerConfig) error {
 		return errors.New("this database role may only read; a worker needs one from bench db grant --writer or --pull-request")
 	}
 	w := &worker{
-		crew: newCrew(member, cmp.Or(c.Jobs, runtime.GOMAXPROCS(0))), config: c,
+		pool: newPool(member, cmp.Or(c.Jobs, runtime.GOMAXPROCS(0))), config: c,
 		log: &progress{out: cmp.Or(c.Progress, io.Discard)}, builders: map[string]*builder{},
 	}
 	if w.bench, err = thisBench(); err != nil {
@@ -98,7 +98,7 @@ func Work(ctx context.Context, db *store.Store, c WorkerConfig) error {
 		if err != nil {
 			return err
 		}
-		defer b.shop.Close()
+		defer b.tree.Close()
 		w.builders[e.Name] = b
 	}
 	w.log.note("Worker %s is waiting for jobs, with --jobs %d; %s", w.name, w.size, w.inventory())

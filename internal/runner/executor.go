@@ -26,16 +26,16 @@ const (
 	maxStrikes = 3
 )
 
-// shift is a crew's work for one run.
-type shift struct {
-	*crew
+// executor does the jobs of one run, in the slots of a pool.
+type executor struct {
+	*pool
 	offer  store.Offer
 	engine engine.Engine
 	keys   cacheKeys
 }
 
 // do measures a job and stores the results. If it is cut short, it still stores what it has.
-func (s shift) do(ctx context.Context, row *river.Job[store.Job]) (err error) {
+func (x executor) do(ctx context.Context, row *river.Job[store.Job]) (err error) {
 	// River would swallow it, and the job would come round for ever.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -43,15 +43,15 @@ func (s shift) do(ctx context.Context, row *river.Job[store.Job]) (err error) {
 		}
 	}()
 	job := row.Args
-	if err := cmp.Or(ctx.Err(), s.check(job)); err != nil {
+	if err := cmp.Or(ctx.Err(), x.check(job)); err != nil {
 		return err
 	}
 	if row.Attempt > 1 {
 		var pairs []store.Pair
 		for _, t := range job.Tasks {
-			pairs = append(pairs, s.keys.pair(t))
+			pairs = append(pairs, x.keys.pair(t))
 		}
-		has, err := retried(ctx, s.db, func() ([]bool, error) { return s.db.Has(ctx, job.Run, pairs) })
+		has, err := retried(ctx, x.db, func() ([]bool, error) { return x.db.Has(ctx, job.Run, pairs) })
 		if err != nil {
 			return err
 		}
@@ -60,30 +60,30 @@ func (s shift) do(ctx context.Context, row *river.Job[store.Job]) (err error) {
 	lasting, cancel := withGrace(ctx)
 	defer cancel()
 	out := &outbox{store: func(results []store.Measured) error {
-		return s.db.Retry(ctx, func() error { return s.db.Save(lasting, job.Run, results) })
+		return x.db.Retry(ctx, func() error { return x.db.Save(lasting, job.Run, results) })
 	}}
-	err = s.measure(ctx, job, out)
+	err = x.measure(ctx, job, out)
 	if err := cmp.Or(err, out.flush()); err != nil {
 		return err
 	}
-	return s.db.Retry(ctx, func() error { return s.db.DeleteJob(lasting, row.ID) })
+	return x.db.Retry(ctx, func() error { return x.db.DeleteJob(lasting, row.ID) })
 }
 
 // check holds a job to its run's row, since a role that may not alter the run may have written it.
-func (s shift) check(job store.Job) error {
-	if job.Run != s.offer.Run {
-		return fmt.Errorf("a job on the queue of run %d is for run %d", s.offer.Run, job.Run)
+func (x executor) check(job store.Job) error {
+	if job.Run != x.offer.Run {
+		return fmt.Errorf("a job on the queue of run %d is for run %d", x.offer.Run, job.Run)
 	}
 	for _, t := range job.Tasks {
-		if !slices.Contains(s.offer.Targets, t.Target) || !slices.Contains([]engine.Format{engine.IR, engine.Bitcode, engine.MIR}, t.Format) {
+		if !slices.Contains(x.offer.Targets, t.Target) || !slices.Contains([]engine.Format{engine.IR, engine.Bitcode, engine.MIR}, t.Format) {
 			return fmt.Errorf("a job asks for the target %q and the format %q, which run %d does not have", t.Target, t.Format, job.Run)
 		}
 	}
 	return nil
 }
 
-func (s shift) measure(ctx context.Context, job store.Job, out *outbox) error {
-	contents, err := retried(ctx, s.db, func() (map[string][]byte, error) { return s.db.JobInputs(ctx, job) })
+func (x executor) measure(ctx context.Context, job store.Job, out *outbox) error {
+	contents, err := retried(ctx, x.db, func() (map[string][]byte, error) { return x.db.JobInputs(ctx, job) })
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (s shift) measure(ctx context.Context, job store.Job, out *outbox) error {
 			return fmt.Errorf("the stored input %s does not have that hash; delete its row from the table inputs", hash)
 		}
 	}
-	suspicions, err := retried(ctx, s.db, func() ([]store.Suspicion, error) { return s.db.Suspicions(ctx, job) })
+	suspicions, err := retried(ctx, x.db, func() ([]store.Suspicion, error) { return x.db.Suspicions(ctx, job) })
 	if err != nil {
 		return err
 	}
@@ -102,9 +102,9 @@ func (s shift) measure(ctx context.Context, job store.Job, out *outbox) error {
 			continue // the database has lost it, and the run's next pass stores it again
 		}
 		if suspicions[i].Losses >= suspectLosses {
-			err = s.measureSuspect(ctx, t, content, suspicions[i].Strikes, out)
+			err = x.measureSuspect(ctx, t, content, suspicions[i].Strikes, out)
 		} else {
-			err = s.withSlots(ctx, 1, func() error { return s.measureTask(ctx, t, content, out) })
+			err = x.withSlots(ctx, 1, func() error { return x.measureTask(ctx, t, content, out) })
 		}
 		if err == nil && out.isFull() {
 			err = out.flush()
@@ -116,30 +116,30 @@ func (s shift) measure(ctx context.Context, job store.Job, out *outbox) error {
 	return nil
 }
 
-func (s shift) withSlots(ctx context.Context, n int, do func() error) error {
-	if err := s.slots.Acquire(ctx, int64(n)); err != nil {
+func (x executor) withSlots(ctx context.Context, n int, do func() error) error {
+	if err := x.slots.Acquire(ctx, int64(n)); err != nil {
 		return err
 	}
-	defer s.slots.Release(int64(n))
+	defer x.slots.Release(int64(n))
 	return do()
 }
 
-func (s shift) measureTask(ctx context.Context, t store.Task, content []byte, out *outbox) (err error) {
-	options := s.offer.Options
+func (x executor) measureTask(ctx context.Context, t store.Task, content []byte, out *outbox) (err error) {
+	options := x.offer.Options
 	if options.Target, err = targets.Lookup(t.Target); err != nil {
 		return err
 	}
-	result, err := measureFile(ctx, s.engine, engine.Input{Name: string(t.Path), Format: t.Format, Content: content}, options)
+	result, err := measureFile(ctx, x.engine, engine.Input{Name: string(t.Path), Format: t.Format, Content: content}, options)
 	if err == nil {
-		out.add(s.keys.pair(t), result)
+		out.add(x.keys.pair(t), result)
 	}
 	return err
 }
 
 // measureSuspect gives a task the whole process, and leaves word first, as it may not survive.
-func (s shift) measureSuspect(ctx context.Context, t store.Task, content []byte, strikes int, out *outbox) error {
+func (x executor) measureSuspect(ctx context.Context, t store.Task, content []byte, strikes int, out *outbox) error {
 	if strikes >= maxStrikes {
-		out.add(s.keys.pair(t), engine.FileResult(engine.Crashed, fmt.Sprintf("bench itself died %d times while measuring only this file", maxStrikes)))
+		out.add(x.keys.pair(t), engine.FileResult(engine.Crashed, fmt.Sprintf("bench itself died %d times while measuring only this file", maxStrikes)))
 		return nil
 	}
 	if err := out.flush(); err != nil {
@@ -148,13 +148,13 @@ func (s shift) measureSuspect(ctx context.Context, t store.Task, content []byte,
 	lasting, cancel := withGrace(ctx)
 	defer cancel()
 	setStrikes := func(n int) error {
-		return s.db.Retry(ctx, func() error { return s.db.SetStrikes(lasting, s.offer.Run, t, n) })
+		return x.db.Retry(ctx, func() error { return x.db.SetStrikes(lasting, x.offer.Run, t, n) })
 	}
-	return s.withSlots(ctx, s.size, func() error {
+	return x.withSlots(ctx, x.size, func() error {
 		if err := setStrikes(strikes + 1); err != nil {
 			return err
 		}
-		return cmp.Or(s.measureTask(ctx, t, content, out), out.flush(), setStrikes(0))
+		return cmp.Or(x.measureTask(ctx, t, content, out), out.flush(), setStrikes(0))
 	})
 }
 

@@ -1,4 +1,4 @@
-package workshop
+package worktree
 
 import (
 	"cmp"
@@ -16,7 +16,7 @@ import (
 	"github.com/occubench/occubench/internal/process"
 )
 
-// Built is the engine of one commit. It is good until its workshop's next build.
+// Built is the engine of one commit. It is good until its tree's next build.
 type Built struct {
 	engine.Engine
 	// CacheKey stands for what is behind a wrapper, which here is the commit and how it was built.
@@ -36,39 +36,39 @@ func (e *BuildError) Error() string {
 
 // Build checks a commit out, runs the engine's build script, and opens the engine. The error
 // is a *BuildError if the commit is at fault. The timeout is for the engine to start.
-func (w *Workshop) Build(ctx context.Context, commit string, timeout time.Duration) (Built, error) {
+func (t *Tree) Build(ctx context.Context, commit string, timeout time.Duration) (Built, error) {
 	if !git.IsHash(commit) {
 		return Built{}, fmt.Errorf("%q is not the hash of a commit", commit)
 	}
-	if err := w.checkOut(ctx, commit); err != nil {
+	if err := t.checkOut(ctx, commit); err != nil {
 		return Built{}, err
 	}
-	logPath := fmt.Sprintf("%s-%.12s.log", w.tree, commit)
-	if w.engine.Build != "" {
-		fmt.Fprintf(w.progress, "Building %q at %.12s\n", w.engine.Name, commit)
+	logPath := fmt.Sprintf("%s-%.12s.log", t.path, commit)
+	if t.engine.Build != "" {
+		fmt.Fprintf(t.progress, "Building %q at %.12s\n", t.engine.Name, commit)
 	}
-	if err := w.runScript(ctx, commit, logPath); err != nil {
+	if err := t.runScript(ctx, commit, logPath); err != nil {
 		return Built{}, err
 	}
-	e, err := engines.Open(ctx, w.engine.CommandIn(w.tree), timeout)
+	e, err := engines.Open(ctx, t.engine.CommandIn(t.path), timeout)
 	if err != nil {
 		return Built{}, cmp.Or(context.Cause(ctx), error(&BuildError{commit, "the engine does not start: " + err.Error(), logPath}))
 	}
-	built := Built{Engine: e, CacheKey: w.engine.CacheKey}
+	built := Built{Engine: e, CacheKey: t.engine.CacheKey}
 	if e.Identity().Opaque {
-		built.CacheKey = fmt.Sprintf("%s %q %q", commit, w.engine.Build, w.engine.CacheKey)
+		built.CacheKey = fmt.Sprintf("%s %q %q", commit, t.engine.Build, t.engine.CacheKey)
 	}
 	return built, os.Remove(logPath)
 }
 
-func (w *Workshop) runScript(ctx context.Context, commit, logPath string) error {
+func (t *Tree) runScript(ctx context.Context, commit, logPath string) error {
 	log, err := os.OpenFile(logPath, os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}
 	defer log.Close()
 	out, err := process.Run(ctx, process.Command{
-		Path: "/bin/sh", Args: []string{"-ec", w.engine.Build}, Dir: w.tree, Env: []string{"BENCH_COMMIT=" + commit}, Log: log,
+		Path: "/bin/sh", Args: []string{"-ec", t.engine.Build}, Dir: t.path, Env: []string{"BENCH_COMMIT=" + commit}, Log: log,
 	})
 	switch {
 	case err != nil || out.Succeeded():

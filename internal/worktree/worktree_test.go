@@ -1,4 +1,4 @@
-package workshop
+package worktree
 
 import (
 	"context"
