@@ -70,10 +70,7 @@ func (s *Store) Migrate(ctx context.Context) error {
 	if _, err := m.tables.Up(ctx); err != nil {
 		return fmt.Errorf("migrating the database: %w", err)
 	}
-	if err := s.Grant(ctx, nil); err != nil {
-		return err
-	}
-	return s.sealFinished(ctx)
+	return s.Grant(ctx, nil)
 }
 
 func (s *Store) mayMigrate(ctx context.Context) error {
@@ -87,20 +84,6 @@ func (s *Store) mayMigrate(ctx context.Context) error {
 			"run `bench db migrate` as the database's owner")
 	}
 	return err
-}
-
-// sealFinished packs the runs of a bench that did not do so itself.
-func (s *Store) sealFinished(ctx context.Context) error {
-	rows, _ := s.pool.Query(ctx, `SELECT id FROM runs WHERE state = 'finished' AND EXISTS (SELECT FROM run_files WHERE run_id = id) ORDER BY id`)
-	runs, err := pgx.CollectRows(rows, pgx.RowTo[int64])
-	for i := 0; i < len(runs) && err == nil; i++ {
-		s.staged.Store(true)
-		err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return seal(ctx, tx, runs[i]) })
-	}
-	if err != nil {
-		return fmt.Errorf("packing earlier runs: %w", err)
-	}
-	return nil
 }
 
 // schemaVersion is zero for a database that bench has not used.

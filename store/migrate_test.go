@@ -15,8 +15,8 @@ import (
 	"github.com/occubench/occubench/store"
 )
 
-// firstRelease is a run as the first schema held it. The result's digest is the true one.
-const firstRelease = `
+// firstSchema is a run as the first schema held it. The result's digest is the true one.
+const firstSchema = `
 	INSERT INTO runs (corpus, engine_opaque, engine_round_trip, depth, targets, include, retarget, date, state, ok, failures)
 	VALUES ('c', false, false, 'full', '{gfx906}', '{}', false, now(), 'finished', 2, 2);
 	INSERT INTO files (digest, target, path, input_hash) VALUES ('1', 'gfx906', 'a.ll', 'in'), ('2', 'gfx906', U&'b\FFFDff', NULL);
@@ -31,7 +31,7 @@ func TestMigrationKeepsTheFirstSchemasData(t *testing.T) {
 	db := must(sql.Open("pgx", url))
 	defer db.Close()
 	must(must(goose.NewProvider(goose.DialectPostgres, db, migrations.Files, goose.WithTableName("bench_migration"))).UpTo(ctx, 1))
-	testdb.Exec(t, url, firstRelease)
+	testdb.Exec(t, url, firstSchema)
 	s := must(store.Open(ctx, store.Config{URL: url}))
 	defer s.Close()
 
@@ -49,9 +49,6 @@ func TestMigrationKeepsTheFirstSchemasData(t *testing.T) {
 	old := record.Run{ID: 1}
 	wantRows(t, "Results", must(s.Results(ctx, old)).Rows, want)
 	wantRows(t, "Problems", must(s.Problems(ctx, old)).Rows, want)
-	if testdb.Value[bool](t, url, `SELECT EXISTS (TABLE run_files)`) {
-		t.Error("the run was not packed")
-	}
 	must(s.Import(ctx, record.RunResults{Rows: want}))
 	if n := testdb.Value[[]int](t, url, `SELECT ARRAY[(SELECT count(*) FROM files), (SELECT count(*) FROM results)]`); !slices.Equal(n, []int{2, 1}) {
 		t.Errorf("an equal run shares too little: there are %v files and results", n)
