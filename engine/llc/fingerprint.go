@@ -1,42 +1,40 @@
 package llc
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
-	"debug/elf"
 	"encoding/hex"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/occubench/occubench/internal/process"
 )
 
-// watchedFile is a part of the engine, as it was when it was fingerprinted.
-type watchedFile struct {
-	path string
-	info os.FileInfo
-}
-
-// fingerprint hashes the flags and the contents of the engine's files. Paths stay
-// out, so that a copy of a build is the same engine.
+// fingerprint hashes all that decides what the engine makes of an input: its version, its
+// flags, and the contents of its executable, its libraries, its plugins and the files that
+// its flags name. The executable's path stays out, so that a copy of a build is the same engine.
+//
+// That is all there is to a real llc. An engine whose LLVM we cannot find, or one of whose
+// plugins we cannot find, is opaque: see [Engine.hashWrapper] for what more is hashed then.
 func (e *Engine) fingerprint(ctx context.Context, timeout time.Duration) error {
-	libraries, builtIn, err := e.findLLVM(ctx, timeout)
+	if err := e.readResponseFiles(); err != nil {
+		return err
+	}
+	linked, err := readLinkage(ctx, e.path, pluginsIn(e.flags), timeout)
 	if err != nil {
 		return err
 	}
-	e.identity.Opaque = len(libraries) == 0 && !builtIn
+	e.identity.Opaque = !linked.hasLLVM || linked.incomplete
 
 	digest := sha256.New()
 	fmt.Fprintf(digest, "%q %q\n", e.identity.Version, e.flags)
-	for _, path := range slices.Concat([]string{e.path}, libraries, e.filesInFlags()) {
-		if err := e.hashAndWatch(digest, path); err != nil {
+	if err := e.hashAndWatch(digest, slices.Concat([]string{e.path}, linked.libraries, filesIn(e.flags))); err != nil {
+		return err
+	}
+	if e.identity.Opaque {
+		if err := e.hashWrapper(ctx, digest, timeout); err != nil {
 			return err
 		}
 	}
@@ -44,67 +42,92 @@ func (e *Engine) fingerprint(ctx context.Context, timeout time.Duration) error {
 	return nil
 }
 
-func (e *Engine) hashAndWatch(digest io.Writer, path string) error {
-	file, err := os.Open(path)
+// HashFlags writes flags, and the contents of the files that they name, to digest. It is the
+// part of a fingerprint that can be had before the engine is built.
+func HashFlags(digest io.Writer, flags []string) error {
+	flags, err := expandResponseFiles(flags, nil)
 	if err != nil {
 		return err
+	}
+	fmt.Fprintf(digest, "%q\n", flags)
+	for _, path := range filesIn(flags) {
+		if _, err := hashFile(digest, path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// filesIn returns the files that flags may name. We do not know which options take a path,
+// so we try each flag whole, what follows each '=' in it, and the parts of a comma list.
+// A file too many costs at most a cache miss.
+func filesIn(flags []string) []string {
+	var paths []string
+	for _, flag := range flags {
+		for value, more := flag, true; more; _, value, more = strings.Cut(value, "=") {
+			for _, path := range append([]string{value}, strings.Split(value, ",")...) {
+				if isRegularFile(path) && !slices.Contains(paths, path) {
+					paths = append(paths, path)
+				}
+			}
+		}
+	}
+	return paths
+}
+
+// pluginsIn returns the shared libraries that flags have llc load.
+func pluginsIn(flags []string) []string {
+	var plugins []string
+	for i, flag := range flags {
+		name, value, hasValue := strings.Cut(strings.TrimLeft(flag, "-"), "=")
+		if !strings.HasPrefix(flag, "-") || name != "load" && name != "load-pass-plugin" {
+			continue
+		}
+		if !hasValue && i+1 < len(flags) {
+			value = flags[i+1]
+		}
+		plugins = append(plugins, value)
+	}
+	return plugins
+}
+
+func isRegularFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// watchedFile is a part of the engine, as it was when it was fingerprinted.
+type watchedFile struct {
+	path string
+	info os.FileInfo
+}
+
+// hashAndWatch hashes files, and notes them for [Engine.checkUnchanged].
+func (e *Engine) hashAndWatch(digest io.Writer, paths []string) error {
+	for _, path := range paths {
+		info, err := hashFile(digest, path)
+		if err != nil {
+			return err
+		}
+		e.files = append(e.files, watchedFile{path, info})
+	}
+	return nil
+}
+
+// hashFile writes a file's size and content to digest, and returns its state before it was read.
+func hashFile(digest io.Writer, path string) (os.FileInfo, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
 	defer file.Close()
 	info, err := file.Stat()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	e.files = append(e.files, watchedFile{path, info})
 	fmt.Fprintln(digest, info.Size())
 	_, err = io.Copy(digest, file)
-	return err
-}
-
-var loadedLibrary = regexp.MustCompile(`(?m)^\t(?:\S+ => )?(.*/.*) \(0x[0-9a-f]+\)$`)
-
-// findLLVM says where the executable's LLVM is: in shared libraries, built in, or,
-// for a wrapper, neither.
-func (e *Engine) findLLVM(ctx context.Context, timeout time.Duration) (libraries []string, builtIn bool, err error) {
-	executable, err := elf.Open(e.path)
-	if err != nil {
-		return nil, false, nil // a script
-	}
-	defer executable.Close()
-	needed, _ := executable.ImportedLibraries()
-	if !slices.ContainsFunc(needed, isLLVMLibrary) {
-		constants := executable.Section(".rodata")
-		if constants == nil {
-			return nil, false, nil
-		}
-		data, err := constants.Data()
-		return nil, bytes.Contains(data, []byte("Machine Instruction Scheduler")), err
-	}
-
-	// Only the dynamic loader knows which files it would pick. This is how ldd asks it.
-	// env keeps the variable from the launcher, which may be linked dynamically too.
-	out, err := process.Run(ctx, process.Command{Path: "/usr/bin/env", Args: []string{"LD_TRACE_LOADED_OBJECTS=1", e.path}, Timeout: timeout})
-	for _, match := range loadedLibrary.FindAllStringSubmatch(out.Stdout, -1) {
-		if isLLVMLibrary(match[1]) {
-			libraries = append(libraries, match[1])
-		}
-	}
-	return libraries, false, err
-}
-
-func isLLVMLibrary(path string) bool { return strings.Contains(filepath.Base(path), "LLVM") }
-
-// filesInFlags finds plugins, response files and the like.
-func (e *Engine) filesInFlags() (paths []string) {
-	for _, flag := range e.flags {
-		if _, value, ok := strings.Cut(flag, "="); ok {
-			flag = value
-		}
-		path := strings.TrimPrefix(flag, "@")
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			paths = append(paths, path)
-		}
-	}
-	return paths
+	return info, err
 }
 
 // checkUnchanged keeps the results of a rebuilt engine from being stored under the
