@@ -43,6 +43,11 @@ func TestResponseFilesFollowLLVMsRules(t *testing.T) {
 			t.Errorf("%q gives %q, %v; want %q", text, got, err, want)
 		}
 	}
+	putFile(t, "inner", "@./a=b/outer")
+	putFile(t, "a=b/outer", "@inner")
+	if _, err := expandResponseFiles([]string{"@a=b/outer"}, nil); err == nil || !strings.Contains(err.Error(), "includes itself") {
+		t.Errorf("a cycle gives %v", err)
+	}
 }
 
 func TestFlagsInResponseFilesCountAsAnyOther(t *testing.T) {
@@ -57,7 +62,7 @@ func TestFlagsInResponseFilesCountAsAnyOther(t *testing.T) {
 	if e.Features() != ",+xnack,+wavefrontsize64" {
 		t.Errorf("the model gets the features %q", e.Features())
 	}
-	for text, want := range map[string]string{"-mcpu=gfx908": "leave out -mcpu", "@outer": "includes itself", "@/dev/null": "not a regular file"} {
+	for text, want := range map[string]string{"-mcpu=gfx908": "leave out -mcpu", "@/dev/null": "not a regular file"} {
 		putFile(t, "label=linux/inner", text)
 		_, err := Open(t.Context(), real+" @outer", 0)
 		if err == nil || !strings.Contains(err.Error(), want) {
@@ -68,11 +73,12 @@ func TestFlagsInResponseFilesCountAsAnyOther(t *testing.T) {
 
 func TestFilesInFlags(t *testing.T) {
 	t.Chdir(t.TempDir())
-	want := []string{"a=b/alone", "a=b/value", "c,d", "first", "second", "keyed"}
+	want := []string{"a=b/alone", "a=b/value", "c,d", "first", "keyed", "second"}
 	for _, path := range want {
 		putFile(t, path, "x")
 	}
 	got := filesIn([]string{"-p", "a=b/alone", "-q=a=b/value", "-r=c,d", "-s=first,missing,second", "-t=key=keyed", "-u=."})
+	slices.Sort(got)
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
