@@ -17,9 +17,9 @@ type Plan struct {
 	Bench     string         // identifies the build of bench
 	Options   engine.Options // without a target
 	Cached    bool           // results go to the cache
-	CacheKey  string
-	Buildable string // the engine's name in bench.toml, if workers may build it
-	Recipe    string // identifies how that engine is built and called
+	EngineKey string         // the identity of the engine; empty if it is unknown
+	Buildable string         // the engine's name in bench.toml, if workers may build it
+	Recipe    string         // identifies how that engine is built and called
 }
 
 // Offer is a run whose jobs workers may take.
@@ -38,7 +38,7 @@ func insertPlan(ctx context.Context, tx pgx.Tx, run int64, p Plan, resumeKey []b
 		INSERT INTO run_plans (run_id, resume_key, bench, remats, listings, timings, timeout_ns, memory_bytes, cached, cache_key, buildable, recipe)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
 		run, resumeKey, p.Bench, o.Remats, o.Listings, o.Timings, int64(o.Timeout), o.Memory,
-		p.Cached, optional(p.CacheKey), optional(p.Buildable), optional(p.Recipe))
+		p.Cached, optional(p.EngineKey), optional(p.Buildable), optional(p.Recipe))
 	return err
 }
 
@@ -56,7 +56,8 @@ func (s *Store) Resume(ctx context.Context, run record.Run, key []byte) (*Record
 		r.session, err = s.ownConnection(ctx)
 	}
 	if err == nil {
-		if err = cutStalled(ctx, r.session); err == nil {
+		err = cutStalled(ctx, r.session)
+		if err == nil {
 			err = pgx.BeginTxFunc(ctx, r.session, pgx.TxOptions{BeginQuery: beginImpatient}, func(tx pgx.Tx) error { return r.takeOver(ctx, tx, run) })
 		}
 		if err != nil {
@@ -108,7 +109,7 @@ func (s *Store) Offers(ctx context.Context) ([]Offer, error) {
 		e, opts := &o.Engine, &o.Options
 		err = row.Scan(&o.Run, textInto{&e.Command}, textInto{&e.Version}, textInto{&e.Fingerprint}, &e.Opaque, &o.Targets, textInto{&o.Commit}, &o.Alive,
 			&o.Bench, &opts.Depth, &opts.Retarget, &opts.Remats, &opts.Listings, &opts.Timings, (*int64)(&opts.Timeout), &opts.Memory,
-			&o.Cached, textInto{&o.CacheKey}, textInto{&o.Buildable}, textInto{&o.Recipe})
+			&o.Cached, textInto{&o.EngineKey}, textInto{&o.Buildable}, textInto{&o.Recipe})
 		return o, err
 	})
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/internal/runner"
+	"github.com/occubench/occubench/internal/runplan"
 	"github.com/occubench/occubench/store"
 )
 
@@ -30,7 +31,7 @@ type diff struct {
 type diffSide struct {
 	role, text string
 	engine     engine.Engine
-	cacheKey   string
+	origin     record.Origin
 }
 
 func (a *app) diffCommand() *cobra.Command {
@@ -71,10 +72,11 @@ func (a *app) diff(ctx context.Context, d diff, args []string) error {
 		if err != nil {
 			return fmt.Errorf("--%s: %w", side.role, err)
 		}
-		if side.engine, err = engines.Open(ctx, chosen.Resolved(), plans[0].Options.Timeout); err != nil {
+		side.engine, side.origin, err = runplan.Open(ctx, chosen, d.CacheKey, plans[0].Options.Timeout)
+		if err != nil {
 			return err
 		}
-		side.cacheKey = cmp.Or(d.CacheKey, chosen.CacheKey)
+		side.origin.Side = side.role
 	}
 	return a.withStore(ctx, func(db *store.Store) error {
 		pairs := make([]review.Pair, len(plans))
@@ -92,7 +94,8 @@ func (a *app) diff(ctx context.Context, d diff, args []string) error {
 
 func (a *app) measureSides(ctx context.Context, db *store.Store, d *diff, p runner.Plan) (pair review.Pair, err error) {
 	measure := func(side diffSide, e engine.Engine) (record.Run, error) {
-		if p.CacheKey = side.cacheKey; d.name != "" {
+		p.Origin = side.origin
+		if d.name != "" {
 			p.Run.Name = d.name + "-" + side.role
 		}
 		summary, err := a.measure(ctx, db, e, p)

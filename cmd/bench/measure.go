@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,10 +14,10 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
-	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
+	"github.com/occubench/occubench/internal/runplan"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -32,10 +31,8 @@ var (
 
 // measurement holds the flags of the commands that make runs.
 type measurement struct {
-	runner.Config
-	repeat                         int
-	noRemats, noTiming, noListings bool
-	given                          func(flag string) bool
+	runplan.Flags
+	given func(flag string) bool
 }
 
 func addJobsFlag(cmd *cobra.Command, jobs *int) {
@@ -58,10 +55,10 @@ func (m *measurement) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&m.Run.Corpus, "corpus", "", "the corpus's `NAME` (default its folder's)")
 	addIncludeFlag(cmd, &m.Run.Include)
 	addProcessFlags(cmd, &m.Options, &m.Jobs)
-	addFlag(cmd, &m.repeat, "repeat", "", "take compile time and memory `N` times; bypasses the cache", config.ParsePositive)
-	flags.BoolVar(&m.noRemats, "no-remats", false, "do not count remats; about twice as fast")
-	flags.BoolVar(&m.noTiming, "no-timing", false, "do not take compile time and memory; nearly twice as fast")
-	flags.BoolVar(&m.noListings, "no-listings", false, "do not keep the code that explain needs")
+	addFlag(cmd, &m.Repeat, "repeat", "", "take compile time and memory `N` times; bypasses the cache", config.ParsePositive)
+	flags.BoolVar(&m.NoRemats, "no-remats", false, "do not count remats; about twice as fast")
+	flags.BoolVar(&m.NoTiming, "no-timing", false, "do not take compile time and memory; nearly twice as fast")
+	flags.BoolVar(&m.NoListings, "no-listings", false, "do not keep the code that explain needs")
 	cmd.MarkFlagsMutuallyExclusive("repeat", "no-timing")
 	flags.BoolVar(&m.NoCache, "no-cache", false, "neither use nor fill the result cache")
 	flags.StringVar(&m.CacheKey, "cache-key", "", "`TEXT` that changes whenever what is behind a wrapper does, so that its results can be cached")
@@ -69,60 +66,12 @@ func (m *measurement) addFlags(cmd *cobra.Command) {
 
 // unlessGiven takes a setting from bench.toml if no flag overrides it.
 func unlessGiven[T any](given func(string) bool, flag string, value *T, fromFile T) {
-	if given == nil || !given(flag) {
-		*value = fromFile
-	}
+	runplan.UnlessGiven(given, flag, value, fromFile)
 }
 
 // plans returns a run for the corpus that args name, or for each one in bench.toml.
 func (m measurement) plans(file *config.File, args []string) ([]runner.Plan, error) {
-	unlessGiven(m.given, "jobs", &m.Jobs, cmp.Or(file.Jobs, m.Jobs))
-	unlessGiven(m.given, "timeout", &m.Options.Timeout, file.Timeout)
-	unlessGiven(m.given, "memory", &m.Options.Memory, file.Memory)
-	unlessGiven(m.given, "no-remats", &m.noRemats, !file.Remats)
-	unlessGiven(m.given, "no-listings", &m.noListings, !file.Listings)
-	unlessGiven(m.given, "no-timing", &m.noTiming, !file.Timing && m.repeat == 0)
-	m.Options.Remats, m.Options.Listings = !m.noRemats, !m.noListings
-	if !m.noTiming {
-		m.repeat = cmp.Or(m.repeat, file.Repeat)
-		m.Options.Timings, m.NoCache = max(1, m.repeat), m.NoCache || m.repeat > 0
-	}
-
-	chosen := strings.Join(args, "")
-	if len(args) > 0 && chosen == "" {
-		return nil, errors.New("the corpus's path is empty")
-	}
-	if chosen == "" && slices.Contains(file.CorpusNames(), m.Run.Corpus) || chosen != "" && file.HasCorpus(m.Run.Corpus, chosen) {
-		chosen = m.Run.Corpus
-	}
-	corpora, err := file.CorporaAt(chosen)
-	if err != nil {
-		return nil, err
-	}
-	if len(corpora) > 1 && m.Run.Corpus != "" {
-		return nil, fmt.Errorf("%s has no corpus %q", file.Path, m.Run.Corpus)
-	}
-	plans := make([]runner.Plan, len(corpora))
-	for i, c := range corpora {
-		p := runner.Plan{Config: m.Config}
-		unlessGiven(m.given, "target", &p.Run.Targets, c.Targets)
-		unlessGiven(m.given, "depth", &p.Run.Depth, c.Depth)
-		unlessGiven(m.given, "include", &p.Run.Include, c.Include)
-		p.Run.Retarget = m.Options.Retarget // where the flag lands
-		unlessGiven(m.given, "retarget", &p.Run.Retarget, c.Retarget)
-		if len(p.Run.Targets) == 0 {
-			return nil, fmt.Errorf("no target: give --target, or targets in %s", config.Name)
-		}
-		if p.Files, err = corpus.Open(c.Path, p.Run.Include); err != nil {
-			return nil, err
-		}
-		p.Run.Corpus, p.Run.CorpusPath = cmp.Or(p.Run.Corpus, c.Name, p.Files.Name), c.Path
-		if len(corpora) > 1 {
-			p.Run.Corpora = file.CorpusNames()
-		}
-		plans[i] = p
-	}
-	return plans, nil
+	return m.Plans(file, m.given, args)
 }
 
 // openEngine takes an engine's command, its name in bench.toml, or nothing for the file's default.
@@ -154,18 +103,8 @@ func (a *app) measure(ctx context.Context, db *store.Store, e engine.Engine, p r
 }
 
 // measureAll goes on after a corpus in which nothing could be measured, and then says so.
-func (a *app) measureAll(ctx context.Context, db *store.Store, e engine.Engine, plans []runner.Plan) (runs []record.RunSummary, err error) {
-	var empty error
-	for _, p := range plans {
-		summary, err := a.measure(ctx, db, e, p)
-		if errors.Is(err, runner.ErrNothingMeasured) {
-			empty = err
-		} else if err != nil {
-			return runs, err
-		}
-		runs = append(runs, summary.RunSummary)
-	}
-	return runs, empty
+func (a *app) measureAll(ctx context.Context, db *store.Store, e engine.Engine, plans []runner.Plan) ([]record.RunSummary, error) {
+	return runner.RunAll(plans, func(p runner.Plan) (runner.Summary, error) { return a.measure(ctx, db, e, p) })
 }
 
 // ignoreEmpty lets a head that fails on everything be a regression, not an error.

@@ -1,18 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/engines"
-	"github.com/occubench/occubench/internal/git"
-	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
+	"github.com/occubench/occubench/internal/runplan"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -74,48 +71,18 @@ func (a *app) prepareRuns(ctx context.Context, r runFlags, args []string) (engin
 	if err != nil {
 		return nil, nil, err
 	}
-	chosen, err := file.Engine(r.engine)
+	choice := runplan.EngineFlags{Engine: r.engine, Repo: r.repo, Branch: r.branch, DefaultRepo: r.defaultRepo}
+	command, warning, err := choice.Choose(ctx, file, r.given, &r.Config)
 	if err != nil {
 		return nil, nil, err
 	}
-	unlessGiven(r.given, "series", &r.Run.Series, chosen.Series)
-	unlessGiven(r.given, "cache-key", &r.CacheKey, chosen.CacheKey)
-	unlessGiven(r.given, "repo", &r.repo, chosen.Repo)
-	chosen.Dir = cmp.Or(r.repo, chosen.Dir)
-	if r.repo = cmp.Or(r.repo, r.defaultRepo); r.repo != "" {
-		if err := a.labelFromGit(ctx, &r.Run, git.Repo(r.repo), cmp.Or(r.branch, chosen.Branch)); err != nil {
-			return nil, nil, err
-		}
+	if warning != "" {
+		a.note("warning: %s", warning)
 	}
 	plans, err := r.plans(file, args)
 	if err != nil {
 		return nil, nil, err
 	}
-	e, err := engines.Open(ctx, chosen.Resolved(), plans[0].Options.Timeout)
+	e, err := engines.Open(ctx, command, plans[0].Options.Timeout)
 	return e, plans, err
-}
-
-func (a *app) labelFromGit(ctx context.Context, run *record.Run, repo git.Repo, branch string) error {
-	// The variable may be about another repository than the engine's, so it only ever helps.
-	if target := os.Getenv("GITHUB_BASE_REF"); branch == "" && target != "" && repo.HasBranch(ctx, target) {
-		branch = target
-	}
-	source, date, err := repo.Head(ctx, branch, run.PR != 0)
-	if err != nil {
-		return err
-	}
-	run.Source, run.Revision = source, cmp.Or(run.Revision, source.Commit)
-	if run.Date.IsZero() && !source.Dirty {
-		run.Date = date
-	}
-	switch {
-	case run.Series == "" || run.PR != 0:
-	case source.Dirty:
-		a.note("warning: %s has uncommitted changes, so this run stays out of the history of %q", repo, run.Series)
-	case source.MergeBase == "" && source.Count > 0:
-		a.note("warning: no main branch that shares history with %.12s was found, so it is taken to be on one; --branch names it", source.Commit)
-	case source.MergeBase != "" && source.MergeBase != source.Commit:
-		a.note("warning: %.12s is not on the main branch, yet this run enters the history of %q; --pr keeps it out", source.Commit, run.Series)
-	}
-	return nil
 }

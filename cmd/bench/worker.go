@@ -1,25 +1,17 @@
 package main
 
 import (
-	"cmp"
-	"context"
-	"errors"
-
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/config"
-	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/runner"
+	"github.com/occubench/occubench/internal/runplan"
 	"github.com/occubench/occubench/store"
 )
 
 func init() { register(measuringGroup, (*app).workerCommand) }
 
 func (a *app) workerCommand() *cobra.Command {
-	var commands, builds []string
-	var cacheKey string
-	var c runner.WorkerConfig
+	var f runplan.WorkerFlags
 	cmd := &cobra.Command{
 		Use:   "worker --engine E [--engine E2] [--build NAME]",
 		Short: "Lend this machine to the runs in a database",
@@ -30,40 +22,26 @@ With --build it builds the commit that a run names, as its own bench.toml says.`
   bench worker --db postgres://bench@db.example.org/bench --build llvm`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if len(commands)+len(builds) == 0 {
-				return errors.New("a worker needs an engine: give --engine E, or --build NAME for one in " + config.Name)
-			}
 			file, err := a.config()
 			if err != nil {
 				return err
 			}
-			for _, command := range commands {
-				e, err := file.Engine(command)
-				if err != nil {
-					return err
-				}
-				open := func(ctx context.Context) (engine.Engine, error) { return engines.Open(ctx, e.Resolved(), file.Timeout) }
-				c.Engines = append(c.Engines, runner.WorkerEngine{Open: open, CacheKey: cmp.Or(cacheKey, e.CacheKey)})
+			c, err := f.Config(file, cmd.Flags().Changed)
+			if err == nil && len(c.Builds) > 0 {
+				c.Home, err = homeDir()
 			}
-			for _, name := range builds {
-				e, err := file.Engine(name)
-				if err != nil {
-					return err
-				}
-				if c.Home, err = homeDir(); err != nil {
-					return err
-				}
-				c.Builds = append(c.Builds, e)
+			if err != nil {
+				return err
 			}
-			unlessGiven(cmd.Flags().Changed, "jobs", &c.Jobs, cmp.Or(file.Jobs, c.Jobs))
 			c.Progress = a.stderr
 			return a.withStore(cmd.Context(), func(db *store.Store) error { return runner.Work(cmd.Context(), db, c) })
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&commands, "engine", nil, "an `ENGINE` on this machine, or its name in bench.toml; may be repeated")
-	flags.StringArrayVar(&builds, "build", nil, "the `NAME` of an engine in bench.toml to build at each run's commit; may be repeated")
-	addJobsFlag(cmd, &c.Jobs)
-	flags.StringVar(&cacheKey, "cache-key", "", "the `TEXT` that says what is behind a wrapper; a run must give the same")
+	flags.StringArrayVar(&f.Engines, "engine", nil, "an `ENGINE` on this machine, or its name in bench.toml; may be repeated")
+	flags.StringArrayVar(&f.Builds, "build", nil, "the `NAME` of an engine in bench.toml to build at each run's commit; may be repeated")
+	addJobsFlag(cmd, &f.Jobs)
+	flags.StringVar(&f.CacheKey, "cache-key", "", "the `TEXT` that says what is behind a wrapper; a run must give the same")
+	flags.StringVar(&f.Revision, "revision", "", "the `REVISION` that a wrapper is at, for runs that have one (default the commit of its repo in bench.toml)")
 	return cmd
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
@@ -21,10 +22,13 @@ import (
 
 const unbuilt = "does not build"
 
-// runName is that of our own runs, which are in no series. It covers how the engine is made.
-func (b *bisection) runName() string {
-	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", b.Engine.Command, b.Engine.Build, b.Engine.CacheKey))
-	return fmt.Sprintf("bisect-%x", digest[:4])
+// runName is that of our own runs, which are in no series. It covers all that can be known
+// of the engine without building it, since a later bisection trusts runs by this name.
+func (b *bisection) runName() (string, error) {
+	digest := sha256.New()
+	fmt.Fprintf(digest, "%s %q\n", b.Engine.Recipe(), b.Engine.CacheKey)
+	err := engines.HashFlags(digest, b.Engine.Command)
+	return fmt.Sprintf("bisect-%x", digest.Sum(nil)[:4]), err
 }
 
 // fileName is what the file is called in our own runs, where it is alone and not compressed.
@@ -41,14 +45,20 @@ func (b *bisection) recall(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	name, err := b.runName()
+	if err != nil {
+		return err
+	}
 	for _, run := range runs {
+		given := run.ID == b.Base.ID || run.ID == b.Head.ID
+		ofSeries := run.Series == b.Head.Series && run.InSeries()
 		i, file := slices.Index(b.commits, run.Source.Commit), b.HeadRow.File
 		switch {
 		case i < 0 || b.readings[i].value != "" || run.Source.Dirty || run.Depth != b.Head.Depth || run.Retarget != b.Head.Retarget:
 			continue
-		case run.Name == b.runName():
+		case run.Name == name:
 			file = b.fileName()
-		case !b.Engine.Made(run.Run) || run.ID != b.Base.ID && run.ID != b.Head.ID && (run.Series != b.Head.Series || !run.InSeries()):
+		case !b.Engine.Made(run.Run) || !given && !ofSeries:
 			continue
 		}
 		if run.Unbuilt {
@@ -92,30 +102,42 @@ func (b *bisection) measure(ctx context.Context, i int) error {
 	if err != nil {
 		return err
 	}
-	run.Name, run.Series, run.Source.Ancestry = b.runName(), "", nil
+	run.Name, err = b.runName()
+	if err != nil {
+		return err
+	}
+	run.Series, run.Source.Ancestry = "", nil
 	run.Corpus, run.Targets, run.Depth, run.Retarget = b.Head.Corpus, []string{b.HeadRow.Target}, b.Head.Depth, b.Head.Retarget
 
 	b.result.Builds++
 	built, err := b.shop.Build(ctx, b.commits[i], b.Options.Timeout)
 	if failure, ok := errors.AsType[*worktree.BuildError](err); ok {
 		fmt.Fprintf(b.Progress, "Stepping over it: %v\n", failure)
-		run.Engine.Command, run.ID, err = b.Engine.Command, b.readings[i].run, nil
-		if !b.readings[i].recalled {
-			run, err = b.db.Unbuilt(ctx, run, failure.Cause)
-		}
-		b.readings[i] = reading{run: run.ID, obstacle: unbuilt}
-		return err
-	} else if err != nil {
+		return b.noteUnbuilt(ctx, i, run, failure.Cause)
+	}
+	if err != nil {
 		return err
 	}
 	options := engine.Options{Remats: true, Listings: true, Timeout: b.Options.Timeout, Memory: b.Options.Memory}
-	summary, err := runner.Run(ctx, b.db, built.Engine, files, runner.Config{Run: run, Options: options, Jobs: 1, CacheKey: built.CacheKey})
+	summary, err := runner.Run(ctx, b.db, built.Engine, files, runner.Config{Run: run, Options: options, Jobs: 1, Origin: built.Origin("")})
 	if err != nil && !errors.Is(err, runner.ErrNothingMeasured) {
 		return err
 	}
 	row, err := b.rowOf(ctx, summary.Run, b.fileName())
 	b.readings[i] = b.read(summary.Run, row)
 	fmt.Fprintf(b.Progress, "%.12s: %s %s\n", b.commits[i], b.Metric, cmp.Or(b.readings[i].value, "not read, since "+b.readings[i].obstacle))
+	return err
+}
+
+// noteUnbuilt records that a commit does not build, and stores that unless an earlier run says so.
+func (b *bisection) noteUnbuilt(ctx context.Context, i int, run record.Run, cause string) error {
+	if b.readings[i].recalled {
+		b.readings[i] = reading{run: b.readings[i].run, obstacle: unbuilt}
+		return nil
+	}
+	run.Engine.Command = b.Engine.Command
+	run, err := b.db.Unbuilt(ctx, run, cause)
+	b.readings[i] = reading{run: run.ID, obstacle: unbuilt}
 	return err
 }
 

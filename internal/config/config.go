@@ -6,13 +6,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/reports"
 )
 
@@ -67,58 +63,10 @@ type Engine struct {
 	Release string // the revision that each night is also compared with
 }
 
-// Resolved returns the command that starts the engine from the working folder.
-func (e Engine) Resolved() string {
-	if e.Name == "" {
-		return e.Command
-	}
-	return e.CommandIn(e.Dir)
-}
-
-// CommandIn returns the engine's command for a build in dir.
-func (e Engine) CommandIn(dir string) string {
-	words, err := shellquote.Split(e.Command)
-	if err != nil || len(words) == 0 || dir == "" || dir == "." {
-		return e.Command
-	}
-	inDir := func(program string) string {
-		if !strings.Contains(program, "/") || filepath.IsAbs(program) {
-			return program
-		}
-		path := filepath.Join(dir, program)
-		if !strings.Contains(path, "/") {
-			path = "./" + path // or it would be sought on PATH
-		}
-		return path
-	}
-	before := slices.Clone(words)
-	words[0] = inDir(words[0])
-	for i, word := range words {
-		// The native engine's back end is a command within the command.
-		if backEnd, ok := strings.CutPrefix(word, "--llc="); ok {
-			words[i] = "--llc=" + Engine{Command: backEnd}.CommandIn(dir)
-		}
-	}
-	if slices.Equal(words, before) {
-		return e.Command
-	}
-	return shellquote.Join(words...)
-}
-
 // Check says which invariants a pull request is held to.
 type Check struct {
 	Rules, Include []string
 	Base           string // the engine whose violations are not new
-}
-
-// Made reports whether a run's command is this engine's, wherever it was built.
-func (e Engine) Made(run record.Run) bool {
-	ours, err := shellquote.Split(e.Command)
-	theirs, otherErr := shellquote.Split(run.Engine.Command)
-	return err == nil && otherErr == nil && slices.EqualFunc(ours, theirs, func(ours, theirs string) bool {
-		path := strings.TrimPrefix(ours, "--llc=")
-		return ours == theirs || strings.Contains(path, "/") && strings.HasSuffix("/"+theirs, "/"+filepath.Clean(path))
-	})
 }
 
 // Nightly says where a night's findings go.

@@ -59,7 +59,8 @@ func (o *outline) descend(from place, node *unstable.Node) place {
 		case from.kind.Kind() == reflect.Map:
 			kind = from.kind.Elem()
 		case from.kind.Kind() == reflect.Struct && !isScalar(from.kind):
-			if kind = fieldType(from.kind, strings.ToLower(name)); kind == nil {
+			kind = fieldType(from.kind, strings.ToLower(name))
+			if kind == nil {
 				o.atLine(line, "unknown key %q%s", from.with(name), adviceOnKey(from, name))
 			}
 			name = strings.ToLower(name)

@@ -40,7 +40,8 @@ func (f *File) read(doc document, p *problems) {
 	for _, name := range engines {
 		f.Engines = append(f.Engines, f.readEngine(p, name, doc.Engines[name]))
 	}
-	if f.DefaultEngine = doc.Engine; doc.Engine != "" && len(engines) > 0 && !slices.Contains(engines, doc.Engine) {
+	f.DefaultEngine = doc.Engine
+	if doc.Engine != "" && len(engines) > 0 && !slices.Contains(engines, doc.Engine) {
 		p.at(key{"engine"}, "there is no [engines.%s]%s", doc.Engine, advice(doc.Engine, engines))
 	}
 

@@ -4,7 +4,9 @@ package engines
 import (
 	"context"
 	"debug/buildinfo"
+	"io"
 	"os/exec"
+	"strings"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -28,6 +30,28 @@ func Open(ctx context.Context, command string, timeout time.Duration) (engine.En
 		}
 	}
 	return asEngine(llc.Open(ctx, command, timeout))
+}
+
+// HashFlags hashes an engine's flags and the files that they name, without opening it.
+func HashFlags(digest io.Writer, command string) error {
+	words, err := shellquote.Split(command)
+	if err != nil || len(words) == 0 {
+		return err
+	}
+	for i, word := range words {
+		// The native engine's back end is a command within the command.
+		backEnd, found := strings.CutPrefix(strings.TrimLeft(word, "-"), "llc=")
+		if i > 0 && (words[i-1] == "--llc" || words[i-1] == "-llc") {
+			backEnd, found = word, true
+		}
+		if !found {
+			continue
+		}
+		if err := HashFlags(digest, backEnd); err != nil {
+			return err
+		}
+	}
+	return llc.HashFlags(digest, words[1:])
 }
 
 func asEngine(e engine.Engine, err error) (engine.Engine, error) {

@@ -39,9 +39,12 @@ func (e turnTaker) Measure(ctx context.Context, in engine.Input, opts engine.Opt
 	return e.measure(ctx, in, opts)
 }
 
+// measureBase takes the base's figures once, and then times both engines on the file, without
+// the work for remats and listings. The head's timings wait for measureHead.
 func (t *Turns) measureBase(ctx context.Context, in engine.Input, opts engine.Options) (engine.Result, error) {
 	repeats, bare := opts.Timings, opts
-	opts.Timings, bare.Timings, bare.Remats, bare.Listings = 0, 1, false, false
+	opts.Timings = 0
+	bare.Timings, bare.Remats, bare.Listings = 1, false, false
 	result, err := t.base.Measure(ctx, in, opts)
 	if err != nil || !result.Repeatable() {
 		return result, err

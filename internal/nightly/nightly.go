@@ -3,7 +3,6 @@
 package nightly
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -163,7 +162,11 @@ func (n *night) measure(ctx context.Context, commit string) ([]record.Run, error
 func (n *night) canReuse(run record.Run) bool { return run.ID != 0 && !n.Force && n.Engine.Made(run) }
 
 func (n *night) measureWith(ctx context.Context, built worktree.Built, p runner.Plan) (record.Run, error) {
-	p.CacheKey, p.Buildable = cmp.Or(built.CacheKey, p.CacheKey), n.Engine
+	p.Origin, p.Buildable = built.Origin(p.CacheKey), n.Engine
+	if n.Force && built.Identity().Opaque {
+		// The same commit and recipe may have built something else this time.
+		p.NoCache, p.NoResume = true, true
+	}
 	summary, err := n.Measure(ctx, built.Engine, p)
 	if errors.Is(err, runner.ErrNothingMeasured) {
 		err = nil // the comparison will show what broke

@@ -43,7 +43,8 @@ func loadOf(tasks []task) (total load) {
 }
 
 // makeBatches sorts the tasks, longest first, and groups them in that order, for this
-// many slots that together do rate weight a second.
+// many slots that together do rate weight a second. Long tasks go first so that none is
+// left to run alone at the end. Short ones are grouped since each job has a fixed cost.
 func makeBatches(tasks []task, slots int, rate float64, last bool) (batches [][]task) {
 	slices.SortStableFunc(tasks, func(a, b task) int { return cmp.Compare(b.weight, a.weight) })
 	limit := min(max(batchWeight, int64(rate*batchSeconds)/int64(slots)), maxBatchWeight)
@@ -55,7 +56,9 @@ func makeBatches(tasks []task, slots int, rate float64, last bool) (batches [][]
 		for ; n < len(tasks) && weight+tasks[n].weight <= limit; n++ {
 			weight += tasks[n].weight
 		}
-		batches, tasks, remaining = append(batches, tasks[:n]), tasks[n:], remaining-weight
+		batches = append(batches, tasks[:n])
+		tasks = tasks[n:]
+		remaining -= weight
 	}
 	return batches
 }

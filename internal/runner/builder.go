@@ -7,24 +7,25 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/worktree"
 	"github.com/occubench/occubench/store"
 )
 
 // builder builds one engine for a worker. All that it takes from a run is a commit's hash.
 type builder struct {
-	engine config.Engine
-	turn   *semaphore.Weighted // each build replaces the one before, so runs take turns
-	tree   *worktree.Tree
-	commit string // of built
-	built  worktree.Built
+	engine   config.Engine
+	cacheKey string              // from the flag
+	turn     *semaphore.Weighted // each build replaces the one before, so runs take turns
+	tree     *worktree.Tree
+	commit   string // of built
+	built    worktree.Built
 }
 
-func openBuilder(ctx context.Context, home string, e config.Engine, log *progress) (*builder, error) {
+func openBuilder(ctx context.Context, home string, e config.Engine, cacheKey string, log *progress) (*builder, error) {
 	tree, err := worktree.Open(ctx, home, e, "worker", noteWriter{log})
-	return &builder{engine: e, turn: semaphore.NewWeighted(1), tree: tree}, err
+	return &builder{engine: e, cacheKey: cacheKey, turn: semaphore.NewWeighted(1), tree: tree}, err
 }
 
 // noteWriter passes whole lines on as notes.
@@ -36,8 +37,8 @@ func (w noteWriter) Write(line []byte) (int, error) {
 }
 
 // with builds the run's commit, unless that was the last one built, and keeps it for use.
-func (b *builder) with(ctx context.Context, offer store.Offer, building func(), use func(engine.Engine) error) error {
-	if offer.Recipe != recipeOf(b.engine) {
+func (b *builder) with(ctx context.Context, offer store.Offer, building func(), use useEngine) error {
+	if offer.Recipe != b.engine.Recipe() {
 		return declined("its %s has another command or build for %q than the run's", config.Name, b.engine.Name)
 	}
 	building()
@@ -50,18 +51,34 @@ func (b *builder) with(ctx context.Context, offer store.Offer, building func(), 
 			return err
 		}
 	}
-	// Two builds of one commit seldom have the same fingerprint, so this is all that can be checked.
+	// Two builds of one commit seldom have the same fingerprint. So ours must have the run's
+	// version, and the run's key but for the fingerprint. It caches under a key of its own.
 	if version := b.built.Identity().Version; version != offer.Engine.Version {
 		return declined("its build of %.12s is %s, and the run's is %s", offer.Commit, version, offer.Engine.Version)
 	}
-	if !sameCacheKey(offer, b.built.CacheKey) {
-		return errOtherCacheKey
+	run := record.Run{Engine: offer.Engine, Source: record.Source{Commit: offer.Commit}}
+	origin, ok := b.originWithKey(run, offer.EngineKey)
+	if !ok {
+		return errOtherKey
 	}
-	err := use(b.built.Engine)
+	run.Engine = b.built.Identity()
+	err := use(b.built.Engine, record.EngineKey(run, origin))
 	if ctx.Err() == nil {
 		b.commit = "" // the build may be what is wrong
 	}
 	return err
+}
+
+// originWithKey returns the origin of our build under which the run would have the key that it has.
+// The worker's --cache-key may be meant for another of its engines, so it is also tried without.
+func (b *builder) originWithKey(run record.Run, want string) (record.Origin, bool) {
+	for _, cacheKey := range []string{b.cacheKey, ""} {
+		origin := b.built.Origin(cacheKey)
+		if want != "" && record.EngineKey(run, origin) == want {
+			return origin, true
+		}
+	}
+	return record.Origin{}, false
 }
 
 func (b *builder) build(ctx context.Context, offer store.Offer) (err error) {

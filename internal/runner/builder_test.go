@@ -28,7 +28,7 @@ func TestWorkerBuildsTheRunsCommit(t *testing.T) {
 	must(tree.Update(t.Context()))
 	built := must(tree.Build(t.Context(), good, 0))
 	at := func(commit string) Config {
-		return Config{Buildable: entry, CacheKey: built.CacheKey, Run: record.Run{Source: record.Source{Commit: commit}}}
+		return Config{Buildable: entry, Origin: built.Origin(""), Run: record.Run{Source: record.Source{Commit: commit}}}
 	}
 	worker := func(home string, e config.Engine) {
 		f.startWorkerAs(WorkerConfig{Builds: []config.Engine{e}, Home: home, Jobs: 1})
@@ -47,7 +47,7 @@ func TestWorkerBuildsTheRunsCommit(t *testing.T) {
 
 	f.startRun(built.Identity(), at(stranger)).await(`"` + stranger + `" is not one`)
 	f.startRun(built.Identity(), at("--upload-pack=x")).await(`"--upload-pack=x" is not one`)
-	if s := must(f.run(t.Context(), &scripted{identity: built.Identity()}, Config{CacheKey: built.CacheKey})); s.Cached != 0 {
+	if s := must(f.run(t.Context(), &scripted{identity: built.Identity()}, at(good))); s.Cached != 0 {
 		t.Error("the results of the worker's build are cached as those of the run's")
 	}
 }

@@ -11,14 +11,14 @@ import (
 // when the run does not use the cache.
 type cacheKeys string
 
-// newCacheKeys takes the fingerprint of the engine that measures, which on a worker
+// newCacheKeys takes the [record.EngineKey] of the engine that measures, which on a worker
 // that built its own is not the run's.
-func newCacheKeys(p store.Plan, fingerprint string) cacheKeys {
-	if !p.Cached {
+func newCacheKeys(p store.Plan, engineKey string) cacheKeys {
+	if !p.Cached || engineKey == "" {
 		return ""
 	}
 	o := p.Options
-	return cacheKeys(fmt.Sprintf("%s %q %q %s %t %t %t", p.Bench, fingerprint, p.CacheKey, o.Depth, o.Retarget, o.Remats, o.Listings))
+	return cacheKeys(fmt.Sprintf("%s %s %s %t %t %t", p.Bench, engineKey, o.Depth, o.Retarget, o.Remats, o.Listings))
 }
 
 func (k cacheKeys) pair(t store.Task) store.Pair {

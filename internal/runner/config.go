@@ -13,7 +13,6 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/corpus"
-	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/store"
@@ -25,11 +24,12 @@ const DefaultWorkerWait = 10 * time.Minute
 
 // Config describes a run.
 type Config struct {
+	record.Origin // of the engine
+
 	Run      record.Run     // as the user gave it; the engine's identity is filled in
 	Options  engine.Options // without target, depth and retarget, which Run has; more than one timing bypasses the cache
 	Jobs     int            // files measured at once; by default one per core
 	NoCache  bool           // neither read nor write the cache
-	CacheKey string         // the user's word for what is behind an opaque engine
 	Progress io.Writer      // nil for silence
 
 	NoResume    bool          // start afresh, even if the same run was interrupted
@@ -74,7 +74,7 @@ func (c Config) complete(e engine.Engine, files *corpus.Corpus) (Config, error) 
 	case c.Jobs < 0:
 		return c, fmt.Errorf("cannot run %d jobs at once", c.Jobs)
 	case c.WorkersOnly && !c.knowsEngine():
-		return c, errors.New("the engine is a wrapper, so a worker cannot tell that it has the same; give the run and its workers one --cache-key TEXT")
+		return c, fmt.Errorf("%s, so a worker cannot tell that it has the same", record.WhyUnknown(c.Run, c.Origin))
 	}
 	c.Run.Targets = names
 	c.Run.Corpus = cmp.Or(c.Run.Corpus, files.Name)
@@ -87,7 +87,7 @@ func (c Config) complete(e engine.Engine, files *corpus.Corpus) (Config, error) 
 }
 
 // knowsEngine reports whether the same engine can be recognised at another time or place.
-func (c Config) knowsEngine() bool { return !c.Run.Engine.Opaque || c.CacheKey != "" }
+func (c Config) knowsEngine() bool { return record.EngineKey(c.Run, c.Origin) != "" }
 
 func (c Config) wantsCache() bool { return !c.NoCache && c.Options.Timings <= 1 }
 
@@ -98,9 +98,9 @@ func (c Config) takesWorkers() bool {
 
 func (c Config) plan() (store.Plan, error) {
 	bench, err := thisBench()
-	p := store.Plan{Bench: bench, Options: c.EngineOptions(), Cached: c.wantsCache() && c.knowsEngine(), CacheKey: c.CacheKey}
+	p := store.Plan{Bench: bench, Options: c.EngineOptions(), Cached: c.wantsCache() && c.knowsEngine(), EngineKey: record.EngineKey(c.Run, c.Origin)}
 	if source := c.Run.Source; c.Buildable.Name != "" && source.Commit != "" && !source.Dirty {
-		p.Buildable, p.Recipe = c.Buildable.Name, recipeOf(c.Buildable)
+		p.Buildable, p.Recipe = c.Buildable.Name, c.Buildable.Recipe()
 	}
 	return p, err
 }
@@ -111,8 +111,4 @@ func thisBench() (string, error) {
 		return "", fmt.Errorf("identifying this build of bench: %w", err)
 	}
 	return hex.EncodeToString(digest), nil
-}
-
-func recipeOf(e config.Engine) string {
-	return inputfile.Hash(fmt.Appendf(nil, "%q %q", e.Command, e.Build))
 }

@@ -34,7 +34,8 @@ func (r *runner) pass(ctx context.Context, number int) (want store.Tally, err er
 			r.summary.Cached += cached
 		}
 		r.progress.plan(pairs, loadOf(tasks))
-		if window = append(window, tasks...); len(window) >= windowTasks && want.Pairs < r.summary.Files {
+		window = append(window, tasks...)
+		if len(window) >= windowTasks && want.Pairs < r.summary.Files {
 			if err := r.enqueue(ctx, window, false); err != nil {
 				return want, err
 			}
@@ -44,7 +45,8 @@ func (r *runner) pass(ctx context.Context, number int) (want store.Tally, err er
 	if err := ctx.Err(); err != nil {
 		return want, err
 	}
-	if err := r.enqueue(ctx, window, true); err != nil || r.queue == nil {
+	err = r.enqueue(ctx, window, true)
+	if err != nil || r.queue == nil {
 		return want, err
 	}
 	return want, r.await(ctx, r.queue.finished, func() bool { return len(r.queue.open) == 0 })

@@ -91,10 +91,10 @@ func (p *pool) beat(ctx context.Context) {
 
 // work takes a run's jobs until ctx ends or one of them fails, and signals finished after
 // each. When it returns, no call of the engine is in progress.
-func (p *pool) work(ctx context.Context, offer store.Offer, e engine.Engine, finished chan<- struct{}) error {
+func (p *pool) work(ctx context.Context, offer store.Offer, e engine.Engine, engineKey string, finished chan<- struct{}) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	x := executor{pool: p, offer: offer, engine: e, keys: newCacheKeys(offer.Plan, e.Identity().Fingerprint)}
+	x := executor{pool: p, offer: offer, engine: e, keys: newCacheKeys(offer.Plan, engineKey)}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[store.Job]) error {
 		defer p.hold(offer.Run, job.ID)()

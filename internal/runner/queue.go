@@ -87,7 +87,7 @@ func (r *runner) startWork(ctx context.Context) error {
 		offer := store.Offer{Plan: r.plan, Run: r.recording.ID(), Targets: r.config.Run.Targets}
 		own := newPool(r.db, r.config.Jobs)
 		r.background.Go(func() { own.beat(ctx) })
-		r.background.Go(func() { r.abort(own.work(ctx, offer, r.engine, r.queue.finished)) })
+		r.background.Go(func() { r.abort(own.work(ctx, offer, r.engine, r.plan.EngineKey, r.queue.finished)) })
 	}
 	if !r.config.takesWorkers() {
 		return nil

@@ -18,7 +18,8 @@ func (r *runner) begin(ctx context.Context) error {
 		return err
 	}
 	if key != nil && !r.config.NoResume {
-		if resumed, err := r.resume(ctx, key); resumed || err != nil {
+		resumed, err := r.resume(ctx, key)
+		if resumed || err != nil {
 			return err
 		}
 	}
@@ -27,16 +28,14 @@ func (r *runner) begin(ctx context.Context) error {
 }
 
 // resumeKey covers all that the run is filed under and all that can change a result, but
-// for the files' contents. It is nil if there is no telling whether the engine is the same.
+// for the files' contents. The engine's key is in the plan. Without one there is no telling
+// whether the engine is the same, and the result is nil.
 func (r *runner) resumeKey() ([]byte, error) {
 	if !r.config.knowsEngine() {
 		return nil, nil
 	}
 	digest := sha256.New()
-	if err := json.NewEncoder(digest).Encode(struct {
-		Run  record.Run
-		Plan store.Plan
-	}{r.config.Run, r.plan}); err != nil {
+	if err := json.NewEncoder(digest).Encode([]any{r.config.Run, r.plan}); err != nil {
 		return nil, err
 	}
 	if r.plan.Options.Timings > 1 && !r.config.WorkersOnly {
@@ -53,6 +52,8 @@ func hostName() string {
 	return name
 }
 
+// resume takes over the interrupted run with this key, if each result that it has is of a file
+// as that is now. Otherwise it ends that run as failed, so that it is not tried again.
 func (r *runner) resume(ctx context.Context, key []byte) (resumed bool, err error) {
 	r.recording, err = retried(ctx, r.db, func() (*store.Recording, error) { return r.db.Resume(ctx, r.config.Run, key) })
 	if r.recording == nil {

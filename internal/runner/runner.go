@@ -72,9 +72,9 @@ func Run(ctx context.Context, db *store.Store, e engine.Engine, c *corpus.Corpus
 		return Summary{}, err
 	}
 	if r.config.wantsCache() && !r.plan.Cached {
-		fmt.Fprintln(r.config.Progress, "the engine is a wrapper, so its results are not cached; --cache-key TEXT says what is behind it")
+		fmt.Fprintf(r.config.Progress, "%s, so its results are not cached\n", record.WhyUnknown(r.config.Run, r.config.Origin))
 	}
-	r.keys = newCacheKeys(r.plan, r.config.Run.Engine.Fingerprint)
+	r.keys = newCacheKeys(r.plan, r.plan.EngineKey)
 	r.summary.Files = len(c.Files) * len(r.config.Run.Targets)
 	r.progress = &progress{out: r.config.Progress, pairs: r.summary.Files}
 	if r.db, err = db.Join(ctx); err != nil {
@@ -86,7 +86,8 @@ func Run(ctx context.Context, db *store.Store, e engine.Engine, c *corpus.Corpus
 	}
 	defer r.recording.Close()
 
-	if err = r.work(ctx); err != nil {
+	err = r.work(ctx)
+	if err != nil {
 		err = r.giveUp(ctx, err)
 	} else if r.summary.OK == 0 {
 		// It is finished all the same, and compared with a good run it shows what broke.

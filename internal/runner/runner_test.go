@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +40,11 @@ type scripted struct {
 	active atomic.Int32
 }
 
-func (e *scripted) Identity() engine.Identity { return e.identity }
+func (e *scripted) Identity() engine.Identity {
+	identity := e.identity
+	identity.Fingerprint = cmp.Or(identity.Fingerprint, "scripted")
+	return identity
+}
 
 func (e *scripted) Measure(ctx context.Context, in engine.Input, o engine.Options) (engine.Result, error) {
 	e.active.Add(1)
@@ -194,7 +199,7 @@ func TestCacheRules(t *testing.T) {
 	want(false, "without the cache again", plain, Config{NoCache: true})
 	want(false, "repeats", plain, Config{Options: engine.Options{Timings: 3}})
 	want(false, "fingerprint", engine.Identity{Fingerprint: "new"}, Config{})
-	want(false, "cache key", plain, Config{CacheKey: "k"})
+	want(false, "cache key", plain, Config{Origin: record.Origin{CacheKey: "k"}})
 	want(false, "target", plain, Config{Run: record.Run{Targets: []string{"gfx908"}}})
 	want(false, "depth", plain, Config{Run: record.Run{Depth: engine.Sched}})
 	want(false, "retarget", plain, Config{Run: record.Run{Retarget: true}})
@@ -204,8 +209,8 @@ func TestCacheRules(t *testing.T) {
 	var said strings.Builder
 	want(false, "a wrapper", wrapper, Config{Progress: &said})
 	want(false, "a wrapper again", wrapper, Config{})
-	want(false, "a wrapper with a key", wrapper, Config{CacheKey: "k", Progress: &said})
-	want(true, "a wrapper with the same key", wrapper, Config{CacheKey: "k"})
+	want(false, "a wrapper with a key", wrapper, Config{Origin: record.Origin{CacheKey: "k"}, Progress: &said})
+	want(true, "a wrapper with the same key", wrapper, Config{Origin: record.Origin{CacheKey: "k"}})
 	if strings.Count(said.String(), "--cache-key") != 1 {
 		t.Errorf("a wrapper gives the notes %q", said.String())
 	}

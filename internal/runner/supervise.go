@@ -36,7 +36,8 @@ func (r *runner) supervise(ctx context.Context) error {
 	for pause(ctx, beatInterval, nil) {
 		tries := 0
 		err := r.db.Retry(ctx, func() error {
-			if tries++; tries == 2 {
+			tries++
+			if tries == 2 {
 				r.progress.note("Lost the connection to the database; trying again")
 			}
 			return s.look(ctx)
@@ -51,6 +52,8 @@ func (r *runner) supervise(ctx context.Context) error {
 	return ctx.Err()
 }
 
+// look renews the run's own lease, and queues again the jobs of workers whose lease has ended.
+// After a gap in our own looking it first gives them time, since they could not report either.
 func (s *supervisor) look(ctx context.Context) error {
 	if now := time.Now(); now.Sub(s.lastLook) > settleTime {
 		s.settled, s.lastWork = now.Add(settleTime), now // the database was away, or we were stopped
@@ -143,10 +146,16 @@ func (s *supervisor) sayAlone(workers []store.WorkerStatus) {
 	command := []string{"bench", "worker", "--engine", e.Command}
 	if s.plan.Buildable != "" {
 		command = []string{"bench", "worker", "--build", s.plan.Buildable}
-	} else if s.plan.CacheKey != "" {
-		command = append(command, "--cache-key", s.plan.CacheKey)
+	} else if s.config.CacheKey != "" {
+		command = append(command, "--cache-key", s.config.CacheKey)
+		if e.Opaque && s.config.Run.Revision != "" {
+			command = append(command, "--revision", s.config.Run.Revision)
+		}
 	}
 	s.progress.note("No worker has the engine %s; waiting up to %v for one: %s", describe(e), s.config.WorkerWait, process.Quote(command...))
+	if e.Opaque && s.plan.Buildable == "" {
+		s.progress.note("The engine is a wrapper, so a worker needs it at the same path, and must run in the same working folder")
+	}
 	for _, w := range workers {
 		s.progress.note("Worker %s cannot help: %s", w.Name, w.Note)
 	}

@@ -25,7 +25,7 @@ type free struct {
 	result func(engine.Input) engine.Result
 }
 
-func (free) Identity() engine.Identity { return engine.Identity{} }
+func (free) Identity() engine.Identity { return engine.Identity{Fingerprint: "free"} }
 
 func (e free) Measure(_ context.Context, in engine.Input, _ engine.Options) (engine.Result, error) {
 	return e.result(in), nil

@@ -13,6 +13,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/store"
 )
 
@@ -26,17 +27,20 @@ const (
 
 // WorkerConfig describes a worker.
 type WorkerConfig struct {
-	Engines  []WorkerEngine
+	// Engines opens those that are on this machine. Each is called again, in case it was rebuilt.
+	Engines  []func(context.Context) (LocalEngine, error)
 	Builds   []config.Engine // those that it builds at the commit that a run names
+	CacheKey string          // for Builds, in place of their own
 	Home     string          // holds the work trees for Builds
 	Jobs     int             // files measured at once; by default one per core
 	Progress io.Writer       // nil for silence
 }
 
-// WorkerEngine is an engine that is on the worker's machine.
-type WorkerEngine struct {
-	Open     func(context.Context) (engine.Engine, error) // called again, in case it was rebuilt
-	CacheKey string
+// LocalEngine is an engine that is on the worker's machine.
+type LocalEngine struct {
+	engine.Engine
+	Origin   record.Origin
+	Revision string // as the user gave it
 }
 
 // worker serves the runs that the database offers.
@@ -48,7 +52,7 @@ type worker struct {
 	builders map[string]*builder
 
 	opening sync.Mutex
-	engines []engine.Engine // one for each of config.Engines
+	engines []LocalEngine // one for each of config.Engines
 }
 
 // refusal is a reason to leave a run alone that trying again would not change.
@@ -71,9 +75,11 @@ func Work(ctx context.Context, db *store.Store, c WorkerConfig) error {
 		return err
 	}
 	defer member.Close()
-	if may, err := retried(ctx, member, func() (bool, error) { return member.MayWork(ctx) }); err != nil {
+	may, err := retried(ctx, member, func() (bool, error) { return member.MayWork(ctx) })
+	if err != nil {
 		return err
-	} else if !may {
+	}
+	if !may {
 		return errors.New("this database role may only read; a worker needs one from bench db grant --writer or --pull-request")
 	}
 	w := &worker{
@@ -83,8 +89,8 @@ func Work(ctx context.Context, db *store.Store, c WorkerConfig) error {
 	if w.bench, err = thisBench(); err != nil {
 		return err
 	}
-	for _, e := range c.Engines {
-		opened, err := e.Open(ctx)
+	for _, open := range c.Engines {
+		opened, err := open(ctx)
 		if err != nil {
 			return err
 		}
@@ -94,7 +100,7 @@ func Work(ctx context.Context, db *store.Store, c WorkerConfig) error {
 		if w.builders[e.Name] != nil {
 			continue
 		}
-		b, err := openBuilder(ctx, c.Home, e, w.log)
+		b, err := openBuilder(ctx, c.Home, e, c.CacheKey, w.log)
 		if err != nil {
 			return err
 		}
@@ -115,7 +121,8 @@ func Work(ctx context.Context, db *store.Store, c WorkerConfig) error {
 	return nil
 }
 
-// follow serves each run for as long as it is on offer.
+// follow serves each run for as long as it is on offer. It polls the offers, starts a goroutine
+// for each new run, and stops that when the run has ended or its process has been gone for a lease.
 func (w *worker) follow(ctx context.Context) {
 	type served struct {
 		stop  func()
@@ -156,7 +163,8 @@ func (w *worker) follow(ctx context.Context) {
 			w.log.note("The database is back")
 		}
 		for id, run := range runs {
-			if time.Since(run.alive) > store.Lease || !slices.ContainsFunc(offers, func(o store.Offer) bool { return o.Run == id }) {
+			offered := slices.ContainsFunc(offers, func(o store.Offer) bool { return o.Run == id })
+			if !offered || time.Since(run.alive) > store.Lease {
 				run.stop()
 				delete(runs, id)
 			}
@@ -168,19 +176,20 @@ func (w *worker) follow(ctx context.Context) {
 func (w *worker) serve(ctx context.Context, offer store.Offer) {
 	defer w.forget(offer.Run)
 	for fresh := false; ; fresh = true {
-		err := w.withEngine(ctx, offer, fresh, func(e engine.Engine) error {
+		err := w.withEngine(ctx, offer, fresh, func(e engine.Engine, engineKey string) error {
 			if err := w.checkHost(ctx, offer); err != nil {
 				return err
 			}
 			w.log.note("Working on run %d with %s", offer.Run, e.Identity().Command)
 			defer w.log.note("Left run %d", offer.Run)
-			return w.work(ctx, offer, e, nil)
+			return w.work(ctx, offer, e, engineKey, nil)
 		})
 		if ctx.Err() != nil {
 			return
 		}
 		refused, _ := errors.AsType[refusal](err)
-		if w.report(offer.Run, cmp.Or(refused.state, store.Declined), err.Error()) {
+		isNews := w.report(offer.Run, cmp.Or(refused.state, store.Declined), err.Error())
+		if isNews {
 			w.log.note("Cannot help with run %d: %v", offer.Run, err)
 		}
 		rest := restInterval

@@ -34,8 +34,13 @@ func (t *transcript) String() string {
 
 // startWorker returns a function that stops the worker and waits for it.
 func (f fixture) startWorker(open func() *scripted, cacheKey string) (stop func()) {
-	e := WorkerEngine{Open: func(context.Context) (engine.Engine, error) { return open(), nil }, CacheKey: cacheKey}
-	return f.startWorkerAs(WorkerConfig{Engines: []WorkerEngine{e}, Jobs: 1})
+	return f.startWorkerWith(func(context.Context) (LocalEngine, error) {
+		return LocalEngine{Engine: open(), Origin: record.Origin{CacheKey: cacheKey}}, nil
+	})
+}
+
+func (f fixture) startWorkerWith(engines ...func(context.Context) (LocalEngine, error)) (stop func()) {
+	return f.startWorkerAs(WorkerConfig{Engines: engines, Jobs: 1})
 }
 
 func (f fixture) startWorkerAs(config WorkerConfig) (stop func()) {
@@ -98,7 +103,7 @@ func TestWorkerTakesOnlyJobsForItsEngine(t *testing.T) {
 	wanted := engine.Identity{Command: "./wrapper -x", Fingerprint: "a", Opaque: true}
 	other, otherKey, right := &scripted{identity: engine.Identity{Command: "llc-1", Fingerprint: "b"}}, &scripted{identity: wanted}, &scripted{identity: wanted}
 	f.startWorker(always(other), "k")
-	run := f.startRun(wanted, Config{CacheKey: "k"})
+	run := f.startRun(wanted, Config{Origin: record.Origin{CacheKey: "k"}})
 	run.await("No worker has the engine ./wrapper -x")
 	run.await("bench worker --engine './wrapper -x' --cache-key k")
 	run.await("cannot help: it has llc-1")
@@ -109,8 +114,30 @@ func TestWorkerTakesOnlyJobsForItsEngine(t *testing.T) {
 	if len(other.calls)+len(otherKey.calls) != 0 || len(right.calls) != 20 {
 		t.Errorf("the workers measured %d, %d and %d files", len(other.calls), len(otherKey.calls), len(right.calls))
 	}
-	if s := must(f.run(t.Context(), &scripted{identity: wanted}, Config{CacheKey: "k"})); s.Cached != 20 {
+	if s := must(f.run(t.Context(), &scripted{identity: wanted}, Config{Origin: record.Origin{CacheKey: "k"}})); s.Cached != 20 {
 		t.Errorf("the worker did not fill the cache: %+v", s)
+	}
+}
+
+func TestWorkerNeedsAWrapperAtTheRunsCommit(t *testing.T) {
+	f := newFixture(t, numberedFiles(2))
+	wrapper := engine.Identity{Fingerprint: "a", Opaque: true}
+	var checkout atomic.Value
+	checkout.Store("old")
+	f.startWorkerWith(func(context.Context) (LocalEngine, error) {
+		origin := record.Origin{CacheKey: "fixed", Checkout: record.Source{Commit: checkout.Load().(string)}}
+		return LocalEngine{Engine: &scripted{identity: wrapper}, Origin: origin}, nil
+	})
+	at := func(commit string) Config {
+		return Config{Origin: record.Origin{CacheKey: "fixed"}, Run: record.Run{Source: record.Source{Commit: commit}}}
+	}
+	f.startRun(wrapper, at("old")).awaitRows(2)
+	f.startRun(wrapper, at("other")).await("not the run's revision")
+	checkout.Store("new")
+	run := f.startRun(wrapper, at("new"))
+	run.awaitRows(2)
+	if run.summary.Cached != 0 {
+		t.Error("the next commit came from the cache")
 	}
 }
 
@@ -132,7 +159,8 @@ func TestWorkerDeclines(t *testing.T) {
 			e := &scripted{}
 			stop := f.startWorker(always(e), "")
 			run.await(c.reason)
-			if stop(); len(e.calls) != 0 {
+			stop()
+			if len(e.calls) != 0 {
 				t.Errorf("it measured %q", e.calls)
 			}
 		})

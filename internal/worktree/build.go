@@ -11,16 +11,22 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/git"
 	"github.com/occubench/occubench/internal/process"
+	"github.com/occubench/occubench/internal/record"
 )
 
 // Built is the engine of one commit. It is good until its tree's next build.
 type Built struct {
 	engine.Engine
-	// CacheKey stands for what is behind a wrapper, which here is the commit and how it was built.
-	CacheKey string
+	entry config.Engine
+}
+
+// Origin says how the engine was made. A cacheKey from a flag wins over the one in bench.toml.
+func (b Built) Origin(cacheKey string) record.Origin {
+	return record.Origin{CacheKey: cmp.Or(cacheKey, b.entry.CacheKey), Recipe: b.entry.Recipe()}
 }
 
 // BuildError says that a commit does not build, or that what it builds does not start.
@@ -54,11 +60,7 @@ func (t *Tree) Build(ctx context.Context, commit string, timeout time.Duration) 
 	if err != nil {
 		return Built{}, cmp.Or(context.Cause(ctx), error(&BuildError{commit, "the engine does not start: " + err.Error(), logPath}))
 	}
-	built := Built{Engine: e, CacheKey: t.engine.CacheKey}
-	if e.Identity().Opaque {
-		built.CacheKey = fmt.Sprintf("%s %q %q", commit, t.engine.Build, t.engine.CacheKey)
-	}
-	return built, os.Remove(logPath)
+	return Built{Engine: e, entry: t.engine}, os.Remove(logPath)
 }
 
 func (t *Tree) runScript(ctx context.Context, commit, logPath string) error {

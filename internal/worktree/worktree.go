@@ -124,13 +124,14 @@ func (t *Tree) Update(ctx context.Context) (tip string, err error) {
 }
 
 // tip prefers the usual names to HEAD, which in a checkout is whatever its owner is working on.
-func (t *Tree) tip(ctx context.Context) (tip string, err error) {
+func (t *Tree) tip(ctx context.Context) (string, error) {
 	refs := []string{"refs/heads/" + t.engine.Branch}
 	if t.engine.Branch == "" {
 		refs = []string{"refs/heads/main", "refs/heads/master", "refs/heads/trunk", defaultRef}
 	}
 	for _, ref := range refs {
-		if tip, err = t.Mirror.Resolve(ctx, ref); err == nil {
+		tip, err := t.Mirror.Resolve(ctx, ref)
+		if err == nil {
 			return tip, nil
 		}
 	}
@@ -143,9 +144,13 @@ func (t *Tree) Resolve(ctx context.Context, revision string) (string, error) {
 	if err == nil || t.engine.Repo == "" {
 		return hash, err
 	}
-	checkout, pathErr := filepath.Abs(t.engine.Repo)
-	if hash, err = git.Repo(checkout).Resolve(ctx, revision); err != nil || pathErr != nil {
-		return "", cmp.Or(pathErr, err)
+	checkout, err := filepath.Abs(t.engine.Repo)
+	if err != nil {
+		return "", err
+	}
+	hash, err = git.Repo(checkout).Resolve(ctx, revision)
+	if err != nil {
+		return "", err
 	}
 	_, err = t.Mirror.Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", checkout, hash)
 	return hash, err
@@ -175,7 +180,8 @@ func (t *Tree) Label(ctx context.Context, commit string) (run record.Run, err er
 	return run, err
 }
 
-// checkOut moves the work tree to a commit. What a build left in it stays.
+// checkOut moves the work tree to a commit. What a build left in it stays, so that the next
+// build is incremental. A tree that is missing, or too damaged to move, is made anew.
 func (t *Tree) checkOut(ctx context.Context, commit string) error {
 	tree := git.Repo(t.path)
 	if link, err := os.ReadFile(filepath.Join(t.path, ".git")); err == nil {
@@ -183,7 +189,8 @@ func (t *Tree) checkOut(ctx context.Context, commit string) error {
 		state := strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:"))
 		os.Remove(filepath.Join(state, "index.lock"))
 		os.Remove(filepath.Join(state, "HEAD.lock"))
-		if _, err = tree.Run(ctx, "checkout", "--quiet", "--force", "--detach", commit); err == nil || ctx.Err() != nil {
+		_, err = tree.Run(ctx, "checkout", "--quiet", "--force", "--detach", commit)
+		if err == nil || ctx.Err() != nil {
 			return err
 		}
 	}

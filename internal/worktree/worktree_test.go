@@ -39,7 +39,7 @@ func TestBuildsRevisions(t *testing.T) {
 			t.Errorf("Trusts(%s) is not %t", text, want)
 		}
 	}
-	if built, err := w.Build(ctx, good, 0); err != nil || !strings.Contains(built.CacheKey, good) {
+	if built, err := w.Build(ctx, good, 0); err != nil || built.Origin("").Recipe != e.Recipe() {
 		t.Fatalf("got %+v, %v", built, err)
 	}
 

@@ -67,8 +67,8 @@ func (r role) act(ctx context.Context) error {
 	defer db.Close()
 	e := slowed{must(native.Open(ctx, "native", 0)), r.Delay}
 	if r.Corpus == "" {
-		open := func(context.Context) (engine.Engine, error) { return e, nil }
-		return runner.Work(ctx, db, runner.WorkerConfig{Engines: []runner.WorkerEngine{{Open: open}}, Jobs: 2, Progress: os.Stderr})
+		open := func(context.Context) (runner.LocalEngine, error) { return runner.LocalEngine{Engine: e}, nil }
+		return runner.Work(ctx, db, runner.WorkerConfig{Engines: []func(context.Context) (runner.LocalEngine, error){open}, Jobs: 2, Progress: os.Stderr})
 	}
 	_, err = runner.Run(ctx, db, e, must(corpus.Open(r.Corpus, nil)), runner.Config{
 		Run: record.Run{Targets: runTargets, Depth: engine.Sched}, Jobs: 2, WorkersOnly: r.WorkersOnly, NoCache: !r.Cached, Progress: os.Stderr,
