@@ -27,4 +27,5 @@ func (a *app) addCommands(root *cobra.Command) {
 			root.AddCommand(cmd)
 		}
 	}
+	refuseRepeatedFlags(root)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"time"
 
@@ -24,6 +25,9 @@ type parsedFlag[T any] struct {
 func (f *parsedFlag[T]) String() string { return f.text }
 func (f *parsedFlag[T]) Type() string   { return "value" }
 
+// holdsList reports whether the flag may be repeated.
+func (f *parsedFlag[T]) holdsList() bool { return reflect.TypeFor[T]().Kind() == reflect.Slice }
+
 func (f *parsedFlag[T]) Set(text string) (err error) {
 	f.text = text
 	*f.value, err = f.parse(text)
@@ -31,6 +35,7 @@ func (f *parsedFlag[T]) Set(text string) (err error) {
 }
 
 // addFlag declares a flag that parse reads. The default, if any, must parse.
+// If the value is a slice, the flag may be repeated, and parse must add to what it holds.
 func addFlag[T any](cmd *cobra.Command, value *T, name, defaultText, usage string, parse func(string) (T, error)) {
 	flag := &parsedFlag[T]{value: value, parse: parse}
 	if defaultText != "" {

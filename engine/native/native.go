@@ -49,24 +49,25 @@ func (e *Engine) open(ctx context.Context, timeout time.Duration) error {
 	}
 	flags := flag.NewFlagSet("native", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	flags.StringVar(&e.passes, "passes", "", "")
-	effort := flags.String("effort", string(DefaultEffort), "")
-	llcCommand := flags.String("llc", "", "")
+	effort, llcCommand := string(DefaultEffort), ""
+	flags.Func("passes", "", setOnce(&e.passes))
+	flags.Func("effort", "", setOnce(&effort))
+	flags.Func("llc", "", setOnce(&llcCommand))
 	if err := flags.Parse(words[min(1, len(words)):]); err != nil || flags.NArg() > 0 {
 		return errors.Join(err, errors.New("the native engine takes --passes=LIST, --effort=default|max and --llc=ENGINE"))
 	}
-	if e.effort, err = ParseEffort(*effort); err != nil {
+	if e.effort, err = ParseEffort(effort); err != nil {
 		return err
 	}
 	if _, err := e.steps(engine.Full); err != nil {
 		return err
 	}
 
-	if *llcCommand == "" {
+	if llcCommand == "" {
 		for e.llc = range llc.Installed(ctx, timeout, schedulerOff) {
 			break
 		}
-	} else if e.llc, err = llc.Open(ctx, *llcCommand+" "+schedulerOff, timeout); err != nil {
+	} else if e.llc, err = llc.Open(ctx, llcCommand+" "+schedulerOff, timeout); err != nil {
 		return err
 	}
 	var backEnd engine.Identity
@@ -79,6 +80,19 @@ func (e *Engine) open(ctx context.Context, timeout time.Duration) error {
 	fmt.Fprintln(digest, executable, backEnd.Fingerprint, e.passes, e.effort)
 	e.identity.Fingerprint = hex.EncodeToString(digest.Sum(nil))
 	return err
+}
+
+// setOnce reads a flag's value, and refuses a second one, which would silently replace the first.
+func setOnce(value *string) func(string) error {
+	given := false
+	return func(text string) error {
+		if given && text != *value {
+			return errors.New("it is given twice, and takes one value")
+		}
+		*value = text
+		given = true
+		return nil
+	}
 }
 
 func (e *Engine) steps(depth engine.Depth) ([]step, error) {
