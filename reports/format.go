@@ -1,5 +1,5 @@
-// Package reports compares runs and prints results. Everything in it is a pure
-// function of its arguments.
+// Package reports turns finished values into tables, Markdown, HTML, CSV or JSON. It reads
+// nothing and decides nothing. It serves bench alone, and is no promise to other programs.
 package reports
 
 import (

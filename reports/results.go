@@ -13,7 +13,7 @@ import (
 
 const nameWidth = 40
 
-// WriteResults prints a run, a row per function. [ReadCSV] reads its CSV.
+// WriteResults prints a run, a row per function. bench import reads its CSV.
 func WriteResults(w io.Writer, f Format, run record.RunResults) error {
 	switch f {
 	case JSON:

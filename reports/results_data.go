@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/escape"
 	"github.com/occubench/occubench/internal/record"
-	"github.com/occubench/occubench/reports/internal/sheet"
 )
 
 // field is a column of a run in CSV, and a key of its rows in JSON.
@@ -20,12 +20,8 @@ type field struct {
 	value   func(*record.Row) string // empty when unknown
 }
 
-// runStateColumn marks the rows of an unfinished run, so that they cannot be imported as a finished one.
-const runStateColumn = "run_state"
-
-func runStateField(state record.RunState) field {
-	return field{name: runStateColumn, value: func(*record.Row) string { return string(state) }}
-}
+// RunStateColumn marks the rows of an unfinished run, so that they cannot be imported as a finished one.
+const RunStateColumn = "run_state"
 
 func resultFields(run record.Run) []field {
 	fields := slices.Concat(
@@ -46,7 +42,7 @@ func resultFields(run record.Run) []field {
 		metricFields(exactMetrics[engine.EstCycles:]), // last, so that older columns keep their places
 	)
 	if run.State != "" && run.State != record.Finished {
-		fields = append(fields, runStateField(run.State))
+		fields = append(fields, field{name: RunStateColumn, value: func(*record.Row) string { return string(run.State) }})
 	}
 	return fields
 }
@@ -62,18 +58,18 @@ func metricFields(metrics []engine.Metric) []field {
 func writeResultsCSV(w io.Writer, run record.RunResults) error {
 	fields := resultFields(run.Run)
 	out := csv.NewWriter(w)
-	record := make([]string, len(fields))
+	cells := make([]string, len(fields))
 	for i, f := range fields {
-		record[i] = f.name
+		cells[i] = f.name
 	}
-	if err := out.Write(record); err != nil {
+	if err := out.Write(cells); err != nil {
 		return err
 	}
 	for row := range run.Rows {
 		for i, f := range fields {
-			record[i] = sheet.Guard(f.value(&run.Rows[row]))
+			cells[i] = escape.Cell(f.value(&run.Rows[row]))
 		}
-		if err := out.Write(record); err != nil {
+		if err := out.Write(cells); err != nil {
 			return err
 		}
 	}

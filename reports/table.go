@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/reports/internal/sheet"
+	"github.com/occubench/occubench/internal/escape"
 	"github.com/occubench/occubench/reports/internal/text"
 )
 
@@ -113,7 +113,7 @@ func (t table) writeCSV(w io.Writer) error {
 	for _, row := range t.rows {
 		record := make([]string, len(row))
 		for i, cell := range row {
-			record[i] = sheet.Guard(cell)
+			record[i] = escape.Cell(cell)
 		}
 		records = append(records, record)
 	}

@@ -1,50 +1,10 @@
 package store
 
-import (
-	"encoding/hex"
-	"fmt"
-	"strings"
-	"unicode/utf8"
-)
+import escaping "github.com/occubench/occubench/internal/escape"
 
-// PostgreSQL's text holds neither NUL nor invalid UTF-8. Each such byte is stored
-// as this mark and two hex digits. So are the bytes of the mark itself, which keeps
-// distinct strings distinct and leaves all other text readable in SQL.
-const escapeMark = string(utf8.RuneError)
-
-func escape(s string) string {
-	if utf8.ValidString(s) && !strings.Contains(s, "\x00") && !strings.Contains(s, escapeMark) {
-		return s
-	}
-	var out strings.Builder
-	for s != "" {
-		r, size := utf8.DecodeRuneInString(s)
-		if r == 0 || r == utf8.RuneError {
-			size = 1
-			fmt.Fprintf(&out, "%s%02x", escapeMark, s[0])
-		} else {
-			out.WriteString(s[:size])
-		}
-		s = s[size:]
-	}
-	return out.String()
-}
-
-func unescape(s string) string {
-	if !strings.Contains(s, escapeMark) {
-		return s
-	}
-	parts := strings.Split(s, escapeMark)
-	for i := 1; i < len(parts); i++ {
-		part := parts[i]
-		if b, _ := hex.DecodeString(part[:min(2, len(part))]); len(b) == 1 {
-			parts[i] = string(b) + part[2:]
-		} else {
-			parts[i] = escapeMark + part
-		}
-	}
-	return strings.Join(parts, "")
-}
+// escape and unescape take any bytes into a text column and out of it.
+func escape(s string) string   { return escaping.Column(s) }
+func unescape(s string) string { return escaping.FromColumn(s) }
 
 // optional is the column value for a string that is empty when unknown.
 func optional(s string) *string {

@@ -2,12 +2,11 @@ package main
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/occubench/occubench/internal/exchange"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
@@ -21,19 +20,22 @@ func (a *app) importCommand() *cobra.Command {
 		Use:   "import FILE --name N",
 		Short: "Store a CSV file as a run",
 		Long: `Store a CSV file, or standard input for -, as a run. The columns are those of 'show --format csv';
-only target, file, function and one metric are required. If any row is bad, nothing is stored.`,
+only target, file, function and one metric are required. Standard error names the columns that
+are ignored. If any row is bad, nothing is stored.`,
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// The history needs its gates, and once the run is stored it is too late to refuse.
 			if _, err := a.config(); err != nil && labels.Series != "" {
 				return err
 			}
-			results, err := readCSV(args[0])
+			imported, warnings, err := exchange.ReadFile(args[0], os.Stdin)
 			if err != nil {
 				return err
 			}
-			labels.Depth, labels.Targets, labels.Corpus = results.Depth, results.Targets, cmp.Or(labels.Corpus, "imported")
-			results.Run = labels
+			for _, warning := range warnings {
+				a.note("warning: %s", warning)
+			}
+			results := exchange.Labelled(imported, labels)
 			return a.withStore(cmd.Context(), func(db *store.Store) error {
 				run, err := db.Import(cmd.Context(), results)
 				if err != nil {
@@ -49,16 +51,4 @@ only target, file, function and one metric are required. If any row is bad, noth
 	cmd.Flags().StringVar(&labels.Corpus, "corpus", "", "the corpus's `NAME` (default imported)")
 	a.addFormatFlag(cmd)
 	return cmd
-}
-
-func readCSV(path string) (record.RunResults, error) {
-	if path == "-" {
-		return reports.ReadCSV(os.Stdin, "standard input")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return record.RunResults{}, fmt.Errorf("cannot read %q: %w", path, errors.Unwrap(err))
-	}
-	defer file.Close()
-	return reports.ReadCSV(file, path)
 }

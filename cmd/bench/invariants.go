@@ -16,6 +16,7 @@ import (
 	"github.com/occubench/occubench/internal/checker"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/exchange"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/internal/runner"
@@ -98,7 +99,7 @@ func addViolationsFrom(r *reports.Report, path string) error {
 		return err
 	}
 	defer file.Close()
-	result, err := reports.ReadCheck(file, path)
+	result, err := exchange.ReadCheck(file, path)
 	if err == nil {
 		r.AddCheck(result)
 	}

@@ -1,4 +1,4 @@
-package reports
+package exchange
 
 import (
 	"bufio"
@@ -14,8 +14,8 @@ import (
 // shaderDBNames are the words that shader-db's report knows. It takes a drop for help unless the metric is "waves".
 var shaderDBNames = map[engine.Metric]string{engine.Occupancy: "waves", engine.VGPRSpills: "spills"}
 
-func exportShaderDB(w io.Writer, run record.RunResults) ([]string, error) {
-	candidates := exportedMetrics(exactMetrics)
+func writeShaderDB(w io.Writer, run record.RunResults) ([]string, error) {
+	candidates := exportedMetrics(engine.ExactMetrics())
 	rows, omissions, err := measuredRows(run, candidates)
 	if err != nil {
 		return nil, err
@@ -25,7 +25,8 @@ func exportShaderDB(w io.Writer, run record.RunResults) ([]string, error) {
 	var metrics []engine.Metric
 	var unknown []string
 	for _, m := range candidates {
-		switch _, lacking := partition(rows, knows(m)); len(lacking) {
+		_, lacking := partition(rows, knows(m))
+		switch len(lacking) {
 		case 0:
 			metrics = append(metrics, m)
 		case len(rows):
@@ -45,7 +46,8 @@ func exportShaderDB(w io.Writer, run record.RunResults) ([]string, error) {
 	figures := make([]string, len(metrics))
 	for _, row := range rows {
 		for i, m := range metrics {
-			figures[i] = formatValue(row.Values, m) + " " + cmp.Or(shaderDBNames[m], m.String())
+			value, _ := row.Values.Get(m)
+			figures[i] = fmt.Sprint(value, " ", cmp.Or(shaderDBNames[m], m.String()))
 		}
 		fmt.Fprintf(out, "%s - %s shader: %s\n", exportedName(row), row.Target, strings.Join(figures, ", "))
 	}
@@ -58,16 +60,11 @@ func withDecisiveMetrics(all []*record.Row, metrics []engine.Metric) (rows []*re
 	rows = all
 	for _, m := range metrics {
 		having, lacking := partition(rows, knows(m))
-		if m.Info().Gate != engine.NoGate && len(lacking) > 0 && 2*len(having) > len(all) {
-			rows, omissions = having, append(omissions, leftOut(lacking, "unknown "+m.String()))
+		gated, mostRemain := m.Info().Gate != engine.NoGate, 2*len(having) > len(all)
+		if gated && len(lacking) > 0 && mostRemain {
+			rows = having
+			omissions = append(omissions, leftOut(lacking, "unknown "+m.String()))
 		}
 	}
 	return rows, omissions
-}
-
-func knows(m engine.Metric) func(*record.Row) bool {
-	return func(row *record.Row) bool {
-		_, known := row.Values.Get(m)
-		return known
-	}
 }

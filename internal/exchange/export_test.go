@@ -1,4 +1,4 @@
-package reports
+package exchange
 
 import (
 	"encoding/csv"
@@ -19,10 +19,10 @@ import (
 	"github.com/occubench/occubench/internal/record"
 )
 
-func mustExport(t *testing.T, run record.RunResults, opts ExportOptions) (exported, omissions string) {
+func mustExport(t *testing.T, run record.RunResults, opts Options) (exported, omissions string) {
 	t.Helper()
 	var out strings.Builder
-	notes, err := Export(&out, run, opts)
+	notes, err := writeRun(&out, run, opts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,7 +63,7 @@ func awkwardRun(seed uint64) record.RunResults {
 		for _, target := range []string{"gfx906", "gfx90a"} {
 			sample := someValues(engine.Values{}, engine.NoisyMetrics())
 			for range 3 {
-				f := engine.Function{Name: awkwardText(r), Status: engine.OK, Values: someValues(sample, exactMetrics), CodeHash: hash}
+				f := engine.Function{Name: awkwardText(r), Status: engine.OK, Values: someValues(sample, engine.ExactMetrics()), CodeHash: hash}
 				if r.IntN(4) == 0 {
 					f = engine.Function{Name: []string{"", f.Name}[r.IntN(2)], Status: engine.Statuses()[1+r.IntN(5)], Values: sample}
 				}
@@ -82,9 +82,9 @@ func awkwardRun(seed uint64) record.RunResults {
 func TestExportedCSVImportsAsTheSameRun(t *testing.T) {
 	for seed := range uint64(100) {
 		run := awkwardRun(seed)
-		exported, _ := mustExport(t, run, ExportOptions{Format: ExportCSV})
-		got, err := ReadCSV(strings.NewReader(exported), "exported")
-		if err != nil || got.Depth != run.Depth || !slices.Equal(got.Rows, run.Rows) {
+		exported, _ := mustExport(t, run, Options{Format: CSV})
+		got, warnings, err := ReadCSV(strings.NewReader(exported), "exported")
+		if err != nil || len(warnings) > 0 || got.Depth != run.Depth || !slices.Equal(got.Rows, run.Rows) {
 			t.Fatalf("seed %d: %v\n%q", seed, err, exported)
 		}
 		for _, separator := range ",;\t" {
@@ -106,10 +106,16 @@ func TestExportedCSVImportsAsTheSameRun(t *testing.T) {
 func TestAnUnfinishedRunCannotBecomeAFinishedOne(t *testing.T) {
 	run := runOf(waves("a.ll", "f", 8))
 	for _, run.State = range []record.RunState{record.Running, record.Interrupted, record.Aborted} {
-		_, err := Export(io.Discard, run, ExportOptions{Format: ExportCSV})
+		_, err := writeRun(io.Discard, run, Options{Format: CSV})
 		wantError(t, err, "has not finished")
-		_, err = ReadCSV(strings.NewReader(render(t, func(w io.Writer) error { return WriteResults(w, CSV, run) })), "shown")
+		shown := show(t, run)
+		_, _, err = ReadCSV(strings.NewReader(shown), "shown")
 		wantError(t, err, `line 2, column "run_state"`, string(run.State))
+		for end := range len(shown) {
+			if _, _, err := ReadCSV(strings.NewReader(shown[:end]), "cut"); err == nil {
+				t.Errorf("%q is imported", shown[:end])
+			}
+		}
 	}
 }
 
@@ -120,7 +126,7 @@ func TestShaderDBLeavesOutWhatIsUnknown(t *testing.T) {
 		okRow("dir/c.mir", "indirect", numbers{engine.VGPRSpills: 0}),
 		okRow("dir/c.mir", "blank", nil),
 		badRow("dir/d.mir", "", engine.Crashed),
-	), ExportOptions{Format: ExportShaderDB})
+	), Options{Format: ShaderDB})
 	if want := "dir/a%20b.mir:f - gfx906 shader: 8 waves, 64 vgprs, 0 spills\ndir/c.mir:g - gfx906 shader: 4 waves, 65 vgprs, 3 spills\n"; got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
@@ -131,7 +137,7 @@ func TestShaderDBLeavesOutWhatIsUnknown(t *testing.T) {
 		"no function with a figure": runOf(badRow("a", "f", engine.Failed)),
 		"no metric in common":       runOf(waves("a", "f", 8), okRow("a", "g", numbers{engine.VGPRs: 1})),
 	} {
-		_, err := Export(io.Discard, run, ExportOptions{Format: ExportShaderDB})
+		_, err := writeRun(io.Discard, run, Options{Format: ShaderDB})
 		wantError(t, err, want)
 	}
 }
@@ -139,7 +145,7 @@ func TestShaderDBLeavesOutWhatIsUnknown(t *testing.T) {
 func TestShaderDBLinesAreAlikeAndDistinct(t *testing.T) {
 	shape, digits := regexp.MustCompile(`^(.+) - (gfx\w+) shader: (\d+ \w+(?:, \d+ \w+)*)\n$`), regexp.MustCompile(`\d+`)
 	for seed := range uint64(30) {
-		exported, _ := mustExport(t, awkwardRun(seed), ExportOptions{Format: ExportShaderDB})
+		exported, _ := mustExport(t, awkwardRun(seed), Options{Format: ShaderDB})
 		names, metrics := map[[2]string]bool{}, map[string]bool{}
 		for line := range strings.Lines(exported) {
 			parts := shape.FindStringSubmatch(line)
@@ -162,7 +168,7 @@ type parsedLNT struct {
 
 func parseLNT(t *testing.T, run record.RunResults, order string) (report parsedLNT) {
 	t.Helper()
-	exported, _ := mustExport(t, run, ExportOptions{Format: ExportLNT, Order: order})
+	exported, _ := mustExport(t, run, Options{Format: LNT, Order: order})
 	if err := json.Unmarshal([]byte(exported), &report); err != nil {
 		t.Fatal(err)
 	}
@@ -210,7 +216,7 @@ func TestLNTReportsFitTheSchema(t *testing.T) {
 			Bigger     bool `yaml:"bigger_is_better"`
 		}
 	}
-	written := render(t, WriteLNTSchema)
+	written := render(t, writeLNTSchema)
 	wantText(t, written, `format_version: "2"`, "- name: llvm_project_revision\n    order: true", "machine_fields:")
 	if err := yaml.Unmarshal([]byte(written), &schema); err != nil {
 		t.Fatal(err)

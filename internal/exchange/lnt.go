@@ -1,4 +1,4 @@
-package reports
+package exchange
 
 import (
 	"cmp"
@@ -55,13 +55,15 @@ type lntTest struct{ row *record.Row }
 func (t lntTest) MarshalJSON() ([]byte, error) {
 	name, err := json.Marshal(lntText(t.row.Target + "/" + exportedName(t.row)))
 	object := append([]byte(`{"name":`), name...)
-	for _, m := range knownMetrics(t.row, lntMetrics) {
-		object = fmt.Appendf(object, ",%q:%s", m, formatValue(t.row.Values, m))
+	for _, m := range lntMetrics {
+		if value, known := t.row.Values.Get(m); known {
+			object = fmt.Appendf(object, ",%q:%d", m, value)
+		}
 	}
 	return append(object, '}'), err
 }
 
-func exportLNT(w io.Writer, run record.RunResults, opts ExportOptions) ([]string, error) {
+func writeLNT(w io.Writer, run record.RunResults, opts Options) ([]string, error) {
 	order, err := lntOrder(run.Run, opts.Order)
 	if err != nil {
 		return nil, err
@@ -79,7 +81,10 @@ func exportLNT(w io.Writer, run record.RunResults, opts ExportOptions) ([]string
 	for _, row := range rows {
 		report.Tests = append(report.Tests, lntTest{row})
 	}
-	return omissions, writeJSON(w, report)
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return omissions, encoder.Encode(report)
 }
 
 func lntOrder(run record.Run, given string) (string, error) {
@@ -125,8 +130,8 @@ func lntText(s string) string {
 	return strings.ToValidUTF8(s[:lntLongestName-len(suffix)], "") + suffix
 }
 
-// WriteLNTSchema writes the test suite that an LNT server needs before it takes [ExportLNT] reports.
-func WriteLNTSchema(w io.Writer) error {
+// writeLNTSchema writes the test suite that an LNT server needs before it takes [LNT] reports.
+func writeLNTSchema(w io.Writer) error {
 	type metric struct {
 		Name           string `yaml:"name"`
 		Type           string `yaml:"type"`

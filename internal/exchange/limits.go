@@ -1,8 +1,7 @@
-package sheet
+package exchange
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 
@@ -15,15 +14,20 @@ const longestRow = 1 << 20
 
 var errLongRow = fmt.Errorf("the row is longer than the limit of %d MiB", longestRow>>20)
 
-// Limits bound a whole file.
-type Limits struct {
-	Bytes int // of UTF-8 text
-	Lines int
+// limits bound a whole file.
+type limits struct {
+	bytes int // of UTF-8 text
+	lines int
+}
+
+// asUTF8 drops a byte order mark, and decodes UTF-16 that has one.
+func asUTF8(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
 // readText returns r as UTF-8. It stops as soon as a limit is passed, before any row takes memory.
-func readText(r io.Reader, limits Limits) ([]byte, error) {
-	r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+func readText(r io.Reader, limits limits) ([]byte, error) {
+	r = asUTF8(r)
 	var chunks [][]byte
 	var size, feeds, returns int
 	for {
@@ -38,13 +42,14 @@ func readText(r io.Reader, limits Limits) ([]byte, error) {
 		size += len(chunk)
 		feeds += bytes.Count(chunk, []byte("\n"))
 		returns += bytes.Count(chunk, []byte("\r"))
-		switch lines := max(feeds, returns); {
+		lines := max(feeds, returns)
+		switch {
 		case len(chunk) == longestRow && !bytes.ContainsAny(chunk, "\r\n"):
 			return nil, fmt.Errorf("line %d: %w", lines+1, errLongRow)
-		case size > limits.Bytes:
-			return nil, fmt.Errorf("the file is larger than the limit of %d MiB; split it by target", limits.Bytes>>20)
-		case lines > limits.Lines:
-			return nil, fmt.Errorf("the file has more than the limit of %d lines; split it by target", limits.Lines)
+		case size > limits.bytes:
+			return nil, fmt.Errorf("the file is larger than the limit of %d MiB; split it by target", limits.bytes>>20)
+		case lines > limits.lines:
+			return nil, fmt.Errorf("the file has more than the limit of %d lines; split it by target", limits.lines)
 		}
 	}
 }
@@ -65,16 +70,4 @@ func (w *window) Read(p []byte) (int, error) {
 	n := copy(p, w.content[w.offset:min(w.end, len(w.content))])
 	w.offset += n
 	return n, nil
-}
-
-// readRow is the next row's cells, as they stand in the file.
-func (r *Reader) readRow() ([]string, error) {
-	start := int(r.csv.InputOffset())
-	r.window.end = start + longestRow
-	cells, err := r.csv.Read()
-	if errors.Is(err, errLongRow) {
-		line := r.HeaderLine + bytes.Count(r.window.content[:start], []byte("\n")) + 1
-		return nil, fmt.Errorf("line %d: %w; is a closing quote missing?", line, err)
-	}
-	return cells, err
 }

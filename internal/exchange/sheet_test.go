@@ -1,31 +1,15 @@
-package sheet
+package exchange
 
 import (
 	"io"
-	"regexp"
 	"strings"
 	"testing"
-	"unicode/utf8"
 )
-
-var unsafeCell = regexp.MustCompile(`^[\t\r]|(^|[;\t\r\n]"*)[=+@＝-]|\r\n|\x00`)
-
-func FuzzGuard(f *testing.F) {
-	for _, s := range []string{"", "plain", "=1+1", "+a", "-a", "@a", "\t=a", "'=a", "''", "'a", " a ", "a '", " ", "' '", "\xe9\x00", "a\r\nb", "␛", "␛41", "a;=b", "a\t\"@b", "＝a", ";＝a"} {
-		f.Add(s)
-	}
-	f.Fuzz(func(t *testing.T, s string) {
-		guarded := Guard(s)
-		if unsafeCell.MatchString(guarded) || !utf8.ValidString(guarded) || Unguard(strings.TrimSpace(guarded)) != s {
-			t.Errorf("Guard(%q) = %q", s, guarded)
-		}
-	})
-}
 
 func TestParseCount(t *testing.T) {
 	for cell, want := range map[string]int64{"0": 0, "007": 7, "8.0": 8, "8,00": 8, "0.000": 0, "1024.000": 1024, "5E+00": 5, "1.2800e+02": 128} {
-		if got, err := ParseCount(cell); got != want || err != nil {
-			t.Errorf("ParseCount(%q) = %d, %v", cell, got, err)
+		if got, err := parseCount(cell); got != want || err != nil {
+			t.Errorf("parseCount(%q) = %d, %v", cell, got, err)
 		}
 	}
 	for cell, want := range map[string]string{
@@ -33,8 +17,8 @@ func TestParseCount(t *testing.T) {
 		"-1": "negative", "8.5": "whole", "1.05E+06": "whole", "1.25E+01": "whole", "0x10": "whole", "8%": "whole",
 		"99999999999999999999": "too large",
 	} {
-		if _, err := ParseCount(cell); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("ParseCount(%q): got %v, want %q", cell, err, want)
+		if _, err := parseCount(cell); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("parseCount(%q): got %v, want %q", cell, err, want)
 		}
 	}
 }
@@ -55,9 +39,9 @@ func TestLimits(t *testing.T) {
 			strings.NewReader(`"`), io.LimitReader(endless(strings.Repeat("x", 99)+"\n"), 2<<20)),
 		"EOF": strings.NewReader(strings.Repeat(strings.Repeat("x", longestRow-1)+"\n", 3)),
 	} {
-		r, err := NewReader(io.MultiReader(strings.NewReader("a\n1\n"), rows), Limits{Bytes: 4 << 20, Lines: 100_000}, []string{"a"})
+		r, err := openSheet(io.MultiReader(strings.NewReader("a\n1\n"), rows), limits{bytes: 4 << 20, lines: 100_000}, []string{"a"})
 		for err == nil {
-			_, err = r.Next()
+			_, err = r.next()
 		}
 		if !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -1,4 +1,4 @@
-package reports
+package exchange
 
 import (
 	"cmp"
@@ -8,30 +8,40 @@ import (
 	"unicode/utf8"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/escape"
 	"github.com/occubench/occubench/internal/record"
-	"github.com/occubench/occubench/reports/internal/sheet"
+	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/targets"
 )
 
-// csvRecord is a line of an imported file.
-type csvRecord struct {
-	sheet.Row
+// csvRow is a line of an imported file.
+type csvRow struct {
+	sheetRow
 	columns map[string]int
 }
 
 // cell is empty for a column that the file lacks.
-func (r csvRecord) cell(column string) string {
+func (r csvRow) cell(column string) string {
 	if i, ok := r.columns[column]; ok {
-		return r.Cells[i]
+		return r.cells[i]
 	}
 	return ""
 }
 
-func (r csvRecord) errorf(column, format string, args ...any) error {
-	return fmt.Errorf("line %d, column %q: %w", r.Line, column, fmt.Errorf(format, args...))
+func (r csvRow) errorf(column, format string, args ...any) error {
+	return fmt.Errorf("line %d, column %q: %w", r.line, column, fmt.Errorf(format, args...))
 }
 
-func (r csvRecord) parse() (record.Row, error) {
+// checkFinished keeps the rows that bench show printed for an unfinished run from becoming a whole one.
+func (r csvRow) checkFinished() error {
+	state := strings.ToLower(r.cell(reports.RunStateColumn))
+	if state == "" || state == string(record.Finished) {
+		return nil
+	}
+	return r.errorf(reports.RunStateColumn, "these rows are from a run that has not finished (its state is %.40q), so others may be missing", state)
+}
+
+func (r csvRow) parse() (record.Row, error) {
 	var row record.Row
 	for _, f := range []struct {
 		column string
@@ -44,11 +54,11 @@ func (r csvRecord) parse() (record.Row, error) {
 		if !utf8.ValidString(cell) || strings.Contains(cell, "\x00") {
 			return row, r.errorf(f.column, "%.40q is not UTF-8 text; save the file as CSV UTF-8", cell)
 		}
-		*f.value = sheet.Unguard(cell)
+		*f.value = escape.FromCell(cell)
 	}
 	// A word for "unknown" taken as a hash would make all files duplicates of each other.
 	for _, hash := range []*string{&row.InputHash, &row.CodeHash} {
-		if sheet.IsUnknown(*hash) {
+		if isUnknown(*hash) {
 			*hash = ""
 		}
 	}
@@ -76,14 +86,14 @@ func (r csvRecord) parse() (record.Row, error) {
 	return row, err
 }
 
-func (r csvRecord) parseValues(metrics []engine.Metric) (engine.Values, error) {
+func (r csvRow) parseValues(metrics []engine.Metric) (engine.Values, error) {
 	var values engine.Values
 	for _, m := range metrics {
 		cell := r.cell(m.String())
-		if sheet.IsUnknown(cell) {
+		if isUnknown(cell) {
 			continue
 		}
-		n, err := sheet.ParseCount(cell)
+		n, err := parseCount(cell)
 		if err != nil {
 			return values, r.errorf(m.String(), "%w", err)
 		}

@@ -1,4 +1,4 @@
-package sheet
+package exchange
 
 import (
 	"fmt"
@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// LargestCount bounds a count, so that sums over millions of rows cannot overflow.
-const LargestCount = 1<<40 - 1
+// largestCount bounds a count, so that sums over millions of rows cannot overflow.
+const largestCount = 1<<40 - 1
 
 var (
 	grouped      = regexp.MustCompile(`^[1-9]\d{0,2}([.,' \x{a0}\x{202f}]\d{3})+([.,]\d+)?$`)
@@ -17,8 +17,8 @@ var (
 	negative     = regexp.MustCompile(`^[-−]\d`)
 )
 
-// IsUnknown reports whether a cell says that it has no value.
-func IsUnknown(cell string) bool {
+// isUnknown reports whether a cell says that it has no value.
+func isUnknown(cell string) bool {
 	switch strings.ToLower(cell) {
 	case "", "null", "na", "n/a", "#n/a", "nan", "none":
 		return true
@@ -26,9 +26,9 @@ func IsUnknown(cell string) bool {
 	return false
 }
 
-// ParseCount reads a whole number that is not negative. It never guesses whether
+// parseCount reads a whole number that is not negative. It never guesses whether
 // a point or comma sets off thousands or a fraction.
-func ParseCount(cell string) (int64, error) {
+func parseCount(cell string) (int64, error) {
 	digits := cell
 	if cell == "" || strings.Trim(cell, "0123456789") != "" {
 		whole := zeroFraction.FindStringSubmatch(withoutExponent(cell))
@@ -43,8 +43,8 @@ func ParseCount(cell string) (int64, error) {
 		digits = whole[1]
 	}
 	n, err := strconv.ParseInt(digits, 10, 64)
-	if err != nil || n > LargestCount {
-		return 0, fmt.Errorf("%.40q is too large; the limit is %d", cell, int64(LargestCount))
+	if err != nil || n > largestCount {
+		return 0, fmt.Errorf("%.40q is too large; the limit is %d", cell, int64(largestCount))
 	}
 	return n, nil
 }
