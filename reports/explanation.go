@@ -10,6 +10,9 @@ import (
 type Explanation struct {
 	Target, File, Function string
 	Base, Head             ExplainedSide
+	// Cause says in one sentence what changed, and as far as is known why. It is plain
+	// text, which may quote an engine's message, so escape it before showing it.
+	Cause string
 	// Pressures is for the kinds of register that the change is about, the main one first.
 	Pressures []PressureChange
 	// RematsCame and RematsWent are those of only the head, and of only the base.
@@ -51,6 +54,19 @@ type PressureChange struct {
 	Resource   targets.Resource
 	Base, Head *PressureCurve // either may be nil
 	Levels     []PressureLevel
+	// Origin says on which side of the scheduler's end the difference arose, if that is known.
+	Origin string
+	// Caveats say why the final code's count is not the peak.
+	Caveats []string
+	// Opcodes has those whose results hold more registers at one peak than at the other,
+	// the largest difference first.
+	Opcodes []OpcodePressure
+}
+
+// OpcodePressure is the registers that one opcode's results hold at each side's peak.
+type OpcodePressure struct {
+	Opcode     string
+	Base, Head int
 }
 
 // PressureLevel is the most registers that allow some occupancy, or that may be used at all.
@@ -61,11 +77,12 @@ type PressureLevel struct {
 
 // PressureCurve is the pressure on one side.
 type PressureCurve struct {
-	Registers []int // at each instruction
-	Peak      int
-	At        Instruction // the first with that pressure
-	Live      []PeakValue // the kinds that grew most first
-	Allocated int         // registers in the final code; -1 at depth sched
+	Registers  []int // at each instruction
+	Peak       int
+	At         Instruction // the first with that pressure
+	Live       []PeakValue // the kinds that grew most first
+	Allocated  int         // registers in the final code; -1 at depth sched
+	OverBudget int         // instructions at which the pressure is above the budget
 }
 
 // Instruction is one instruction of the scheduled code.
@@ -124,8 +141,8 @@ func (s *ExplainedSide) Figure(m engine.Metric) (int, bool) {
 	return int(value), known && s.Result.Status == engine.OK
 }
 
-// figures reports whether a metric is known on both sides.
-func (e *Explanation) figures(m engine.Metric) (base, head int, known bool) {
+// Figures returns a metric on both sides, and whether both measured it.
+func (e *Explanation) Figures(m engine.Metric) (base, head int, known bool) {
 	base, baseKnown := e.Base.Figure(m)
 	head, headKnown := e.Head.Figure(m)
 	return base, head, baseKnown && headKnown

@@ -58,7 +58,7 @@ func writeExplanationsJSON(w io.Writer, list []Explanation) error {
 	all := []explanationJSON{}
 	for _, e := range list {
 		j := explanationJSON{
-			Target: e.Target, File: e.File, Function: e.Function, Cause: e.Cause(), Base: e.Base.json(), Head: e.Head.json(),
+			Target: e.Target, File: e.File, Function: e.Function, Cause: e.Cause, Base: e.Base.json(), Head: e.Head.json(),
 			Pressure: []explainedPressureJSON{}, Notes: orEmpty(e.Notes), Reproducer: e.Reproducer,
 		}
 		for _, p := range e.Pressures {
@@ -87,11 +87,14 @@ func (s *ExplainedSide) json() explainedSideJSON {
 	}
 	if l := s.Limits; l != nil {
 		j.Wave = &l.Wave
-		if waves, _ := s.Figure(engine.Occupancy); len(l.Next) > 0 || waves >= l.MaxWaves {
+		waves, _ := s.Figure(engine.Occupancy)
+		limitsKnown := len(l.Next) > 0 || waves >= l.MaxWaves // or else they are null
+		if limitsKnown {
 			j.LimitedBy, j.NextWave, j.LostBy = []targets.Resource{}, []limitJSON{}, []limitJSON{}
 		}
 		for _, limit := range l.Next {
-			j.LimitedBy, j.NextWave = append(j.LimitedBy, limit.Resource), append(j.NextWave, limitJSON(limit))
+			j.LimitedBy = append(j.LimitedBy, limit.Resource)
+			j.NextWave = append(j.NextWave, limitJSON(limit))
 		}
 		for _, limit := range l.Lost {
 			j.LostBy = append(j.LostBy, limitJSON(limit))
@@ -114,8 +117,7 @@ func (c *PressureCurve) json() *explainedCurveJSON {
 func explanationsTable(list []Explanation) table {
 	t := table{columns: textColumns("target", "file", "function", "metric", "base", "head", "cause")}
 	for _, e := range list {
-		cause := e.Cause()
-		add := func(metric, base, head string) { t.add(e.Target, e.File, e.Function, metric, base, head, cause) }
+		add := func(metric, base, head string) { t.add(e.Target, e.File, e.Function, metric, base, head, e.Cause) }
 		add("status", string(e.Base.Result.Status), string(e.Head.Result.Status))
 		for _, m := range exactMetrics {
 			base, head, _ := e.figureCells(m)

@@ -8,13 +8,13 @@ import (
 	"github.com/occubench/occubench/reports/internal/text"
 )
 
-// DiffExcerpt returns at most so many lines of the diff, from where it shows the change
+// excerptTexts returns at most so many lines of the diff, from where it shows the change
 // best. They are printable, start with ' ', '-', '+' or "@@", and may hold backticks.
-func (e Explanation) DiffExcerpt(most int) []string {
-	if e.Diff == nil || most <= 0 {
+func (d *CodeDiff) excerptTexts(most int) []string {
+	if d == nil {
 		return nil
 	}
-	lines := diffTexts(e.Diff.excerpt(most))
+	lines := diffTexts(d.excerpt(most))
 	for i, line := range lines {
 		lines[i] = text.Clip(line, roomyWidth)
 	}
@@ -51,7 +51,8 @@ func (d *CodeDiff) window(most int) []DiffLine {
 	}
 	var start, best, sum int
 	for i, line := range d.Lines {
-		if sum += weight(line); i >= most {
+		sum += weight(line)
+		if i >= most {
 			sum -= weight(d.Lines[i-most])
 		}
 		if sum > best {
@@ -61,11 +62,13 @@ func (d *CodeDiff) window(most int) []DiffLine {
 	// Put the telling lines in the middle.
 	first, last := -1, -1
 	for i := start; i < start+most; i++ {
-		if d.Lines[i].Telling {
-			if last = i; first < 0 {
-				first = i
-			}
+		if !d.Lines[i].Telling {
+			continue
 		}
+		if first < 0 {
+			first = i
+		}
+		last = i
 	}
 	if first >= 0 {
 		start = max(0, min((first+last+2-most)/2, len(d.Lines)-most))
@@ -76,7 +79,8 @@ func (d *CodeDiff) window(most int) []DiffLine {
 func diffTexts(lines []DiffLine) []string {
 	texts := make([]string, len(lines))
 	for i, line := range lines {
-		if texts[i] = string(line.Mark) + line.Text; line.Mark == '@' {
+		texts[i] = string(line.Mark) + line.Text
+		if line.Mark == '@' {
 			texts[i] = fmt.Sprintf("@@ -%d +%d @@", line.Base, line.Head)
 		}
 	}
@@ -111,7 +115,7 @@ func (x explainer) diff() {
 		x.out.code("diff", diffTexts(d.Lines))
 		return
 	}
-	x.out.code("diff", x.DiffExcerpt(explainedDiffLines))
+	x.out.code("diff", d.excerptTexts(explainedDiffLines))
 	x.out.line("This part of the diff shows %s; --all shows all %d lines.", d.excerptShows(), len(d.Lines))
 }
 

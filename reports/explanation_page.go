@@ -60,7 +60,7 @@ func (x explainer) write() {
 		x.out.line("%s: %s", side.name, describeRun(run))
 	}
 	x.out.heading("What changed")
-	x.out.line("%s", x.Cause())
+	x.out.line("%s", x.Cause)
 	x.figuresTable()
 	x.limits()
 	for _, p := range x.Pressures {
@@ -85,7 +85,9 @@ func (x explainer) figuresTable() {
 	t := table{columns: append(textColumns("metric"), numberColumns("base", "head", "change")...)}
 	for _, m := range exactMetrics {
 		base, head, change := x.figureCells(m)
-		if strings.Trim(base+head, "0") != "" && m != engine.ReportedOccupancy || m == engine.VGPRSpills && base+head != "" {
+		informative := strings.Trim(base+head, "0") != "" && m != engine.ReportedOccupancy
+		shownEvenIfZero := m == engine.VGPRSpills && base+head != ""
+		if informative || shownEvenIfZero {
 			t.add(m.String(), base, head, change)
 		}
 	}
@@ -101,7 +103,7 @@ func (e *Explanation) figureCells(m engine.Metric) (base, head, change string) {
 	if n, known := e.Head.Figure(m); known {
 		head = strconv.Itoa(n)
 	}
-	if from, to, known := e.figures(m); known {
+	if from, to, known := e.Figures(m); known {
 		change = explainDifference(from, to)
 	}
 	return base, head, change
@@ -124,7 +126,8 @@ func (x explainer) limits() {
 	if _, known := x.Head.Figure(engine.Occupancy); !known && len(lines) == 0 && x.Head.Budget != nil {
 		lines = append(lines, "It has no occupancy of its own; the registers of an ordinary function count towards its callers'.")
 	}
-	switch base, head := x.Base.explainBudget(), x.Head.explainBudget(); {
+	base, head := x.Base.explainBudget(), x.Head.explainBudget()
+	switch {
 	case base != "" && head != "" && base != head:
 		lines = append(lines, "Budget of the base: "+base, "Budget of the head: "+head)
 	case base+head != "":
@@ -149,7 +152,7 @@ func (s *ExplainedSide) explainLimits() string {
 	}
 	var have, need []string
 	for _, limit := range s.Limits.Next {
-		have = append(have, explainLimit(limit))
+		have = append(have, DescribeLimit(limit))
 		switch limit.Resource {
 		case WavesPerEU:
 			need = append(need, "a higher maximum")
@@ -206,7 +209,7 @@ func (x explainer) clip(instruction string) string {
 }
 
 func (x explainer) remats() {
-	base, head, _ := x.figures(engine.Remats)
+	base, head, _ := x.Figures(engine.Remats)
 	if !x.RematsCompared || base+head == 0 {
 		return
 	}

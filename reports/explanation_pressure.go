@@ -1,15 +1,12 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/occubench/occubench/internal/chart"
 	"github.com/occubench/occubench/reports/internal/text"
-	"github.com/occubench/occubench/targets"
 )
 
 type namedCurve struct {
@@ -32,15 +29,15 @@ func (x explainer) pressure(p PressureChange) {
 		if c.Allocated >= 0 {
 			final = fmt.Sprintf("; the final code has %d", c.Allocated)
 		}
-		x.out.line("%s: a peak of %d at instruction %s%s%s.", c.name, c.Peak, c.At.place(), p.excess(c), final)
+		x.out.line("%s: a peak of %d at instruction %s%s%s.", c.name, c.Peak, c.At.place(), c.excess(), final)
 	}
-	if origin := p.origin(); origin != "" {
-		x.out.line("%s", origin)
+	if p.Origin != "" {
+		x.out.line("%s", p.Origin)
 	}
-	x.overhead(p)
-	if len(curves) == 2 {
-		x.growth(p)
+	for _, caveat := range p.Caveats {
+		x.out.line("%s", caveat)
 	}
+	x.growth(p)
 	if newest := curves[len(curves)-1]; len(newest.Live) > 0 {
 		x.out.heading("Live at the %s's peak, which is at %s", newest.name, x.clip(newest.At.Text))
 		t := table{columns: slices.Concat(numberColumns("regs"), textColumns("defined at", "by", "source"))}
@@ -54,53 +51,18 @@ func (x explainer) pressure(p PressureChange) {
 
 func (i Instruction) place() string { return fmt.Sprintf("%d (bb.%d)", i.Number, i.Block) }
 
-// excess says for how long a side is over the budget, which bears on spills as much as its peak does.
-func (p PressureChange) excess(c namedCurve) string {
-	budget, shown := p.budget()
-	if !shown || c.Peak <= budget {
+func (c *PressureCurve) excess() string {
+	if c.OverBudget == 0 {
 		return ""
 	}
-	over := slices.DeleteFunc(slices.Clone(c.Registers), func(n int) bool { return n <= budget })
-	return fmt.Sprintf("; %d of %d instructions are over budget", len(over), len(c.Registers))
-}
-
-// overhead says why the final code's count is not the peak.
-func (x explainer) overhead(p PressureChange) {
-	if slices.ContainsFunc(p.curves(), func(c namedCurve) bool { return 0 <= c.Allocated && c.Allocated < c.Peak && p.excess(c) == "" }) {
-		x.out.line("A peak counts an instruction's results and its dying inputs, as the scheduler does; the allocator can overlap them.")
-	}
-	switch {
-	case !slices.ContainsFunc(p.curves(), func(c namedCurve) bool { return c.Allocated > c.Peak }):
-	case x.Base.Calls || x.Head.Calls:
-		x.out.line("The final count takes in the functions that it calls; the plot does not.")
-	case p.Resource == targets.SGPRs:
-		x.out.line("The final count takes in reserved SGPRs and up to 6 extras, such as VCC; the plot does not.")
-	}
-}
-
-// heldAtPeaks counts the registers that each opcode's results hold at the two peaks, and lists
-// the opcodes for which they differ, the largest difference first.
-func (p PressureChange) heldAtPeaks() (held map[string][2]int, differing []string) {
-	held = map[string][2]int{}
-	for side, c := range p.curves() {
-		for _, v := range c.Live {
-			counts := held[v.Opcode]
-			counts[side] += v.Registers
-			held[v.Opcode] = counts
-		}
-	}
-	size := func(opcode string) int { return max(held[opcode][1]-held[opcode][0], held[opcode][0]-held[opcode][1]) }
-	opcodes := slices.SortedFunc(maps.Keys(held), func(a, b string) int { return cmp.Or(size(b)-size(a), cmp.Compare(a, b)) })
-	return held, slices.DeleteFunc(opcodes, func(opcode string) bool { return size(opcode) == 0 })
+	return fmt.Sprintf("; %d of %d instructions are over budget", c.OverBudget, len(c.Registers))
 }
 
 // growth shows which kinds of value make the difference between the peaks.
 func (x explainer) growth(p PressureChange) {
 	t := table{columns: append(textColumns("defined by"), numberColumns("base", "head", "change")...)}
-	held, differing := p.heldAtPeaks()
-	for _, opcode := range differing {
-		base, head := held[opcode][0], held[opcode][1]
-		t.add(opcode, strconv.Itoa(base), strconv.Itoa(head), explainDifference(base, head))
+	for _, o := range p.Opcodes {
+		t.add(o.Opcode, strconv.Itoa(o.Base), strconv.Itoa(o.Head), explainDifference(o.Base, o.Head))
 	}
 	if len(t.rows) > 0 {
 		x.out.heading("How the two peaks differ, in registers")

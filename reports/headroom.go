@@ -3,7 +3,6 @@ package reports
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -27,7 +26,7 @@ const (
 	Unmeasured   Prospect = "unmeasured"
 )
 
-// prospects has each prospect in the order of a list, with what is said of its functions.
+// prospects has each prospect in the order of the accounting, with what is said of its functions.
 var prospects = []struct {
 	Prospect
 	words string
@@ -63,6 +62,8 @@ type FunctionHeadroom struct {
 	// Bound is the VGPRs that are live at once in every order, and BoundWaves the occupancy
 	// that so many allow. Both are 0 if unknown.
 	Bound, BoundWaves int
+	BelowBound        bool    // it has, or could have, fewer VGPRs than that
+	Rank              int     // its place in a list, worst first
 	Failure           string  // why the search failed, or its warning
 	Better            *Better // set for a Gain
 	Proof             *Proof  // set once it has been written
@@ -75,6 +76,10 @@ type Better struct {
 	Choice engine.Choice // zero unless a search's listing is kept
 	// RoundTrip is set if LLVM's default does as well on the MIR that the search started from.
 	RoundTrip bool
+	Searched  bool // a search found it, and not an ordinary run
+	Ours      bool // the schedule is the native engine's, and not LLVM's
+	// CyclePercent is the change in estimated cycles. It is nil if unknown.
+	CyclePercent *int
 }
 
 // Proof is the files that reproduce a gain.
@@ -85,23 +90,21 @@ type Proof struct {
 	Command string  `json:"command"` // gives the better figures
 }
 
-// Origin is "ours" or "llvm".
-func (b Better) Origin() string {
-	if own, _ := b.Values.Get(engine.LLVMSchedule); own == 1 || !b.Run.Engine.RoundTrip {
-		return "llvm"
+func (b Better) origin() string {
+	if b.Ours {
+		return "ours"
 	}
-	return "ours"
+	return "llvm"
 }
 
 // Source says in a few words where the result comes from.
 func (b Better) Source() string {
-	_, searched := b.Values.Get(engine.LLVMSchedule)
 	switch {
-	case !searched:
+	case !b.Searched:
 		return fmt.Sprintf("run %d: %s", b.Run.ID, b.Run.Engine.Command)
 	case b.RoundTrip:
 		return "LLVM, on frozen MIR"
-	case b.Origin() == "ours":
+	case b.Ours:
 		return "ours"
 	}
 	return "LLVM " + strings.TrimPrefix(strings.TrimPrefix(cmp.Or(b.Choice.Setting, "itself"), "-amdgpu-"), "sched-strategy=")
@@ -127,54 +130,28 @@ func (f FunctionHeadroom) LimitedBy() string {
 	return strings.Join(words, ", ")
 }
 
-// belowBound reports whether the function has, or could have, fewer VGPRs than its bound.
-func (f FunctionHeadroom) belowBound() bool {
-	vgprs, _ := f.Values.Get(engine.VGPRs)
-	return int64(f.Bound) > min(vgprs, vgprs-f.saving(engine.VGPRs))
-}
-
-// cycleChange is what the better result costs or saves in estimated cycles. It is empty if unknown.
 func (f FunctionHeadroom) cycleChange() string {
-	now, _ := f.Values.Get(engine.EstCycles)
-	if saved := f.saving(engine.EstCycles); now > 0 && f.Better != nil && saved != now {
-		return fmt.Sprintf("%+d%%", int(math.Round(-100*float64(saved)/float64(now))))
+	if f.Better == nil || f.Better.CyclePercent == nil {
+		return ""
 	}
-	return ""
+	return fmt.Sprintf("%+d%%", *f.Better.CyclePercent)
 }
 
-// saving is by how much a figure would fall.
-func (f FunctionHeadroom) saving(m engine.Metric) int64 {
-	if f.Better == nil {
-		return 0
-	}
-	now, _ := f.Values.Get(m)
-	then, _ := f.Better.Values.Get(m)
-	return now - then
-}
-
-// Listed returns the functions to list, worst first: by the share of waves that they miss,
-// and then by needless spills.
+// Listed returns the functions to list, in the order of their ranks.
 func (h Headroom) Listed() []FunctionHeadroom {
 	list := slices.DeleteFunc(slices.Clone(h.Functions), func(f FunctionHeadroom) bool { return !h.Chosen && !f.Prospect.Open() })
-	rank := map[Prospect]int{}
-	for i, p := range prospects {
-		rank[p.Prospect] = i
-	}
-	missed := func(f FunctionHeadroom) float64 {
-		waves, _ := f.Values.Get(engine.Occupancy)
-		return float64(-f.saving(engine.Occupancy)) / float64(max(1, waves))
-	}
-	slices.SortStableFunc(list, func(a, b FunctionHeadroom) int {
-		return cmp.Or(cmp.Compare(rank[a.Prospect], rank[b.Prospect]), cmp.Compare(missed(b), missed(a)),
-			cmp.Compare(b.saving(engine.VGPRSpills), a.saving(engine.VGPRSpills)), cmp.Compare(b.saving(engine.SGPRSpills), a.saving(engine.SGPRSpills)))
-	})
+	slices.SortStableFunc(list, func(a, b FunctionHeadroom) int { return cmp.Compare(a.Rank, b.Rank) })
 	return list
 }
 
 // Count is the number of functions with a prospect.
-func (h Headroom) Count(p Prospect) (n int) {
+func (h Headroom) Count(p Prospect) int {
+	return h.count(func(f *FunctionHeadroom) bool { return f.Prospect == p })
+}
+
+func (h Headroom) count(is func(*FunctionHeadroom) bool) (n int) {
 	for i := range h.Functions {
-		if h.Functions[i].Prospect == p {
+		if is(&h.Functions[i]) {
 			n++
 		}
 	}
@@ -191,13 +168,13 @@ func (h Headroom) Accounting() (lines []string) {
 			lines = append(lines, text.Count(n, "function")+" "+p.words+".")
 		}
 	}
-	if n := len(slices.DeleteFunc(slices.Clone(h.Functions), func(f FunctionHeadroom) bool { return f.Prospect != Gain || f.Searched })); n > 0 {
+	if n := h.count(func(f *FunctionHeadroom) bool { return f.Prospect == Gain && !f.Searched }); n > 0 {
 		lines = append(lines, fmt.Sprintf("%d of the gains are known from other runs only, and a search might find more.", n))
 	}
 	if slices.ContainsFunc(h.Functions, func(f FunctionHeadroom) bool { return f.Prospect != SearchFailed && f.Failure != "" }) {
 		lines = append(lines, "The search has warnings on some functions, and may have missed gains there; they are in the CSV's reason.")
 	}
-	if slices.ContainsFunc(h.Functions, FunctionHeadroom.belowBound) {
+	if slices.ContainsFunc(h.Functions, func(f FunctionHeadroom) bool { return f.BelowBound }) {
 		lines = append(lines, "A bound is on the code before scheduling. A function can use fewer VGPRs, where a value was rematerialized, spilled or folded away.")
 	}
 	for _, same := range groupBy(h.Searches, func(r record.Run) [2]string { return [2]string{r.Engine.Command, r.Engine.Version} }) {

@@ -3,6 +3,7 @@ package reports
 import (
 	"io"
 	"slices"
+	"strconv"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/reports/internal/text"
@@ -19,7 +20,8 @@ func WriteHeadroom(w io.Writer, f Format, h Headroom) error {
 	p := newPage(f)
 	p.heading("Headroom of %s", describeRun(h.Run))
 	for group := range runsOf(h.Listed(), func(f FunctionHeadroom) Prospect { return f.Prospect }) {
-		switch prospect := group[0].Prospect; {
+		prospect := group[0].Prospect
+		switch {
 		case prospect == Gain:
 			p.heading("Better results are known, worst first")
 		case prospect == Bounded:
@@ -99,9 +101,8 @@ func headroomCSV(h Headroom) table {
 	for _, f := range h.Listed() {
 		better, origin, roundTrip := Better{}, "", ""
 		if f.Better != nil {
-			if better, origin, roundTrip = *f.Better, f.Better.Origin(), "false"; better.RoundTrip {
-				roundTrip = "true"
-			}
+			better = *f.Better
+			origin, roundTrip = better.origin(), strconv.FormatBool(better.RoundTrip)
 		}
 		cells := []string{f.Target, f.File, f.Name, string(f.Prospect)}
 		for _, m := range headroomMetrics {
@@ -161,7 +162,7 @@ func newHeadroomJSON(h Headroom) headroomJSON {
 		}
 		if b := f.Better; b != nil {
 			item.Attainable = headroomFigures(b.Values)
-			item.Source = &sourceJSON{b.Origin(), nullIfZero(b.Choice.Setting), b.RoundTrip, b.Run.ID, b.Run.Engine.Command}
+			item.Source = &sourceJSON{b.origin(), nullIfZero(b.Choice.Setting), b.RoundTrip, b.Run.ID, b.Run.Engine.Command}
 		}
 		j.Functions = append(j.Functions, item)
 	}

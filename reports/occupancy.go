@@ -19,6 +19,20 @@ var resourceWords = map[targets.Resource]string{
 	targets.Workgroup:       "work-items in a workgroup",
 }
 
+// ResourceName is what a sentence calls an amount of a resource, such as "bytes of LDS".
+func ResourceName(r targets.Resource) string { return resourceWords[r] }
+
+// DescribeLimit says how much a function has of what limits it, such as "65 VGPRs".
+func DescribeLimit(limit targets.Limit) string {
+	switch limit.Resource {
+	case WavesPerEU:
+		return fmt.Sprintf("a maximum of %d in %s", limit.Have, WavesPerEU)
+	case targets.Workgroup:
+		return fmt.Sprintf("workgroups of %d work-items", limit.Have)
+	}
+	return fmt.Sprintf("%d %s", limit.Have, resourceWords[limit.Resource])
+}
+
 type occupancyReport struct {
 	Target       string      `json:"target"`
 	Wave         int         `json:"wave"`

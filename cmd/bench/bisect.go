@@ -1,15 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/internal/bisect"
-	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/explain"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
@@ -20,9 +16,9 @@ func init() { register(historyGroup, (*app).bisectCommand) }
 // bisectFlags holds the flags of its command.
 type bisectFlags struct {
 	bisect.Config
-	query               explain.Query
-	targets             []string
-	engine, repo, build string
+	query   explain.Query
+	targets []string
+	engine  bisect.EngineChoice
 }
 
 func (a *app) bisectCommand() *cobra.Command {
@@ -46,9 +42,9 @@ revisions that do not build are stepped over. FUNCTION is as for explain.`,
 	flags.StringVar(&f.query.File, "file", "", "the function's `FILE`: its path in the corpus, the end of that, or a glob")
 	flags.StringVar(&f.Metric, "metric", "", "the exact `METRIC` to follow, or status (default the gravest that changed)")
 	flags.BoolVar(&f.FirstOnly, "first", false, "stop at the first change, even if later ones add to it")
-	flags.StringVar(&f.engine, "engine", "", "the `ENGINE`: a name in bench.toml, or its command inside a work tree (default that of HEAD's series)")
-	flags.StringVar(&f.repo, "repo", "", "the engine's repository, as a `DIR`")
-	flags.StringVar(&f.build, "build", "", "the `SCRIPT` that builds the engine in a work tree")
+	flags.StringVar(&f.engine.Name, "engine", "", "the `ENGINE`: a name in bench.toml, or its command inside a work tree (default that of HEAD's series)")
+	flags.StringVar(&f.engine.Repo, "repo", "", "the engine's repository, as a `DIR`")
+	flags.StringVar(&f.engine.Build, "build", "", "the `SCRIPT` that builds the engine in a work tree")
 	a.addFormatFlag(cmd)
 	return cmd
 }
@@ -58,31 +54,22 @@ func (a *app) bisect(ctx context.Context, db *store.Store, f bisectFlags, baseRe
 	if err != nil {
 		return err
 	}
-	base, head, pairs, err := a.findExplained(ctx, db, baseRef, headRef, f.targets, f.query)
+	match, err := a.findExplained(ctx, db, baseRef, headRef, f.targets, f.query)
 	if err != nil {
 		return err
 	}
-	if len(pairs) > 1 {
-		a.note("Taking %s; --target chooses another", pairs[0].Target())
+	pair := match.Pairs[0]
+	if len(match.Pairs) > 1 {
+		a.note("Taking %s; --target chooses another", pair.Target())
 	}
-	f.Base, f.Head, f.BaseRow, f.HeadRow = base, head, pairs[0].Base, pairs[0].Head
-	if i := slices.IndexFunc(file.Corpora, func(c config.Corpus) bool { return c.Name == head.Corpus }); i >= 0 {
-		f.Head.CorpusPath = file.Corpora[i].Path
-	}
-	if i := slices.IndexFunc(file.Engines, func(e config.Engine) bool { return e.Series == head.Series }); i >= 0 {
-		f.engine = cmp.Or(f.engine, file.Engines[i].Name)
-	}
-	if f.Engine, err = file.Engine(f.engine); err != nil {
+	f.Base, f.BaseRow = match.Base, pair.Base
+	f.Head, f.HeadRow = match.Head, pair.Head
+	f.Progress = a.stderr
+	if err := f.Configure(file, f.engine); err != nil {
 		return err
 	}
-	if f.repo != "" {
-		f.Engine.Name, f.Engine.Repo, f.Engine.URL = cmp.Or(f.Engine.Name, f.Engine.Command), f.repo, f.repo
-	} else if f.Engine.Name == "" {
-		return errors.New("say where the engine's revisions are: give --repo, or an engine of bench.toml")
-	}
-	f.Engine.Build, f.Progress = cmp.Or(f.build, f.Engine.Build), a.stderr
-	f.Options.Timeout, f.Options.Memory = file.Timeout, file.Memory
-	if f.Home, err = homeDir(); err != nil {
+	f.Home, err = homeDir()
+	if err != nil {
 		return err
 	}
 	found, err := bisect.Run(ctx, db, f.Config)

@@ -3,9 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,22 +33,13 @@ func (a *app) explainCommand() *cobra.Command {
 			ctx := cmd.Context()
 			query.Function = args[2]
 			return a.withStore(ctx, func(db *store.Store) error {
-				base, head, pairs, err := a.findExplained(ctx, db, args[0], args[1], targetNames, query)
+				match, err := a.findExplained(ctx, db, args[0], args[1], targetNames, query)
 				if err != nil {
 					return err
 				}
-				list := make([]reports.Explanation, len(pairs))
-				var unwritten error // the explanation is worth printing all the same
-				for i, pair := range pairs {
-					if list[i], err = explain.Function(ctx, db, base, head, pair.Base, pair.Head); err != nil {
-						return err
-					}
-					if into := dir; dir != "" && unwritten == nil {
-						if len(pairs) > 1 {
-							into = filepath.Join(dir, filepath.Base(pair.Target()))
-						}
-						unwritten = explain.WriteReproducer(ctx, db, &list[i], pair, into)
-					}
+				list, unwritten, err := explain.Functions(ctx, db, match, dir)
+				if err != nil {
+					return err
 				}
 				return errors.Join(reports.WriteExplanations(a.stdout, a.format, list, all), unwritten)
 			})
@@ -66,27 +54,15 @@ func (a *app) explainCommand() *cobra.Command {
 }
 
 // findExplained looks in each corpus that the runs' names stand for.
-func (a *app) findExplained(ctx context.Context, db *store.Store, baseRef, headRef string, targetNames []string, query explain.Query) (base, head record.Run, pairs []explain.Pair, err error) {
+func (a *app) findExplained(ctx context.Context, db *store.Store, baseRef, headRef string, targetNames []string, query explain.Query) (explain.Match, error) {
 	corpora, missing := review.Find(ctx, db, []string{baseRef, headRef})
-	var places []string
+	var runs []explain.Runs
 	for _, p := range corpora {
-		found, failure := a.findFunction(ctx, db, p.Base.Run, p.Head, targetNames, query)
-		if _, ambiguous := errors.AsType[*explain.Ambiguous](failure); ambiguous || failure != nil && len(corpora) == 1 {
-			return base, head, nil, errors.Join(failure, missing)
-		} else if failure != nil {
-			missing = errors.Join(missing, fmt.Errorf("corpus %s: %w", p.Head.Corpus, failure))
-			continue
-		}
-		base, head, pairs = p.Base.Run, p.Head, found
-		places = append(places, fmt.Sprintf("id:%d id:%d for %s", p.Base.ID, p.Head.ID, p.Head.Corpus))
+		runs = append(runs, explain.Runs{Base: p.Base.Run, Head: p.Head})
 	}
-	switch len(places) {
-	case 0:
-		return base, head, nil, missing
-	case 1:
-		return base, head, pairs, nil
-	}
-	return base, head, nil, fmt.Errorf("several corpora have %.100q; name the runs as %s", query.Function, strings.Join(places, ", or "))
+	return explain.InOneCorpus(runs, missing, query.Function, func(r explain.Runs) ([]explain.Pair, error) {
+		return a.findFunction(ctx, db, r.Base, r.Head, targetNames, query)
+	})
 }
 
 func (a *app) findFunction(ctx context.Context, db *store.Store, base, head record.Run, targetNames []string, query explain.Query) ([]explain.Pair, error) {
@@ -102,10 +78,15 @@ func (a *app) findFunction(ctx context.Context, db *store.Store, base, head reco
 	if choice != "" {
 		a.note("%s", choice)
 	}
+	a.listCandidates(err)
+	return pairs, err
+}
+
+// listCandidates prints the functions that a name fits, if that is what err is about.
+func (a *app) listCandidates(err error) {
 	if several, ok := errors.AsType[*explain.Ambiguous](err); ok {
 		for _, candidate := range several.Shown() {
 			a.note("  %s", candidate)
 		}
 	}
-	return pairs, err
 }

@@ -64,7 +64,8 @@ func machineLines(text string) (lines []line) {
 
 func machineSpill(instruction string) spillKind {
 	name, isSpill := strings.CutPrefix(opcode(instruction), "SI_SPILL_")
-	switch scalar, save := strings.HasPrefix(name, "S"), strings.HasSuffix(name, "_SAVE"); {
+	scalar, save := strings.HasPrefix(name, "S"), strings.HasSuffix(name, "_SAVE")
+	switch {
 	case !isSpill:
 		return noSpill
 	case scalar && save:
@@ -140,7 +141,8 @@ func countSpills(sides ...[]line) map[spillPlace][2]int {
 	counts := map[spillPlace][2]int{}
 	for side, lines := range sides {
 		for _, l := range lines {
-			if place := (spillPlace{l.spill, l.loopDepth}); l.spill != noSpill {
+			if l.spill != noSpill {
+				place := spillPlace{l.spill, l.loopDepth}
 				count := counts[place]
 				count[side]++
 				counts[place] = count

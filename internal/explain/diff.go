@@ -30,12 +30,20 @@ type matcher struct {
 // stretch is the lines from base and head up to, but without, the ends.
 type stretch struct{ base, baseEnd, head, headEnd int }
 
+func (s stretch) hasBothSides() bool { return s.base < s.baseEnd && s.head < s.headEnd }
+
+// match pairs the equal lines at both ends of a stretch. It cuts the rest at anchors of the first
+// length, as patience diff does, and matches the pieces with the shorter lengths.
 func (m *matcher) match(s stretch, lengths []int) {
-	for ; s.base < s.baseEnd && s.head < s.headEnd && m.base[s.base] == m.head[s.head]; s.base, s.head = s.base+1, s.head+1 {
+	for s.hasBothSides() && m.base[s.base] == m.head[s.head] {
 		m.partner[s.base] = s.head
+		s.base++
+		s.head++
 	}
-	for ; s.base < s.baseEnd && s.head < s.headEnd && m.base[s.baseEnd-1] == m.head[s.headEnd-1]; s.baseEnd, s.headEnd = s.baseEnd-1, s.headEnd-1 {
-		m.partner[s.baseEnd-1] = s.headEnd - 1
+	for s.hasBothSides() && m.base[s.baseEnd-1] == m.head[s.headEnd-1] {
+		s.baseEnd--
+		s.headEnd--
+		m.partner[s.baseEnd] = s.headEnd
 	}
 	if len(lengths) == 0 || max(s.baseEnd-s.base, s.headEnd-s.head) <= exactLines {
 		m.slide(s)
@@ -51,7 +59,7 @@ func (m *matcher) match(s stretch, lengths []int) {
 
 // slide matches a window at a time, and trusts only the first half of each but the last.
 func (m *matcher) slide(s stretch) {
-	for s.base < s.baseEnd && s.head < s.headEnd {
+	for s.hasBothSides() {
 		base, head := m.base[s.base:min(s.base+exactLines, s.baseEnd)], m.head[s.head:min(s.head+exactLines, s.headEnd)]
 		trusted := exactLines
 		if s.base+len(base) == s.baseEnd && s.head+len(head) == s.headEnd {
@@ -95,7 +103,8 @@ func uniqueRuns(lines []string, length int) (hashes []uint64, starts map[uint64]
 	return hashes, starts
 }
 
-// anchors returns the longest list of such runs that are in the same order on both sides.
+// anchors returns the longest list of such runs that are in the same order on both sides. That
+// is the longest increasing subsequence of their places in the head, found by patience sorting.
 func (m *matcher) anchors(s stretch, length int) (chain [][2]int) {
 	hashes, inBase := uniqueRuns(m.base[s.base:s.baseEnd], length)
 	_, inHead := uniqueRuns(m.head[s.head:s.headEnd], length)
@@ -144,7 +153,8 @@ func diff(base, head []line) *reports.CodeDiff {
 	var all []reports.DiffLine
 	for i, j := 0, 0; i < len(base) || j < len(head); {
 		add := func(mark byte, l line) {
-			all = append(all, reports.DiffLine{Mark: mark, Text: l.text, Base: i + 1, Head: j + 1, Telling: l.telling && (mark != ' ' || l.spill == noSpill)})
+			sharedSpill := mark == ' ' && l.spill != noSpill // it neither came nor went
+			all = append(all, reports.DiffLine{Mark: mark, Text: l.text, Base: i + 1, Head: j + 1, Telling: l.telling && !sharedSpill})
 		}
 		switch {
 		case i < len(base) && m.partner[i] < 0:
@@ -161,6 +171,7 @@ func diff(base, head []line) *reports.CodeDiff {
 	return &reports.CodeDiff{Lines: hunks(all), BaseLines: len(base), HeadLines: len(head)}
 }
 
+// hunks keeps the changed lines with their context, and marks where each group of them starts.
 func hunks(all []reports.DiffLine) (lines []reports.DiffLine) {
 	near := func(i int) bool {
 		return slices.ContainsFunc(all[max(0, i-contextLines):min(len(all), i+contextLines+1)], func(l reports.DiffLine) bool { return l.Mark != ' ' })

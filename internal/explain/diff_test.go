@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/occubench/occubench/engine"
@@ -89,11 +90,9 @@ v_accvgpr_write_b32 a1, v1
 func TestExcerptShowsTheTellingLine(t *testing.T) {
 	base, head := reschedule(rand.New(rand.NewPCG(3, 4)), 500, 30, 100)
 	head[400] = line{text: "here", shape: "here", telling: true}
-	for most := 1; most < 20; most++ {
-		lines := reports.Explanation{Diff: diff(base, head)}.DiffExcerpt(most)
-		if len(lines) > most || !slices.Contains(lines, "+here") {
-			t.Errorf("at most %d lines: %q", most, lines)
-		}
+	_, excerpt := reports.Explanation{Diff: diff(base, head)}.Digest()
+	if lines := strings.Split(excerpt, "\n"); len(lines) > 16 || !slices.Contains(lines, "+here") {
+		t.Errorf("got %q", lines)
 	}
 }
 

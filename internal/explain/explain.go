@@ -35,19 +35,44 @@ func Function(ctx context.Context, db *store.Store, baseRun, headRun record.Run,
 		return reports.Explanation{}, fmt.Errorf("run %d has the depth %s and run %d %s, so their figures mean different things",
 			baseRun.ID, baseRun.Depth, headRun.ID, headRun.Depth)
 	}
-	var kept [2]*store.KeptListing
-	for i, row := range []record.Row{baseRow, headRow} {
-		if row.Status != engine.OK {
-			continue
-		}
-		listing, err := db.Listing(ctx, []record.Run{baseRun, headRun}[i], row)
-		if err == nil {
-			kept[i] = &listing
-		} else if !errors.Is(err, store.ErrNotKept) {
-			return reports.Explanation{}, err
-		}
+	baseKept, err := keptListing(ctx, db, baseRun, baseRow)
+	if err != nil {
+		return reports.Explanation{}, err
 	}
-	return fromListings(baseRun, headRun, Pair{baseRow, headRow}, kept[0], kept[1]), nil
+	headKept, err := keptListing(ctx, db, headRun, headRow)
+	if err != nil {
+		return reports.Explanation{}, err
+	}
+	return fromListings(baseRun, headRun, Pair{baseRow, headRow}, baseKept, headKept), nil
+}
+
+// Functions explains each pair of a match. Unless dir is empty it writes their reproducers there,
+// in a folder for each target if there are several. The explanations are worth printing even
+// if a reproducer cannot be written, so that failure is returned apart.
+func Functions(ctx context.Context, db *store.Store, m Match, dir string) (list []reports.Explanation, unwritten, err error) {
+	for _, pair := range m.Pairs {
+		e, err := Function(ctx, db, m.Base, m.Head, pair.Base, pair.Head)
+		if err != nil {
+			return nil, nil, err
+		}
+		if dir != "" && unwritten == nil {
+			unwritten = WriteReproducer(ctx, db, &e, pair, TargetFolder(dir, pair.Target(), len(m.Pairs)))
+		}
+		list = append(list, e)
+	}
+	return list, unwritten, nil
+}
+
+// keptListing is nil if the row has no code, or its code was not kept.
+func keptListing(ctx context.Context, db *store.Store, run record.Run, row record.Row) (*store.KeptListing, error) {
+	if row.Status != engine.OK {
+		return nil, nil
+	}
+	listing, err := db.Listing(ctx, run, row)
+	if errors.Is(err, store.ErrNotKept) {
+		return nil, nil
+	}
+	return &listing, err
 }
 
 func fromListings(baseRun, headRun record.Run, rows Pair, baseKept, headKept *store.KeptListing) reports.Explanation {
@@ -57,7 +82,8 @@ func fromListings(baseRun, headRun record.Run, rows Pair, baseKept, headKept *st
 		Head: reports.ExplainedSide{Run: headRun, Result: rows.Head.Function},
 	}
 	note := func(format string, args ...any) { e.Notes = append(e.Notes, fmt.Sprintf(format, args...)) }
-	if from, to := rows.Base.InputHash, rows.Head.InputHash; from != "" && to != "" && from != to {
+	from, to := rows.Base.InputHash, rows.Head.InputHash
+	if from != "" && to != "" && from != to {
 		note("The file itself differs between the runs, so the change may not be the engine's.")
 	}
 	base, head := &side{ExplainedSide: &e.Base, name: "base", kept: baseKept}, &side{ExplainedSide: &e.Head, name: "head", kept: headKept}
@@ -67,10 +93,11 @@ func fromListings(baseRun, headRun record.Run, rows Pair, baseKept, headKept *st
 	base.setLimits(head)
 	head.setLimits(base)
 	e.Pressures = pressures(base, head)
+	e.Cause = cause(&e)
 	if baseKept == nil || headKept == nil {
 		return e
 	}
-	if _, _, known := figures(base, head, engine.Remats); known {
+	if _, _, known := e.Figures(engine.Remats); known {
 		e.RematsCompared = true
 		e.RematsCame, e.RematsWent = onlyIn(headKept.Remats, baseKept.Remats), onlyIn(baseKept.Remats, headKept.Remats)
 	}
@@ -115,7 +142,8 @@ func (s *side) read(targetName string, note func(string, ...any)) {
 	case !classed:
 		note("The %s has registers of no class, so its pressure is not known.", s.name)
 	case s.kept.Scheduled != "":
-		if s.profile, err = native.Profile(s.kept.Listing); err != nil {
+		s.profile, err = native.Profile(s.kept.Listing)
+		if err != nil {
 			note("The %s's schedule cannot be read, so its pressure is not known (%v).", s.name, err)
 		}
 	case counted:
@@ -126,21 +154,17 @@ func (s *side) read(targetName string, note func(string, ...any)) {
 	if !counted && s.kept.Scheduled != "" {
 		note("The %s's remats are not known: --no-remats turns counting them off.", s.name)
 	}
-	if s.Run.Depth == engine.Full && s.kept.Scheduled != "" && s.kept.Engine.Fingerprint != s.Run.Engine.Fingerprint {
+	keptByAnotherEngine := s.kept.Engine.Fingerprint != s.Run.Engine.Fingerprint
+	if s.Run.Depth == engine.Full && s.kept.Scheduled != "" && keptByAnotherEngine {
 		note("The %s's schedule is that of run %d (%s), which gave the same final code and figures; its own may have differed.",
 			s.name, s.kept.Run, cmp.Or(s.kept.Engine.Command, "since deleted"))
 	}
 }
 
-func figures(base, head *side, m engine.Metric) (from, to int, known bool) {
+func differ(base, head *side, m engine.Metric) bool {
 	from, baseKnown := base.Figure(m)
 	to, headKnown := head.Figure(m)
-	return from, to, baseKnown && headKnown
-}
-
-func differ(base, head *side, m engine.Metric) bool {
-	from, to, known := figures(base, head, m)
-	return known && from != to
+	return baseKnown && headKnown && from != to
 }
 
 // onlyIn lists the remats of one side that the other has no like of.
@@ -152,7 +176,8 @@ func onlyIn(remats, others []engine.Remat) (only []engine.Remat) {
 	for _, r := range remats {
 		r.Instruction = tidy(r.Instruction)
 		shape := machineShape(r.Instruction)
-		if shapes[shape]--; shapes[shape] < 0 {
+		shapes[shape]--
+		if shapes[shape] < 0 {
 			only = append(only, r)
 		}
 	}

@@ -51,7 +51,7 @@ func TestCause(t *testing.T) {
 	} {
 		run := record.Run{Depth: engine.Full}
 		e := fromListings(run, run, Pair{row(c.target, "a.ll", "f", c.base), row(c.target, "a.ll", "f", c.head)}, nil, &store.KeptListing{Listing: c.listing})
-		if got := e.Cause(); !strings.HasSuffix(got, c.want) {
+		if got := e.Cause; !strings.HasSuffix(got, c.want) {
 			t.Errorf("got %q\nwant %q", got, c.want)
 		}
 	}

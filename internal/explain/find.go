@@ -58,69 +58,101 @@ type Query struct {
 // it takes those that regressed, or else changed, and says so in choice.
 func Find(base, head []record.Row, q Query) (pairs []Pair, choice string, err error) {
 	all := q.matches(base, head)
-	for at := 1; len(all) == 0 && at < len(q.Function); at++ {
-		if before, after := q.Function[:at], q.Function[at+1:]; q.Function[at] == ':' && !strings.HasSuffix(before, ":") && !strings.HasPrefix(after, ":") {
-			all = Query{strings.TrimSpace(after), before}.matches(base, head)
-			all = slices.DeleteFunc(all, func(p Pair) bool { return q.File != "" && !reports.FitsFile(q.File, p.File()) })
-		}
+	if len(all) == 0 {
+		all = q.matchesAfterFile(base, head)
 	}
 	if len(all) == 0 {
 		return nil, "", q.notFound(base, head)
 	}
-	if both := keep(all, func(p Pair) bool { return p.Base.Status != "" && p.Head.Status != "" }); len(both) > 0 {
-		all = both
+	inBoth := keep(all, func(p Pair) bool { return p.Base.Status != "" && p.Head.Status != "" })
+	if len(inBoth) > 0 {
+		all = inBoth
 	}
-	pairs = all
+	pairs, verb := mostChanged(all)
+	if len(pairs) < len(all) {
+		choice = fmt.Sprintf("%d of the %d matches %s; --target and --file choose another", len(pairs), len(all), verb)
+	}
+	isAnother := func(p Pair) bool { return p.File() != pairs[0].File() || p.Name() != pairs[0].Name() }
+	if slices.ContainsFunc(pairs, isAnother) {
+		return nil, "", &Ambiguous{q.Function, candidates(pairs)}
+	}
+	return pairs, choice, nil
+}
+
+// mostChanged returns the pairs with the gravest kind of change that any has, and its verb.
+func mostChanged(all []Pair) (pairs []Pair, verb string) {
 	for _, kind := range []struct {
 		verb string
 		is   func(Pair) bool
 	}{{"regressed", Pair.regressed}, {"improved", Pair.gateMoved}, {"changed", Pair.changed}} {
 		if some := keep(all, kind.is); len(some) > 0 {
-			if pairs = some; len(some) < len(all) {
-				choice = fmt.Sprintf("%d of the %d matches %s; --target and --file choose another", len(some), len(all), kind.verb)
-			}
-			break
+			return some, kind.verb
 		}
 	}
-	if slices.ContainsFunc(pairs, func(p Pair) bool { return p.File() != pairs[0].File() || p.Name() != pairs[0].Name() }) {
-		return nil, "", &Ambiguous{q.Function, candidates(pairs)}
-	}
-	return pairs, choice, nil
+	return all, ""
 }
 
 func keep(pairs []Pair, is func(Pair) bool) []Pair {
 	return slices.DeleteFunc(slices.Clone(pairs), func(p Pair) bool { return !is(p) })
 }
 
-// matches pairs the rows whose names fit best.
+// matchesAfterFile reads the name as FILE:FUNCTION. Either part may hold colons, so it tries
+// each one that is not part of a C++ "::".
+func (q Query) matchesAfterFile(base, head []record.Row) []Pair {
+	for at := 1; at < len(q.Function); at++ {
+		file, function := q.Function[:at], q.Function[at+1:]
+		loneColon := q.Function[at] == ':' && !strings.HasSuffix(file, ":") && !strings.HasPrefix(function, ":")
+		if !loneColon {
+			continue
+		}
+		pairs := Query{strings.TrimSpace(function), file}.matches(base, head)
+		pairs = keep(pairs, func(p Pair) bool { return q.allowsFile(p.File()) })
+		if len(pairs) > 0 {
+			return pairs
+		}
+	}
+	return nil
+}
+
+func (q Query) allowsFile(file string) bool { return q.File == "" || fitsFile(q.File, file) }
+
+// matches pairs the rows whose names fit best. A file that is named exactly wins over those
+// that only fit. Where a side lacks the function, its file's own row stands in, if it has one.
 func (q Query) matches(base, head []record.Row) (pairs []Pair) {
 	type place struct{ target, file, name string }
-	rows, fits := [2]map[place]*record.Row{{}, {}}, map[string]reports.NameFit{}
-	best, exactFile := reports.BareName, false
+	rows := [2]map[place]*record.Row{{}, {}}
+	fits := map[string]nameFit{} // demangling is slow, and names repeat for each target
+	best, exactFile := bareName, false
 	for side, list := range [][]record.Row{base, head} {
 		for i := range list {
 			row := &list[i]
 			fit, seen := fits[row.Name]
 			if !seen {
-				fit = reports.FitFunction(q.Function, row.Name)
+				fit = fitFunction(q.Function, row.Name)
 				fits[row.Name] = fit
 			}
-			if row.Name == "" {
-				rows[side][place{row.Target, row.File, ""}] = row
-			} else if fit > reports.NoFit && (q.File == "" || reports.FitsFile(q.File, row.File)) {
-				rows[side][place{row.Target, row.File, row.Name}], best, exactFile = row, max(best, fit), exactFile || row.File == q.File
+			at := place{row.Target, row.File, row.Name}
+			switch {
+			case row.Name == "":
+				rows[side][at] = row
+			case fit > noFit && q.allowsFile(row.File):
+				rows[side][at] = row
+				best = max(best, fit)
+				exactFile = exactFile || row.File == q.File
 			}
 		}
 	}
 	places := maps.Clone(rows[0])
 	maps.Copy(places, rows[1])
 	for at := range places {
-		if at.name != "" && fits[at.name] == best && (!exactFile || at.file == q.File) {
-			row := func(side int) record.Row {
-				return *cmp.Or(rows[side][at], rows[side][place{at.target, at.file, ""}], &record.Row{})
-			}
-			pairs = append(pairs, Pair{row(0), row(1)})
+		bestFile := !exactFile || at.file == q.File
+		if at.name == "" || fits[at.name] != best || !bestFile {
+			continue
 		}
+		row := func(side int) record.Row {
+			return *cmp.Or(rows[side][at], rows[side][place{at.target, at.file, ""}], &record.Row{})
+		}
+		pairs = append(pairs, Pair{row(0), row(1)})
 	}
 	slices.SortFunc(pairs, func(a, b Pair) int {
 		return cmp.Or(cmp.Compare(a.File(), b.File()), cmp.Compare(a.Name(), b.Name()), cmp.Compare(a.Target(), b.Target()))

@@ -20,10 +20,12 @@ func (s *side) usage() (u targets.Usage) {
 	return u
 }
 
+// setLimits finds what keeps the side from one more wave, and from as many as the other side has.
 func (s *side) setLimits(other *side) {
 	waves, known := s.Figure(engine.Occupancy)
 	// Imported figures may be of another wave size, or of another model.
-	if !known || !s.known || waves < 1 || s.target.Occupancy(s.usage()) < waves {
+	fitsModel := known && s.known && waves >= 1 && s.target.Occupancy(s.usage()) >= waves
+	if !fitsModel {
 		return
 	}
 	s.Limits = &reports.OccupancyLimits{Wave: s.target.Wave(), MaxWaves: s.target.MaxWaves(), Next: s.obstacles(waves + 1)}
@@ -68,7 +70,8 @@ func (s *side) obstacles(waves int) (limits []targets.Limit) {
 		most := sort.Search(a.LDS, func(bytes int) bool { return withLDS(bytes) < waves }) - 1
 		limits = append(limits, targets.Limit{Resource: targets.LDS, Have: a.LDS, Need: most})
 	}
-	if a.LDS = 0; allowed(a) < min(waves, withLDS(0)) {
+	a.LDS = 0
+	if allowed(a) < min(waves, withLDS(0)) {
 		limits = append(limits, targets.Limit{Resource: reports.WavesPerEU, Have: a.WavesPerEU.Max, Need: waves})
 	}
 	return limits

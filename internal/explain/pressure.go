@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/occubench/occubench/engine"
@@ -9,6 +8,7 @@ import (
 	"github.com/occubench/occubench/targets"
 )
 
+// pressures compares the sides' register pressure after scheduling, for each kind of register at issue.
 func pressures(base, head *side) (list []reports.PressureChange) {
 	if len(base.profile.Steps)+len(head.profile.Steps) == 0 || !head.known {
 		return nil
@@ -16,7 +16,12 @@ func pressures(base, head *side) (list []reports.PressureChange) {
 	for _, r := range resourcesAtIssue(base, head) {
 		p := reports.PressureChange{Resource: r, Base: base.curve(r), Head: head.curve(r)}
 		p.Levels = levels(p, base, head)
-		sortByGrowth(p)
+		countOverBudget(p)
+		sortByGrowth(p.Base, p.Head)
+		sortByGrowth(p.Head, p.Base)
+		p.Origin = origin(p)
+		p.Caveats = peakCaveats(p, base.Calls || head.Calls)
+		p.Opcodes = differingOpcodes(p)
 		list = append(list, p)
 	}
 	return list
@@ -43,7 +48,8 @@ func resourcesAtIssue(base, head *side) (list []targets.Resource) {
 			add(limit.Resource)
 		}
 	}
-	if differ(base, head, engine.VGPRSpills) || differ(base, head, engine.ScratchBytes) && !differ(base, head, engine.SGPRSpills) {
+	scratchIsOfVGPRs := differ(base, head, engine.ScratchBytes) && !differ(base, head, engine.SGPRSpills)
+	if differ(base, head, engine.VGPRSpills) || scratchIsOfVGPRs {
 		add(targets.VGPRs)
 	}
 	if differ(base, head, engine.SGPRSpills) {
@@ -86,7 +92,8 @@ func (s *side) curve(r targets.Resource) *reports.PressureCurve {
 	c.Peak = slices.Max(c.Registers)
 	c.At = s.instruction(slices.Index(c.Registers, c.Peak))
 	for _, v := range s.profile.Live(c.At.Number) {
-		if v.File.String() == string(r) || r == targets.VectorRegisters && v.File != engine.SGPRs {
+		counts := v.File.String() == string(r) || r == targets.VectorRegisters && v.File != engine.SGPRs
+		if counts {
 			definition := s.instruction(v.Definition)
 			c.Live = append(c.Live, reports.PeakValue{
 				Register: v.Register, Class: v.Class, Registers: v.Registers, Opcode: opcode(definition.Text), Definition: definition,
@@ -101,26 +108,6 @@ func (s *side) instruction(number int) reports.Instruction {
 	return reports.Instruction{Number: number, Block: step.Block, Text: tidy(step.Instruction), Source: sourceLine(step.Instruction)}
 }
 
-// sortByGrowth puts first the values of the opcodes that hold more than on the other side.
-func sortByGrowth(p reports.PressureChange) {
-	growth := map[string]int{}
-	sides := map[int]*reports.PressureCurve{-1: p.Base, 1: p.Head}
-	for sign, c := range sides {
-		if c != nil {
-			for _, v := range c.Live {
-				growth[v.Opcode] += sign * v.Registers
-			}
-		}
-	}
-	for sign, c := range sides {
-		if c != nil {
-			slices.SortStableFunc(c.Live, func(a, b reports.PeakValue) int {
-				return cmp.Or(sign*(growth[b.Opcode]-growth[a.Opcode]), cmp.Compare(a.Opcode, b.Opcode), a.Definition.Number-b.Definition.Number)
-			})
-		}
-	}
-}
-
 // levels gives the line that decides the better occupancy, and the budget if it is near
 // enough to matter. A far one would flatten the plot.
 func levels(p reports.PressureChange, base, head *side) (list []reports.PressureLevel) {
@@ -128,10 +115,8 @@ func levels(p reports.PressureChange, base, head *side) (list []reports.Pressure
 	if s.Budget == nil {
 		s = base
 	}
-	for _, c := range []*reports.PressureCurve{p.Base, p.Head} {
-		if c != nil {
-			highest = max(highest, c.Peak, c.Allocated)
-		}
+	for _, c := range knownCurves(p) {
+		highest = max(highest, c.Peak, c.Allocated)
 	}
 	budget := s.Budget.VGPRs
 	switch p.Resource {
@@ -143,10 +128,13 @@ func levels(p reports.PressureChange, base, head *side) (list []reports.Pressure
 	from, _ := base.Figure(engine.Occupancy)
 	to, _ := head.Figure(engine.Occupancy)
 	waves := max(from, to)
-	if most := s.mostFor(p.Resource, waves); most < budget && (from != to || highest < budget) {
+	most := s.mostFor(p.Resource, waves)
+	wavesAtStake := from != to || highest < budget
+	if most < budget && wavesAtStake {
 		list = append(list, reports.PressureLevel{Registers: most, Waves: waves})
 	}
-	if len(list) == 0 || 4*budget <= 5*highest {
+	budgetIsNear := 4*budget <= 5*highest
+	if len(list) == 0 || budgetIsNear {
 		list = append(list, reports.PressureLevel{Registers: budget})
 	}
 	return list

@@ -56,9 +56,7 @@ func WriteReproducer(ctx context.Context, db *store.Store, e *reports.Explanatio
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	if dir = filepath.Clean(dir); strings.HasPrefix(dir, "-") {
-		dir = "./" + dir
-	}
+	dir = ArgumentPath(dir)
 	e.Reproducer = &reports.Reproducer{Script: dir + "/reproduce.sh"}
 	script := "#!/bin/sh\n" + Comment("%s in %s, for %s", e.Function, e.File, e.Target) + "dir=$(dirname -- \"$0\")\n"
 	for _, r := range recipes {
@@ -75,6 +73,7 @@ func WriteReproducer(ctx context.Context, db *store.Store, e *reports.Explanatio
 	return os.WriteFile(e.Reproducer.Script, []byte(script), 0o777)
 }
 
+// prepare finds the side's command, and cuts the function out of its file where that keeps the result.
 func (r *recipe) prepare(ctx context.Context, db *store.Store, e *reports.Explanation) (err error) {
 	note := func(format string, args ...any) {
 		if text := fmt.Sprintf(format, args...); !slices.Contains(e.Notes, text) {
@@ -82,11 +81,13 @@ func (r *recipe) prepare(ctx context.Context, db *store.Store, e *reports.Explan
 		}
 	}
 	in := engine.Input{Name: r.row.File, Format: engine.IR}
-	if in.Content, err = db.Input(ctx, r.row.InputHash); err != nil {
+	in.Content, err = db.Input(ctx, r.row.InputHash)
+	if err != nil {
 		return err
 	}
 	opts := engine.Options{Depth: r.run.Depth, Retarget: r.run.Retarget, Timeout: 5 * time.Minute}
-	if opts.Target, err = targets.Lookup(r.row.Target); err != nil {
+	opts.Target, err = targets.Lookup(r.row.Target)
+	if err != nil {
 		return err
 	}
 	if inputfile.Format(in.Name) == engine.MIR {
@@ -137,7 +138,8 @@ func disassemble(ctx context.Context, in engine.Input, opts engine.Options) engi
 // command takes the folder as a shell is to read it.
 func (r recipe) command(dir string) string {
 	input, output := dir+"/"+r.file, dir+"/"+r.side
-	switch name := "reproduced-" + r.side; {
+	name := "reproduced-" + r.side
+	switch {
 	case r.words == nil:
 		flags := process.Quote("--engine", r.run.Engine.Command, "--target", r.row.Target, "--depth", string(r.run.Depth), "--name", name)
 		return fmt.Sprintf("bench run %s %s && bench show %s", input, flags, name)
@@ -145,23 +147,4 @@ func (r recipe) command(dir string) string {
 		return fmt.Sprintf("%s %s -o %s.mir && bench pressure %[3]s.mir --target %s", process.Quote(r.words...), input, output, process.Quote(r.row.Target))
 	}
 	return fmt.Sprintf("%s %s -o %s.s", process.Quote(r.words...), input, output)
-}
-
-// Figures puts a result on one line.
-func Figures(f engine.Function) string {
-	if f.Status != engine.OK {
-		return string(f.Status) + ": " + f.Reason
-	}
-	var figures []string
-	for _, m := range engine.ExactMetrics() {
-		if value, known := f.Values.Get(m); known {
-			figures = append(figures, fmt.Sprintf("%s=%d", m, value))
-		}
-	}
-	return strings.Join(figures, " ")
-}
-
-// Comment is a line that a shell ignores.
-func Comment(format string, args ...any) string {
-	return "# " + reports.Printable(fmt.Sprintf(format, args...)) + "\n"
 }

@@ -43,7 +43,8 @@ func markTelling(e *reports.Explanation, base, head []line) string {
 		marked := false
 		for i, l := range candidate.lines {
 			if candidate.tells(l) {
-				candidate.lines[i].telling, marked = true, true
+				candidate.lines[i].telling = true
+				marked = true
 			}
 		}
 		if marked {

@@ -31,6 +31,10 @@ type survey struct {
 }
 
 // Find sets some rows of a run against all that the database knows of their inputs. It only reads.
+//
+// A function whose registers cost it no wave, and that does not spill, has nothing to gain. For
+// each other one, the stored searches say how far it has been searched and bound what a reordering
+// can do, and the best result of any comparable run on the same input is its gain.
 func Find(ctx context.Context, db *store.Store, results record.RunResults) (h reports.Headroom, err error) {
 	s := survey{db: db, run: results.Run, runs: map[int64]record.Run{}, used: map[int64]bool{}}
 	h = reports.Headroom{Run: results.Run, Functions: make([]reports.FunctionHeadroom, len(results.Rows))}
@@ -40,7 +44,8 @@ func Find(ctx context.Context, db *store.Store, results record.RunResults) (h re
 	var open []record.Row
 	modes := make([]targets.Target, len(results.Rows))
 	for i, row := range results.Rows {
-		if h.Functions[i], modes[i], err = s.assess(ctx, row); err != nil {
+		h.Functions[i], modes[i], err = s.assess(ctx, row)
+		if err != nil {
 			return h, err
 		}
 		if h.Functions[i].Prospect.Open() && row.InputHash != "" {
@@ -51,13 +56,17 @@ func Find(ctx context.Context, db *store.Store, results record.RunResults) (h re
 		return h, err
 	}
 	for i := range h.Functions {
-		if f := &h.Functions[i]; f.Prospect.Open() {
-			s.readSearches(f, modes[i])
-			if err := s.findBetter(ctx, f); err != nil {
-				return h, err
-			}
+		f := &h.Functions[i]
+		if !f.Prospect.Open() {
+			continue
 		}
+		s.readSearches(f, modes[i])
+		if err := s.findBetter(ctx, f); err != nil {
+			return h, err
+		}
+		f.BelowBound = belowBound(f)
 	}
+	rank(h.Functions)
 	for id := range s.used {
 		h.Searches = append(h.Searches, s.runs[id])
 	}
@@ -79,6 +88,7 @@ func caveats(h reports.Headroom) (notes []string) {
 	return notes
 }
 
+// gather reads what comparable runs have for the rows' inputs.
 func (s *survey) gather(ctx context.Context, rows []record.Row) error {
 	runs, err := s.db.Runs(ctx)
 	if err != nil {
@@ -86,7 +96,8 @@ func (s *survey) gather(ctx context.Context, rows []record.Row) error {
 	}
 	var searches, others []int64
 	for _, run := range runs {
-		if s.runs[run.ID] = run.Run; !countsFor(run.Run, s.run) {
+		s.runs[run.ID] = run.Run
+		if !countsFor(run.Run, s.run) {
 			continue
 		}
 		if isSearch(run.Run) {
@@ -104,8 +115,13 @@ func (s *survey) gather(ctx context.Context, rows []record.Row) error {
 		}
 		return found, err
 	}
-	if s.searched, err = byPlace(searches); err == nil {
-		s.others, err = byPlace(others)
+	s.searched, err = byPlace(searches)
+	if err != nil {
+		return err
+	}
+	s.others, err = byPlace(others)
+	if err != nil {
+		return err
 	}
 	unlike := map[int64]int{}
 	for _, id := range searches {
@@ -116,7 +132,7 @@ func (s *survey) gather(ctx context.Context, rows []record.Row) error {
 	for _, list := range s.searched {
 		slices.SortStableFunc(list, func(a, b store.Known) int { return unlike[a.Run] - unlike[b.Run] })
 	}
-	return err
+	return nil
 }
 
 // readSearches says how far a function has been searched.
@@ -126,18 +142,21 @@ func (s *survey) readSearches(f *reports.FunctionHeadroom, mode targets.Target) 
 		_, judged := k.Values.Get(engine.Occupancy)
 		if k.Status != engine.OK || !judged {
 			if f.Prospect == reports.Unsearched {
-				f.Prospect, f.Failure, s.used[k.Run] = reports.SearchFailed, cmp.Or(k.Reason, "it gave no occupancy"), true
+				f.Prospect, f.Failure = reports.SearchFailed, cmp.Or(k.Reason, "it gave no occupancy")
+				s.used[k.Run] = true
 			}
 			continue
 		}
-		f.Prospect, f.Failure, s.used[k.Run] = reports.NoneFound, "", true
+		f.Prospect, f.Failure = reports.NoneFound, ""
+		s.used[k.Run] = true
 		if k.Reason != "" && s.run.Depth == engine.Full {
 			f.Failure = k.Reason
 		}
 		// Another version, or other flags, make other MIR of the same IR, whose bound says nothing of this run.
 		sameMIR := isMIR(f.File) || sameLowering(s.runs[k.Run], s.run)
 		if bound, known := k.Values.Get(engine.VGPRBound); known && sameMIR {
-			if f.Bound = int(bound); s.run.Depth == engine.Full {
+			f.Bound = int(bound)
+			if s.run.Depth == engine.Full {
 				bound-- // after the scheduler, llc may still fold a branch's condition away
 			}
 			f.BoundWaves = mode.Occupancy(targets.Usage{VGPRs: int(bound), Workgroup: oneWave})
@@ -154,15 +173,22 @@ func (s *survey) findBetter(ctx context.Context, f *reports.FunctionHeadroom) er
 	at := place{f.Target, f.InputHash, f.Name}
 	var best *store.Known
 	for _, k := range slices.Concat(s.searched[at], s.others[at]) {
-		if k.Status == engine.OK && isBetter(k.Values, f.Values, s.run.Depth) && (best == nil || compare(k.Values, best.Values) > 0) {
+		gains := k.Status == engine.OK && isBetter(k.Values, f.Values, s.run.Depth)
+		if gains && (best == nil || compare(k.Values, best.Values) > 0) {
 			best = &k
 		}
 	}
 	if best == nil {
 		return nil
 	}
-	f.Prospect, f.Better = reports.Gain, &reports.Better{Row: best.Row, Run: s.runs[best.Run]}
-	if f.Better.File = f.File; !isSearch(f.Better.Run) {
+	run := s.runs[best.Run]
+	byLLVM, searched := best.Values.Get(engine.LLVMSchedule)
+	f.Prospect = reports.Gain
+	f.Better = &reports.Better{
+		Row: best.Row, Run: run, Searched: searched, Ours: run.Engine.RoundTrip && byLLVM != 1, CyclePercent: cyclePercent(f.Values, best.Values),
+	}
+	f.Better.File = f.File
+	if !isSearch(run) {
 		return nil
 	}
 	s.used[best.Run] = true

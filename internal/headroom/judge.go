@@ -36,7 +36,8 @@ func compare(a, b engine.Values) int {
 func isNoWorse(a, b engine.Values) bool {
 	x, y := outcomeOf(a), outcomeOf(b)
 	scratch, known := b.Get(engine.ScratchBytes)
-	return x.Waves >= y.Waves && x.VGPRSpills <= y.VGPRSpills && x.SGPRSpills <= y.SGPRSpills && (!known || figure(a, engine.ScratchBytes) <= int(scratch))
+	moreScratch := known && figure(a, engine.ScratchBytes) > int(scratch)
+	return x.Waves >= y.Waves && x.VGPRSpills <= y.VGPRSpills && x.SGPRSpills <= y.SGPRSpills && !moreScratch
 }
 
 func isBetter(a, b engine.Values, depth engine.Depth) bool {
@@ -54,7 +55,8 @@ func (s *survey) assess(ctx context.Context, row record.Row) (f reports.Function
 	f = reports.FunctionHeadroom{Row: row, Prospect: reports.Unsearched}
 	mode, unknown := targets.Lookup(row.Target)
 	now := outcomeOf(row.Values)
-	switch _, counted := row.Values.Get(engine.VGPRs); {
+	_, counted := row.Values.Get(engine.VGPRs)
+	switch {
 	case row.Status != engine.OK:
 		f.Prospect = reports.Unmeasured
 		return f, mode, nil
@@ -65,6 +67,7 @@ func (s *survey) assess(ctx context.Context, row record.Row) (f reports.Function
 		return f, mode, nil
 	}
 	u := targets.Usage{VGPRs: figure(row.Values, engine.VGPRs), AGPRs: figure(row.Values, engine.AGPRs), SGPRs: figure(row.Values, engine.SGPRs), Workgroup: oneWave}
+	// A row does not say its wave size, so take the first that can explain its occupancy.
 	for _, lanes := range []int{mode.Wave(), 32, 64} {
 		if other, err := mode.WithWave(lanes); err == nil && other.Occupancy(u) <= now.Waves {
 			mode, f.Limits = other, other.Limits(u)
@@ -81,7 +84,8 @@ func (s *survey) assess(ctx context.Context, row record.Row) (f reports.Function
 	}
 	_, vectorKnown := row.Values.Get(engine.VGPRSpills)
 	_, scalarKnown := row.Values.Get(engine.SGPRSpills)
-	if len(f.Limits) == 0 && now.VGPRSpills+now.SGPRSpills == 0 && (vectorKnown && scalarKnown || s.run.Depth == engine.Sched) {
+	spillsKnown := vectorKnown && scalarKnown || s.run.Depth == engine.Sched
+	if len(f.Limits) == 0 && spillsKnown && now.VGPRSpills+now.SGPRSpills == 0 {
 		f.Prospect = reports.AtLimit
 	}
 	return f, mode, nil

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/llc"
@@ -21,17 +20,16 @@ import (
 	"github.com/occubench/occubench/targets"
 )
 
-// Prove writes what reproduces a function's gain to dir, and sets its proof. It searches again, since
+// prove writes what reproduces a function's gain to dir, and sets its proof. It searches again, since
 // only figures are stored, and hands a schedule over only if that gives the figures promised.
 // Failing that, it writes the commands of the two runs. It returns what the user should know.
-func (s Searcher) Prove(ctx context.Context, run record.Run, f *reports.FunctionHeadroom, dir string) (notes []string, err error) {
-	if dir = filepath.Clean(dir); strings.HasPrefix(dir, "-") {
-		dir = "./" + dir
-	}
+func (s Searcher) prove(ctx context.Context, run record.Run, f *reports.FunctionHeadroom, dir string) (notes []string, err error) {
+	dir = explain.ArgumentPath(dir)
 	if f.Better.Run.Engine.RoundTrip {
 		opts := s.Config.Options
 		opts.Depth, opts.Retarget = run.Depth, run.Retarget
-		if opts.Target, err = targets.Lookup(f.Target); err != nil {
+		opts.Target, err = targets.Lookup(f.Target)
+		if err != nil {
 			return nil, err
 		}
 		best, result, err := s.findAgain(ctx, *f, opts)
@@ -57,9 +55,11 @@ func (s Searcher) findAgain(ctx context.Context, f reports.FunctionHeadroom, opt
 	if isMIR(f.File) {
 		in.Format = engine.MIR
 	}
-	if in.Content, err = s.DB.Input(ctx, f.InputHash); errors.Is(err, store.ErrNotKept) {
+	in.Content, err = s.DB.Input(ctx, f.InputHash)
+	if errors.Is(err, store.ErrNotKept) {
 		return best, nil, fmt.Errorf("the database lacks %q, since the run was imported or pruned; bench run --no-cache stores it", f.File)
-	} else if err != nil {
+	}
+	if err != nil {
 		return best, nil, err
 	}
 	e, err := s.open(ctx, f.Better.Run)
@@ -77,6 +77,7 @@ func (s Searcher) findAgain(ctx context.Context, f reports.FunctionHeadroom, opt
 	return best, nil, err
 }
 
+// writeSchedule writes the MIR before and after, and a script that verifies and finishes it.
 func writeSchedule(f *reports.FunctionHeadroom, best native.Best, result engine.Function, opts engine.Options, dir string) (notes []string, err error) {
 	finish := func(dir string) string {
 		return "bench pressure " + dir + "/best.mir --target " + process.Quote(f.Target)
@@ -102,7 +103,8 @@ func writeSchedule(f *reports.FunctionHeadroom, best native.Best, result engine.
 	case best.Unscheduled:
 		notes = append(notes, "best.mir is the input, and the command has llc schedule it.")
 	case err == nil && !slices.ContainsFunc(proofs, func(r verify.Result) bool { return r.Fault != nil }):
-		f.Proof.Verify, script = new(check(process.Quote(dir))), script+check(`"$dir"`)+"\n"
+		f.Proof.Verify = new(check(process.Quote(dir)))
+		script += check(`"$dir"`) + "\n"
 	case figure(result.Values, engine.LLVMSchedule) == 1:
 		notes = append(notes, "The schedule is LLVM's own, which is exempt from bench verify.")
 	default:

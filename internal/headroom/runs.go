@@ -36,8 +36,10 @@ func machineFlags(run record.Run) (flags []string) {
 // countsFor reports whether the results of other count as known for run. Imported ones do not,
 // since nobody could reproduce them.
 func countsFor(other, run record.Run) bool {
-	return other.State == record.Finished && (other.PR == 0 || other.ID == run.ID) && other.Engine.Command != "" &&
-		other.Depth == run.Depth && other.Retarget == run.Retarget && slices.Equal(machineFlags(other), machineFlags(run))
+	reproducible := other.State == record.Finished && other.Engine.Command != ""
+	visible := other.PR == 0 || other.ID == run.ID
+	sameWork := other.Depth == run.Depth && other.Retarget == run.Retarget && slices.Equal(machineFlags(other), machineFlags(run))
+	return reproducible && visible && sameWork
 }
 
 // llvmOf is a version such as "LLVM 22.1.8".
@@ -52,7 +54,8 @@ func otherFlags(run record.Run) []string {
 		var llc string
 		for i, word := range words {
 			if name, value, joined := strings.Cut(word, "="); strings.TrimLeft(name, "-") == "llc" && i > 0 {
-				if llc = value; !joined && i+1 < len(words) {
+				llc = value
+				if !joined && i+1 < len(words) {
 					llc = words[i+1]
 				}
 			}

@@ -31,22 +31,39 @@ type Searcher struct {
 	Config runner.Config // its jobs, limits and progress
 }
 
-func (s Searcher) open(ctx context.Context, like record.Run) (*native.Engine, error) {
+// llcFor returns the command of an llc for the same machine as a run's. It is empty if none is installed.
+func (s Searcher) llcFor(ctx context.Context, like record.Run) (string, error) {
 	command := s.LLC
 	if command == "" {
-		for e := range llc.Installed(ctx, s.Config.Options.Timeout, "") {
-			same := e.Identity().Version == llvmOf(like.Engine)
-			if same || command == "" {
-				command = strings.Join(append([]string{e.Identity().Command}, machineFlags(like)...), " ")
-			}
-			if same {
-				break
-			}
+		command = s.installedLLC(ctx, llvmOf(like.Engine))
+	}
+	given := machineFlags(record.Run{Engine: engine.Identity{Command: s.LLC}})
+	switch {
+	case command == "":
+		return "", nil
+	case len(given) == 0:
+		return strings.Join(append([]string{command}, machineFlags(like)...), " "), nil
+	case !slices.Equal(given, machineFlags(like)):
+		return "", fmt.Errorf("--llc has %s, and run %d has not; leave that out", strings.Join(given, " "), like.ID)
+	}
+	return command, nil
+}
+
+// installedLLC returns the one of a version, or else the newest.
+func (s Searcher) installedLLC(ctx context.Context, version string) (newest string) {
+	for e := range llc.Installed(ctx, s.Config.Options.Timeout, "") {
+		if e.Identity().Version == version {
+			return e.Identity().Command
 		}
-	} else if given := machineFlags(record.Run{Engine: engine.Identity{Command: command}}); len(given) == 0 {
-		command = strings.Join(append([]string{command}, machineFlags(like)...), " ")
-	} else if !slices.Equal(given, machineFlags(like)) {
-		return nil, fmt.Errorf("--llc has %s, and run %d has not; leave that out", strings.Join(given, " "), like.ID)
+		newest = cmp.Or(newest, e.Identity().Command)
+	}
+	return newest
+}
+
+func (s Searcher) open(ctx context.Context, like record.Run) (*native.Engine, error) {
+	command, err := s.llcFor(ctx, like)
+	if err != nil {
+		return nil, err
 	}
 	words := []string{"native", "--effort=max"}
 	if like.Depth == engine.Sched {
@@ -60,9 +77,9 @@ func (s Searcher) open(ctx context.Context, like record.Run) (*native.Engine, er
 	return native.Open(ctx, shellquote.Join(words...), s.Config.Options.Timeout)
 }
 
-// Search stores a run for each target, over the files with a function that has not been searched,
+// search stores a run for each target, over the files with a function that has not been searched,
 // or with again set, with any that could gain. Then it finds the headroom anew.
-func (s Searcher) Search(ctx context.Context, results record.RunResults, h reports.Headroom, again bool) (_ reports.Headroom, err error) {
+func (s Searcher) search(ctx context.Context, results record.RunResults, h reports.Headroom, again bool) (_ reports.Headroom, err error) {
 	wanted := map[string]map[string]string{} // input hashes, by target and path
 	var targets []string
 	for _, f := range h.Functions {
@@ -70,7 +87,8 @@ func (s Searcher) Search(ctx context.Context, results record.RunResults, h repor
 			continue
 		}
 		if wanted[f.Target] == nil {
-			wanted[f.Target], targets = map[string]string{}, append(targets, f.Target)
+			wanted[f.Target] = map[string]string{}
+			targets = append(targets, f.Target)
 		}
 		wanted[f.Target][f.File] = f.InputHash
 	}
@@ -130,7 +148,8 @@ func (s Searcher) searchTarget(ctx context.Context, run record.Run, target strin
 	config.Options.Remats, config.Options.Listings = true, true
 	fmt.Fprintln(cmp.Or(config.Progress, io.Discard), reports.Printable(fmt.Sprintf(
 		"Searching %d of the run's files for %s with %s; the results are kept, and --search none skips this", len(files.Files), target, e.Identity().Command)))
-	if _, err = runner.Run(ctx, s.DB, e, files, config); errors.Is(err, runner.ErrNothingMeasured) {
+	_, err = runner.Run(ctx, s.DB, e, files, config)
+	if errors.Is(err, runner.ErrNothingMeasured) {
 		err = nil // each function says why
 	}
 	return lost, err

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/explain"
 )
 
 const pageSize = 100
@@ -149,7 +149,7 @@ func (p phrase) in(text string) bool {
 
 // isShortFor reports whether the phrase is a name as a report has cut it, with its ~tag.
 func (p phrase) isShortFor(name string) bool {
-	return strings.Contains(p.typed, "~") && reports.FitFunction(p.typed, name) > reports.NoFit
+	return strings.Contains(p.typed, "~") && explain.NamesFunction(p.typed, name)
 }
 
 // matches demangles only if it must.
