@@ -99,7 +99,8 @@ func (p *page) checkSummary(r record.CheckResult) {
 	hasBase, noun := r.Base.Command != "", "violation"
 	titles := []string{"passed", "violated", "not checked"}
 	if hasBase {
-		noun, titles = "new violation", append(titles, "also in base")
+		noun = "new violation"
+		titles = append(titles, "also in base")
 	}
 	switch {
 	case r.Checked == 0:
@@ -134,9 +135,11 @@ func (p *page) uncheckedReasons(list []record.Unchecked) {
 		g := byReason[u.Reason]
 		if g == nil {
 			g = &group{first: u, places: map[place]bool{}}
-			byReason[u.Reason], groups = g, append(groups, g)
+			byReason[u.Reason] = g
+			groups = append(groups, g)
 		}
-		if g.places[place{u.Target, u.File, u.Function}] = true; !slices.Contains(g.rules, u.Rule) {
+		g.places[place{u.Target, u.File, u.Function}] = true
+		if !slices.Contains(g.rules, u.Rule) {
 			g.rules = append(g.rules, u.Rule)
 		}
 	}
@@ -150,7 +153,8 @@ func (p *page) uncheckedReasons(list []record.Unchecked) {
 		if g.first.Function != "" {
 			where += ": " + text.Function(g.first.Function, nameWidth)
 		}
-		if where += " on " + g.first.Target; len(g.places) > 1 {
+		where += " on " + g.first.Target
+		if len(g.places) > 1 {
 			where += " and " + strconv.Itoa(len(g.places)-1) + " more"
 		}
 		p.line("  %s (%s): %s", where, text.List(g.rules, len(g.rules)), g.first.Reason)

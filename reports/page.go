@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -99,11 +100,11 @@ func (p *page) table(t table) {
 	var rendered strings.Builder
 	writer := tablewriter.NewTable(&rendered, options...)
 	writer.Header(header)
-	if err := writer.Bulk(rows); err != nil {
-		p.err = err
-	} else if err := writer.Render(); err != nil {
-		p.err = err
+	err := writer.Bulk(rows)
+	if err == nil {
+		err = writer.Render()
 	}
+	p.err = cmp.Or(p.err, err)
 	row := -1 // the header
 	for line := range strings.Lines(rendered.String()) {
 		if caption, ok := t.captions[row]; ok {

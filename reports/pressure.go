@@ -108,7 +108,8 @@ func pressureTable(functions []engine.Pressure) table {
 	for _, fn := range functions {
 		var counts, lines, live [len(fn.Peaks)]string
 		for i, p := range fn.Peaks {
-			if counts[i] = strconv.Itoa(p.Registers); p.Registers > 0 {
+			counts[i] = strconv.Itoa(p.Registers)
+			if p.Registers > 0 {
 				lines[i], live[i] = strconv.Itoa(p.Line), strings.Join(liveNames(p.Live), " ")
 			}
 		}

@@ -57,7 +57,8 @@ func describePlaces(rows []*record.Row) string {
 	if len(files) > 2 {
 		places = fmt.Sprintf("%d files (%s)", len(files), places)
 	}
-	switch names := distinct(rows, func(r *record.Row) string { return r.Name }); {
+	names := distinct(rows, func(r *record.Row) string { return r.Name })
+	switch {
 	case names[0] == "":
 	case len(names) == 1:
 		places = text.Function(names[0], nameWidth) + " in " + places

@@ -113,7 +113,8 @@ func informativeMetrics(rows []*record.Row) []engine.Metric {
 	return slices.DeleteFunc(engine.ExactMetrics(), func(m engine.Metric) bool {
 		return !slices.ContainsFunc(rows, func(row *record.Row) bool {
 			value := formatValue(row.Values, m)
-			return value != "" && (m != engine.ReportedOccupancy || value != formatValue(row.Values, engine.Occupancy))
+			repeats := m == engine.ReportedOccupancy && value == formatValue(row.Values, engine.Occupancy)
+			return value != "" && !repeats
 		})
 	})
 }

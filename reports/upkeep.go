@@ -89,7 +89,8 @@ func WritePruned(w io.Writer, f Format, pruned record.Pruned) error {
 		{"cache", "cache entries", pruned.Cache}, {"listings", "listings", pruned.Listings}, {"inputs", "inputs", pruned.Inputs},
 		{"files", "versions of files", pruned.Files}, {"results", "results of files", pruned.Results}, {"functions", "results of functions", pruned.Functions},
 	} {
-		counts[kind.key], total = kind.count, total+kind.count
+		counts[kind.key] = kind.count
+		total += kind.count
 		if f == CSV {
 			t.add(kind.key, strconv.FormatInt(kind.count, 10))
 		} else if kind.count > 0 {

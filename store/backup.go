@@ -17,8 +17,12 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists already; name a new file", path)
 	}
-	if version, err := s.schemaVersion(ctx); err != nil || version.tables == 0 {
-		return cmp.Or(err, errors.New("the database is empty, so there is nothing to back up; check --db, BENCH_DB and BENCH_HOME"))
+	version, err := s.schemaVersion(ctx)
+	if err != nil {
+		return err
+	}
+	if version.tables == 0 {
+		return errors.New("the database is empty, so there is nothing to back up; check --db, BENCH_DB and BENCH_HOME")
 	}
 	partial, err := os.CreateTemp(filepath.Dir(path), ".bench-backup-*")
 	if err != nil {
@@ -27,7 +31,9 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 	defer os.Remove(partial.Name())
 	// Roles belong to a server, so what they were granted stays behind.
 	err = s.runClient(ctx, nil, partial, "pg_dump", "--format=custom", "--no-privileges", "--exclude-table-data=granted_roles")
-	if err := cmp.Or(err, partial.Sync(), partial.Close()); err != nil {
+	syncErr := partial.Sync()
+	closeErr := partial.Close()
+	if err := cmp.Or(err, syncErr, closeErr); err != nil {
 		return fmt.Errorf("backing up to %s: %w", path, err)
 	}
 	return os.Rename(partial.Name(), path)
@@ -41,15 +47,23 @@ func (s *Store) Restore(ctx context.Context, path string) error {
 		return err
 	}
 	defer file.Close()
-	if version, err := s.schemaVersion(ctx); err != nil || version != (schemaVersion{}) {
-		return cmp.Or(err, errors.New("the database has bench's tables already, and a restore overwrites nothing; "+
-			"name a new BENCH_HOME, or an empty database with --db"))
+	before, err := s.schemaVersion(ctx)
+	if err != nil {
+		return err
+	}
+	if before != (schemaVersion{}) {
+		return errors.New("the database has bench's tables already, and a restore overwrites nothing; " +
+			"name a new BENCH_HOME, or an empty database with --db")
 	}
 	if err := s.runClient(ctx, file, nil, "pg_restore", "--single-transaction", "--no-owner", "--no-privileges"); err != nil {
 		return fmt.Errorf("restoring %s: %w", path, err)
 	}
-	if version, err := s.schemaVersion(ctx); err != nil || version.tables == 0 {
-		return cmp.Or(err, fmt.Errorf("%s was restored, but holds none of bench's tables", path))
+	after, err := s.schemaVersion(ctx)
+	if err != nil {
+		return err
+	}
+	if after.tables == 0 {
+		return fmt.Errorf("%s was restored, but holds none of bench's tables", path)
 	}
 	if err := s.Migrate(ctx); err != nil {
 		return err

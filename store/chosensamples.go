@@ -57,7 +57,7 @@ func (s *Store) ChosenSamples(ctx context.Context, runs []int64, c FileChoice) (
 				}
 			})
 	})
-	if err = cmp.Or(err, damage); err != nil {
+	if err := cmp.Or(err, damage); err != nil {
 		return nil, fmt.Errorf("reading samples: %w", err)
 	}
 	return byRun, nil

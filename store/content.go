@@ -36,8 +36,8 @@ func contentOf(m Measured) content {
 		case f.Status != engine.OK:
 			c.skipped++
 		case f.Reason != "":
+			c.ok++
 			c.warnings++
-			fallthrough
 		default:
 			c.ok++
 		}
@@ -83,6 +83,8 @@ func internResults(ctx context.Context, tx pgx.Tx, contents []content, forPR boo
 	return table.intern(ctx, tx, mapped(contents, func(c content) digest { return c.digest }))
 }
 
+// insertResults adds a row to results for each content, as a list of function ids. Functions are
+// shared between results, so a file in which one function changed costs one new function.
 func insertResults(ctx context.Context, tx pgx.Tx, contents []*content, forPR bool) (map[digest]int32, error) {
 	var digests []digest // of the functions of all contents, end to end
 	ends := make([]int32, len(contents))
@@ -135,7 +137,9 @@ func functionIDs(ctx context.Context, tx pgx.Tx, digests []digest) (ids []int32,
 		LATERAL (SELECT id, `+functionColumns+` FROM functions WHERE hash = given.hash LIMIT 1) f`,
 		[]any{mapped(digests, digest.hash)}, func(row rawRow) {
 			// Anyone who may add rows can choose their hashes, and spell their text oddly.
-			if f := row[1:].function(); isCanonical(row[1], f.Name) && isCanonical(row[3], f.Reason) && isCanonical(row[4], f.CodeHash) {
+			f := row[1:].function()
+			canonical := isCanonical(row[1], f.Name) && isCanonical(row[3], f.Reason) && isCanonical(row[4], f.CodeHash)
+			if canonical {
 				known[functionDigest(&f)] = row.int32(0)
 			}
 		})
@@ -145,7 +149,8 @@ func functionIDs(ctx context.Context, tx pgx.Tx, digests []digest) (ids []int32,
 	var missing []digest
 	for _, d := range digests {
 		if _, seen := known[d]; !seen {
-			known[d], missing = 0, append(missing, d)
+			known[d] = 0
+			missing = append(missing, d)
 		}
 	}
 	var reserved []int32
@@ -155,7 +160,8 @@ func functionIDs(ctx context.Context, tx pgx.Tx, digests []digest) (ids []int32,
 	}
 	unwritten = make(map[int32]bool, len(missing))
 	for i, d := range missing {
-		known[d], unwritten[reserved[i]] = reserved[i], true
+		known[d] = reserved[i]
+		unwritten[reserved[i]] = true
 	}
 	return mapped(digests, func(d digest) int32 { return known[d] }), unwritten, nil
 }

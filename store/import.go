@@ -63,7 +63,9 @@ func saveSealed(ctx context.Context, tx pgx.Tx, run int64, files []Measured) err
 		packer samplePacker
 	)
 	for i, c := range contents {
-		total.ok, total.failures, total.skipped = total.ok+c.ok, total.failures+c.failures, total.skipped+c.skipped
+		total.ok += c.ok
+		total.failures += c.failures
+		total.skipped += c.skipped
 		order = append(order, wantAt(fileIDs[i], i))
 	}
 	slices.Sort(order)
@@ -99,7 +101,8 @@ func groupByFile(rows []record.Row) ([]Measured, error) {
 		id := identity{row.Target, row.File, row.InputHash}
 		at, seen := index[id]
 		if !seen {
-			at, index[id] = len(files), len(files)
+			at = len(files)
+			index[id] = at
 			files = append(files, Measured{Pair: Pair{Target: row.Target, Path: row.File, InputHash: row.InputHash}})
 		}
 		err := addRow(&files[at].Result, row)

@@ -70,8 +70,10 @@ func (t internTable) lookUp(ctx context.Context, tx pgx.Tx, digests []digest, id
 	}
 	seen := map[digest]bool{}
 	for n, i := range open {
-		if ids[i] = found[n]; ids[i] == 0 && !seen[digests[i]] {
-			seen[digests[i]], missing = true, append(missing, i)
+		ids[i] = found[n]
+		if ids[i] == 0 && !seen[digests[i]] {
+			seen[digests[i]] = true
+			missing = append(missing, i)
 		}
 	}
 	return missing, nil

@@ -36,6 +36,10 @@ type loader struct {
 }
 
 // load returns the rows of each selection, in order of target, file and name.
+//
+// It joins in memory, one table at a time: the entries' files, their results' lists of function
+// ids, and last the functions. Files are sorted once for all selections, and each row is laid
+// out in its final place before its function is read, so no row is ever moved.
 func load(ctx context.Context, tx pgx.Tx, selections ...*selection) ([]record.RunResults, error) {
 	l := loader{selections: selections}
 	if err := l.readFiles(ctx, tx); err != nil {
@@ -167,7 +171,8 @@ func readFunctions(ctx context.Context, tx pgx.Tx, rows []record.Row, wants []wa
 // sortVersions mends the order where an import gave one path several input hashes.
 func sortVersions(rows []record.Row) {
 	for i := 1; i < len(rows); i++ {
-		if a, b := &rows[i-1], &rows[i]; a.File == b.File && a.InputHash != b.InputHash && a.Target == b.Target {
+		a, b := &rows[i-1], &rows[i]
+		if a.File == b.File && a.InputHash != b.InputHash && a.Target == b.Target {
 			slices.SortFunc(rows, compareRows)
 			return
 		}

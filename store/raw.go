@@ -61,7 +61,8 @@ func wantAt(id int32, place int) want { return want(uint32(id))<<32 | want(place
 func (w want) id() int32              { return int32(w >> 32) }
 func (w want) place() int             { return int(uint32(w)) }
 
-// fetch reads each wanted row of a table once, and fails if one is missing.
+// fetch reads each wanted row of a table once, and fails if one is missing. It sorts the wants
+// by id, asks for ranges of ids, and hands each row the wants that are waiting for it.
 func fetch(ctx context.Context, tx pgx.Tx, table, columns string, wants []want, each func(rawRow, []want)) error {
 	if len(wants) == 0 {
 		return nil
@@ -74,7 +75,8 @@ func fetch(ctx context.Context, tx pgx.Tx, table, columns string, wants []want, 
 		if n := len(lasts); n > 0 && w.id()-lasts[n-1] <= shortGap {
 			lasts[n-1] = w.id()
 		} else {
-			firsts, lasts = append(firsts, w.id()), append(lasts, w.id())
+			firsts = append(firsts, w.id())
+			lasts = append(lasts, w.id())
 		}
 	}
 	next, served := 0, 0

@@ -86,17 +86,20 @@ func (s *Store) samples(ctx context.Context, run record.Run, fewest int) ([]reco
 			return err
 		}
 		blocks, err := chosen.sampleBlocks(ctx, tx, nil)
+		if err != nil {
+			return err
+		}
 		var wants []want
-		for i := 0; i < len(blocks) && err == nil; i++ {
-			err = blocks[i].each(func(file int32, samples []engine.Values) {
+		for _, block := range blocks {
+			err := block.each(func(file int32, samples []engine.Values) {
 				if len(samples) >= fewest {
 					wants = append(wants, wantAt(file, len(list)))
 					list = append(list, record.FileSamples{Samples: slices.Clone(samples)})
 				}
 			})
-		}
-		if err != nil {
-			return err
+			if err != nil {
+				return err
+			}
 		}
 		return fetch(ctx, tx, "files", "target, path", wants, func(row rawRow, wants []want) {
 			file := &list[wants[0].place()]
@@ -163,8 +166,13 @@ func loadWhole(ctx context.Context, tx pgx.Tx, selections ...*selection) ([]reco
 		}
 	}
 	runs, err := load(ctx, tx, selections...)
-	for i := 0; i < len(runs) && err == nil; i++ {
-		err = selections[i].checkWhole(runs[i].Rows)
+	if err != nil {
+		return nil, err
 	}
-	return runs, err
+	for i, run := range runs {
+		if err := selections[i].checkWhole(run.Rows); err != nil {
+			return nil, err
+		}
+	}
+	return runs, nil
 }

@@ -37,16 +37,20 @@ type samplePacker struct {
 
 func (p *samplePacker) add(file int32, sample engine.Values) {
 	if n := len(p.blocks); n == 0 || p.blocks[n-1].number != file/blockFiles {
-		p.blocks, p.last = append(p.blocks, sampleBlock{file / blockFiles, make([][]byte, 1+len(noisyColumns))}), 0
+		p.blocks = append(p.blocks, sampleBlock{file / blockFiles, make([][]byte, 1+len(noisyColumns))})
+		p.last = 0
 	}
 	columns := p.blocks[len(p.blocks)-1].columns
 	var mask int64
 	for i, metric := range noisyColumns {
 		if value, known := sample.Get(metric); known {
-			mask, columns[1+i] = mask|1<<i, binary.AppendVarint(columns[1+i], value)
+			mask |= 1 << i
+			columns[1+i] = binary.AppendVarint(columns[1+i], value)
 		}
 	}
-	columns[0], p.last = binary.AppendVarint(binary.AppendVarint(columns[0], int64(file-p.last)), mask), file
+	columns[0] = binary.AppendVarint(columns[0], int64(file-p.last))
+	columns[0] = binary.AppendVarint(columns[0], mask)
+	p.last = file
 }
 
 func (p *samplePacker) finish() ([]sampleBlock, error) {
@@ -82,7 +86,9 @@ func (b sampleBlock) eachOf(files []int32, visit func(index int, samples []engin
 	return b.scan(files[len(files)-1], wanted, func(_ int32, samples []engine.Values) { visit(at, samples) })
 }
 
-// scan goes as far as the file last. It visits a file before it asks whether the next is wanted.
+// scan decodes a block as far as the file last. It walks the first column, and only counts the
+// values of unwanted files in the others, to skip them in one go when a wanted one comes.
+// It visits a file before it asks whether the next is wanted.
 func (b sampleBlock) scan(last int32, wanted func(file int32) bool, visit func(file int32, samples []engine.Values)) error {
 	d, err := decoder()
 	if err != nil {
@@ -90,14 +96,16 @@ func (b sampleBlock) scan(last int32, wanted func(file int32) bool, visit func(f
 	}
 	columns := make([][]byte, len(b.columns))
 	for i, packed := range b.columns {
-		if columns[i], err = d.DecodeAll(packed, nil); err != nil {
+		columns[i], err = d.DecodeAll(packed, nil)
+		if err != nil {
 			return err
 		}
 	}
 	passed := make([]int, len(columns)) // values at the start of each column that are not wanted
 	take := func(column int) int64 {
 		if passed[column] > 0 {
-			columns[column], passed[column] = skipVarints(columns[column], passed[column]), 0
+			columns[column] = skipVarints(columns[column], passed[column])
+			passed[column] = 0
 		}
 		value, size := binary.Varint(columns[column])
 		if size <= 0 {
@@ -112,12 +120,14 @@ func (b sampleBlock) scan(last int32, wanted func(file int32) bool, visit func(f
 		samples []engine.Values
 	)
 	for len(columns[0]) > 0 && err == nil {
-		step, mask := int32(take(0)), take(0)
+		step := int32(take(0))
+		mask := take(0)
 		if step != 0 && len(samples) > 0 {
 			visit(file, samples)
 			samples = samples[:0]
 		}
-		if file += step; file > last {
+		file += step
+		if file > last {
 			break
 		}
 		keep := wanted(file)
@@ -141,7 +151,8 @@ func (b sampleBlock) scan(last int32, wanted func(file int32) bool, visit func(f
 // skipVarints counts last bytes, which is much faster than decoding.
 func skipVarints(data []byte, count int) []byte {
 	for i, b := range data {
-		if count -= int(^b >> 7); count == 0 {
+		count -= int(^b >> 7) // 1 for a last byte, whose top bit is clear
+		if count == 0 {
 			return data[i+1:]
 		}
 	}

@@ -48,7 +48,8 @@ func unpackedSamples(ctx context.Context, tx pgx.Tx, run int64, files []int32) (
 	}
 	condition, args := "", []any{run}
 	if files != nil {
-		condition, args = " AND file_id = ANY($2)", append(args, files)
+		condition = " AND file_id = ANY($2)"
+		args = append(args, files)
 	}
 	rows, _ := tx.Query(ctx, `SELECT file_id, `+noisyColumns.sql()+` FROM run_files WHERE run_id = $1`+condition+` ORDER BY file_id`, args...)
 	_, err := pgx.ForEachRow(rows, targets, func() error {

@@ -70,7 +70,8 @@ func internAll(ctx context.Context, tx pgx.Tx, run int64, files []Measured, cont
 	if err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM runs WHERE id = $1 AND pr IS NOT NULL)`, run).Scan(&forPR); err != nil {
 		return nil, nil, err
 	}
-	if fileIDs, err = internFiles(ctx, tx, mapped(files, func(m Measured) Pair { return m.Pair })); err != nil {
+	fileIDs, err = internFiles(ctx, tx, mapped(files, func(m Measured) Pair { return m.Pair }))
+	if err != nil {
 		return nil, nil, err
 	}
 	resultIDs, err = internResults(ctx, tx, contents, forPR)

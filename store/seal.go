@@ -17,7 +17,8 @@ func seal(ctx context.Context, tx pgx.Tx, run int64) error {
 		return err
 	}
 	var files int
-	if err := tx.QueryRow(ctx, `SELECT count(*) FROM run_files WHERE run_id = $1`, run).Scan(&files); err != nil || files == 0 {
+	err := tx.QueryRow(ctx, `SELECT count(*) FROM run_files WHERE run_id = $1`, run).Scan(&files)
+	if err != nil || files == 0 {
 		return err
 	}
 	if err := packRun(ctx, tx, run, files, `SELECT file_id, result_id FROM run_files WHERE run_id = $1`); err != nil {
@@ -36,6 +37,9 @@ func seal(ctx context.Context, tx pgx.Tx, run int64) error {
 
 // packRun stores the file and result ids that a query yields as the contents of the
 // run $1. The query's own parameters start at $3.
+//
+// Files are dealt into slots by their ids, and each slot's files and results make a chunk. A chunk
+// that is stored already is used again, so a run costs only the chunks in which something changed.
 func packRun(ctx context.Context, tx pgx.Tx, run int64, files int, query string, args ...any) error {
 	// A power of two, so that files stay in their chunks while a corpus grows a little.
 	slots := 1

@@ -42,9 +42,10 @@ func selectRun(ctx context.Context, tx pgx.Tx, run int64) (*selection, error) {
 		return nil, err
 	}
 	s := &selection{RunSummary: summary}
-	return s, queryRaw(ctx, tx, `SELECT chunk_ids FROM packed_runs WHERE run_id = $1`, []any{run}, func(row rawRow) {
+	err = queryRaw(ctx, tx, `SELECT chunk_ids FROM packed_runs WHERE run_id = $1`, []any{run}, func(row rawRow) {
 		s.chunks = row.appendIDs([]int32{}, 0)
 	})
+	return s, err
 }
 
 // addAll selects every file, except those in chunks that another run has too.
@@ -54,7 +55,8 @@ func (s *selection) addAll(ctx context.Context, tx pgx.Tx, otherChunks []int32) 
 	}
 	var wants []want
 	for slot, id := range s.chunks {
-		if id != 0 && (len(otherChunks) != len(s.chunks) || otherChunks[slot] != id) {
+		shared := len(otherChunks) == len(s.chunks) && otherChunks[slot] == id
+		if id != 0 && !shared {
 			wants = append(wants, wantAt(id, 0))
 		}
 	}
@@ -62,7 +64,8 @@ func (s *selection) addAll(ctx context.Context, tx pgx.Tx, otherChunks []int32) 
 	pairs := make([]want, 0, len(wants)*chunkFiles)
 	var files, results []int32
 	err := fetch(ctx, tx, "chunks", "file_ids, result_ids", wants, func(row rawRow, _ []want) {
-		files, results = row.appendIDs(files[:0], 0), row.appendIDs(results[:0], 1)
+		files = row.appendIDs(files[:0], 0)
+		results = row.appendIDs(results[:0], 1)
 		for i := range min(len(files), len(results)) {
 			pairs = append(pairs, wantAt(files[i], int(results[i])))
 		}
@@ -135,10 +138,15 @@ func (s *selection) sampleBlocks(ctx context.Context, tx pgx.Tx, files []int32) 
 func (s *selection) eachSampled(ctx context.Context, tx pgx.Tx, visit func(entry int, samples []engine.Values)) error {
 	files := mapped(s.entries, entry.fileID)
 	blocks, err := s.sampleBlocks(ctx, tx, files)
-	for i := 0; i < len(blocks) && err == nil; i++ {
-		err = blocks[i].eachOf(files, visit)
+	if err != nil {
+		return err
 	}
-	return err
+	for _, block := range blocks {
+		if err := block.eachOf(files, visit); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // checkWhole fails unless the rows are as many as the run has counted.

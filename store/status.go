@@ -21,7 +21,8 @@ func (s *Store) Status(ctx context.Context) (record.DatabaseStatus, error) {
 
 func (s *Store) status(ctx context.Context) (status record.DatabaseStatus, err error) {
 	conn := s.pool.Config().ConnConfig
-	if _, status.Place = pgconn.NetworkAddress(conn.Host, conn.Port); s.private != nil {
+	_, status.Place = pgconn.NetworkAddress(conn.Host, conn.Port)
+	if s.private != nil {
 		status.Place = s.private.Folder()
 	}
 	m, err := s.migrator()

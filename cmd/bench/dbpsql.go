@@ -4,13 +4,12 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/store"
 )
 
@@ -42,7 +41,8 @@ func (a *app) dbPsqlCommand() *cobra.Command {
 
 func splitPsqlArguments(args []string) (ours, theirs []string) {
 	for i := 0; i < len(args); i++ {
-		switch flag, _, hasValue := strings.Cut(args[i], "="); {
+		flag, _, hasValue := strings.Cut(args[i], "=")
+		switch {
 		case args[i] == "--":
 			return ours, append(theirs, args[i+1:]...)
 		case flag != "--db" && flag != "--config":
@@ -50,7 +50,8 @@ func splitPsqlArguments(args []string) (ours, theirs []string) {
 		case hasValue || i+1 == len(args):
 			ours = append(ours, args[i])
 		default:
-			ours, i = append(ours, args[i], args[i+1]), i+1
+			ours = append(ours, args[i], args[i+1])
+			i++
 		}
 	}
 	return ours, theirs
@@ -58,30 +59,13 @@ func splitPsqlArguments(args []string) (ours, theirs []string) {
 
 func (a *app) psql(ctx context.Context, db *store.Store, args []string) error {
 	// Ctrl-C cancels a query, and must end neither psql nor the private cluster.
-	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer signal.Stop(signals)
 	psql, err := db.Client(context.WithoutCancel(ctx), "psql", args...)
 	if err != nil {
 		return err
 	}
 	psql.Stdin, psql.Stdout, psql.Stderr = os.Stdin, a.stdout, a.stderr
-	if err := psql.Start(); err != nil {
-		return err
+	if err := process.Foreground(psql); err != nil {
+		return fmt.Errorf("psql: %w", err)
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- psql.Wait() }()
-	for {
-		select {
-		case received := <-signals:
-			if received != os.Interrupt { // which the terminal sends to psql too
-				_ = psql.Process.Signal(received)
-			}
-		case err := <-ended:
-			if err != nil {
-				return fmt.Errorf("psql: %w", err)
-			}
-			return nil
-		}
-	}
+	return nil
 }

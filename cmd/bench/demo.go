@@ -10,7 +10,6 @@ import (
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/demo"
 	"github.com/occubench/occubench/internal/engines"
-	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
@@ -61,21 +60,13 @@ func (a *app) measureDemo(ctx context.Context, db *store.Store, plan demo.Plan) 
 		return err
 	}
 	p := plans[0]
-	for _, step := range plan.Steps {
-		p.Run.Name, p.Run.Series, p.Run.Revision = step.Name, demo.Series, step.Revision
-		// A second demo must not tell the same history again.
-		if slices.ContainsFunc(stored, func(r record.RunSummary) bool {
-			return r.Line() == p.Run.Line() && r.Revision == step.Revision && r.State == record.Finished
-		}) {
-			if p.Run.Series = ""; step.Name == "" {
-				continue
-			}
-		}
+	p.Options.Timings = 0 // it would double the wait
+	for _, step := range plan.Pending(p.Run, stored) {
+		p.Run = step.Run
 		e, err := engines.Open(ctx, step.Command, p.Options.Timeout)
 		if err != nil {
 			return err
 		}
-		p.Options.Timings = 0 // it would double the wait
 		if _, err := a.measure(ctx, db, e, p); err != nil {
 			return err
 		}

@@ -57,13 +57,9 @@ A function that fails is written unchanged, and the exit status is then 2.`,
 			for _, f := range functions {
 				results.Rows = append(results.Rows, record.Row{Target: opts.Target.Name(), File: filepath.Base(args[0]), Function: f})
 			}
-			if output == "" || output == "-" {
-				_, err = a.stdout.Write(text)
-			} else if err = os.WriteFile(output, text, 0o666); err == nil {
-				err = reports.WriteFunctions(a.stdout, a.format, results)
-			}
-			if err := cmp.Or(err, reports.WriteProblems(a.stderr, results.Rows, len(functions))); err != nil {
-				return err
+			unwritten := a.writeScheduled(output, text, results)
+			if err := reports.WriteProblems(a.stderr, results.Rows, len(functions)); err != nil || unwritten != nil {
+				return cmp.Or(unwritten, err)
 			}
 			if failed := results.Summary().Failures; failed > 0 {
 				return fmt.Errorf("%s: %d of %d functions could not be scheduled", args[0], failed, len(functions))
@@ -81,4 +77,16 @@ A function that fails is written unchanged, and the exit status is then 2.`,
 	addRetargetFlag(cmd, &opts.Retarget)
 	a.addFormatFlag(cmd)
 	return cmd
+}
+
+// writeScheduled prints the MIR, or if that goes to a file, the figures.
+func (a *app) writeScheduled(output string, mir []byte, results record.RunResults) error {
+	if output == "" || output == "-" {
+		_, err := a.stdout.Write(mir)
+		return err
+	}
+	if err := os.WriteFile(output, mir, 0o666); err != nil {
+		return err
+	}
+	return reports.WriteFunctions(a.stdout, a.format, results)
 }

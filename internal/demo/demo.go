@@ -10,6 +10,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/llc"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/sample"
 )
 
@@ -61,6 +62,32 @@ func Prepare(ctx context.Context, home string, timeout time.Duration) (Plan, err
 	steps = append(steps, broken, mended, Step{Native, "native", "native --llc=" + newest})
 	plan := Plan{filepath.Join(home, "sample"), engine.Full, []string{"gfx906", "gfx90a", "gfx1100"}, steps}
 	return plan, sample.Write(plan.Dir)
+}
+
+// Pending is a step that has yet to be measured, with the labels of its run.
+type Pending struct {
+	Command string
+	Run     record.Run
+}
+
+// Pending labels a copy of run for each step. A second demo must not tell the same history
+// again, so a step that is stored already stays out of the series, and is measured again
+// only if it is compared.
+func (p Plan) Pending(run record.Run, stored []record.RunSummary) (list []Pending) {
+	for _, step := range p.Steps {
+		run.Name, run.Series, run.Revision = step.Name, Series, step.Revision
+		inHistory := slices.ContainsFunc(stored, func(r record.RunSummary) bool {
+			return r.Line() == run.Line() && r.Revision == step.Revision && r.State == record.Finished
+		})
+		if inHistory && step.Name == "" {
+			continue
+		}
+		if inHistory {
+			run.Series = ""
+		}
+		list = append(list, Pending{step.Command, run})
+	}
+	return list
 }
 
 // installedVersions returns the newest few, oldest first.

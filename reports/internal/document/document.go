@@ -118,7 +118,8 @@ func (t Table) rest() Table { return t.part(t.Rows[t.shown():]) }
 // address returns the link if it is to a web page, with nothing in it that could end it.
 func (d Document) address() string {
 	u, err := url.Parse(d.Link)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+	isWebPage := err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != ""
+	if !isWebPage {
 		return ""
 	}
 	u.User = nil

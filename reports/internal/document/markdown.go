@@ -33,12 +33,16 @@ func (d Document) Essentials(limit int) string {
 	if len(d.Steps) > 0 {
 		blocks[step] = d.Steps[0].markdown()
 	}
+	// Blocks are taken in order of importance, and keep their places.
 	kept := make([]string, len(blocks))
 	for _, i := range []int{heading, step, coverage, notice, grounds, link} {
-		if kept[i] = blocks[i]; len(join(kept...)) > limit {
-			if kept[i] = ""; i == heading {
-				break
-			}
+		kept[i] = blocks[i]
+		if len(join(kept...)) <= limit {
+			continue
+		}
+		kept[i] = ""
+		if i == heading {
+			break
 		}
 	}
 	return join(kept...)

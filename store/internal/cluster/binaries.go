@@ -64,7 +64,9 @@ func installed(program string) map[int]string {
 	}
 	// All of PATH counts, since a newer version may have been put before the one that we need.
 	for _, dir := range slices.Backward(filepath.SplitList(os.Getenv("PATH"))) {
-		if path, err := filepath.EvalSymlinks(filepath.Join(dir, program)); err == nil && filepath.IsAbs(dir) && filepath.Base(path) == program {
+		path, err := filepath.EvalSymlinks(filepath.Join(dir, program))
+		isProgram := err == nil && filepath.Base(path) == program // and no link to a wrapper
+		if isProgram && filepath.IsAbs(dir) {
 			banner, _ := exec.Command(path, "--version").Output()
 			add(filepath.Dir(path), versionInBanner.FindStringSubmatch(string(banner)))
 		}

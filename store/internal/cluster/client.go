@@ -22,9 +22,10 @@ func (c *Cluster) Client(ctx context.Context, program string, args []string) (*e
 	}
 	path, err := exec.LookPath(filepath.Join(binaries, program))
 	if err != nil {
-		if path, err = NewestProgram(program); err != nil {
-			return nil, err
-		}
+		path, err = NewestProgram(program)
+	}
+	if err != nil {
+		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, path, append([]string{"--dbname=" + connString(childDir)}, args...)...)
 	// These would win over the socket.

@@ -44,13 +44,16 @@ func (c *Cluster) join(ctx context.Context) (err error) {
 	if err := os.MkdirAll(c.path(""), 0o700); err != nil {
 		return err
 	}
-	if c.dir, err = os.Open(c.path("")); err != nil {
+	c.dir, err = os.Open(c.path(""))
+	if err != nil {
 		return err
 	}
-	if c.gate, err = disk.OpenLock(filepath.Join(c.home, "postgres.gate")); err != nil {
+	c.gate, err = disk.OpenLock(filepath.Join(c.home, "postgres.gate"))
+	if err != nil {
 		return err
 	}
-	if c.users, err = disk.OpenLock(filepath.Join(c.home, "postgres.users")); err != nil {
+	c.users, err = disk.OpenLock(filepath.Join(c.home, "postgres.users"))
+	if err != nil {
 		return err
 	}
 	ctx, cancel := withPatience(ctx)

@@ -52,7 +52,8 @@ func (c *Cluster) claim() (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if free, err := disk.TryLock(dir, disk.Exclusive); !free {
+	free, err := disk.TryLock(dir, disk.Exclusive)
+	if !free {
 		dir.Close()
 		return nil, err
 	}
@@ -137,7 +138,9 @@ func (c *Cluster) removeStaleLocks() {
 		pid, _, _ := strings.Cut(string(text), "\n")
 		stat, _ := os.ReadFile("/proc/" + pid + "/stat")
 		// A server that was started by hand holds no claim, and must keep its locks.
-		if _, state, isServer := strings.Cut(string(stat), " (postgres) "); !isServer || strings.HasPrefix(state, "Z") {
+		_, state, isServer := strings.Cut(string(stat), " (postgres) ")
+		isZombie := strings.HasPrefix(state, "Z")
+		if !isServer || isZombie {
 			os.Remove(c.path(name))
 		}
 	}
