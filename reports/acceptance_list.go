@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/text"
 	"github.com/occubench/occubench/internal/verdict"
-	"github.com/occubench/occubench/reports/internal/text"
 )
 
 type acceptanceJSON struct {
@@ -61,7 +61,7 @@ func WriteAcceptances(w io.Writer, f Format, list []verdict.Acceptance) error {
 func newAcceptanceJSON(a *verdict.Acceptance) acceptanceJSON {
 	out := acceptanceJSON{
 		ID: nullIfZero(a.ID), Target: a.Target, File: nullIfZero(a.File), Function: nullIfZero(a.Function), Metric: a.Metric,
-		Reason: a.Reason, Author: nullIfZero(a.Author), BaseRun: a.BaseRun, HeadRun: a.HeadRun, PR: nullIfZero(a.PR),
+		Reason: a.Reason, Author: nullIfZero(a.Author), BaseRun: a.BaseRun.ID, HeadRun: a.HeadRun.ID, PR: nullIfZero(a.HeadRun.PR),
 		Created: nullIfZero(formatTime(a.Created, time.RFC3339)),
 	}
 	if a.Metric != verdict.StatusMetric {
@@ -85,7 +85,7 @@ func acceptanceRecords(list []verdict.Acceptance) table {
 			effect = shortestNumber(a.Effect)
 		}
 		t.add(emptyIfZero(int(a.ID)), a.Target, a.File, a.Function, a.Metric, base, head, effect,
-			a.Reason, a.Author, fmt.Sprint(a.BaseRun), fmt.Sprint(a.HeadRun), emptyIfZero(a.PR), formatTime(a.Created, time.RFC3339))
+			a.Reason, a.Author, fmt.Sprint(a.BaseRun.ID), fmt.Sprint(a.HeadRun.ID), emptyIfZero(a.HeadRun.PR), formatTime(a.Created, time.RFC3339))
 	}
 	return t
 }
@@ -104,7 +104,7 @@ func describeAcceptedChange(a verdict.Acceptance) string {
 	case a.Metric == verdict.StatusMetric:
 		return "new failure"
 	case a.IsShift() && known:
-		return fmt.Sprintf("%s %s corpus-wide", m, shift{total: total{metric: m}}.format(a.Effect))
+		return fmt.Sprintf("%s %s corpus-wide", m, formatEffect(m, a.Effect))
 	}
 	return fmt.Sprintf("%s %d→%d", a.Metric, a.Base, a.Head)
 }

@@ -2,10 +2,10 @@ package reports
 
 import (
 	"iter"
+	"slices"
 	"strconv"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/verdict"
 )
 
@@ -63,97 +63,6 @@ func (v value) MarshalJSON() ([]byte, error) {
 	return []byte(v.String()), nil
 }
 
-// failedSide is the side that is not ok, of a new failure or a fix.
-func (p pair) failedSide() *record.Row {
-	if p.base.Status == engine.OK {
-		return p.head
-	}
-	return p.base
-}
-
-// judged returns the functions whose status, and those whose numbers, have a change judged j.
-// For neither, the latter are all that changed.
-func (c *Comparison) judged(j judgement) (statuses, functions []pair) {
-	switch j {
-	case regression:
-		return c.newFailures, c.worse
-	case improvement:
-		return c.fixes, c.better
-	case acceptedLoss:
-		return c.accepted.failures, c.accepted.functions
-	case ignoredLoss:
-		return c.ignored.failures, c.ignored.functions
-	}
-	return nil, c.changed
-}
-
-// changes yields the changes judged j: those of status first, then the largest.
-func (c *Comparison) changes(j judgement) iter.Seq[change] {
-	statuses, functions := c.judged(j)
-	about := func(p pair, metric string, base, head value) change {
-		ch := change{Target: p.target(), File: p.file(), Function: p.name(), Metric: metric, Base: base, Head: head}
-		if j == ignoredLoss {
-			ch.IgnoredFor = c.whyIgnored(p)
-		}
-		return ch
-	}
-	return func(yield func(change) bool) {
-		for _, p := range statuses {
-			ch := about(p, verdict.StatusMetric, value{status: p.base.Status}, value{status: p.head.Status})
-			ch.Reason = p.failedSide().Reason
-			if j == acceptedLoss {
-				ch.Acceptance = newChangeAcceptance(c.failureExcuse(p))
-			}
-			if !yield(ch) {
-				return
-			}
-		}
-		for _, p := range functions {
-			for _, m := range exactMetrics {
-				if !c.isJudged(p, m, j) {
-					continue
-				}
-				base, head, _ := p.values(m)
-				ch := about(p, m.String(), value{number: base}, value{number: head})
-				switch j {
-				case acceptedLoss:
-					ch.Acceptance = newChangeAcceptance(c.excuse(p, m))
-				case regression:
-					ch.Exceeds = newChangeAcceptance(c.exceeded(p, m))
-				}
-				if !yield(ch) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// change states a shift as a change of its target's totals.
-func (s shift) change() change {
-	return change{
-		Target: s.target, Metric: s.metric.String(), Base: value{number: s.base}, Head: value{number: s.head},
-		Reason:     "corpus-wide shift of " + s.format(s.effect),
-		Acceptance: newChangeAcceptance(s.excuse), Exceeds: newChangeAcceptance(s.exceeded),
-	}
-}
-
-// changesAndShifts is like changes, but ends with the shifts that are judged j.
-func (c *Comparison) changesAndShifts(j judgement) iter.Seq[change] {
-	return func(yield func(change) bool) {
-		for ch := range c.changes(j) {
-			if !yield(ch) {
-				return
-			}
-		}
-		for _, s := range c.shiftsJudged(j) {
-			if s.counts() && !yield(s.change()) {
-				return
-			}
-		}
-	}
-}
-
 // remark says why a change is set aside, or why it no longer is.
 func (ch change) remark() string {
 	switch {
@@ -176,15 +85,30 @@ func (ch change) describe() string {
 	return ch.Metric + " " + ch.Base.String() + "→" + ch.Head.String()
 }
 
-// outgrown lists the regressions that are worse than their acceptance.
-func (c *Comparison) outgrown() []change {
-	var list []change
-	if len(c.acceptances) > 0 {
-		for ch := range c.changes(regression) {
-			if ch.Exceeds != nil {
-				list = append(list, ch)
+func newChange(from verdict.Change) change {
+	ch := change{
+		Target: from.Target, File: from.File, Function: from.Name, Metric: from.Metric,
+		Base: value{number: from.Base}, Head: value{number: from.Head},
+		Acceptance: newChangeAcceptance(from.Acceptance), Exceeds: newChangeAcceptance(from.Exceeded), IgnoredFor: from.IgnoredFor,
+	}
+	if s := from.Shift; s != nil {
+		ch.Reason = "corpus-wide shift of " + formatEffect(s.Metric, s.Effect)
+	} else if p := from.Pair; from.Metric == verdict.StatusMetric {
+		ch.Base, ch.Head = value{status: p.Base.Status}, value{status: p.Head.Status}
+		ch.Reason = p.FailedSide().Reason
+	}
+	return ch
+}
+
+// worded gives each change the form in which it is printed.
+func worded(changes iter.Seq[verdict.Change]) iter.Seq[change] {
+	return func(yield func(change) bool) {
+		for ch := range changes {
+			if !yield(newChange(ch)) {
+				return
 			}
 		}
 	}
-	return list
 }
+
+func (c comparison) outgrown() []change { return slices.Collect(worded(slices.Values(c.Outgrown()))) }

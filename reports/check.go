@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/occubench/occubench/internal/record"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
 )
 
 const (

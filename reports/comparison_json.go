@@ -2,11 +2,12 @@ package reports
 
 import (
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/verdict"
 )
 
 // comparisonJSON is a whole report. With several corpora, its counts are sums and its lists are joined.
 type comparisonJSON struct {
-	Verdict      *verdictWord            `json:"verdict"`
+	Verdict      *verdict.Verdict        `json:"verdict"`
 	Error        *string                 `json:"error"`
 	sidesJSON                            // null unless there is exactly one corpus
 	Filters      filtersJSON             `json:"filters"`
@@ -26,6 +27,8 @@ type comparisonJSON struct {
 	Timings      []timingJSON            `json:"timings"`
 	Violations   []reportedViolationJSON `json:"violations"`
 	NotChecked   []string                `json:"not_checked"`
+	Unpaired     []troubledJSON          `json:"unpaired"`
+	SameCode     []functionPlaceJSON     `json:"same_code"`
 	Corpora      []corpusVerdictJSON     `json:"corpora,omitempty"`
 }
 
@@ -41,9 +44,9 @@ type baselineJSON struct {
 }
 
 type corpusVerdictJSON struct {
-	Corpus  string       `json:"corpus"`
-	Verdict *verdictWord `json:"verdict"`
-	Error   *string      `json:"error"`
+	Corpus  string           `json:"corpus"`
+	Verdict *verdict.Verdict `json:"verdict"`
+	Error   *string          `json:"error"`
 	sidesJSON
 	Compared int      `json:"compared"`
 	Coverage *float64 `json:"coverage"`
@@ -80,73 +83,73 @@ type totalJSON struct {
 }
 
 type shiftJSON struct {
-	Corpus       string    `json:"corpus,omitempty"`
-	Target       string    `json:"target"`
-	Metric       string    `json:"metric"`
-	Relative     bool      `json:"relative"`
-	Files        int       `json:"files"`
-	ChangedFiles int       `json:"changed_files"`
-	TooFew       bool      `json:"too_few"`
-	Effect       float64   `json:"effect"`
-	Low          *float64  `json:"low"`
-	High         *float64  `json:"high"`
-	P            *float64  `json:"p"`
-	RawP         *float64  `json:"raw_p"`
-	Significant  bool      `json:"significant"`
-	Judgement    judgement `json:"judgement"`
+	Corpus       string            `json:"corpus,omitempty"`
+	Target       string            `json:"target"`
+	Metric       string            `json:"metric"`
+	Relative     bool              `json:"relative"`
+	Files        int               `json:"files"`
+	ChangedFiles int               `json:"changed_files"`
+	TooFew       bool              `json:"too_few"`
+	Effect       float64           `json:"effect"`
+	Low          *float64          `json:"low"`
+	High         *float64          `json:"high"`
+	P            *float64          `json:"p"`
+	RawP         *float64          `json:"raw_p"`
+	Significant  bool              `json:"significant"`
+	Judgement    verdict.Judgement `json:"judgement"`
 }
 
 type timingJSON struct {
-	Corpus        string    `json:"corpus,omitempty"`
-	Target        string    `json:"target"`
-	Metric        string    `json:"metric"`
-	Files         int       `json:"files"`
-	Repeats       int       `json:"repeats"`
-	RepeatsNeeded int       `json:"repeats_needed"`
-	Interleaved   bool      `json:"interleaved"`
-	Base          *int64    `json:"base"`
-	Head          *int64    `json:"head"`
-	Effect        *float64  `json:"effect"`
-	P             *float64  `json:"p"`
-	Significant   bool      `json:"significant"`
-	Judgement     judgement `json:"judgement"`
+	Corpus        string            `json:"corpus,omitempty"`
+	Target        string            `json:"target"`
+	Metric        string            `json:"metric"`
+	Files         int               `json:"files"`
+	Repeats       int               `json:"repeats"`
+	RepeatsNeeded int               `json:"repeats_needed"`
+	Interleaved   bool              `json:"interleaved"`
+	Base          *int64            `json:"base"`
+	Head          *int64            `json:"head"`
+	Effect        *float64          `json:"effect"`
+	P             *float64          `json:"p"`
+	Significant   bool              `json:"significant"`
+	Judgement     verdict.Judgement `json:"judgement"`
 }
 
-func newTimingJSON(corpus string, t timing, interleaved bool) timingJSON {
+func newTimingJSON(corpus string, t verdict.Timing, interleaved bool) timingJSON {
 	out := timingJSON{
-		Corpus: corpus, Target: t.target, Metric: t.metric.String(), Files: t.pairs,
-		Repeats: t.repeats(), RepeatsNeeded: t.repeatsNeeded, Interleaved: interleaved,
-		Significant: t.significant(), Judgement: t.judgement,
+		Corpus: corpus, Target: t.Target, Metric: t.Metric.String(), Files: t.Pairs,
+		Repeats: t.Repeats(), RepeatsNeeded: t.RepeatsNeeded, Interleaved: interleaved,
+		Significant: t.Significant(), Judgement: t.Judgement,
 	}
-	if t.pairs > 0 {
-		out.Base, out.Head, out.Effect = &t.base, &t.head, &t.effect
+	if t.Pairs > 0 {
+		out.Base, out.Head, out.Effect = &t.Base, &t.Head, &t.Effect
 	}
-	if t.tested() {
-		out.P = &t.p
+	if t.Tested() {
+		out.P = &t.P
 	}
 	return out
 }
 
-func newTotalJSON(corpus string, t total) totalJSON {
+func newTotalJSON(corpus string, t verdict.Total) totalJSON {
 	out := totalJSON{
-		Corpus: corpus, Target: t.target, Metric: t.metric.String(),
-		Pairs: t.pairs, Changed: t.up.functions + t.down.functions, Base: t.base, Head: t.head,
+		Corpus: corpus, Target: t.Target, Metric: t.Metric.String(),
+		Pairs: t.Pairs, Changed: t.Up.Functions + t.Down.Functions, Base: t.Base, Head: t.Head,
 	}
-	if t.metric.Info().Direction != engine.Neutral {
-		helped, hurt := t.helpedAndHurt()
-		out.Helped, out.Hurt, out.Gain, out.Loss = &helped.functions, &hurt.functions, &helped.amount, &hurt.amount
+	if t.Metric.Info().Direction != engine.Neutral {
+		helped, hurt := t.HelpedAndHurt()
+		out.Helped, out.Hurt, out.Gain, out.Loss = &helped.Functions, &hurt.Functions, &helped.Amount, &hurt.Amount
 	}
 	return out
 }
 
-func newShiftJSON(corpus string, s shift) shiftJSON {
+func newShiftJSON(corpus string, s verdict.Shift) shiftJSON {
 	out := shiftJSON{
-		Corpus: corpus, Target: s.target, Metric: s.metric.String(), Relative: s.metric.Info().Relative,
-		Files: s.files, ChangedFiles: s.changedFiles, TooFew: !s.tested(),
-		Effect: s.effect, Significant: s.significant(), Judgement: s.judgement,
+		Corpus: corpus, Target: s.Target, Metric: s.Metric.String(), Relative: s.Metric.Info().Relative,
+		Files: s.Files, ChangedFiles: s.ChangedFiles, TooFew: !s.Tested(),
+		Effect: s.Effect, Significant: s.Significant(), Judgement: s.Judgement,
 	}
-	if s.tested() {
-		out.Low, out.High, out.P, out.RawP = &s.low, &s.high, &s.p, &s.rawP
+	if s.Tested() {
+		out.Low, out.High, out.P, out.RawP = &s.Low, &s.High, &s.P, &s.RawP
 	}
 	return out
 }

@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
+	"github.com/occubench/occubench/internal/verdict"
 )
 
 // comparisonPage prints one comparison for a terminal.
 type comparisonPage struct {
 	*page
-	c   *Comparison
+	c   comparison
 	all bool
 }
 
@@ -29,22 +30,23 @@ func (p comparisonPage) body() {
 		p.line("Warning: %s", warning)
 	}
 	mostFailures, mostWorse, mostGains := 3, 7, 3
-	if len(c.newFailures)+len(c.fixes) > 0 { // their lists share the screen
+	if len(c.NewFailures)+len(c.Fixes)+len(c.Troubled) > 0 { // their lists share the screen
 		mostWorse, mostGains = 4, 1
 	}
-	p.statusChanges("New failures", c.newFailures, mostFailures)
-	p.functionChanges("Worst regressions", c.worse, regression, mostWorse)
+	p.statusChanges("New failures", c.NewFailures, mostFailures)
+	p.functionChanges("Worst regressions", c.Worse, verdict.Regression, mostWorse)
 	p.setAside("Worse than accepted", c.outgrown(), mostWorse)
-	p.statusChanges("Fixed", c.fixes, mostGains)
-	p.functionChanges("Best gains", c.better, improvement, mostGains)
+	p.troubledList(mostFailures)
+	p.statusChanges("Fixed", c.Fixes, mostGains)
+	p.functionChanges("Best gains", c.Better, verdict.Improvement, mostGains)
 	if p.all {
 		p.otherChanges()
 	}
 	p.totals()
 	p.corpusShifts()
 	p.timingList()
-	p.setAside("Accepted regressions", slices.Collect(c.changesAndShifts(acceptedLoss)), mostWorse)
-	p.setAside("Ignored regressions", slices.Collect(c.changes(ignoredLoss)), mostGains)
+	p.setAside("Accepted regressions", slices.Collect(worded(c.ChangesAndShifts(verdict.AcceptedLoss))), mostWorse)
+	p.setAside("Ignored regressions", slices.Collect(worded(c.Changes(verdict.IgnoredLoss))), mostGains)
 }
 
 // setAside lists changes under their remarks, which are too long for a column.
@@ -83,7 +85,7 @@ func (p comparisonPage) listHeading(title string, n, most int) int {
 
 // statusChanges lists new failures or fixes, a line for each file and cause, or
 // for each function if all are wanted.
-func (p comparisonPage) statusChanges(title string, pairs []pair, most int) {
+func (p comparisonPage) statusChanges(title string, pairs []verdict.Pair, most int) {
 	if len(pairs) == 0 {
 		return
 	}
@@ -91,7 +93,7 @@ func (p comparisonPage) statusChanges(title string, pairs []pair, most int) {
 	const file, functions, reason = 1, 2, 3
 	t := table{columns: textColumns("targets", "file", "functions", "reason")}
 	for _, group := range groups[:p.listHeading(title, len(groups), most)] {
-		targets, names, failed := distinct(group, pair.target), distinct(group, pair.name), group[0].failedSide()
+		targets, names, failed := distinct(group, verdict.Pair.Target), distinct(group, verdict.Pair.Name), group[0].FailedSide()
 		where, what := strings.Join(targets, ", "), names[0]
 		if p.fitsScreen() && len(targets) > 1 {
 			where = text.Count(len(targets), "target")
@@ -112,24 +114,24 @@ func (p comparisonPage) statusChanges(title string, pairs []pair, most int) {
 }
 
 // groupByCause joins the failures or fixes that share a file and a reason, the largest group first.
-func groupByCause(pairs []pair, perFunction bool) [][]pair {
+func groupByCause(pairs []verdict.Pair, perFunction bool) [][]verdict.Pair {
 	type cause struct {
 		file, function, reason string
 		status                 engine.Status
 	}
-	groups := groupBy(pairs, func(f pair) cause {
-		key := cause{file: f.file(), reason: f.failedSide().Reason, status: f.failedSide().Status}
+	groups := groupBy(pairs, func(f verdict.Pair) cause {
+		key := cause{file: f.File(), reason: f.FailedSide().Reason, status: f.FailedSide().Status}
 		if perFunction {
-			key.function = f.name()
+			key.function = f.Name()
 		}
 		return key
 	})
-	slices.SortStableFunc(groups, func(a, b []pair) int { return cmp.Compare(len(b), len(a)) })
+	slices.SortStableFunc(groups, func(a, b []verdict.Pair) int { return cmp.Compare(len(b), len(a)) })
 	return groups
 }
 
 // functionChanges lists functions, each with all of its changes that are judged j.
-func (p comparisonPage) functionChanges(title string, pairs []pair, j judgement, most int) {
+func (p comparisonPage) functionChanges(title string, pairs []verdict.Pair, j verdict.Judgement, most int) {
 	if len(pairs) > 0 {
 		shown := pairs[:p.listHeading(title, len(pairs), most)]
 		t := p.changeTable(shown, j, true)
@@ -141,24 +143,24 @@ func (p comparisonPage) functionChanges(title string, pairs []pair, j judgement,
 }
 
 func (p comparisonPage) otherChanges() {
-	others := slices.DeleteFunc(slices.Clone(p.c.changed), func(f pair) bool {
-		return !slices.ContainsFunc(exactMetrics, func(m engine.Metric) bool { return p.c.isJudged(f, m, neither) })
+	others := slices.DeleteFunc(slices.Clone(p.c.Changed), func(f verdict.Pair) bool {
+		return !slices.ContainsFunc(exactMetrics, func(m engine.Metric) bool { return p.c.IsJudged(f, m, verdict.Neither) })
 	})
-	p.functionChanges("Changes that are not judged function by function", others, neither, 0)
+	p.functionChanges("Changes that are not judged function by function", others, verdict.Neither, 0)
 }
 
 // changeTable can show registers beside the waves that they cost.
-func (p comparisonPage) changeTable(pairs []pair, j judgement, registers bool) table {
+func (p comparisonPage) changeTable(pairs []verdict.Pair, j verdict.Judgement, registers bool) table {
 	const file, function = 1, 2
 	t := table{columns: textColumns("target", "file", "function")}
 	for _, m := range exactMetrics {
 		t.columns = append(t.columns, numberColumns(m.String())...)
 	}
 	for _, f := range pairs {
-		cells := []string{f.target(), f.file(), f.name()}
+		cells := []string{f.Target(), f.File(), f.Name()}
 		for _, m := range exactMetrics {
 			cell := ""
-			if base, head, _ := f.values(m); p.c.isJudged(f, m, j) || registers && j != neither && f.explainsWaves(m) {
+			if base, head, _ := f.Values(m); p.c.IsJudged(f, m, j) || registers && j != verdict.Neither && explainsWaves(f, m) {
 				cell = fmt.Sprintf("%d→%d", base, head)
 			}
 			cells = append(cells, cell)

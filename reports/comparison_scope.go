@@ -7,13 +7,17 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
+	"github.com/occubench/occubench/internal/verdict"
 )
 
+// comparison is a finished comparison, with the methods that word it.
+type comparison struct{ *verdict.Comparison }
+
 // describeRuns says what was compared with what.
-func (c *Comparison) describeRuns() []string {
-	lines := []string{"Base: " + describeRunAndCommit(c.base), "Head: " + describeRunAndCommit(c.head)}
-	switch found := c.options.Baseline; {
+func (c comparison) describeRuns() []string {
+	lines := []string{"Base: " + describeRunAndCommit(c.Base), "Head: " + describeRunAndCommit(c.Head)}
+	switch found := c.Options.Baseline; {
 	case found.From == "":
 	case found.Distance == 0:
 		lines = append(lines, "Baseline: exactly at "+abbreviateCommit(found.From)+", which the head builds on")
@@ -44,19 +48,19 @@ func describeRunAndCommit(r record.Run) string {
 }
 
 // describeFilters lists whatever narrows the verdict or departs from the default gates.
-func (c *Comparison) describeFilters() []string {
+func (c comparison) describeFilters() []string {
 	var lines []string
-	if len(c.options.Targets) > 0 {
-		lines = append(lines, "Only targets: "+strings.Join(c.options.Targets, ", "))
+	if len(c.Options.Targets) > 0 {
+		lines = append(lines, "Only targets: "+strings.Join(c.Options.Targets, ", "))
 	}
-	if len(c.options.Include) > 0 {
-		lines = append(lines, "Only files: "+strings.Join(c.options.Include, " "))
+	if len(c.Options.Include) > 0 {
+		lines = append(lines, "Only files: "+strings.Join(c.Options.Include, " "))
 	}
-	if gates := c.options.Rules.describeGates(); len(gates) > 0 {
+	if gates := describeGates(c.Options.Rules); len(gates) > 0 {
 		lines = append(lines, "Gates: "+strings.Join(gates, "; "))
 	}
-	for _, rule := range c.ignoreRules {
-		line := fmt.Sprintf("Ignoring: %s (%s)", rule.describe(), text.Count(rule.matched, "function"))
+	for _, rule := range c.Ignores {
+		line := fmt.Sprintf("Ignoring: %s (%s)", describeIgnore(rule), text.Count(rule.Matched, "function"))
 		if rule.Reason != "" {
 			line += ": " + rule.Reason
 		}
@@ -66,34 +70,34 @@ func (c *Comparison) describeFilters() []string {
 }
 
 // describeGates lists the gates that are not the defaults.
-func (r Rules) describeGates() []string {
+func describeGates(r verdict.Rules) []string {
 	var list []string
 	for _, m := range slices.Concat(exactMetrics, engine.NoisyMetrics()) {
-		switch t := r.functionGate(m); {
-		case t.sameAs(Rules{}.functionGate(m)):
+		switch t := r.FunctionGate(m); {
+		case sameThreshold(t, verdict.Rules{}.FunctionGate(m)):
 		case t.Off:
 			list = append(list, fmt.Sprintf("%s is not judged per function", m))
 		case t.Amount == 0:
 			list = append(list, fmt.Sprintf("%s may not worsen in any function", m))
 		default:
-			list = append(list, fmt.Sprintf("%s may worsen by %s per function", m, t.size()))
+			list = append(list, fmt.Sprintf("%s may worsen by %s per function", m, thresholdSize(t)))
 		}
-		switch t := r.corpusGate(m); {
-		case t.sameAs(Rules{}.corpusGate(m)):
+		switch t := r.ShiftGate(m); {
+		case sameThreshold(t, verdict.Rules{}.ShiftGate(m)):
 		case t.Off:
 			list = append(list, fmt.Sprintf("shifts of %s are not judged", m))
 		default:
-			list = append(list, fmt.Sprintf("shifts of %s count from %s", m, t.size()))
+			list = append(list, fmt.Sprintf("shifts of %s count from %s", m, thresholdSize(t)))
 		}
 	}
 	return list
 }
 
-func (t Threshold) sameAs(other Threshold) bool {
+func sameThreshold(t, other verdict.Threshold) bool {
 	return t.Off == other.Off && (t.Off || t.Amount == other.Amount && (t.Amount == 0 || t.Relative == other.Relative))
 }
 
-func (t Threshold) size() string {
+func thresholdSize(t verdict.Threshold) string {
 	if t.Relative {
 		return fmt.Sprintf("%.6g%%", 100*t.Amount)
 	}
@@ -101,30 +105,43 @@ func (t Threshold) size() string {
 }
 
 // describeCoverage says how much was compared, and what became of the rest.
-func (c *Comparison) describeCoverage() []string {
+func (c comparison) describeCoverage() []string {
 	coverage := fmt.Sprintf("Compared: %d of the base's %s (%s)",
-		c.functions[compared], text.Count(c.baseTotal(), "measured function"), formatCoverage(c.coverage()))
-	if c.functions[compared] > 0 {
-		coverage += fmt.Sprintf("; numbers differ in %d", len(c.changed))
+		c.Functions[verdict.Compared], text.Count(c.BaseTotal(), "measured function"), formatCoverage(c.Coverage()))
+	if c.Functions[verdict.Compared] > 0 {
+		coverage += fmt.Sprintf("; numbers differ in %d", len(c.Changed))
 	}
-	if c.codeCompared > 0 {
-		coverage += fmt.Sprintf(", code in %d", c.codeChanged)
+	if c.CodeCompared > 0 {
+		coverage += fmt.Sprintf(", code in %d", c.CodeChanged)
 	}
-	if 0 < c.codeCompared && c.codeCompared < c.functions[compared] {
-		coverage += fmt.Sprintf(" of the %d with a code hash", c.codeCompared)
+	if 0 < c.CodeCompared && c.CodeCompared < c.Functions[verdict.Compared] {
+		coverage += fmt.Sprintf(" of the %d with a code hash", c.CodeCompared)
 	}
-	if others := c.describeUncompared(); others != "" {
+	if others := describeUncompared(c.Accounting); others != "" {
 		return []string{coverage, "Not compared: " + others}
 	}
 	return []string{coverage}
 }
 
-func (a *accounting) describeUncompared() string {
+func describeUncompared(a verdict.Accounting) string {
 	var others []string
-	for category, n := range a.functions {
-		if n > 0 && category != int(compared) {
-			others = append(others, fmt.Sprintf("%d %s", n, strings.ReplaceAll(categoryNames[category], "_", " ")))
+	for category, n := range a.Functions {
+		if n > 0 && category != int(verdict.Compared) {
+			others = append(others, fmt.Sprintf("%d %s", n, strings.ReplaceAll(verdict.Category(category).String(), "_", " ")))
 		}
 	}
 	return strings.Join(others, ", ")
+}
+
+func describeIgnore(r *verdict.IgnoreRule) string {
+	var parts []string
+	for _, term := range [][2]string{{"function", r.Function}, {"file", r.File}, {"target", r.Target}} {
+		if term[1] != "" {
+			parts = append(parts, term[0]+" "+term[1])
+		}
+	}
+	if len(parts) == 0 {
+		return "everything"
+	}
+	return strings.Join(parts, ", ")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/verdict"
 )
 
 const (
@@ -15,15 +16,15 @@ const (
 )
 
 func (p comparisonPage) corpusShifts() {
-	var changed, significant []shift
+	var changed, significant []verdict.Shift
 	var insignificant, tooFew int
-	for _, s := range p.c.shifts {
+	for _, s := range p.c.Shifts {
 		switch {
-		case !s.changed():
+		case !s.Changed():
 			continue
-		case !s.tested():
+		case !s.Tested():
 			tooFew++
-		case s.significant():
+		case s.Significant():
 			significant = append(significant, s)
 		default:
 			insignificant++
@@ -36,17 +37,19 @@ func (p comparisonPage) corpusShifts() {
 		p.heading("Corpus-wide shifts")
 		p.table(shiftTable(changed))
 	case tooFew == len(changed):
-		p.heading("Corpus-wide shifts: too few changed files to tell (it takes %d)", fewestChangedFiles)
+		p.heading("Corpus-wide shifts: too few changed files to tell (it takes %d)", verdict.FewestChangedFiles)
 	case len(significant) == 0:
 		p.heading("Corpus-wide shifts: %s (details with --all)", describeOtherShifts(0, insignificant, tooFew))
-	case len(significant) > mostListedShifts && !slices.ContainsFunc(significant, func(s shift) bool { return s.exceeded != nil }):
+	case len(significant) > mostListedShifts && !slices.ContainsFunc(significant, func(s verdict.Shift) bool { return s.Exceeded != nil }):
 		shown := leadingShifts(significant)
 		p.shiftHeading(describeOtherShifts(len(significant)-len(shown), insignificant, tooFew))
-		places := make([]total, len(shown))
+		places := make([]verdict.Total, len(shown))
 		for i, s := range shown {
-			places[i] = s.total
+			places[i] = s.Total
 		}
-		p.grid(places, func(i int) string { return shown[i].format(shown[i].effect) + " " + shown[i].finding() })
+		p.grid(places, func(i int) string {
+			return formatEffect(shown[i].Metric, shown[i].Effect) + " " + shiftFinding(shown[i])
+		})
 	default:
 		p.shiftHeading(describeOtherShifts(0, insignificant, tooFew))
 		p.table(shiftTable(significant))
@@ -76,53 +79,51 @@ func describeOtherShifts(significant, insignificant, tooFew int) string {
 }
 
 // leadingShifts keeps the shifts of a few metrics, first those that decide the verdict.
-func leadingShifts(shifts []shift) []shift {
-	groups := groupBy(shifts, func(s shift) engine.Metric { return s.metric })
-	slices.SortStableFunc(groups, func(a, b []shift) int {
-		return trueFirst(slices.ContainsFunc(a, shift.counts), slices.ContainsFunc(b, shift.counts))
+func leadingShifts(shifts []verdict.Shift) []verdict.Shift {
+	groups := groupBy(shifts, func(s verdict.Shift) engine.Metric { return s.Metric })
+	slices.SortStableFunc(groups, func(a, b []verdict.Shift) int {
+		return trueFirst(slices.ContainsFunc(a, verdict.Shift.Counts), slices.ContainsFunc(b, verdict.Shift.Counts))
 	})
 	return slices.Concat(groups[:min(len(groups), mostShiftMetrics)]...)
 }
 
-func (s shift) counts() bool { return s.judgement != neither }
-
-func shiftTable(shifts []shift) table {
+func shiftTable(shifts []verdict.Shift) table {
 	t := table{columns: slices.Concat(textColumns("target", "metric"),
 		numberColumns("effect", "95% interval", "p", "changed files"), textColumns("finding"))}
 	for _, s := range shifts {
-		t.add(s.cells()...)
+		t.add(shiftCells(s)...)
 	}
 	return t
 }
 
-// cells are the target, metric, effect, interval, p, changed files and finding.
-func (s shift) cells() []string {
+// shiftCells are the target, metric, effect, interval, p, changed files and finding.
+func shiftCells(s verdict.Shift) []string {
 	interval, p := "", ""
-	if s.tested() {
-		interval, p = s.format(s.low)+" to "+s.format(s.high), strconv.FormatFloat(s.p, 'g', 2, 64)
+	if s.Tested() {
+		interval, p = formatEffect(s.Metric, s.Low)+" to "+formatEffect(s.Metric, s.High), strconv.FormatFloat(s.P, 'g', 2, 64)
 	}
-	return []string{s.target, s.metric.String(), s.format(s.effect), interval, p, fmt.Sprintf("%d of %d", s.changedFiles, s.files), s.finding()}
+	return []string{s.Target, s.Metric.String(), formatEffect(s.Metric, s.Effect), interval, p, fmt.Sprintf("%d of %d", s.ChangedFiles, s.Files), shiftFinding(s)}
 }
 
-// format writes an effect, or an end of its interval.
-func (s shift) format(effect float64) string {
-	if s.metric.Info().Relative {
+// formatEffect writes the effect of a shift, or an end of its interval.
+func formatEffect(m engine.Metric, effect float64) string {
+	if m.Info().Relative {
 		return fmt.Sprintf("%+.2f%%", 100*effect)
 	}
 	return fmt.Sprintf("%+.2f", effect)
 }
 
-func (s shift) finding() string {
+func shiftFinding(s verdict.Shift) string {
 	switch {
-	case !s.tested():
+	case !s.Tested():
 		return "too few"
-	case !s.significant():
+	case !s.Significant():
 		return "not significant"
-	case s.exceeded != nil:
-		return "regression, past the accepted " + s.format(s.exceeded.Effect)
-	case s.judgement != neither:
-		return string(s.judgement)
-	case s.worsens():
+	case s.Exceeded != nil:
+		return "regression, past the accepted " + formatEffect(s.Metric, s.Exceeded.Effect)
+	case s.Judgement != verdict.Neither:
+		return string(s.Judgement)
+	case s.Worsens():
 		return "worse"
 	}
 	return "better"

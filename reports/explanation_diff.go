@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
 )
 
 // excerptTexts returns at most so many lines of the diff, from where it shows the change

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/internal/chart"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
 )
 
 // explanationOutput is a medium for explanations. It escapes all that it is given.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/occubench/occubench/internal/chart"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
 )
 
 type namedCurve struct {

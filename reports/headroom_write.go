@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
 )
 
 // WriteHeadroom prints the gains, and accounts for every other function.

@@ -2,60 +2,33 @@ package reports
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 	"testing"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/testenv/testrows"
+	"github.com/occubench/occubench/internal/verdict"
 )
 
-type numbers map[engine.Metric]int64
+type numbers = testrows.Numbers
 
-func okRow(file, name string, values numbers) record.Row {
-	row := record.Row{Target: "gfx906", File: file, Function: engine.Function{Name: name, Status: engine.OK}}
-	for m, n := range values {
-		row.Values.Set(m, n)
-	}
-	return row
-}
+var (
+	okRow  = testrows.OK
+	waves  = testrows.Waves
+	badRow = testrows.Bad
+	hashed = testrows.Hashed
+	on     = testrows.On
+	runOf  = testrows.Run
+	files  = testrows.Files
+)
 
-func waves(file, name string, n int64) record.Row {
-	return okRow(file, name, numbers{engine.Occupancy: n})
-}
+type rows = []record.Row
 
-func badRow(file, name string, status engine.Status) record.Row {
-	return record.Row{Target: "gfx906", File: file, Function: engine.Function{Name: name, Status: status, Reason: "some reason"}}
-}
-
-func hashed(hash string, row record.Row) record.Row {
-	row.InputHash = hash
-	return row
-}
-
-func on(target string, row record.Row) record.Row {
-	row.Target = target
-	return row
-}
-
-func runOf(rows ...record.Row) record.RunResults {
-	return record.RunResults{Run: record.Run{State: record.Finished, Depth: engine.Full}, Rows: rows}
-}
-
-// files makes n files of one function each.
-func files(n int, values numbers) []record.Row {
-	rows := make([]record.Row, n)
-	for i := range rows {
-		rows[i] = okRow(fmt.Sprintf("f%04d.ll", i), "k", values)
-	}
-	return rows
-}
-
-func mustCompare(t testing.TB, base, head record.RunResults) *Comparison {
+func mustCompare(t testing.TB, base, head record.RunResults) *verdict.Comparison {
 	t.Helper()
-	c, err := Compare(base, head, Options{MinCoverage: 0.9})
+	c, err := verdict.Compare(base, head, verdict.Options{MinCoverage: 0.9})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,39 +44,9 @@ func render(t testing.TB, write func(io.Writer) error) string {
 	return out.String()
 }
 
-func report(t testing.TB, f Format, c *Comparison) string {
+func report(t testing.TB, f Format, c *verdict.Comparison) string {
 	t.Helper()
-	return render(t, func(w io.Writer) error { return WriteReport(w, f, c.alone(), false) })
-}
-
-// parsedReport is what a script sees of a comparison.
-type parsedReport struct {
-	Verdict, Error                               *string
-	Accounting                                   map[string]int
-	Warnings                                     []string
-	Regressions, Improvements, Accepted, Ignored []struct {
-		Function, Metric string
-		Base, Head       json.RawMessage
-	}
-	Totals  []totalJSON
-	Shifts  []shiftJSON
-	Timings []timingJSON
-}
-
-func parseReport(t testing.TB, c *Comparison) (r parsedReport) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(report(t, JSON, c)), &r); err != nil {
-		t.Fatal(err)
-	}
-	return r
-}
-
-func wantError(t testing.TB, err error, parts ...string) {
-	t.Helper()
-	if err == nil {
-		t.Fatalf("no error, want one with %q", parts)
-	}
-	wantText(t, err.Error(), parts...)
+	return render(t, func(w io.Writer) error { return WriteReport(w, f, alone(c), false) })
 }
 
 func wantText(t testing.TB, got string, parts ...string) {
@@ -113,4 +56,19 @@ func wantText(t testing.TB, got string, parts ...string) {
 			t.Errorf("%q is missing from:\n%s", part, got)
 		}
 	}
+}
+
+func alone(c *verdict.Comparison) Report { return Report{Comparisons: []*verdict.Comparison{c}} }
+
+func wantError(t testing.TB, err error, part string) {
+	t.Helper()
+	wantText(t, fmt.Sprint(err), part)
+}
+
+func acceptAll(t testing.TB, base, head record.RunResults) verdict.Options {
+	list := mustCompare(t, base, head).Outstanding()
+	for i := range list {
+		list[i].Reason, list[i].Author = "buys latency", "dev"
+	}
+	return verdict.Options{Accepted: list}
 }

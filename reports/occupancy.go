@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
 	"github.com/occubench/occubench/targets"
 )
 

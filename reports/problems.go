@@ -9,7 +9,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
 )
 
 // A reason often ends with what to do, so it is cut only when it is very long.
@@ -22,7 +22,7 @@ func WriteProblems(w io.Writer, rows []record.Row, most int) error {
 		status engine.Status
 		reason string
 	}
-	problems := slices.DeleteFunc(sortedRows(rows), func(r *record.Row) bool { return r.Status == engine.OK && r.Reason == "" })
+	problems := slices.DeleteFunc(record.SortedRows(rows), func(r *record.Row) bool { return r.Status == engine.OK && r.Reason == "" })
 	groups := groupBy(problems, func(r *record.Row) cause { return cause{r.Status, r.Reason} })
 	slices.SortStableFunc(groups, func(a, b []*record.Row) int {
 		return cmp.Or(trueFirst(a[0].Status.IsFailure(), b[0].Status.IsFailure()), cmp.Compare(len(b), len(a)))

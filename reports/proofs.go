@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/occubench/occubench/engine/verify"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
 )
 
 type proofsJSON struct {

@@ -1,43 +1,25 @@
 package reports
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"time"
 
-	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/internal/verdict"
 )
-
-// RegressionList is some of the regressions of one line, those of the newest run first.
-type RegressionList struct {
-	Line        record.Line
-	Latest      record.RunSummary // the line's last run, which may be of a revision that does not build
-	Regressions []series.Regression
-	Counts      map[series.RegressionState]int // of all that were selected, on any page
-	Stale       bool                           // the line has runs or acceptances that are not reflected here
-}
-
-// Total counts all that were selected, on any page.
-func (l RegressionList) Total() (total int) {
-	for _, n := range l.Counts {
-		total += n
-	}
-	return total
-}
-
-// RegressionID names a regression for as long as the run that opened it is kept.
-func RegressionID(r series.Regression) string {
-	digest := sha256.Sum256(fmt.Appendf(nil, "%d %q %q %q %q", r.Opened.ID, r.Target, r.File, r.Function, r.Metric))
-	return fmt.Sprintf("%x", digest[:6])
-}
 
 type regressionsJSON struct {
 	Open        int                  `json:"open"`
 	Total       int                  `json:"total"`
 	Stale       bool                 `json:"stale"`
+	Doubts      []doubtJSON          `json:"doubts"`
 	Regressions []regressionLifeJSON `json:"regressions"`
+}
+
+type doubtJSON struct {
+	lineJSON
+	placeJSON
+	Reason string `json:"reason"`
 }
 
 type regressionLifeJSON struct {
@@ -65,13 +47,18 @@ type approvalJSON struct {
 	PR     *int   `json:"pr"`
 }
 
-func newRegressionsJSON(lists []RegressionList) regressionsJSON {
-	out := regressionsJSON{Regressions: []regressionLifeJSON{}}
+func newRegressionsJSON(lists []series.RegressionList) regressionsJSON {
+	out := regressionsJSON{Doubts: []doubtJSON{}, Regressions: []regressionLifeJSON{}}
 	for _, l := range lists {
-		out.Open, out.Total, out.Stale = out.Open+l.Counts[series.RegressionOpen], out.Total+l.Total(), out.Stale || l.Stale
+		out.Open += l.Counts[series.RegressionOpen]
+		out.Total += l.Total()
+		out.Stale = out.Stale || l.Stale
+		for _, d := range l.Doubts {
+			out.Doubts = append(out.Doubts, doubtJSON{lineJSON(l.Line), newPlaceJSON(&d.Run), describeDoubt(d)})
+		}
 		for _, r := range l.Regressions {
 			item := regressionLifeJSON{
-				ID: RegressionID(r), lineJSON: lineJSON(l.Line), State: r.State,
+				ID: r.ID(), lineJSON: lineJSON(l.Line), State: r.State,
 				Target: r.Target, File: nullIfZero(r.File), Function: nullIfZero(r.Function), Metric: r.Metric,
 				placeJSON: newPlaceJSON(r.Opened), Base: newPlaceJSON(r.Base), Status: nullIfZero(string(r.Failure)), Reason: nullIfZero(r.Reason),
 			}
@@ -82,7 +69,7 @@ func newRegressionsJSON(lists []RegressionList) regressionsJSON {
 				item.Before, item.After, item.Present = new(r.Before), new(r.After), new(r.Present)
 			}
 			if a := r.Acceptance; a != nil {
-				item.Accepted = &approvalJSON{a.Reason, a.Author, nullIfZero(a.PR)}
+				item.Accepted = &approvalJSON{a.Reason, a.Author, nullIfZero(a.HeadRun.PR)}
 			}
 			out.Regressions = append(out.Regressions, item)
 		}
@@ -90,7 +77,7 @@ func newRegressionsJSON(lists []RegressionList) regressionsJSON {
 	return out
 }
 
-func regressionsCSV(lists []RegressionList) table {
+func regressionsCSV(lists []series.RegressionList) table {
 	rows := table{columns: textColumns("id", "series", "corpus", "depth", "state", "target", "file", "function", "metric", "run", "revision", "date",
 		"base_run", "ended_run", "ended_revision", "before", "after", "present", "status", "reason", "accepted_reason", "accepted_by")}
 	for _, l := range lists {
@@ -105,7 +92,7 @@ func regressionsCSV(lists []RegressionList) table {
 			if r.Acceptance != nil {
 				reason, author = r.Acceptance.Reason, r.Acceptance.Author
 			}
-			rows.add(RegressionID(r), l.Line.Series, l.Line.Corpus, string(l.Line.Depth), string(r.State), r.Target, r.File, r.Function, r.Metric,
+			rows.add(r.ID(), l.Line.Series, l.Line.Corpus, string(l.Line.Depth), string(r.State), r.Target, r.File, r.Function, r.Metric,
 				fmt.Sprint(r.Opened.ID), r.Opened.Revision, formatTime(r.Opened.Date, time.RFC3339), fmt.Sprint(r.Base.ID), endedRun, endedRevision,
 				before, after, present, string(r.Failure), r.Reason, reason, author)
 		}

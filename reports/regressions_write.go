@@ -11,7 +11,7 @@ import (
 	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 
 // WriteRegressions prints regressions, grouped by the run that opened them.
 // Unless all is set, a table or Markdown has only the first few of each group.
-func WriteRegressions(w io.Writer, f Format, lists []RegressionList, all bool) error {
+func WriteRegressions(w io.Writer, f Format, lists []series.RegressionList, all bool) error {
 	switch f {
 	case JSON:
 		return writeJSON(w, newRegressionsJSON(lists))
@@ -30,11 +30,9 @@ func WriteRegressions(w io.Writer, f Format, lists []RegressionList, all bool) e
 	}
 	p := newPage(f)
 	for _, l := range lists {
-		p.heading("Regressions in %s, up to %s: %s", l.Line, revisionLabel(&l.Latest.Run), l.describeCounts())
-		if l.Latest.Unbuilt {
-			p.line("The latest revision, %s, does not build, so nothing is known of it.", revisionLabel(&l.Latest.Run))
-		} else if l.Latest.State == record.Finished && l.Latest.OK == 0 {
-			p.line("The latest run measured no function; bench show %d says why.", l.Latest.ID)
+		p.heading("Regressions in %s, up to %s: %s", l.Line, revisionLabel(&l.Latest.Run), describeCounts(l))
+		if doubts := DescribeDoubts(l); doubts != "" {
+			p.line("%s", doubts)
 		}
 		if l.Stale {
 			p.line(staleHistory)
@@ -46,7 +44,7 @@ func WriteRegressions(w io.Writer, f Format, lists []RegressionList, all bool) e
 	return p.writeTo(w)
 }
 
-func (l RegressionList) describeCounts() string {
+func describeCounts(l series.RegressionList) string {
 	var parts []string
 	for _, state := range series.RegressionStates() {
 		if n := l.Counts[state]; n > 0 {
@@ -70,7 +68,7 @@ func (p *page) regressionGroup(group []series.Regression, latest record.Run, all
 	if !all && len(group) > mostRegressionsOfARun {
 		// What is open must not be cut in favour of what is not.
 		shown = slices.SortedStableFunc(slices.Values(group), func(a, b series.Regression) int {
-			return oneIf(b.State == series.RegressionOpen) - oneIf(a.State == series.RegressionOpen)
+			return trueFirst(a.State == series.RegressionOpen, b.State == series.RegressionOpen)
 		})[:mostRegressionsOfARun]
 	}
 	const fileColumn, functionColumn = 1, 2
@@ -113,7 +111,7 @@ func describeLoss(r series.Regression) (change, now string) {
 	case !measured:
 		return "ok→" + string(r.Failure), ""
 	case r.IsShift():
-		number = shift{total: total{metric: m}}.format
+		number = func(effect float64) string { return formatEffect(m, effect) }
 		change = number(r.After)
 	default:
 		change = number(r.Before) + "→" + number(r.After)
@@ -158,7 +156,7 @@ func regressionCommands(group []series.Regression, latest record.Run) (commands 
 			}
 		}
 		accept := "bench accept " + runs + " --reason TEXT"
-		if r.Acceptance != nil && Measures(latest, r.Target, r.File) { // it has since grown past what was accepted
+		if r.Acceptance != nil && latest.Measures(r.Target, r.File) { // it has since grown past what was accepted
 			accept = fmt.Sprintf("bench accept %d %d --function %s --reason TEXT", r.Base.ID, latest.ID, process.Quote(r.File+":"+r.Function))
 		}
 		if len(accepts) < mostAcceptCommands && !slices.Contains(accepts, accept) {
@@ -166,4 +164,45 @@ func regressionCommands(group []series.Regression, latest record.Run) (commands 
 		}
 	}
 	return append(commands, accepts...)
+}
+
+// DescribeDoubts says why a line cannot pass, although nothing in it may be open. It is empty if it can.
+func DescribeDoubts(l series.RegressionList) string {
+	var sentences []string
+	if l.Latest.Unbuilt {
+		sentences = append(sentences, fmt.Sprintf("The latest revision, %s, does not build, so nothing is known of it.", revisionLabel(&l.Latest.Run)))
+	} else if l.Latest.State == record.Finished && l.Latest.OK == 0 {
+		sentences = append(sentences, fmt.Sprintf("The latest run measured no function; bench show %d says why.", l.Latest.ID))
+	}
+	for _, d := range l.Doubts {
+		sentences = append(sentences, describeDoubt(d))
+	}
+	return strings.Join(sentences, " ")
+}
+
+// describeDoubt says why a run leaves the state of its line unknown.
+func describeDoubt(d series.Doubt) string {
+	run := fmt.Sprintf("Run %d (%s)", d.ID, revisionLabel(&d.Run))
+	switch {
+	case d.MissingCorpus != "":
+		return fmt.Sprintf("%s was made by a command that did not get to the corpus %q; run it again.", run, d.MissingCorpus)
+	case d.State != record.Finished:
+		return fmt.Sprintf("%s is %s, so nothing is known of that revision; measure it again.", run, d.State)
+	}
+	return fmt.Sprintf("%s could hide a regression: too little of it can be compared. bench compare id:%d says why.", run, d.ID)
+}
+
+// PlaceWarnings words what may surprise about a new run's place in its series.
+func PlaceWarnings(run record.Run, a series.Admission) (warnings []string) {
+	if a.FutureDate {
+		warnings = append(warnings, fmt.Sprintf("the date %s is in the future, so run %d stands in its series at today's", formatTime(run.Date, time.DateOnly), run.ID))
+	}
+	if a.Later > 0 {
+		warnings = append(warnings, fmt.Sprintf("by its date or revision, run %d fills in the past: it stands before %s of the series",
+			run.ID, text.Count(a.Later, "run")))
+	}
+	if a.NotWhole {
+		warnings = append(warnings, fmt.Sprintf("run %d is mostly failed, cut short or without a gated metric, so it is no baseline and ends no regression", run.ID))
+	}
+	return warnings
 }

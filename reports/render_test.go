@@ -8,13 +8,15 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -61,8 +63,8 @@ func renderers(t *testing.T, base, head record.RunResults) map[string]func(io.Wr
 	return map[string]func(io.Writer, Format) error{
 		"runs":        func(w io.Writer, f Format) error { return WriteRuns(w, f, summaries) },
 		"show":        func(w io.Writer, f Format) error { return WriteResults(w, f, head) },
-		"compare":     func(w io.Writer, f Format) error { return WriteReport(w, f, c.alone(), false) },
-		"compare-all": func(w io.Writer, f Format) error { return WriteReport(w, f, c.alone(), true) },
+		"compare":     func(w io.Writer, f Format) error { return WriteReport(w, f, alone(c), false) },
+		"compare-all": func(w io.Writer, f Format) error { return WriteReport(w, f, alone(c), true) },
 	}
 }
 
@@ -205,4 +207,30 @@ func TestParseFormat(t *testing.T) {
 	}
 	_, err := ParseFormat("xml")
 	wantError(t, err, "table, csv, json or markdown")
+}
+
+func TestAcceptancesSelectByPrintedName(t *testing.T) {
+	base, head := sampleRuns()
+	c := mustCompare(t, base, head)
+	for pattern, want := range map[string]int{
+		"*": 6, "forward": 1, "fft.ll:*": 2, "blur": 0, "nothing~tlxo": 0, longSymbol: 4,
+		"demo::detail::segmented_radix_sort_pass<*": 4, text.Function(longSymbol, 1000): 4,
+		text.Function(longSymbol, 24): 4, text.Function(longSymbol, outlineName): 4, "sort/*:" + text.Function(longSymbol, 90): 4,
+	} {
+		got := slices.DeleteFunc(c.Outstanding(), func(a verdict.Acceptance) bool { return a.IsShift() || !MatchPrintedName(pattern, a.File, a.Function) })
+		if len(got) != want {
+			t.Errorf("%q selects %d, want %d", pattern, len(got), want)
+		}
+	}
+}
+
+func TestAcceptanceListGolden(t *testing.T) {
+	base, head := sampleRuns()
+	list := acceptAll(t, base, head).Accepted
+	list = []verdict.Acceptance{list[0], list[2], list[6]}
+	list[2].Effect = 0.0989
+	for _, f := range formats {
+		golden(t, "acceptances."+string(f), render(t, func(w io.Writer) error { return WriteAcceptances(w, f, list) }))
+	}
+	wantText(t, render(t, func(w io.Writer) error { return WriteAcceptances(w, JSON, nil) }), "[]")
 }

@@ -10,13 +10,14 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/internal/record"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
+	"github.com/occubench/occubench/internal/verdict"
 )
 
 // Report is all that the author of a change is told about it.
 type Report struct {
-	Title       string        // optional
-	Comparisons []*Comparison // one for each corpus
+	Title       string                // optional
+	Comparisons []*verdict.Comparison // one for each corpus
 	// Problem says why a comparison is missing, such as for lack of a baseline.
 	// A report that has one never passes.
 	Problem error
@@ -77,18 +78,30 @@ func rowLimit(most int, all bool) int {
 	return most
 }
 
-// Regressed reports whether there is a new violation, or a regression in any corpus.
-func (r Report) Regressed() bool {
-	return len(r.Violations) > 0 || slices.ContainsFunc(r.Comparisons, (*Comparison).Regressed)
+// Verdict is the judge's on all that the report holds.
+func (r Report) Verdict() verdict.Verdict {
+	return verdict.Overall(r.Comparisons, r.Violations, r.Problem)
 }
 
-// Err says why no verdict can be given. As for [Comparison.Err], a regression is always a verdict.
+func (r Report) regressed() bool { return r.Verdict().Outcome() == verdict.Fail }
+
+// Err says why there is no verdict, if there is none.
 func (r Report) Err() error {
-	if r.Regressed() {
+	if r.Verdict() != verdict.None {
 		return nil
 	}
 	return errors.Join(r.gaps()...)
 }
+
+func (r Report) comparisons() []comparison {
+	list := make([]comparison, len(r.Comparisons))
+	for i, c := range r.Comparisons {
+		list[i] = comparison{c}
+	}
+	return list
+}
+
+func (c comparison) alone() Report { return Report{Comparisons: []*verdict.Comparison{c.Comparison}} }
 
 // gaps lists what stands in the way of a pass, other than regressions.
 func (r Report) gaps() []error {
@@ -98,8 +111,8 @@ func (r Report) gaps() []error {
 	} else if len(r.Comparisons) == 0 {
 		gaps = append(gaps, errors.New("nothing was compared"))
 	}
-	for _, c := range r.Comparisons {
-		if err := c.Err(); err != nil {
+	for _, c := range r.comparisons() {
+		if err := c.whyNoVerdict(); err != nil {
 			gaps = append(gaps, errors.New(r.about(c, err.Error())))
 		}
 	}
@@ -109,7 +122,7 @@ func (r Report) gaps() []error {
 // unjudged lists the gaps that a regression elsewhere would otherwise hide.
 func (r Report) unjudged() []string {
 	var list []string
-	if r.Regressed() {
+	if r.regressed() {
 		for _, err := range r.gaps() {
 			list = append(list, err.Error())
 		}
@@ -120,33 +133,18 @@ func (r Report) unjudged() []string {
 func (r Report) several() bool { return len(r.Comparisons) > 1 }
 
 // corpusOf names a comparison's corpus if there are others to tell it from.
-func (r Report) corpusOf(c *Comparison) string {
+func (r Report) corpusOf(c comparison) string {
 	if r.several() {
-		return c.head.Corpus
+		return c.Head.Corpus
 	}
 	return ""
 }
 
-func (r Report) about(c *Comparison, statement string) string {
+func (r Report) about(c comparison, statement string) string {
 	if r.several() {
-		return "Corpus " + c.head.Corpus + ": " + statement
+		return "Corpus " + c.Head.Corpus + ": " + statement
 	}
 	return statement
-}
-
-func (r Report) verdict() verdictWord {
-	gained := slices.ContainsFunc(r.Comparisons, (*Comparison).gained)
-	switch {
-	case r.Err() != nil:
-		return noVerdict
-	case r.Regressed() && gained:
-		return mixed
-	case r.Regressed():
-		return regressed
-	case gained:
-		return improved
-	}
-	return unchanged
 }
 
 // headline is the verdict and what it rests on, or the reason that there is none.
@@ -154,7 +152,7 @@ func (r Report) headline() string {
 	if err := r.Err(); err != nil {
 		return "No verdict: " + strings.ReplaceAll(err.Error(), "\n", "; ")
 	}
-	return fmt.Sprintf("Verdict: %s (%s)", r.verdict(), r.grounds())
+	return fmt.Sprintf("Verdict: %s (%s)", r.Verdict(), r.grounds())
 }
 
 // grounds counts what the verdict rests on, and then what was set aside.
@@ -165,29 +163,31 @@ func (r Report) grounds() string {
 			parts = append(parts, text.Count(n, noun)+after)
 		}
 	}
-	count := func(j judgement) (statuses, functions, shifts int) {
-		for _, c := range r.Comparisons {
-			s, f := c.judged(j)
-			statuses, functions, shifts = statuses+len(s), functions+len(f), shifts+len(c.shiftsJudged(j))
+	count := func(j verdict.Judgement) (statuses, functions, shifts int) {
+		for _, c := range r.comparisons() {
+			s, f := c.Judged(j)
+			statuses += len(s)
+			functions += len(f)
+			shifts += len(c.ShiftsJudged(j))
 		}
 		return statuses, functions, shifts
 	}
-	failures, functions, shifts := count(regression)
+	failures, functions, shifts := count(verdict.Regression)
 	say(failures, "new failure", "")
 	say(len(r.Violations), "new violation", "")
 	say(functions, "function", " worse")
 	say(shifts, "corpus-wide shift", " worse")
-	failures, functions, shifts = count(improvement)
+	failures, functions, shifts = count(verdict.Improvement)
 	say(failures, "failure", " fixed")
 	say(functions, "function", " better")
 	say(shifts, "corpus-wide shift", " better")
 	counted := strings.Join(parts, ", ")
 
 	parts = nil
-	for _, j := range []judgement{acceptedLoss, ignoredLoss} {
+	for _, j := range []verdict.Judgement{verdict.AcceptedLoss, verdict.IgnoredLoss} {
 		n := 0
-		for _, c := range r.Comparisons {
-			for range c.changesAndShifts(j) {
+		for _, c := range r.comparisons() {
+			for range c.ChangesAndShifts(j) {
 				n++
 			}
 		}
@@ -211,7 +211,7 @@ type nextStep struct {
 
 func (r Report) nextSteps() []nextStep {
 	steps := []nextStep{{"To reproduce", r.Reproduce}}
-	if slices.ContainsFunc(r.Comparisons, (*Comparison).Regressed) {
+	if slices.ContainsFunc(r.Comparisons, (*verdict.Comparison).Regressed) {
 		steps = append(steps, nextStep{"To see why a function changed", r.Explain}, nextStep{"If the regressions are intended", r.Accept})
 	}
 	return slices.DeleteFunc(steps, func(s nextStep) bool { return len(s.commands) == 0 })

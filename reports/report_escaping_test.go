@@ -21,15 +21,21 @@ func reportOfText(t testing.TB, s string) Report {
 	failure := badRow(s, "fails", engine.Failed)
 	failure.Reason = s
 	base := runOf(waves(s, s, 8), waves(s, "fails", 8), waves(s, "accepted", 8), waves(s, "outgrown", 8), waves(s, "ignored", 8))
-	head := runOf(waves(s, s, 4), failure, waves(s, "accepted", 4), waves(s, "outgrown", 2), waves(s, "ignored", 4))
+	head := runOf(waves(s, s, 4), failure, waves(s, "accepted", 4), waves(s, "outgrown", 2), waves(s, "ignored", 4),
+		badRow("new", s, engine.Failed))
 	base.Corpus, head.Corpus, head.Name, head.Source = s, s, s, record.Source{Commit: s, Subject: s}
-	opts := Options{Rules: Rules{Ignore: []Ignore{{Function: "ignored", Reason: s}}}}
+	opts := verdict.Options{Rules: verdict.Rules{Ignore: []verdict.Ignore{{Function: "ignored", Reason: s}}}}
+	opts.Span = verdict.Span{From: 1, To: 2}
 	for _, name := range []string{"accepted", "outgrown"} {
-		opts.Accepted = append(opts.Accepted, verdict.Acceptance{Target: "gfx906", File: s, Function: name, Metric: "occupancy", Head: 4, Reason: s, Author: s})
+		opts.Accepted = append(opts.Accepted, verdict.Acceptance{Target: "gfx906", File: s, Function: name, Metric: "occupancy", Base: 8, Head: 4,
+			BaseRun: &base.Run, HeadRun: &head.Run, Place: verdict.Place{Span: opts.Span}, Reason: s, Author: s})
 	}
-	c := compareWith(t, base, head, opts)
+	c, err := verdict.Compare(base, head, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
 	return Report{
-		Title: s, Comparisons: []*Comparison{c, c}, Problem: errors.New(s), NotChecked: []string{s}, Reproduce: []string{s},
+		Title: s, Comparisons: []*verdict.Comparison{c, c}, Problem: errors.New(s), NotChecked: []string{s}, Reproduce: []string{s},
 		Examples:   []Example{{s, s, s, s, s, s}},
 		Violations: []record.Violation{{Rule: s, Target: s, File: s, Function: s, Detail: s, Reproducer: s}},
 	}

@@ -4,46 +4,49 @@ import (
 	"io"
 	"iter"
 	"slices"
+
+	"github.com/occubench/occubench/internal/verdict"
 )
 
 func (r Report) writeJSON(w io.Writer) error {
 	out := comparisonJSON{
-		Verdict: nullIfZero(r.verdict()), Error: errorJSON(r.Err()),
+		Verdict: nullIfZero(r.Verdict()), Error: errorJSON(r.Err()),
 		Filters:    filtersJSON{[]string{}, []string{}, []string{}, []string{}},
 		Accounting: map[string]int{}, Warnings: orEmpty(r.unjudged()),
 		Regressions: []change{}, Improvements: []change{}, Accepted: []change{}, Ignored: []change{},
+		Unpaired: []troubledJSON{}, SameCode: []functionPlaceJSON{},
 		Totals: []totalJSON{}, Shifts: []shiftJSON{}, Timings: []timingJSON{},
 		Violations: []reportedViolationJSON{}, NotChecked: orEmpty(r.NotChecked),
 	}
 	for _, v := range r.Violations {
 		out.Violations = append(out.Violations, reportedViolationJSON{v.Rule, v.Target, v.File, v.Function, v.Detail, nullIfZero(v.Reproducer)})
 	}
-	var sum accounting
-	for _, c := range r.Comparisons {
-		sum.add(c.accounting)
+	var sum verdict.Accounting
+	for _, c := range r.comparisons() {
+		sum.Add(c.Accounting)
 		out.addFilters(c)
 		out.addLists(c, r.corpusOf(c))
-		out.Changed += len(c.changed)
-		if c.codeCompared > 0 {
+		out.Changed += len(c.Changed)
+		if c.CodeCompared > 0 {
 			if out.CodeChanged == nil {
 				out.CodeChanged = new(0)
 			}
-			*out.CodeChanged += c.codeChanged
+			*out.CodeChanged += c.CodeChanged
 		}
 		for _, warning := range c.warnings() {
 			out.Warnings = append(out.Warnings, r.about(c, warning))
 		}
 		if r.several() {
 			out.Corpora = append(out.Corpora, corpusVerdictJSON{
-				c.head.Corpus, nullIfZero(c.verdict()), errorJSON(c.Err()), c.sidesJSON(), c.functions[compared], c.coverageJSON(),
+				c.Head.Corpus, nullIfZero(c.Verdict), errorJSON(c.whyNoVerdict()), c.sidesJSON(), c.Functions[verdict.Compared], coverageJSON(c.Accounting),
 			})
 		} else {
 			out.sidesJSON = c.sidesJSON()
 		}
 	}
-	out.Compared, out.Coverage = sum.functions[compared], sum.coverageJSON()
-	for category, n := range sum.functions {
-		out.Accounting[categoryNames[category]] = n
+	out.Compared, out.Coverage = sum.Functions[verdict.Compared], coverageJSON(sum)
+	for category, n := range sum.Functions {
+		out.Accounting[verdict.Category(category).String()] = n
 	}
 	return writeJSON(w, out)
 }
@@ -55,22 +58,22 @@ func errorJSON(err error) *string {
 	return new(err.Error())
 }
 
-func (a *accounting) coverageJSON() *float64 {
-	if a.baseTotal() == 0 {
+func coverageJSON(a verdict.Accounting) *float64 {
+	if a.BaseTotal() == 0 {
 		return nil
 	}
-	return new(a.coverage())
+	return new(a.Coverage())
 }
 
-func (c *Comparison) sidesJSON() sidesJSON {
-	out := sidesJSON{Base: new(newRunJSON(c.base)), Head: new(newRunJSON(c.head))}
-	if found := c.options.Baseline; found.From != "" {
+func (c comparison) sidesJSON() sidesJSON {
+	out := sidesJSON{Base: new(newRunJSON(c.Base)), Head: new(newRunJSON(c.Head))}
+	if found := c.Options.Baseline; found.From != "" {
 		out.Baseline = &baselineJSON{found.From, found.Distance}
 	}
 	return out
 }
 
-func (out *comparisonJSON) addFilters(c *Comparison) {
+func (out *comparisonJSON) addFilters(c comparison) {
 	join := func(list *[]string, items ...string) {
 		for _, item := range items {
 			if !slices.Contains(*list, item) {
@@ -78,37 +81,43 @@ func (out *comparisonJSON) addFilters(c *Comparison) {
 			}
 		}
 	}
-	out.MinCoverage = &c.options.MinCoverage
-	join(&out.Filters.Targets, c.options.Targets...)
-	join(&out.Filters.Include, c.options.Include...)
-	join(&out.Filters.Gates, c.options.Rules.describeGates()...)
-	for _, rule := range c.ignoreRules {
-		join(&out.Filters.Ignore, rule.describe())
+	out.MinCoverage = &c.Options.MinCoverage
+	join(&out.Filters.Targets, c.Options.Targets...)
+	join(&out.Filters.Include, c.Options.Include...)
+	join(&out.Filters.Gates, describeGates(c.Options.Rules)...)
+	for _, rule := range c.Ignores {
+		join(&out.Filters.Ignore, describeIgnore(rule))
 	}
 }
 
-func (out *comparisonJSON) addLists(c *Comparison, corpus string) {
-	join := func(list *[]change, changes iter.Seq[change]) {
-		for ch := range changes {
+func (out *comparisonJSON) addLists(c comparison, corpus string) {
+	join := func(list *[]change, changes iter.Seq[verdict.Change]) {
+		for ch := range worded(changes) {
 			ch.Corpus = corpus
 			*list = append(*list, ch)
 		}
 	}
-	join(&out.Regressions, c.changes(regression))
-	join(&out.Improvements, c.changes(improvement))
-	join(&out.Accepted, c.changesAndShifts(acceptedLoss))
-	join(&out.Ignored, c.changes(ignoredLoss))
-	for _, tally := range c.targets {
-		for _, t := range tally.totals {
-			if t.pairs > 0 {
+	join(&out.Regressions, c.Changes(verdict.Regression))
+	join(&out.Improvements, c.Changes(verdict.Improvement))
+	join(&out.Accepted, c.ChangesAndShifts(verdict.AcceptedLoss))
+	join(&out.Ignored, c.Changes(verdict.IgnoredLoss))
+	for _, p := range c.Troubled {
+		out.Unpaired = append(out.Unpaired, newTroubledJSON(corpus, p))
+	}
+	for _, p := range c.SameCode {
+		out.SameCode = append(out.SameCode, functionPlaceJSON{corpus, p.Target(), p.File(), p.Name()})
+	}
+	for _, tally := range c.Targets {
+		for _, t := range tally.Totals {
+			if t.Pairs > 0 {
 				out.Totals = append(out.Totals, newTotalJSON(corpus, t))
 			}
 		}
 	}
-	for _, s := range c.shifts {
+	for _, s := range c.Shifts {
 		out.Shifts = append(out.Shifts, newShiftJSON(corpus, s))
 	}
-	for _, t := range c.timings {
-		out.Timings = append(out.Timings, newTimingJSON(corpus, t, c.options.Interleaved))
+	for _, t := range c.Timings {
+		out.Timings = append(out.Timings, newTimingJSON(corpus, t, c.Options.Interleaved))
 	}
 }

@@ -5,35 +5,36 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/text"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports/internal/document"
-	"github.com/occubench/occubench/reports/internal/text"
 	"github.com/occubench/occubench/targets"
 )
 
 // comparisonOutline makes the sections about one comparison, with at most so many rows each.
 type comparisonOutline struct {
-	*Comparison
+	comparison
 	most int
 }
 
 func (o comparisonOutline) failures() document.Section {
-	return o.statusList("New failures", o.newFailures)
+	return o.statusList("New failures", o.NewFailures)
 }
 
 func (o comparisonOutline) fixedList() document.Section {
-	s := o.statusList("Fixed", o.fixes)
+	s := o.statusList("Fixed", o.Fixes)
 	s.Folded = true
 	return s
 }
 
-func (o comparisonOutline) statusList(title string, pairs []pair) document.Section {
+func (o comparisonOutline) statusList(title string, pairs []verdict.Pair) document.Section {
 	s := document.Section{Title: fmt.Sprintf("%s (%d)", title, len(pairs)), Table: document.Table{
 		Columns: append(placeColumns(), document.Columns(document.Words, "reason")...), Visible: visibleRows,
 	}}
 	groups := groupByCause(pairs, o.most == everyRow)
-	s = listed(s, groups, o.most, func(group []pair) []document.Cell {
-		failed, names := group[0].failedSide(), distinct(group, pair.name)
-		cells := placeCells(text.List(distinct(group, pair.target), 4), failed.File, names[0], wordsCell(string(failed.Status)+": "+failed.Reason))
+	s = listed(s, groups, o.most, func(group []verdict.Pair) []document.Cell {
+		failed, names := group[0].FailedSide(), distinct(group, verdict.Pair.Name)
+		cells := placeCells(text.List(distinct(group, verdict.Pair.Target), 4), failed.File, names[0], wordsCell(string(failed.Status)+": "+failed.Reason))
 		if len(names) > 1 {
 			cells[2] = document.Cell{Text: text.Count(len(names), "function"), Tone: document.Muted}
 		}
@@ -48,46 +49,46 @@ func (o comparisonOutline) statusList(title string, pairs []pair) document.Secti
 }
 
 func (o comparisonOutline) regressions() document.Section {
-	return o.functionList("Worst regressions", o.worse, regression, visibleRows)
+	return o.functionList("Worst regressions", o.Worse, verdict.Regression, visibleRows)
 }
 
 func (o comparisonOutline) gains() document.Section {
-	return o.functionList("Best gains", o.better, improvement, visibleGains)
+	return o.functionList("Best gains", o.Better, verdict.Improvement, visibleGains)
 }
 
 // explainsWaves reports whether a metric's change may be why a function's occupancy changed.
-func (p pair) explainsWaves(m engine.Metric) bool {
-	if !p.differs(engine.Occupancy) || !p.differs(m) {
+func explainsWaves(p verdict.Pair, m engine.Metric) bool {
+	if !p.Differs(engine.Occupancy) || !p.Differs(m) {
 		return false
 	}
 	if m != engine.SGPRs {
 		return m == engine.VGPRs || m == engine.AGPRs || m == engine.LDSBytes
 	}
 	// SGPRs change all the time, and are seldom the limit.
-	target, err := targets.Lookup(p.target())
-	baseWaves, headWaves, _ := p.values(engine.Occupancy)
-	base, head, _ := p.values(m)
+	target, err := targets.Lookup(p.Target())
+	baseWaves, headWaves, _ := p.Values(engine.Occupancy)
+	base, head, _ := p.Values(m)
 	return err != nil || int64(target.Occupancy(targets.Usage{SGPRs: int(max(base, head))})) < max(baseWaves, headWaves)
 }
 
 // functionList shows each function's changes that are judged j, and beside them what
 // explains them or was traded for them.
-func (o comparisonOutline) functionList(title string, pairs []pair, j judgement, visible int) document.Section {
+func (o comparisonOutline) functionList(title string, pairs []verdict.Pair, j verdict.Judgement, visible int) document.Section {
 	s := document.Section{Title: fmt.Sprintf("%s (%d)", title, len(pairs)), Table: document.Table{Columns: placeColumns(), Visible: visible}}
 	for _, m := range exactMetrics {
 		s.Table.Columns = append(s.Table.Columns, document.Columns(document.Number, outlineTitle(m))...)
 	}
-	return listed(s, pairs, o.most, func(p pair) []document.Cell {
-		cells := placeCells(p.target(), p.file(), p.name())
+	return listed(s, pairs, o.most, func(p verdict.Pair) []document.Cell {
+		cells := placeCells(p.Target(), p.File(), p.Name())
 		for _, m := range exactMetrics {
 			var cell document.Cell
-			base, head, _ := p.values(m)
-			judged := o.judge(p, m)
-			if judged != neither || p.explainsWaves(m) {
+			base, head, _ := p.Values(m)
+			judged := o.Judge(p, m)
+			if judged != verdict.Neither || explainsWaves(p, m) {
 				cell = document.Cell{Text: fmt.Sprintf("%d→%d", base, head), Tone: document.Muted}
 			}
 			if judged == j {
-				cell.Tone = j.tone()
+				cell.Tone = toneOf(j)
 			}
 			cells = append(cells, cell)
 		}
@@ -95,11 +96,11 @@ func (o comparisonOutline) functionList(title string, pairs []pair, j judgement,
 	})
 }
 
-func (j judgement) tone() document.Tone {
+func toneOf(j verdict.Judgement) document.Tone {
 	switch j {
-	case regression:
+	case verdict.Regression:
 		return document.Bad
-	case improvement:
+	case verdict.Improvement:
 		return document.Good
 	}
 	return document.Plain
@@ -126,18 +127,18 @@ func (o comparisonOutline) outgrownList() document.Section {
 }
 
 func (o comparisonOutline) acceptedList() document.Section {
-	return o.setAsideList("Accepted regressions", acceptedLoss)
+	return o.setAsideList("Accepted regressions", verdict.AcceptedLoss)
 }
 
 func (o comparisonOutline) ignoredList() document.Section {
-	return o.setAsideList("Ignored regressions", ignoredLoss)
+	return o.setAsideList("Ignored regressions", verdict.IgnoredLoss)
 }
 
-func (o comparisonOutline) setAsideList(title string, j judgement) document.Section {
+func (o comparisonOutline) setAsideList(title string, j verdict.Judgement) document.Section {
 	s := document.Section{Folded: true, Table: document.Table{
 		Columns: append(placeColumns(), document.Columns(document.Words, "change", "reason", "author")...),
 	}}
-	for ch := range o.changesAndShifts(j) {
+	for ch := range worded(o.ChangesAndShifts(j)) {
 		if len(s.Table.Rows) == o.most {
 			s.LeftOut++
 			continue

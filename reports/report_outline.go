@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/text"
 	"github.com/occubench/occubench/reports/internal/document"
-	"github.com/occubench/occubench/reports/internal/text"
 )
 
 const (
@@ -24,12 +24,12 @@ func (r Report) outline(most int) document.Document {
 	switch err := r.Err(); {
 	case err != nil:
 		d.Verdict, d.Tone, d.Grounds = "No verdict", document.Caution, strings.ReplaceAll(err.Error(), "\n", "; ")
-	case r.Regressed():
-		d.Verdict, d.Tone, d.Grounds = "Verdict: "+string(r.verdict()), document.Bad, r.grounds()
+	case r.regressed():
+		d.Verdict, d.Tone, d.Grounds = "Verdict: "+string(r.Verdict()), document.Bad, r.grounds()
 	default:
-		d.Verdict, d.Tone, d.Grounds = "Verdict: "+string(r.verdict()), document.Good, r.grounds()
+		d.Verdict, d.Tone, d.Grounds = "Verdict: "+string(r.Verdict()), document.Good, r.grounds()
 	}
-	for _, c := range r.Comparisons {
+	for _, c := range r.comparisons() {
 		d.Coverage = append(d.Coverage, r.about(c, strings.Join(c.describeCoverage(), ". ")))
 		if !r.several() {
 			d.Facts = c.describeRuns()
@@ -53,7 +53,8 @@ func (r Report) outline(most int) document.Document {
 }
 
 func leadingLines(lines []string, most int) []string {
-	if most = max(most, fewestLines); len(lines) > most {
+	most = max(most, fewestLines)
+	if len(lines) > most {
 		return append(lines[:most:most], fmt.Sprint(len(lines)-most, " more left out"))
 	}
 	return lines
@@ -69,10 +70,10 @@ func (r Report) sections(most int) []document.Section {
 	}
 	each := func(parts ...func(comparisonOutline) document.Section) {
 		for _, part := range parts {
-			for _, c := range r.Comparisons {
+			for _, c := range r.comparisons() {
 				s := part(comparisonOutline{c, most})
 				if r.several() {
-					s.Title, s.Subject = s.Title+" in", c.head.Corpus
+					s.Title, s.Subject = s.Title+" in", c.Head.Corpus
 				}
 				add(s)
 			}
@@ -80,14 +81,14 @@ func (r Report) sections(most int) []document.Section {
 	}
 	each(comparisonOutline.failures)
 	add(r.violations(most))
-	each(comparisonOutline.outgrownList, comparisonOutline.overview, comparisonOutline.regressions, comparisonOutline.gains, comparisonOutline.significantShifts)
+	each(comparisonOutline.outgrownList, comparisonOutline.overview, comparisonOutline.regressions, comparisonOutline.troubledList, comparisonOutline.gains, comparisonOutline.significantShifts)
 	add(r.examples(most))
 	each(comparisonOutline.acceptedList, comparisonOutline.ignoredList, comparisonOutline.fixedList)
-	for _, c := range r.Comparisons {
-		for _, tally := range c.targets {
+	for _, c := range r.comparisons() {
+		for _, tally := range c.Targets {
 			s := comparisonOutline{c, most}.targetTotals(tally)
 			if r.several() {
-				s.Subject += ", " + c.head.Corpus
+				s.Subject += ", " + c.Head.Corpus
 			}
 			add(s)
 		}

@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/text"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports/internal/document"
-	"github.com/occubench/occubench/reports/internal/text"
 )
 
 func plainCells(texts ...string) []document.Cell {
@@ -27,27 +28,27 @@ func countCell(n int, tone document.Tone) document.Cell {
 
 // overview has a row for each target.
 func (o comparisonOutline) overview() document.Section {
-	if len(o.changed)+len(o.newFailures) == 0 {
+	if len(o.Changed)+len(o.NewFailures) == 0 {
 		return document.Section{}
 	}
-	metrics := slices.DeleteFunc(engine.ExactMetrics(), func(m engine.Metric) bool { return !o.options.Rules.gates(m) })
+	metrics := slices.DeleteFunc(engine.ExactMetrics(), func(m engine.Metric) bool { return !o.Options.Rules.Gates(m) })
 	s := document.Section{Title: "Targets", Table: document.Table{
 		Columns: append(document.Columns(document.Name, "target"), document.Columns(document.Number, "compared", "better", "worse")...),
 	}}
 	for _, m := range metrics {
 		s.Table.Columns = append(s.Table.Columns, document.Columns(document.Number, outlineTitle(m))...)
 	}
-	worse, better := countByTarget(o.newFailures, o.worse), countByTarget(o.fixes, o.better)
+	worse, better := countByTarget(o.NewFailures, o.Worse), countByTarget(o.Fixes, o.Better)
 	s.Notes = []string{"Better and worse count functions, failures and fixes included. Under each metric: functions helped / hurt."}
-	return listed(s, o.targets, max(o.most, fewestLines), func(tally *targetTally) []document.Cell {
-		cells := append(plainCells(text.Clip(tally.target, outlinePath), fmt.Sprint(tally.functions[compared])),
-			countCell(better[tally.target], document.Good), countCell(worse[tally.target], document.Bad))
+	return listed(s, o.Targets, max(o.most, fewestLines), func(tally *verdict.TargetTally) []document.Cell {
+		cells := append(plainCells(text.Clip(tally.Target, outlinePath), fmt.Sprint(tally.Functions[verdict.Compared])),
+			countCell(better[tally.Target], document.Good), countCell(worse[tally.Target], document.Bad))
 		for _, m := range metrics {
 			var cell document.Cell
-			if t := tally.totals[slices.Index(exactMetrics, m)]; t.pairs > 0 {
-				helped, hurt := t.helpedAndHurt()
-				cell.Text = fmt.Sprintf("%d / %d", helped.functions, hurt.functions)
-				if !t.changed() {
+			if t := tally.Total(m); t.Pairs > 0 {
+				helped, hurt := t.HelpedAndHurt()
+				cell.Text = fmt.Sprintf("%d / %d", helped.Functions, hurt.Functions)
+				if !t.Changed() {
 					cell.Tone = document.Muted
 				}
 			}
@@ -57,58 +58,60 @@ func (o comparisonOutline) overview() document.Section {
 	})
 }
 
-func countByTarget(lists ...[]pair) map[string]int {
+func countByTarget(lists ...[]verdict.Pair) map[string]int {
 	counts := map[string]int{}
 	for _, list := range lists {
 		for _, p := range list {
-			counts[p.target()]++
+			counts[p.Target()]++
 		}
 	}
 	return counts
 }
 
-func (o comparisonOutline) targetTotals(tally *targetTally) document.Section {
-	s := document.Section{Title: "Totals for", Subject: tally.target, Folded: true, Table: document.Table{
+func (o comparisonOutline) targetTotals(tally *verdict.TargetTally) document.Section {
+	s := document.Section{Title: "Totals for", Subject: tally.Target, Folded: true, Table: document.Table{
 		Columns: append(document.Columns(document.Words, "metric"),
 			document.Columns(document.Number, "base", "head", "net", "helped", "hurt", "gain", "loss")...),
 	}}
-	totals := tally.movedTotals(o.most == everyRow)
-	if slices.ContainsFunc(totals, func(t total) bool { return t.metric.Info().Direction == engine.Neutral }) {
+	totals := movedTotals(tally, o.most == everyRow)
+	if slices.ContainsFunc(totals, func(t verdict.Total) bool { return t.Metric.Info().Direction == engine.Neutral }) {
 		s.Notes = []string{"* has no better side: its columns count up and down."}
 	}
-	return listed(s, totals, o.most, func(t total) []document.Cell { return plainCells(t.cells()...) })
+	return listed(s, totals, o.most, func(t verdict.Total) []document.Cell { return plainCells(totalCells(t)...) })
 }
 
 func (o comparisonOutline) significantShifts() document.Section {
-	shifts := slices.DeleteFunc(slices.Clone(o.shifts), func(s shift) bool { return !s.significant() })
-	slices.SortStableFunc(shifts, func(a, b shift) int { return trueFirst(a.judgement == regression, b.judgement == regression) })
+	shifts := slices.DeleteFunc(slices.Clone(o.Shifts), func(s verdict.Shift) bool { return !s.Significant() })
+	slices.SortStableFunc(shifts, func(a, b verdict.Shift) int {
+		return trueFirst(a.Judgement == verdict.Regression, b.Judgement == verdict.Regression)
+	})
 	s := o.shiftList("Corpus-wide shifts", shifts)
 	if len(shifts) > 0 {
 		s.Notes = []string{"The effect is the mean change per file. Only a regression or an improvement counts towards the verdict."}
 	}
-	for _, shift := range shifts {
-		if shift.judgement != neither && float64(shift.head-shift.base)*shift.effect < 0 {
+	for _, each := range shifts {
+		if each.Counts() && float64(each.Head-each.Base)*each.Effect < 0 {
 			s.Notes = append(s.Notes, fmt.Sprintf("On %s the total of %s went the other way, from %d to %d: each file counts the same here, however large it is.",
-				shift.target, shift.metric, shift.base, shift.head))
+				each.Target, each.Metric, each.Base, each.Head))
 		}
 	}
 	return s
 }
 
 func (o comparisonOutline) otherShifts() document.Section {
-	s := o.shiftList("Shifts that may be chance", slices.DeleteFunc(slices.Clone(o.shifts), func(s shift) bool { return s.significant() || !s.changed() }))
+	s := o.shiftList("Shifts that may be chance", slices.DeleteFunc(slices.Clone(o.Shifts), func(s verdict.Shift) bool { return s.Significant() || !s.Changed() }))
 	s.Folded, s.Table.Visible = true, 0
 	return s
 }
 
-func (o comparisonOutline) shiftList(title string, shifts []shift) document.Section {
+func (o comparisonOutline) shiftList(title string, shifts []verdict.Shift) document.Section {
 	s := document.Section{Title: title, Table: document.Table{Visible: visibleRows, Columns: slices.Concat(
 		document.Columns(document.Name, "target"), document.Columns(document.Words, "metric"),
 		document.Columns(document.Number, "effect", "95% interval", "p", "changed files"), document.Columns(document.Words, "finding"))}}
-	return listed(s, shifts, o.most, func(s shift) []document.Cell {
-		cells := plainCells(s.cells()...)
+	return listed(s, shifts, o.most, func(s verdict.Shift) []document.Cell {
+		cells := plainCells(shiftCells(s)...)
 		const effect, finding = 2, 6
-		cells[effect].Tone, cells[finding].Tone = s.judgement.tone(), s.judgement.tone()
+		cells[effect].Tone, cells[finding].Tone = toneOf(s.Judgement), toneOf(s.Judgement)
 		return cells
 	})
 }
@@ -118,13 +121,13 @@ func (o comparisonOutline) timingList() document.Section {
 	s := document.Section{Title: timingsTitle, Table: document.Table{Columns: slices.Concat(
 		document.Columns(document.Name, "target"), document.Columns(document.Words, "metric"),
 		document.Columns(document.Number, "base", "head", "effect", "p", "repeats"), document.Columns(document.Words, "finding"))}}
-	s.Folded = !slices.ContainsFunc(o.timings, func(t timing) bool { return t.judgement == regression })
-	if len(o.timings) > 0 {
+	s.Folded = !slices.ContainsFunc(o.Timings, func(t verdict.Timing) bool { return t.Judgement == verdict.Regression })
+	if len(o.Timings) > 0 {
 		s.Notes = []string{"Base and head are the medians of the repeats' totals. They count towards the verdict only if a gate names them."}
 	}
-	return listed(s, o.timings, o.most, func(t timing) []document.Cell {
-		cells := plainCells(t.cells()...)
-		cells[len(cells)-1].Tone = t.judgement.tone()
+	return listed(s, o.Timings, o.most, func(t verdict.Timing) []document.Cell {
+		cells := plainCells(timingCells(t)...)
+		cells[len(cells)-1].Tone = toneOf(t.Judgement)
 		return cells
 	})
 }
@@ -132,16 +135,16 @@ func (o comparisonOutline) timingList() document.Section {
 // accountingTable says for each target what became of its functions.
 func (o comparisonOutline) accountingTable() document.Section {
 	s := document.Section{Title: "What was and was not compared", Folded: true, Table: document.Table{Columns: document.Columns(document.Name, "target")}}
-	for _, name := range categoryNames {
-		s.Table.Columns = append(s.Table.Columns, document.Columns(document.Number, strings.ReplaceAll(name, "_", " "))...)
+	for category := range verdict.CategoryCount {
+		s.Table.Columns = append(s.Table.Columns, document.Columns(document.Number, strings.ReplaceAll(category.String(), "_", " "))...)
 	}
-	if gaps := o.explainGaps(); gaps != "" {
+	if gaps := o.explainUncompared(o.Accounting); gaps != "" {
 		s.Notes = []string{"Measured in the base but not compared: " + gaps + "."}
 	}
-	return listed(s, o.targets, o.most, func(tally *targetTally) []document.Cell {
-		cells := plainCells(text.Clip(tally.target, outlinePath))
-		for category, n := range tally.functions {
-			if o.functions[category] == 0 {
+	return listed(s, o.Targets, o.most, func(tally *verdict.TargetTally) []document.Cell {
+		cells := plainCells(text.Clip(tally.Target, outlinePath))
+		for category, n := range tally.Functions {
+			if o.Functions[category] == 0 {
 				cells = append(cells, document.Cell{})
 			} else {
 				cells = append(cells, countCell(n, document.Plain))

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
 )
 
 func (r Report) writeTerminal(w io.Writer, all bool) error {
@@ -16,7 +16,8 @@ func (r Report) writeTerminal(w io.Writer, all bool) error {
 	for _, gap := range r.unjudged() {
 		p.line("Warning: %s", gap)
 	}
-	for _, p.c = range r.Comparisons {
+	for _, c := range r.comparisons() {
+		p.c = c
 		if r.several() {
 			p.heading("== %s", r.about(p.c, p.c.alone().headline()))
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/verdict"
 )
 
 func printReport(t testing.TB, f Format, r Report) string {
@@ -21,7 +22,7 @@ func printReport(t testing.TB, f Format, r Report) string {
 	return render(t, func(w io.Writer) error { return WriteReport(w, f, r, false) })
 }
 
-func corpusComparison(t testing.TB, corpus string, before, after int64) *Comparison {
+func corpusComparison(t testing.TB, corpus string, before, after int64) *verdict.Comparison {
 	base, head := runOf(waves("a.ll", "f", before)), runOf(waves("a.ll", "f", after))
 	base.Corpus, head.Corpus = corpus, corpus
 	return mustCompare(t, base, head)
@@ -32,22 +33,22 @@ func TestReportVerdict(t *testing.T) {
 	empty, missing := mustCompare(t, runOf(), runOf()), errors.New("there is no baseline")
 	for name, test := range map[string]struct {
 		report  Report
-		want    verdictWord
+		want    verdict.Verdict
 		printed string
 	}{
-		"nothing":              {Report{}, noVerdict, "nothing was compared"},
-		"no baseline":          {Report{Problem: missing}, noVerdict, "there is no baseline"},
-		"one corpus missing":   {Report{Comparisons: []*Comparison{better}, Problem: missing}, noVerdict, "there is no baseline"},
-		"one corpus is empty":  {Report{Comparisons: []*Comparison{same, empty}}, noVerdict, "nothing could be compared"},
-		"a loss beside a gap":  {Report{Comparisons: []*Comparison{worse}, Problem: missing}, regressed, "there is no baseline"},
-		"a loss beside a gain": {Report{Comparisons: []*Comparison{better, worse}}, mixed, "worse"},
-		"a violation":          {Report{Comparisons: []*Comparison{same}, Violations: []record.Violation{{Rule: "exec-mask"}}}, regressed, "exec-mask"},
-		"a rule not checked":   {Report{Comparisons: []*Comparison{same}, NotChecked: []string{"determinism needs llc"}}, unchanged, "determinism needs llc"},
+		"nothing":              {Report{}, verdict.None, "nothing was compared"},
+		"no baseline":          {Report{Problem: missing}, verdict.None, "there is no baseline"},
+		"one corpus missing":   {Report{Comparisons: []*verdict.Comparison{better}, Problem: missing}, verdict.None, "there is no baseline"},
+		"one corpus is empty":  {Report{Comparisons: []*verdict.Comparison{same, empty}}, verdict.None, "nothing could be compared"},
+		"a loss beside a gap":  {Report{Comparisons: []*verdict.Comparison{worse}, Problem: missing}, verdict.Regressed, "there is no baseline"},
+		"a loss beside a gain": {Report{Comparisons: []*verdict.Comparison{better, worse}}, verdict.Mixed, "worse"},
+		"a violation":          {Report{Comparisons: []*verdict.Comparison{same}, Violations: []record.Violation{{Rule: "exec-mask"}}}, verdict.Regressed, "exec-mask"},
+		"a rule not checked":   {Report{Comparisons: []*verdict.Comparison{same}, NotChecked: []string{"determinism needs llc"}}, verdict.Unchanged, "determinism needs llc"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := test.report
-			if r.verdict() != test.want || (r.Err() != nil) != (test.want == noVerdict) || r.Regressed() != (test.want == regressed || test.want == mixed) {
-				t.Errorf("got %q, %v, %v", r.verdict(), r.Err(), r.Regressed())
+			if r.Verdict() != test.want || (r.Err() != nil) != (test.want == verdict.None) || r.regressed() != (test.want == verdict.Regressed || test.want == verdict.Mixed) {
+				t.Errorf("got %q, %v, %v", r.Verdict(), r.Err(), r.regressed())
 			}
 			for _, f := range []Format{Table, JSON, Markdown, HTML} {
 				wantText(t, printReport(t, f, r), test.printed, string(test.want))
@@ -57,7 +58,7 @@ func TestReportVerdict(t *testing.T) {
 }
 
 func TestSeveralCorporaAreMerged(t *testing.T) {
-	r := Report{Comparisons: []*Comparison{corpusComparison(t, "one", 4, 8), corpusComparison(t, "two", 8, 4)}}
+	r := Report{Comparisons: []*verdict.Comparison{corpusComparison(t, "one", 4, 8), corpusComparison(t, "two", 8, 4)}}
 	var got struct {
 		Verdict                                    string
 		Compared                                   int
@@ -97,7 +98,7 @@ func TestRegistersAreShownBesideALostWave(t *testing.T) {
 		return runOf(okRow("a.ll", "f", numbers{engine.Occupancy: waves, engine.VGPRs: vgprs, engine.SGPRs: sgprs}))
 	}
 	wantText(t, report(t, Markdown, mustCompare(t, f(4, 64, 20), f(3, 65, 30))), "| **4→3** | 64→65 |\n")
-	wantText(t, flowed(t, mustCompare(t, f(10, 20, 80), f(8, 20, 96))), "f 10→8 80→96")
+	wantText(t, strings.Join(strings.Fields(report(t, Table, mustCompare(t, f(10, 20, 80), f(8, 20, 96)))), " "), "f 10→8 80→96")
 }
 
 func TestMarkdownKeepsToItsLimit(t *testing.T) {
@@ -107,7 +108,7 @@ func TestMarkdownKeepsToItsLimit(t *testing.T) {
 		base[i].Name = strings.Repeat("@é", 100)
 		head[i].Name = base[i].Name
 	}
-	r := mustCompare(t, runOf(base...), runOf(head...)).alone()
+	r := alone(mustCompare(t, runOf(base...), runOf(head...)))
 	r.Reproduce, r.Examples = []string{command}, []Example{{Function: "k", Diff: strings.Repeat("+"+strings.Repeat("é", 500)+"\n", 500)}}
 	leftOut := regexp.MustCompile(`_(\d+) more left out`)
 	for _, limit := range []int{1 << 20, 65_536, 20_000, 3000, 400, 100, 10, 0} {

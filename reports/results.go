@@ -8,7 +8,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
 )
 
 const nameWidth = 40
@@ -24,12 +24,12 @@ func WriteResults(w io.Writer, f Format, run record.RunResults) error {
 	p := newPage(f)
 	p.heading("Results of %s", describeRun(run.Run))
 	if run.State != record.Finished {
-		p.line("Warning: %s", describeUnfinished(run.Run))
+		p.line("Warning: %s", run.Run.Unfinished())
 	}
 	if len(run.Rows) == 0 {
 		p.line("It has no results.")
 	}
-	for rows := range runsOf(sortedRows(run.Rows), rowTarget) {
+	for rows := range runsOf(record.SortedRows(run.Rows), rowTarget) {
 		p.targetResults(rows)
 	}
 	return p.writeTo(w)
@@ -41,7 +41,7 @@ func WriteFunctions(w io.Writer, f Format, results record.RunResults) error {
 		return WriteResults(w, f, results)
 	}
 	p := newPage(f)
-	for rows := range runsOf(sortedRows(results.Rows), rowTarget) {
+	for rows := range runsOf(record.SortedRows(results.Rows), rowTarget) {
 		p.targetResults(rows)
 	}
 	return p.writeTo(w)

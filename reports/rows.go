@@ -3,37 +3,12 @@ package reports
 import (
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
 )
 
-var exactMetrics, noisyMetrics = engine.ExactMetrics(), engine.NoisyMetrics()
-
-func compareFiles(a, b *record.Row) int {
-	if a.Target != b.Target {
-		return strings.Compare(a.Target, b.Target)
-	}
-	return strings.Compare(a.File, b.File)
-}
-
-func compareRows(a, b *record.Row) int {
-	if order := compareFiles(a, b); order != 0 {
-		return order
-	}
-	return strings.Compare(a.Name, b.Name)
-}
-
-// sortedRows orders rows by target, file and name, without moving or copying them.
-func sortedRows(rows []record.Row) []*record.Row {
-	sorted := make([]*record.Row, len(rows))
-	for i := range rows {
-		sorted[i] = &rows[i]
-	}
-	slices.SortFunc(sorted, compareRows)
-	return sorted
-}
+var exactMetrics = engine.ExactMetrics()
 
 // runsOf splits items wherever the key changes.
 func runsOf[T any, K comparable](items []T, key func(T) K) iter.Seq[[]T] {

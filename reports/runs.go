@@ -10,7 +10,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
 )
 
 // WriteRuns lists runs in the order given.
@@ -75,7 +75,7 @@ func describeRun(r record.Run) string {
 	if r.Engine.Version != "" {
 		source += " (" + r.Engine.Version + ")"
 	}
-	parts := []string{runLabel(r), source}
+	parts := []string{r.Label(), source}
 	if r.Revision != "" {
 		parts = append(parts, "revision "+r.Revision)
 	}
@@ -90,13 +90,6 @@ func describeRun(r record.Run) string {
 		parts = append(parts, "only files "+strings.Join(r.Include, " "))
 	}
 	return strings.Join(parts, ", ")
-}
-
-func runLabel(r record.Run) string {
-	if r.Name == "" {
-		return fmt.Sprintf("run %d", r.ID)
-	}
-	return fmt.Sprintf("run %d %q", r.ID, r.Name)
 }
 
 func formatTime(t time.Time, layout string) string {

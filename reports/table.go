@@ -7,7 +7,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/escape"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
 )
 
 // table is text in columns.

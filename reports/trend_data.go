@@ -7,6 +7,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
 )
 
 type lineJSON struct {
@@ -57,27 +58,29 @@ type trendChangeJSON struct {
 	Fall    *int64  `json:"fall"`
 }
 
-func newTrendJSON(t *Trend) trendJSON {
+func newTrendJSON(t trend) trendJSON {
 	out := trendJSON{
 		lineJSON: lineJSON(t.Line), Target: t.Target, Metric: t.Metric.String(), Function: nullIfZero(t.Function), Include: orEmpty(t.Include), Stale: t.Stale,
 		Points: make([]trendPointJSON, len(t.Points)), Changes: make([]trendChangeJSON, len(t.Changes)),
 	}
 	for i, p := range t.Points {
 		point := &out.Points[i]
-		if point.placeJSON, point.Status = newPlaceJSON(p.Run), p.Status; p.Known() {
+		point.placeJSON, point.Status = newPlaceJSON(p.Run), p.Status
+		if p.Known() {
 			point.Value, point.Mean, point.Functions = &p.Value, &p.Mean, &p.Functions
 		}
 	}
 	for i, c := range t.Changes {
 		step := &out.Changes[i]
-		if *step = (trendChangeJSON{placeJSON: newPlaceJSON(c.Run), BaseRun: c.Base.ID, Before: c.Before, After: c.After, Test: c.Test}); c.Test == exactTest {
+		*step = trendChangeJSON{placeJSON: newPlaceJSON(c.Run), BaseRun: c.Base.ID, Before: c.Before, After: c.After, Test: c.Test}
+		if c.Test == series.ExactTest {
 			step.Up, step.Down, step.Rise, step.Fall = &c.Up, &c.Down, &c.Rise, &c.Fall
 		}
 	}
 	return out
 }
 
-func (t *Trend) csvTable() table {
+func (t trend) csvTable() table {
 	rows := table{columns: textColumns("run", "revision", "date", "value", "status", "mean", "functions", "before", "after")}
 	steps := t.changesByRun()
 	for _, p := range t.Points {

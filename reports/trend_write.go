@@ -13,13 +13,18 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/chart"
 	"github.com/occubench/occubench/internal/record"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/internal/text"
 )
 
 const mostListedPoints = 12 // in a terminal; a longer trend has its chart and its steps
 
+// trend is a finished trend, with the methods that word it.
+type trend struct{ *series.Trend }
+
 // WriteTrend prints a trend. CSV has a row for each point.
-func WriteTrend(w io.Writer, f Format, t *Trend) error {
+func WriteTrend(w io.Writer, f Format, found *series.Trend) error {
+	t := trend{found}
 	switch f {
 	case JSON:
 		return writeJSON(w, newTrendJSON(t))
@@ -33,7 +38,7 @@ func WriteTrend(w io.Writer, f Format, t *Trend) error {
 		p.line("%s", note)
 	}
 	if f == Table && len(t.Points) > 1 {
-		fmt.Fprintf(&p.content, "\n%s\n", strings.TrimRight(t.Chart().Text(screenWidth*3/4, 8), "\n"))
+		fmt.Fprintf(&p.content, "\n%s\n", strings.TrimRight(TrendChart(found).Text(screenWidth*3/4, 8), "\n"))
 	}
 	shown := t.Points
 	if f == Table && len(shown) > mostListedPoints {
@@ -48,14 +53,14 @@ func WriteTrend(w io.Writer, f Format, t *Trend) error {
 		p.heading("%s", text.Count(len(t.Changes), "step"))
 		p.table(t.changeTable())
 	case t.Metric.Info().Noisy:
-		p.heading("No step of %g%% or more was found. That takes %d timed runs, or two with --repeat 5.", 100*smallestNoisyChange, fewestForChangePoints)
+		p.heading("No step of %g%% or more was found. That takes %d timed runs, or two with --repeat 5.", 100*series.SmallestNoisyChange, series.FewestForChangePoints)
 	default:
 		p.heading("No steps: no function changed in %s.", t.Metric)
 	}
 	return p.writeTo(w)
 }
 
-func (t *Trend) title() string {
+func (t trend) title() string {
 	switch noisy := t.Metric.Info().Noisy; {
 	case t.Only != nil && noisy:
 		return fmt.Sprintf("%s of %s on %s", t.Metric, t.Only.File, t.Target)
@@ -67,7 +72,7 @@ func (t *Trend) title() string {
 	return fmt.Sprintf("Mean %s on %s%s", t.Metric, t.Target, t.describeSelection())
 }
 
-func (t *Trend) describeSelection() (s string) {
+func (t trend) describeSelection() (s string) {
 	if t.Function != "" {
 		s += ", functions " + t.Function
 	}
@@ -79,21 +84,22 @@ func (t *Trend) describeSelection() (s string) {
 
 const staleHistory = "This is out of date: the series has changed since, and this connection may not write its history."
 
-func (t *Trend) notes() (notes []string) {
+func (t trend) notes() (notes []string) {
 	if t.Stale {
 		notes = append(notes, staleHistory)
 	}
 	if t.Metric == engine.ReportedOccupancy {
 		notes = append(notes, "LLVM versions differ in the formula for reported_occupancy, so a step may mean nothing; occupancy has one formula.")
 	}
-	if slices.ContainsFunc(t.Points, func(p TrendPoint) bool { return p.Value != p.Mean }) {
+	if slices.ContainsFunc(t.Points, func(p series.TrendPoint) bool { return p.Value != p.Mean }) {
 		notes = append(notes, "The functions differ from run to run. The value follows those that runs share; the mean is each run's own.")
 	}
 	return notes
 }
 
-// Chart has the index of each point as its X.
-func (t *Trend) Chart() chart.Chart {
+// TrendChart has the index of each point as its X.
+func TrendChart(found *series.Trend) chart.Chart {
+	t := trend{found}
 	stepped := t.changesByRun()
 	number := t.numberFormat()
 	c := chart.Chart{Title: t.title(), YLabel: t.Metric.String(), Series: []chart.Series{{Step: !t.Metric.Info().Noisy}}}
@@ -111,8 +117,8 @@ func (t *Trend) Chart() chart.Chart {
 	return c
 }
 
-func (t *Trend) changesByRun() map[*record.Run]*TrendChange {
-	byRun := make(map[*record.Run]*TrendChange, len(t.Changes))
+func (t trend) changesByRun() map[*record.Run]*series.TrendChange {
+	byRun := make(map[*record.Run]*series.TrendChange, len(t.Changes))
 	for i := range t.Changes {
 		byRun[t.Changes[i].Run] = &t.Changes[i]
 	}
@@ -127,7 +133,7 @@ func revisionLabel(r *record.Run) string {
 }
 
 // numberFormat has enough decimals to show the smallest step.
-func (t *Trend) numberFormat() func(float64) string {
+func (t trend) numberFormat() func(float64) string {
 	decimals := 3
 	switch {
 	case t.Metric.Info().Noisy:
@@ -143,22 +149,23 @@ func (t *Trend) numberFormat() func(float64) string {
 	return func(v float64) string { return strconv.FormatFloat(v, 'f', decimals, 64) }
 }
 
-func (t *Trend) pointTable(points []TrendPoint) table {
+func (t trend) pointTable(points []series.TrendPoint) table {
 	counted, number := "functions", t.numberFormat()
 	if t.Metric.Info().Noisy {
 		counted = "files"
 	}
-	drifted := slices.ContainsFunc(points, func(p TrendPoint) bool { return p.Value != p.Mean })
+	drifted := slices.ContainsFunc(points, func(p series.TrendPoint) bool { return p.Value != p.Mean })
 	rows := table{columns: slices.Concat(numberColumns("run"), textColumns("revision", "date"), numberColumns("value", "mean", counted), textColumns("note"))}
 	for _, p := range points {
 		var value, mean, functions, note string
 		switch {
-		case p.Status == unbuiltPoint:
+		case p.Status == series.UnbuiltPoint:
 			note = "does not build"
 		case !p.Known():
 			note = p.Status
 		default:
-			if value = number(p.Value); drifted {
+			value = number(p.Value)
+			if drifted {
 				mean = number(p.Mean)
 			}
 			if t.Only == nil {
@@ -171,7 +178,7 @@ func (t *Trend) pointTable(points []TrendPoint) table {
 	return rows
 }
 
-func (t *Trend) changeTable() table {
+func (t trend) changeTable() table {
 	direction, number := t.Metric.Info().Direction, t.numberFormat()
 	moves := numberColumns("helped", "hurt")
 	if direction == engine.Neutral {
@@ -183,10 +190,11 @@ func (t *Trend) changeTable() table {
 		if c.After > c.Before {
 			size = "+" + size
 		}
-		if c.Test != exactTest {
+		if c.Test != series.ExactTest {
 			size, test = fmt.Sprintf("%+.1f%%", 100*(c.After/c.Before-1)), c.Test
 		} else if t.Only == nil {
-			if helped, hurt = describeMove(c.Up, c.Rise), describeMove(c.Down, -c.Fall); direction == engine.LowerIsBetter {
+			helped, hurt = describeMove(c.Up, c.Rise), describeMove(c.Down, -c.Fall)
+			if direction == engine.LowerIsBetter {
 				helped, hurt = hurt, helped
 			}
 		}

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/occubench/occubench/internal/record"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
 )
 
 // WriteDatabaseStatus describes a database. As CSV it lists the tables.

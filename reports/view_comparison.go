@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports/internal/document"
 )
 
@@ -45,14 +46,14 @@ func (r Report) View() (view ComparisonView, err error) {
 		return view, errors.Join(r.Problem, errors.New("there is not exactly one comparison"))
 	}
 	const mostRows = 200
-	c := r.Comparisons[0]
+	c := comparison{r.Comparisons[0]}
 	d, o := r.outline(0), comparisonOutline{c, mostRows}
 	view = ComparisonView{
 		Verdict: d.Verdict, Grounds: d.Grounds, Tone: string(d.Tone), Functions: c.functionChanges(),
 		Facts: slices.Concat(d.Coverage, c.describeRuns(), c.describeFilters()), Warnings: append(r.unjudged(), c.warnings()...),
 	}
-	details := []document.Section{o.outgrownList(), o.acceptedList(), o.ignoredList()}
-	for _, tally := range c.targets {
+	details := []document.Section{o.troubledList(), o.outgrownList(), o.acceptedList(), o.ignoredList()}
+	for _, tally := range c.Targets {
 		details = append(details, o.targetTotals(tally))
 	}
 	details = append(details, o.otherShifts(), o.accountingTable())
@@ -63,21 +64,22 @@ func (r Report) View() (view ComparisonView, err error) {
 		overview = append(overview, timings)
 	}
 	isEmpty := func(s document.Section) bool { return len(s.Table.Rows)+len(s.Notes) == 0 }
-	if view.Overview, err = (document.Document{Sections: slices.DeleteFunc(overview, isEmpty)}).SectionsHTML(); err != nil {
+	view.Overview, err = document.Document{Sections: slices.DeleteFunc(overview, isEmpty)}.SectionsHTML()
+	if err != nil {
 		return view, err
 	}
 	view.Details, err = document.Document{Sections: slices.DeleteFunc(details, isEmpty), Steps: d.Steps}.SectionsHTML()
 	return view, err
 }
 
-func (c *Comparison) functionChanges() []FunctionChange {
-	list, places := []FunctionChange{}, map[pair]int{}
-	for _, j := range []judgement{regression, acceptedLoss, improvement, ignoredLoss, neither} {
-		for _, p := range slices.Concat(c.judged(j)) {
+func (c comparison) functionChanges() []FunctionChange {
+	list, places := []FunctionChange{}, map[verdict.Pair]int{}
+	for _, j := range []verdict.Judgement{verdict.Regression, verdict.AcceptedLoss, verdict.Improvement, verdict.IgnoredLoss, verdict.Neither} {
+		for _, p := range slices.Concat(c.Judged(j)) {
 			if at, listed := places[p]; !listed {
 				places[p] = len(list)
 				list = append(list, c.functionChange(p, j))
-			} else if j != neither {
+			} else if j != verdict.Neither {
 				list[at].Judgements = append(list[at].Judgements, string(j))
 			}
 		}
@@ -85,21 +87,22 @@ func (c *Comparison) functionChanges() []FunctionChange {
 	return list
 }
 
-func (c *Comparison) functionChange(p pair, first judgement) FunctionChange {
+func (c comparison) functionChange(p verdict.Pair, first verdict.Judgement) FunctionChange {
 	f := FunctionChange{
-		Target: p.target(), File: p.file(), Function: p.name(), Judgements: []string{string(first)},
-		BaseStatus: p.base.Status, HeadStatus: p.head.Status, Metrics: []MetricChange{},
+		Target: p.Target(), File: p.File(), Function: p.Name(), Judgements: []string{string(first)},
+		BaseStatus: p.Base.Status, HeadStatus: p.Head.Status, Metrics: []MetricChange{},
 	}
 	if f.BaseStatus != f.HeadStatus {
-		f.Reason = nullIfZero(p.failedSide().Reason)
+		f.Reason = nullIfZero(p.FailedSide().Reason)
 		return f
 	}
 	for _, m := range exactMetrics {
-		if base, head, _ := p.values(m); p.differs(m) {
-			j := c.judge(p, m)
-			if first == ignoredLoss {
-				if j = neither; c.isJudged(p, m, ignoredLoss) {
-					j = ignoredLoss
+		if base, head, _ := p.Values(m); p.Differs(m) {
+			j := c.Judge(p, m)
+			if first == verdict.IgnoredLoss {
+				j = verdict.Neither
+				if c.IsJudged(p, m, verdict.IgnoredLoss) {
+					j = verdict.IgnoredLoss
 				}
 			}
 			f.Metrics = append(f.Metrics, MetricChange{m.String(), base, head, string(j)})

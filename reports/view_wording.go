@@ -1,10 +1,13 @@
 package reports
 
 import (
+	"slices"
+
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/internal/text"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports/internal/document"
-	"github.com/occubench/occubench/reports/internal/text"
 )
 
 // These let a page that has its own layout word things as the reports do.
@@ -36,11 +39,18 @@ type TrendWording struct {
 	Number func(float64) string // with enough decimals to show the smallest step
 }
 
-// Wording words the trend. Its notes leave out that it is stale.
-func (t Trend) Wording() TrendWording {
-	t.Stale = false
+// WordTrend words the trend. Its notes leave out that it is stale.
+func WordTrend(found series.Trend) TrendWording {
+	found.Stale = false
+	t := trend{&found}
 	return TrendWording{t.notes(), t.numberFormat()}
 }
 
 // Stylesheet returns the CSS that all of bench's HTML shares.
 func Stylesheet() string { return document.CSS }
+
+// MatchPrintedName is [verdict.MatchFunction], but also takes a name as reports print it: demangled or shortened.
+func MatchPrintedName(pattern, file, symbol string) bool {
+	matches := func(name string) bool { return verdict.MatchFunction(pattern, file, name) }
+	return matches(symbol) || slices.ContainsFunc(text.Spellings(symbol, pattern), matches)
+}

@@ -5,91 +5,122 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
+	"github.com/occubench/occubench/internal/verdict"
 )
 
 // warnings lists what makes the verdict say less than it seems to.
-func (c *Comparison) warnings() []string {
-	return slices.Concat(c.runWarnings(), c.coverageWarnings(), c.metricWarnings(), c.timingWarnings())
+func (c comparison) warnings() []string {
+	return slices.Concat(c.runWarnings(), c.coverageWarnings(), c.functionWarnings(), c.metricWarnings(), c.timingWarnings())
 }
 
-func (c *Comparison) runWarnings() []string {
+func (c comparison) runWarnings() []string {
 	var list []string
-	if c.base.ID != 0 && c.base.ID == c.head.ID {
+	if c.Base.ID != 0 && c.Base.ID == c.Head.ID {
 		list = append(list, "base and head are the same run")
 	}
-	if source := c.head.Source; c.head.PR != 0 && c.base.PR == 0 && !source.Dirty && source.Commit != "" && source.Commit == c.base.Source.Commit {
+	if source := c.Head.Source; c.Head.PR != 0 && c.Base.PR == 0 && !source.Dirty && source.Commit != "" && source.Commit == c.Base.Source.Commit {
 		list = append(list, "the pull request was measured at the base's own commit, so its change was not judged; check out its branch or its merge commit")
 	}
-	if c.base.Corpus != c.head.Corpus {
-		list = append(list, fmt.Sprintf("the corpora differ: %q in the base, %q in the head", c.base.Corpus, c.head.Corpus))
+	if c.Base.Corpus != c.Head.Corpus {
+		list = append(list, fmt.Sprintf("the corpora differ: %q in the base, %q in the head", c.Base.Corpus, c.Head.Corpus))
 	}
-	if c.base.Engine.RoundTrip != c.head.Engine.RoundTrip && c.base.Depth == engine.Full && c.comparedIR {
+	if c.Base.Engine.RoundTrip != c.Head.Engine.RoundTrip && c.Base.Depth == engine.Full && c.ComparedIR {
 		list = append(list, "only one engine took the IR through a MIR round trip, which by itself changes some figures; "+
 			"to compare schedulers alone, run both on the output of bench lower")
 	}
-	if c.base.Retarget != c.head.Retarget {
+	if c.Base.Retarget != c.Head.Retarget {
 		list = append(list, "only one of the runs used --retarget")
 	}
-	if n := c.options.Baseline.Distance; n > 0 {
+	if n := c.Options.Baseline.Distance; n > 0 {
 		list = append(list, fmt.Sprintf("the baseline is %s behind, so a change may come from an intervening commit and not from the head", text.Count(n, "commit")))
 	}
-	for _, rule := range c.ignoreRules {
-		if rule.matched == 0 {
-			list = append(list, "an ignore matches nothing: "+rule.describe())
+	if passed := c.Options.Baseline.PassedOver; len(passed) > 0 {
+		list = append(list, fmt.Sprintf("%s passed over as the baseline, as mostly failed, cut short or without a gated metric; bench show %d has the nearest",
+			text.Count(len(passed), "nearer run"), passed[0]))
+	}
+	for _, rule := range c.Ignores {
+		if rule.Matched == 0 {
+			list = append(list, "an ignore matches nothing: "+describeIgnore(rule))
 		}
 	}
 	return list
 }
 
-func (c *Comparison) coverageWarnings() []string {
-	var list, low []string
-	for _, t := range c.targets {
-		if t.baseTotal() == 0 && t.functions[ignoredByRule] > 0 {
-			low = append(low, t.target+" (all ignored)")
-		} else if t.baseTotal() == 0 {
-			low = append(low, t.target+" (nothing measured in the base)")
-		} else if t.noticedShare() < c.options.MinCoverage-roundingError {
-			low = append(low, fmt.Sprintf("%s (%s)", t.target, formatCoverage(t.coverage())))
+func (c comparison) coverageWarnings() (list []string) {
+	// Without a verdict, the first gap is the report's headline.
+	gaps := c.Gaps
+	if c.Verdict == verdict.None && len(gaps) > 0 {
+		gaps = gaps[1:]
+	}
+	for _, gap := range gaps {
+		if gap.Kind != verdict.MostlyFailed || len(c.NewFailures) == 0 { // or the list of failures says it
+			list = append(list, c.describeGap(gap))
 		}
 	}
-	if len(low) > 0 {
-		list = append(list, "coverage is low on "+text.List(low, 8))
+	var unjudged []string
+	for _, t := range c.Targets {
+		if t.BaseTotal() == 0 && t.Functions[verdict.IgnoredByRule] > 0 {
+			unjudged = append(unjudged, t.Target+" (all ignored)")
+		} else if t.BaseTotal() == 0 {
+			unjudged = append(unjudged, t.Target+" (nothing measured in the base)")
+		}
 	}
-	if c.unpairedFailures > 0 {
-		list = append(list, fmt.Sprintf("the head has %s that cannot be judged, for lack of a base result on the same input",
-			text.Count(c.unpairedFailures, "failure")))
+	if len(unjudged) > 0 {
+		list = append(list, "coverage is low on "+text.List(unjudged, 8))
 	}
 	return list
 }
 
-func (c *Comparison) metricWarnings() []string {
+func (c comparison) functionWarnings() (list []string) {
+	failures := 0
+	for _, p := range c.Troubled {
+		if p.Head.Status.IsFailure() {
+			failures++
+		}
+	}
+	if failures > 0 {
+		list = append(list, fmt.Sprintf("the head has %s that cannot be judged, for lack of a base result on the same input", text.Count(failures, "failure")))
+	}
+	if len(c.Recalled) > 0 {
+		runs := distinct(c.Recalled, func(p verdict.Pair) string { return fmt.Sprint(c.BaseRunOf(p)) })
+		list = append(list, fmt.Sprintf("the base lacks figures for %s, so the series' last ones were used, from run %s",
+			text.Count(len(c.Recalled), "function"), text.List(runs, 4)))
+	}
+	if len(c.SameCode) > 0 {
+		p := c.SameCode[0]
+		list = append(list, fmt.Sprintf("the same code hash comes with other figures in %s, so one run was measured wrongly; see %s in %s on %s",
+			text.Count(len(c.SameCode), "function"), text.Function(p.Name(), roomyWidth), p.File(), p.Target()))
+	}
+	return list
+}
+
+func (c comparison) timingWarnings() []string {
+	if c.Options.Interleaved || !slices.ContainsFunc(c.Timings, verdict.Timing.Tested) {
+		return nil
+	}
+	return []string{"the timings were not interleaved, so a change in the machine's load can pass for a change in compile time; bench diff --repeat interleaves them"}
+}
+
+func (c comparison) metricWarnings() []string {
 	var list, neverKnown []string
-	for i, m := range exactMetrics {
-		if !c.options.Rules.gates(m) {
+	for _, m := range exactMetrics {
+		if !c.Options.Rules.Gates(m) {
 			continue
 		}
-		var pairs, onlyBase, onlyHead int
-		for _, t := range c.targets {
-			pairs += t.totals[i].pairs
-			onlyBase += t.totals[i].onlyBase
-			onlyHead += t.totals[i].onlyHead
+		sum := c.sumOverTargets(m)
+		if sum.OnlyBase > 0 {
+			list = append(list, fmt.Sprintf("%s is known in the base but not in the head for %s", m, text.Count(sum.OnlyBase, "function")))
 		}
-		if onlyBase > 0 {
-			list = append(list, fmt.Sprintf("%s is known in the base but not in the head for %s", m, text.Count(onlyBase, "function")))
+		if sum.OnlyHead > 0 {
+			list = append(list, fmt.Sprintf("%s is known in the head but not in the base for %s", m, text.Count(sum.OnlyHead, "function")))
 		}
-		if onlyHead > 0 {
-			list = append(list, fmt.Sprintf("%s is known in the head but not in the base for %s", m, text.Count(onlyHead, "function")))
-		}
-		if pairs+onlyBase+onlyHead == 0 && c.functions[compared] > 0 {
+		if sum.Pairs+sum.OnlyBase+sum.OnlyHead == 0 && c.Functions[verdict.Compared] > 0 {
 			neverKnown = append(neverKnown, m.String())
 		}
 	}
 	if len(neverKnown) > 0 {
 		list = append(list, "in neither run, so not judged: "+text.List(neverKnown, len(neverKnown)))
-	}
-	if c.unjudgedDrops > 0 && c.Regressed() {
-		list = append(list, c.describeUnjudgedDrops())
 	}
 	return list
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -16,14 +15,14 @@ import (
 
 // Accept stores acceptances: all of them, or none.
 func (s *Store) Accept(ctx context.Context, list []verdict.Acceptance) error {
-	columns := []string{"base_run", "head_run", "target", "file", "function", "metric", "base", "head", "effect", "pairs", "reason", "author"}
+	columns := []string{"base_run", "head_run", "target", "file", "function", "metric", "base", "head", "effect", "pairs", "reason", "author", "input_hash"}
 	rows := mapped(list, func(a verdict.Acceptance) []any {
 		measured := a.Metric != verdict.StatusMetric
 		return []any{
-			a.BaseRun, a.HeadRun, escape(a.Target), optional(a.File), optional(a.Function), a.Metric,
+			a.BaseRun.ID, a.HeadRun.ID, escape(a.Target), optional(a.File), optional(a.Function), a.Metric,
 			pgtype.Int8{Int64: a.Base, Valid: measured}, pgtype.Int8{Int64: a.Head, Valid: measured},
 			pgtype.Float8{Float64: a.Effect, Valid: a.IsShift()}, pgtype.Int8{Int64: int64(a.Pairs), Valid: a.IsShift()},
-			escape(a.Reason), escape(a.Author),
+			escape(a.Reason), escape(a.Author), optional(a.InputHash),
 		}
 	})
 	err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error { return copyRows(ctx, tx, "acceptances", columns, rows) })
@@ -42,57 +41,41 @@ func (s *Store) Revoke(ctx context.Context, list []verdict.Acceptance) error {
 	return nil
 }
 
-// Acceptances returns those that can bear on a comparison, oldest first: of the same series,
-// corpus and depth, not made for another pull request, not lapsed by the time of the base,
-// and not made for a later loss in the series.
-func (s *Store) Acceptances(ctx context.Context, base, head record.Run) ([]verdict.Acceptance, error) {
-	rows, _ := s.pool.Query(ctx, `
-		SELECT `+acceptanceColumns+`
-		FROM acceptances a JOIN runs h ON h.id = head_run JOIN runs b ON b.id = base_run LEFT JOIN runs lapse ON lapse.id = lapsed_run
-		WHERE (base_run, head_run) = ($1, $2)
-		   OR h.corpus = $3 AND h.depth = $4 AND coalesce(h.series, b.series) IS NOT DISTINCT FROM $5
-		      AND (h.pr IS NULL OR $6 IN (0, h.pr))
-		      AND (lapse.id IS NULL OR (lapse.date, lapse.id) > ($7, $1))
-		      AND NOT ($8 AND b.series IS NOT DISTINCT FROM $5 AND ($9, $2) <= (b.date, b.id) AND ($9, $2) < (h.date, h.id))
-		ORDER BY a.id`,
-		base.ID, head.ID, escape(head.Corpus), head.Depth, optional(cmp.Or(head.Series, base.Series)), head.PR, base.Date, head.InSeries(), head.Date)
-	list, _, err := collectAcceptances(rows)
+// Acceptances returns all that were made for a line, oldest first. Its series may be empty, for those outside any.
+func (s *Store) Acceptances(ctx context.Context, line record.Line) ([]verdict.Acceptance, error) {
+	return acceptancesWhere(ctx, s.pool, line, `true`)
+}
+
+// Acceptances returns all of the line's, oldest first.
+func (h *History) Acceptances(ctx context.Context) ([]verdict.Acceptance, error) {
+	return acceptancesWhere(ctx, h.tx, h.line, `true`)
+}
+
+// acceptancesWhere takes a condition whose arguments start at $4.
+func acceptancesWhere(ctx context.Context, db querier, line record.Line, condition string, args ...any) ([]verdict.Acceptance, error) {
+	rows, _ := db.Query(ctx, `
+		SELECT a.id, base_run, head_run, coalesce(lapsed_run, 0), target, file, function, input_hash, metric,
+		       coalesce(base, 0), coalesce(head, 0), coalesce(effect, 0), coalesce(pairs, 0), reason, author, created
+		FROM `+acceptancesOfLine+` AND `+condition+` ORDER BY a.id`, append(lineArguments(line), args...)...)
+	runs := map[int64]*record.Run{}
+	list, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (a verdict.Acceptance, err error) {
+		var base, head int64
+		err = row.Scan(&a.ID, &base, &head, &a.LapsedRun, textInto{&a.Target}, textInto{&a.File}, textInto{&a.Function}, textInto{&a.InputHash},
+			&a.Metric, &a.Base, &a.Head, &a.Effect, &a.Pairs, textInto{&a.Reason}, textInto{&a.Author}, &a.Created)
+		a.BaseRun, a.HeadRun = placeFor(runs, base), placeFor(runs, head)
+		a.Created = a.Created.UTC()
+		return a, err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("reading acceptances: %w", err)
 	}
-	return list, nil
+	return list, fillRuns(ctx, db, runs)
 }
 
-// acceptanceColumns is what collectAcceptances reads, of an acceptance a with its runs b and h.
-const acceptanceColumns = `a.id, base_run, head_run, coalesce(lapsed_run, 0), coalesce(h.pr, 0), h.date, coalesce(b.engine_fingerprint, ''),
-	target, file, function, metric, coalesce(base, 0), coalesce(head, 0), coalesce(effect, 0), coalesce(pairs, 0), reason, author, created`
-
-// collectAcceptances also returns, by id, the run in which each lapsed, if it did.
-func collectAcceptances(rows pgx.Rows) ([]verdict.Acceptance, map[int64]int64, error) {
-	lapses := map[int64]int64{}
-	list, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (a verdict.Acceptance, err error) {
-		var lapse int64
-		err = row.Scan(&a.ID, &a.BaseRun, &a.HeadRun, &lapse, &a.PR, &a.HeadDate, textInto{&a.BaseFingerprint},
-			textInto{&a.Target}, textInto{&a.File}, textInto{&a.Function}, &a.Metric, &a.Base, &a.Head, &a.Effect, &a.Pairs,
-			textInto{&a.Reason}, textInto{&a.Author}, &a.Created)
-		a.HeadDate, a.Created = a.HeadDate.UTC(), a.Created.UTC()
-		if lapse != 0 {
-			lapses[a.ID] = lapse
-		}
-		return a, err
-	})
-	return list, lapses, err
-}
-
-// Acceptances returns all of the line's, oldest first, and by id the run in which each lapsed, if it did.
-func (h *History) Acceptances(ctx context.Context) ([]verdict.Acceptance, map[int64]int64, error) {
-	return h.acceptancesWhere(ctx, `true`)
-}
-
-func (h *History) acceptancesWhere(ctx context.Context, condition string, args ...any) ([]verdict.Acceptance, map[int64]int64, error) {
-	rows, _ := h.tx.Query(ctx, `SELECT `+acceptanceColumns+` FROM `+acceptancesOfLine+` AND `+condition+` ORDER BY a.id`,
-		append(lineArguments(h.line), args...)...)
-	return collectAcceptances(rows)
+// Pushes returns the finished runs of the line's pull requests that have an acceptance.
+func (h *History) Pushes(ctx context.Context) ([]record.RunSummary, error) {
+	return runsWhere(ctx, h.tx, `coalesce(series, $1) = $1 AND corpus = $2 AND depth = $3 AND state = 'finished'
+		AND pr IN (SELECT h.pr FROM `+acceptancesOfLine+`) ORDER BY id`, lineArguments(h.line)...)
 }
 
 // SetLapses says, by id, in which run acceptances lapsed. The run 0 is none.

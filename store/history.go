@@ -16,14 +16,23 @@ var ErrHistoryReadOnly = errors.New("this connection may not write history")
 
 // History is what has been derived from the runs of one line, within a transaction.
 type History struct {
-	Order  []int64 // the line's runs
-	Rules  string  // as given to Finish; empty before the first time
+	Derived
+	Owner  string // the folder whose bench.toml sets the rules; empty if it is not known
 	Counts map[string]map[series.RegressionState]int
 
 	line          record.Line
 	tx            pgx.Tx
 	id            int32
 	stored, found stamps
+}
+
+// Derived is what a line keeps of itself, beside its tracks, points and regressions.
+type Derived struct {
+	Order     []int64 // the line's runs
+	Standings []series.Standing
+	Merges    series.Merges
+	Doubts    map[string]int64 // as from [series.Timeline.Doubts]
+	Rules     string           // all that it was derived under; empty before the first time
 }
 
 // stamps identify the runs and acceptances of a line. Runs is empty if there are none.
@@ -86,10 +95,12 @@ func openHistory(ctx context.Context, tx pgx.Tx, line record.Line) (*History, er
 	h := &History{line: line, tx: tx}
 	err := tx.QueryRow(ctx, `
 		SELECT coalesce(id, 0), runs, coalesce(rules, ''), counts, coalesce(runs_stamp, ''), coalesce(acceptances_stamp, ''),
-		       (SELECT `+stampOf(`id`)+` FROM runs WHERE `+runsOfLine+`),
+		       coalesce(owner, ''), standings, merges, doubts,
+		       (SELECT `+stampOf(`CASE WHEN id IN (SELECT run_id FROM stranded_runs) THEN -id ELSE id END`)+` FROM runs WHERE `+runsOfLine+`),
 		       (SELECT `+stampOf(`a.id`)+` FROM `+acceptancesOfLine+`)
 		FROM (SELECT) one LEFT JOIN history_lines ON (series, corpus, depth) = ($1, $2, $3)`, lineArguments(line)...,
-	).Scan(&h.id, &h.Order, &h.Rules, &h.Counts, &h.stored.runs, &h.stored.acceptances, &h.found.runs, &h.found.acceptances)
+	).Scan(&h.id, &h.Order, &h.Rules, &h.Counts, &h.stored.runs, &h.stored.acceptances,
+		textInto{&h.Owner}, &h.Standings, &h.Merges, &h.Doubts, &h.found.runs, &h.found.acceptances)
 	if err != nil {
 		return nil, fmt.Errorf("reading the history of %s: %w", line, err)
 	}
@@ -117,8 +128,8 @@ func (h *History) dropOrphans(ctx context.Context) error {
 	return nil
 }
 
-// Rewind forgets the runs from a position on. It returns the files that
-// remain, and whose functions have lost observations.
+// Rewind forgets the runs from a position on. It returns the files that remain, and whose
+// functions have lost observations, or have a regression that one of those runs ended.
 func (h *History) Rewind(ctx context.Context, position int) ([]string, error) {
 	rows, _ := h.tx.Query(ctx, `
 		WITH observations AS (DELETE FROM history_observations WHERE line = $1 AND position >= $2 RETURNING function),
@@ -126,23 +137,33 @@ func (h *History) Rewind(ctx context.Context, position int) ([]string, error) {
 		     points AS (DELETE FROM history_points WHERE line = $1 AND position >= $2),
 		     regressions AS (DELETE FROM history_regressions WHERE line = $1 AND position >= $2)
 		SELECT DISTINCT file FROM history_functions
-		WHERE line = $1 AND since < $2 AND id = ANY (ARRAY(SELECT DISTINCT function FROM observations))`, h.id, position)
+		WHERE line = $1 AND since < $2 AND id = ANY (ARRAY(
+			SELECT function FROM observations
+			UNION SELECT function FROM history_regressions WHERE line = $1 AND position < $2 AND ended_run = ANY ($3::integer[])))`,
+		h.id, position, h.Order[position:])
 	return collectTexts(rows)
 }
 
+// SetOwner records the folder whose bench.toml sets the line's rules.
+func (h *History) SetOwner(ctx context.Context, folder string) error {
+	_, err := h.tx.Exec(ctx, `UPDATE history_lines SET owner = $2 WHERE id = $1`, h.id, escape(folder))
+	return err
+}
+
 // Finish records what the history now reflects.
-func (h *History) Finish(ctx context.Context, order []int64, rules string) error {
-	if len(order) == 0 {
+func (h *History) Finish(ctx context.Context, d Derived) error {
+	if h.found.runs == "" {
 		_, err := h.tx.Exec(ctx, `DELETE FROM history_lines WHERE id = $1`, h.id)
 		return err
 	}
 	_, err := h.tx.Exec(ctx, `
-		UPDATE history_lines SET runs = $2, rules = $3, runs_stamp = $4, acceptances_stamp = $5, counts = (
+		UPDATE history_lines SET runs = $2, rules = $3, runs_stamp = $4, acceptances_stamp = $5,
+			standings = $6, merges = $7, doubts = $8, counts = (
 			SELECT coalesce(jsonb_object_agg(target, states), '{}') FROM (
 				SELECT target, jsonb_object_agg(state, n) AS states FROM (
 					SELECT target, state, count(*) AS n FROM history_regressions WHERE line = $1 GROUP BY 1, 2) by_state
 				GROUP BY 1) by_target)
-		WHERE id = $1`, h.id, order, rules, h.found.runs, h.found.acceptances)
+		WHERE id = $1`, h.id, d.Order, d.Rules, h.found.runs, h.found.acceptances, d.Standings, d.Merges, d.Doubts)
 	return err
 }
 

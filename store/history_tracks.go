@@ -59,7 +59,7 @@ func (h *History) Observe(ctx context.Context, tracks []*series.Track) error {
 		SELECT function, position, status, reason, input, metrics FROM history_observations
 		WHERE line = $1 AND function = ANY ($2::integer[])`,
 		pgx.QueryExecModeCacheDescribe, h.id, mapped(tracks, func(t *series.Track) int32 { return int32(t.ID) }))
-	_, err := pgx.ForEachRow(rows, []any{&id, &o.Position, (*string)(&o.Status), textInto{&o.Reason}, &o.Input, &metrics}, func() (err error) {
+	_, err := pgx.ForEachRow(rows, []any{&id, &o.Position, (*string)(&o.Status), textInto{&o.Reason}, (*int64)(&o.Input), &metrics}, func() (err error) {
 		o.Values, err = unpackValues(metrics)
 		byID[id].Observations = append(byID[id].Observations, o)
 		return err
@@ -87,7 +87,7 @@ func (h *History) SaveTracks(ctx context.Context, tracks []*series.Track, from i
 			}
 			for _, o := range t.Observations {
 				if o.Position >= from {
-					observations = append(observations, []any{h.id, t.ID, o.Position, string(o.Status), optional(o.Reason), o.Input, packValues(o.Values)})
+					observations = append(observations, []any{h.id, t.ID, o.Position, string(o.Status), optional(o.Reason), int64(o.Input), packValues(o.Values)})
 				}
 			}
 		}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -179,9 +178,4 @@ func sortVersions(rows []record.Row) {
 	}
 }
 
-func compareRows(a, b record.Row) int {
-	if order := cmp.Or(cmp.Compare(a.Target, b.Target), cmp.Compare(a.File, b.File)); order != 0 {
-		return order
-	}
-	return cmp.Compare(a.Name, b.Name)
-}
+func compareRows(a, b record.Row) int { return record.CompareRows(&a, &b) }

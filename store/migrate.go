@@ -70,8 +70,12 @@ func (s *Store) Migrate(ctx context.Context) error {
 	if _, err := m.tables.Up(ctx); err != nil {
 		return fmt.Errorf("migrating the database: %w", err)
 	}
+	s.migrated = true
 	return s.Grant(ctx, nil)
 }
+
+// Migrated reports whether this store changed the schema, after which derived data may be out of date.
+func (s *Store) Migrated() bool { return s.migrated }
 
 func (s *Store) mayMigrate(ctx context.Context) error {
 	var may bool

@@ -16,14 +16,26 @@ import (
 // errDryRun rolls a pruning back.
 var errDryRun = errors.New("a dry run")
 
-// Prune deletes what the retention lets go, and then whatever nothing refers to: all of it,
+// PruneChoice is what a pruning lets go.
+type PruneChoice struct {
+	Doomed    []record.RunSummary // oldest first
+	Unsampled []int64             // runs that stay, without their samples
+	Uncoded   []int64             // runs whose code is not needed, which goes for the doomed too
+	Cache     time.Time           // entries from before it go
+}
+
+// Chooser decides what to prune. It is given every run, oldest first, and the ids of those
+// that must stay because other rows refer to them. It is called again once writers are held up.
+type Chooser func(runs []record.RunSummary, referred map[int64]bool) (PruneChoice, error)
+
+// Prune deletes what is chosen, and then whatever nothing refers to: all of it,
 // or none. A dry run does the very same and takes it back. Runs in progress wait meanwhile.
 // Regressions protect their runs, so histories should be up to date first.
-func (s *Store) Prune(ctx context.Context, r Retention, dryRun bool) (record.Pruned, error) {
+func (s *Store) Prune(ctx context.Context, choose Chooser, dryRun bool) (record.Pruned, error) {
 	// Joins of whole tables must not loop, whatever the planner's statistics say.
 	const begin = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL jit = off; SET LOCAL work_mem = '64MB';
 		SET LOCAL enable_nestloop = off`
-	p := pruning{store: s, retention: r, Pruned: record.Pruned{DryRun: dryRun}}
+	p := pruning{store: s, choose: choose, Pruned: record.Pruned{DryRun: dryRun}}
 	session, err := s.session(ctx)
 	if err != nil {
 		return record.Pruned{}, fmt.Errorf("pruning: %w", err)
@@ -39,6 +51,9 @@ func (s *Store) Prune(ctx context.Context, r Retention, dryRun bool) (record.Pru
 	if err == nil {
 		_, err = session.Exec(ctx, `VACUUM (ANALYZE, SKIP_LOCKED) run_files, samples, cache, listings, inputs, chunks, results, functions, files`)
 	}
+	if refusalAmong(err, insufficientPrivilege, readOnlyTransaction) != nil {
+		return record.Pruned{}, errors.New("this role may not prune the database; that takes its owner, or a writer")
+	}
 	if err != nil && !errors.Is(err, errDryRun) {
 		return record.Pruned{}, fmt.Errorf("pruning: %w", err)
 	}
@@ -47,19 +62,19 @@ func (s *Store) Prune(ctx context.Context, r Retention, dryRun bool) (record.Pru
 
 type pruning struct {
 	record.Pruned
-	store     *Store
-	retention Retention
-	tx        pgx.Tx
+	store  *Store
+	choose Chooser
+	tx     pgx.Tx
 
 	// What the runs that keep their code need.
-	marked   runSet // those that are finished, and so need no second look
+	marked   map[int64]bool // those that are finished, and so need no second look
 	listings map[string]bool
 	inputs   map[string]bool
 	results  map[int32]bool
 }
 
 func (p *pruning) run(ctx context.Context) error {
-	p.marked, p.listings, p.inputs, p.results = runSet{}, map[string]bool{}, map[string]bool{}, map[int32]bool{}
+	p.marked, p.listings, p.inputs, p.results = map[int64]bool{}, map[string]bool{}, map[string]bool{}, map[int32]bool{}
 	// Runs whose process died must not pass for runs in progress.
 	if err := sweep(ctx, p.tx); err != nil {
 		return err
@@ -71,11 +86,11 @@ func (p *pruning) run(ctx context.Context) error {
 	if err := p.excludeWriters(ctx); err != nil {
 		return err
 	}
-	v, err := p.mark(ctx)
+	choice, err := p.mark(ctx)
 	if err != nil {
 		return err
 	}
-	if err := p.deleteRuns(ctx, v.doomed); err != nil {
+	if err := p.deleteRuns(ctx, choice.Doomed); err != nil {
 		return err
 	}
 	// A run in progress may have stored inputs that it has no results for yet.
@@ -88,10 +103,10 @@ func (p *pruning) run(ctx context.Context) error {
 		deletion string
 		args     []any
 	}{
-		{&p.Samples, `samples WHERE run_id = ANY ($1::int[]) RETURNING run_id`, []any{v.unsampled}},
+		{&p.Samples, `samples WHERE run_id = ANY ($1::int[]) RETURNING run_id`, []any{choice.Unsampled}},
 		// A hit stores no listing, so an entry must not outlive its code.
 		{&p.Cache, `cache WHERE` + fmt.Sprintf(unlisted, "int", "result_id") + ` RETURNING ctid`, []any{slices.Collect(maps.Keys(p.results))}},
-		{&p.Cache, `cache WHERE created < $1 RETURNING ctid`, []any{p.retention.Cache}},
+		{&p.Cache, `cache WHERE created < $1 RETURNING ctid`, []any{choice.Cache}},
 		{&p.Listings, `listings WHERE` + fmt.Sprintf(unlisted, "bytea", "key") + ` RETURNING ctid`, []any{keyBytes(slices.Collect(maps.Keys(p.listings)))}},
 		{&p.Inputs, `inputs WHERE NOT $2 AND` + fmt.Sprintf(unlisted, "text", "hash") + ` RETURNING ctid`, []any{slices.Collect(maps.Keys(p.inputs)), p.InputsInUse}},
 		{new(int64), unreferred("chunks", `SELECT unnest(chunk_ids) FROM packed_runs`), nil},
@@ -120,26 +135,32 @@ const referredRuns = `
 	UNION SELECT unnest(ARRAY[base_run, opened_run, coalesce(ended_run, 0)])
 	FROM (SELECT DISTINCT base_run, opened_run, ended_run FROM history_regressions) r`
 
-// mark judges the runs, and notes what is needed by those that keep their code.
-func (p *pruning) mark(ctx context.Context) (pruneChoice, error) {
-	referred := runSet{}
+// mark has the runs chosen, and notes what is needed by those that keep their code.
+func (p *pruning) mark(ctx context.Context) (PruneChoice, error) {
+	referred := map[int64]bool{}
 	if err := queryRaw(ctx, p.tx, referredRuns, nil, func(row rawRow) { referred[int64(row.int32(0))] = true }); err != nil {
-		return pruneChoice{}, err
+		return PruneChoice{}, err
 	}
-	v, err := p.store.judge(ctx, p.retention, referred)
+	all, err := p.store.Runs(ctx)
 	if err != nil {
-		return v, err
+		return PruneChoice{}, err
+	}
+	slices.Reverse(all)
+	choice, err := p.choose(all, referred)
+	if err != nil {
+		return choice, err
 	}
 	var runs []int64
-	err = queryRaw(ctx, p.tx, `SELECT id, state FROM runs WHERE id <> ALL (coalesce($1::int[], '{}'))`, []any{v.uncoded}, func(row rawRow) {
+	err = queryRaw(ctx, p.tx, `SELECT id, state FROM runs WHERE id <> ALL (coalesce($1::int[], '{}'))`, []any{choice.Uncoded}, func(row rawRow) {
 		if id := int64(row.int32(0)); !p.marked[id] {
-			runs, p.marked[id] = append(runs, id), row.text(1) == string(record.Finished)
+			runs = append(runs, id)
+			p.marked[id] = row.text(1) == string(record.Finished)
 		}
 	})
 	if err != nil || len(runs) == 0 {
-		return v, err
+		return choice, err
 	}
-	return v, queryRaw(ctx, p.tx, `
+	return choice, queryRaw(ctx, p.tx, `
 		WITH entries AS (
 			SELECT file_id, result_id FROM run_files WHERE run_id = ANY ($1)
 			UNION SELECT unnest(file_ids), unnest(result_ids) FROM chunks

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/internal/prune"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv/nights"
 	"github.com/occubench/occubench/internal/testenv/testdb"
@@ -17,9 +19,9 @@ import (
 )
 
 // everything lets go of all that is not protected.
-func everything() store.Retention {
+func everything() prune.Retention {
 	soon := time.Now().Add(time.Hour)
-	return store.Retention{Runs: soon, PullRequests: soon, Thin: soon, Samples: soon, Code: soon, Cache: soon}
+	return prune.Retention{Runs: soon, PullRequests: soon, Thin: soon, Samples: soon, Code: soon, Cache: soon}
 }
 
 func names(runs []record.RunSummary) (list []string) {
@@ -51,7 +53,7 @@ func measured(t *testing.T, s *store.Store, night record.RunResults) *store.Reco
 func TestPruneKeepsWhatIsReferredTo(t *testing.T) {
 	s, url := testdb.Open(t)
 	ctx := t.Context()
-	history := nights.New(nights.Config{Functions: 40, PerFile: 2, Changing: 0.1, Timed: true})
+	generated := nights.New(nights.Config{Functions: 40, PerFile: 2, Changing: 0.1, Timed: true})
 	stored := map[string]record.RunResults{}
 	add := func(night record.RunResults, name string, change func(*record.Run)) {
 		night.Name, night.Rows = name, slices.Clone(night.Rows)
@@ -62,7 +64,7 @@ func TestPruneKeepsWhatIsReferredTo(t *testing.T) {
 	}
 	// The 5th, 12th and 19th are Sundays.
 	for day := 1; day <= 18; day++ {
-		night := history.Next()
+		night := generated.Next()
 		add(night, fmt.Sprint("d", day), func(*record.Run) {})
 		switch day {
 		case 2:
@@ -74,28 +76,32 @@ func TestPruneKeepsWhatIsReferredTo(t *testing.T) {
 		}
 	}
 	testdb.Exec(t, url, `UPDATE runs SET started = now() + interval '1 day' WHERE name = 'new-pr'`)
-	check(s.Accept(ctx, []verdict.Acceptance{{BaseRun: stored["d9"].ID, HeadRun: stored["d10"].ID, Metric: verdict.StatusMetric}}))
-	testdb.Exec(t, url, fmt.Sprintf(`INSERT INTO history_regressions (line, position, base_run, opened_run, before, after, present, target, metric, state)
-		VALUES (1, 0, %d, %d, 0, 0, 0, '', '', 'open')`, stored["d13"].ID, stored["d14"].ID))
+	check(s.Accept(ctx, []verdict.Acceptance{{BaseRun: new(stored["d9"].Run), HeadRun: new(stored["d10"].Run), Metric: verdict.StatusMetric}}))
+	// Under these gates the generated nights have no regression, which would keep their runs too.
+	lenient := map[engine.Metric]verdict.Threshold{}
+	for _, m := range engine.ExactMetrics() {
+		lenient[m] = verdict.Threshold{Off: m != engine.Occupancy, Amount: 100}
+	}
+	must(history.Update(ctx, s, stored["d1"].Line(), history.Settings{Rules: verdict.Rules{FunctionGates: lenient, ShiftGates: lenient}, Exists: true}))
 
 	before := testdb.Value[[]int64](t, url, rowCounts)
-	if nothing := must(s.Prune(ctx, store.Retention{}, false)); len(nothing.Runs) > 0 || !slices.Equal(testdb.Value[[]int64](t, url, rowCounts), before) {
+	if nothing := must(prune.Run(ctx, s, prune.Retention{}, false)); len(nothing.Runs) > 0 || !slices.Equal(testdb.Value[[]int64](t, url, rowCounts), before) {
 		t.Errorf("an empty retention deleted %+v", nothing)
 	}
 	retention := everything()
 	retention.Keep, retention.Releases = []string{"no-such-run"}, []string{"r4", "not-measured", ""}
-	_, err := s.Prune(ctx, retention, false)
+	_, err := prune.Run(ctx, s, retention, false)
 	wantError(t, err, `no run "no-such-run"`)
 	retention.Keep = []string{"d15"}
-	dry := must(s.Prune(ctx, retention, true))
+	dry := must(prune.Run(ctx, s, retention, true))
 	if !slices.Equal(testdb.Value[[]int64](t, url, rowCounts), before) {
 		t.Error("the dry run deleted something")
 	}
-	pruned := must(s.Prune(ctx, retention, false))
+	pruned := must(prune.Run(ctx, s, retention, false))
 	if dry.DryRun = false; !reflect.DeepEqual(dry, pruned) {
 		t.Errorf("the dry run said %+v, and the real one %+v", dry, pruned)
 	}
-	if want := []string{"d2", "old-pr", "loose", "d3", "d6", "d8", "d11", "d16"}; !slices.Equal(names(pruned.Runs), want) {
+	if want := []string{"d2", "old-pr", "loose", "d3", "d6", "d8", "d11", "d13", "d14", "d16"}; !slices.Equal(names(pruned.Runs), want) {
 		t.Errorf("deleted %v, want %v", names(pruned.Runs), want)
 	}
 	after := testdb.Value[[]int64](t, url, rowCounts)
@@ -124,7 +130,7 @@ func TestPruneKeepsWhatIsReferredTo(t *testing.T) {
 			t.Errorf("%s: its listing gives %v and its input %v", run.Name, listingErr, inputErr)
 		}
 	}
-	if again := must(s.Prune(ctx, retention, false)); len(again.Runs) > 0 || !slices.Equal(testdb.Value[[]int64](t, url, rowCounts), after) {
+	if again := must(prune.Run(ctx, s, retention, false)); len(again.Runs) > 0 || !slices.Equal(testdb.Value[[]int64](t, url, rowCounts), after) {
 		t.Errorf("a second pruning deleted %+v", again)
 	}
 }
@@ -134,7 +140,7 @@ func TestPruneSparesARunInProgress(t *testing.T) {
 	night := nights.New(nights.Config{Functions: 10}).Next()
 	recording := measured(t, s, night)
 	check(s.PutInputs(t.Context(), map[string][]byte{"queued": nil}))
-	if pruned := must(s.Prune(t.Context(), everything(), false)); !pruned.InputsInUse || pruned.Inputs+pruned.Listings > 0 {
+	if pruned := must(prune.Run(t.Context(), s, everything(), false)); !pruned.InputsInUse || pruned.Inputs+pruned.Listings > 0 {
 		t.Errorf("deleted %+v", pruned)
 	}
 	run := must(recording.End(t.Context(), record.Finished, "")).Run
@@ -151,7 +157,7 @@ func TestPruneBesideWriters(t *testing.T) {
 	done := make(chan struct{})
 	group.Go(func() {
 		for range 15 {
-			must(s.Prune(ctx, everything(), false))
+			must(prune.Run(ctx, s, everything(), false))
 		}
 		close(done)
 	})

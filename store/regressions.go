@@ -90,14 +90,10 @@ func (h *History) Regressions(ctx context.Context, f RegressionFilter) ([]series
 	if err != nil {
 		return nil, err
 	}
-	summaries, err := h.Runs(ctx, slices.Collect(maps.Keys(runs)))
-	for _, r := range summaries {
-		*runs[r.ID] = r.Run
-	}
-	if err != nil || len(acceptances) == 0 {
+	if err := fillRuns(ctx, h.tx, runs); err != nil || len(acceptances) == 0 {
 		return list, err
 	}
-	found, _, err := h.acceptancesWhere(ctx, `a.id = ANY ($4::integer[])`, slices.Collect(maps.Keys(acceptances)))
+	found, err := acceptancesWhere(ctx, h.tx, h.line, `a.id = ANY ($4::integer[])`, slices.Collect(maps.Keys(acceptances)))
 	for _, a := range found {
 		*acceptances[a.ID] = a
 	}
@@ -152,5 +148,13 @@ func (h *History) AcceptedFiles(ctx context.Context) ([]string, error) {
 	rows, _ := h.tx.Query(ctx, `
 		SELECT DISTINCT file FROM history_functions WHERE line = $1
 		AND id = ANY (ARRAY(SELECT function FROM history_regressions WHERE line = $1 AND acceptance IS NOT NULL))`, h.id)
+	return collectTexts(rows)
+}
+
+// UnendedFiles lists the files with a regression that is open or accepted.
+func (h *History) UnendedFiles(ctx context.Context) ([]string, error) {
+	rows, _ := h.tx.Query(ctx, `
+		SELECT DISTINCT file FROM history_functions WHERE line = $1
+		AND id = ANY (ARRAY(SELECT function FROM history_regressions WHERE line = $1 AND state IN ('open', 'accepted')))`, h.id)
 	return collectTexts(rows)
 }

@@ -23,7 +23,7 @@ const (
 
 // pullRequestGrants leaves out ids, so that no row takes the place of a pruned or a future one.
 var pullRequestGrants = []string{
-	`INSERT (%RUN_COLUMNS), UPDATE (state, error, date, ok, failures, skipped) ON runs`,
+	`INSERT (%RUN_COLUMNS), UPDATE (state, error, date, started, batch, ok, failures, skipped) ON runs`,
 	`INSERT (digest, target, path, input_hash) ON files`,
 	`INSERT (digest, ok, failures, skipped, warnings, for_pr, function_ids) ON results`,
 	`INSERT (file_ids, result_ids) ON chunks`,

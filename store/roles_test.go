@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv/nights"
 	"github.com/occubench/occubench/internal/testenv/testdb"
@@ -93,6 +94,7 @@ func TestPullRequestRole(t *testing.T) {
 	ctx := t.Context()
 	series := nights.New(nights.Config{Functions: 20, PerFile: 2, Changing: 0.2, Timed: true})
 	nightly := must(measured(t, owner, series.Next()).End(ctx, record.Finished, "")).Run // run 1
+	check(history.CatchUpAll(ctx, owner))
 	prURL := login(t, owner, url, store.PullRequest)
 	job := open(t, prURL)
 
@@ -100,7 +102,7 @@ func TestPullRequestRole(t *testing.T) {
 	night.PR = 7
 	finished := must(measured(t, job, night).End(ctx, record.Finished, "")).Run // run 2
 	wantRows(t, "its own run", must(job.Results(ctx, finished)).Rows, night.Rows)
-	if base := must(job.Baseline(ctx, finished)); base.ID != nightly.ID {
+	if base := must(history.Baseline(ctx, job, finished, nil)); base.ID != nightly.ID {
 		t.Errorf("its baseline is run %d", base.ID)
 	}
 	measured(t, job, night)           // run 3, in progress

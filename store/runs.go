@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,16 +21,22 @@ import (
 const runColumns = `id, name, corpus, engine, engine_version, engine_fingerprint, engine_opaque, engine_round_trip,
 	depth, targets, include, retarget, series, revision, coalesce(pr, 0), date,
 	CASE WHEN ` + abandoned + ` THEN 'interrupted' ELSE state END, error, started, ok, failures, skipped,
-	commit, parents, subject, coalesce(commit_count, 0), dirty, merge_base, corpora, unbuilt, corpus_path`
+	commit, parents, subject, coalesce(commit_count, 0), dirty, merge_base, corpora, unbuilt, corpus_path,
+	tree, batch, last_row, EXISTS (SELECT FROM stranded_runs WHERE run_id = runs.id)`
 
 func scanRun(row pgx.Row) (record.RunSummary, error) {
 	var r record.RunSummary
+	var lastRow []string
 	err := row.Scan(&r.ID, textInto{&r.Name}, textInto{&r.Corpus},
 		textInto{&r.Engine.Command}, textInto{&r.Engine.Version}, textInto{&r.Engine.Fingerprint}, &r.Engine.Opaque, &r.Engine.RoundTrip,
 		&r.Depth, &r.Targets, &r.Include, &r.Retarget, textInto{&r.Series}, textInto{&r.Revision}, &r.PR, &r.Date,
 		&r.State, textInto{&r.Error}, &r.Started, &r.OK, &r.Failures, &r.Skipped,
 		textInto{&r.Source.Commit}, &r.Source.Parents, textInto{&r.Source.Subject}, &r.Source.Count, &r.Source.Dirty,
-		textInto{&r.Source.MergeBase}, &r.Corpora, &r.Unbuilt, textInto{&r.CorpusPath})
+		textInto{&r.Source.MergeBase}, &r.Corpora, &r.Unbuilt, textInto{&r.CorpusPath},
+		textInto{&r.Source.Tree}, textInto{&r.Batch}, &lastRow, &r.Stranded)
+	if len(lastRow) == 3 {
+		r.LastRow = record.FunctionKey{Target: unescape(lastRow[0]), File: unescape(lastRow[1]), Name: unescape(lastRow[2])}
+	}
 	r.Targets, r.Include = mapped(r.Targets, unescape), mapped(r.Include, unescape)
 	if r.Corpora != nil {
 		r.Corpora = mapped(r.Corpora, unescape)
@@ -46,12 +54,16 @@ func insertRun(ctx context.Context, tx pgx.Tx, r record.Run) (id int64, err erro
 	if r.PR < 0 {
 		return 0, fmt.Errorf("%d is not the number of a pull request", r.PR)
 	}
+	var lastRow []string
+	if last := r.LastRow; last != (record.FunctionKey{}) {
+		lastRow = []string{escape(last.Target), escape(last.File), escape(last.Name)}
+	}
 	err = tx.QueryRow(ctx, `
 		INSERT INTO runs (name, corpus, engine, engine_version, engine_fingerprint, engine_opaque, engine_round_trip,
 			depth, targets, include, retarget, series, revision, pr, date, state,
-			commit, parents, subject, commit_count, dirty, merge_base, corpora, unbuilt, corpus_path)
+			commit, parents, subject, commit_count, dirty, merge_base, corpora, unbuilt, corpus_path, tree, batch, last_row)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, nullif($14, 0), coalesce($15, now()), 'running',
-			$16, $17, $18, nullif($19, 0), $20, $21, nullif($22::text[], '{}'), $23, $24)
+			$16, $17, $18, nullif($19, 0), $20, $21, nullif($22::text[], '{}'), $23, $24, $25, $26, $27)
 		RETURNING id`,
 		optional(r.Name), escape(r.Corpus),
 		optional(r.Engine.Command), optional(r.Engine.Version), optional(r.Engine.Fingerprint), r.Engine.Opaque, r.Engine.RoundTrip,
@@ -59,11 +71,12 @@ func insertRun(ctx context.Context, tx pgx.Tx, r record.Run) (id int64, err erro
 		optional(r.Series), optional(r.Revision), r.PR, pgtype.Timestamptz{Time: r.Date, Valid: !r.Date.IsZero()},
 		optional(r.Source.Commit), r.Source.Parents, optional(r.Source.Subject), r.Source.Count, r.Source.Dirty,
 		optional(r.Source.MergeBase), mapped(r.Corpora, escape), r.Unbuilt, optional(r.CorpusPath),
+		optional(r.Source.Tree), optional(r.Batch), lastRow,
 	).Scan(&id)
 	if err != nil {
 		return 0, err
 	}
-	return id, insertAncestry(ctx, tx, id, r.Source.Ancestry)
+	return id, insertAncestry(ctx, tx, id, r.Source)
 }
 
 // Runs lists every run, newest first.
@@ -100,28 +113,38 @@ func (s *Store) FindRun(ctx context.Context, ref string) (record.Run, error) {
 	return byID, nil
 }
 
-// Companions returns, for each corpus that was measured together with a run's, the newest
-// run that has the same name, engine and commit. It fails if one is missing.
-func (s *Store) Companions(ctx context.Context, run record.Run) ([]record.Run, error) {
-	if len(run.Corpora) == 0 {
-		return []record.Run{run}, nil
-	}
-	runs := make([]record.Run, len(run.Corpora))
-	for i, corpus := range run.Corpora {
-		var err error
-		runs[i], err = s.firstRun(ctx, `
-			corpus = $2 AND (name, series, pr, engine_fingerprint, commit, dirty) IS NOT DISTINCT FROM
-			($1::text, $3::text, nullif($4::integer, 0), $5::text, $6::text, $7::boolean) ORDER BY id DESC`,
-			optional(run.Name), escape(corpus), optional(run.Series), run.PR, optional(run.Engine.Fingerprint),
-			optional(run.Source.Commit), run.Source.Dirty)
-		if err != nil {
-			return nil, err
-		}
-		if runs[i].ID == 0 {
-			return nil, fmt.Errorf("the command that made run %[1]d did not get to the corpus %[2]q; run it again, or write id:%[1]d for that run alone", run.ID, corpus)
-		}
+// Batch returns the runs that one command made of several corpora, newest first.
+func (s *Store) Batch(ctx context.Context, batch string) ([]record.RunSummary, error) {
+	return runsWhere(ctx, s.pool, `batch = $1 ORDER BY id DESC`, escape(batch))
+}
+
+// querier is the pool, or a transaction.
+type querier interface {
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+}
+
+func runsWhere(ctx context.Context, db querier, clauses string, args ...any) ([]record.RunSummary, error) {
+	rows, _ := db.Query(ctx, `SELECT `+runColumns+` FROM runs WHERE `+clauses, args...)
+	runs, err := collectRuns(rows)
+	if err != nil {
+		return nil, fmt.Errorf("reading runs: %w", err)
 	}
 	return runs, nil
+}
+
+// fillRuns gives each place the run that has its id. One that was deleted has only its id.
+func fillRuns(ctx context.Context, db querier, places map[int64]*record.Run) error {
+	if len(places) == 0 {
+		return nil
+	}
+	for id, place := range places {
+		place.ID = id
+	}
+	found, err := runsWhere(ctx, db, `id = ANY ($1::integer[])`, slices.Collect(maps.Keys(places)))
+	for _, r := range found {
+		*places[r.ID] = r.Run
+	}
+	return err
 }
 
 // Unbuilt stores a run whose revision does not build.

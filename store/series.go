@@ -10,14 +10,13 @@ import (
 )
 
 // inHistory is true of a row of runs that has a place in its line.
-const inHistory = `series IS NOT NULL AND pr IS NULL AND NOT dirty AND (state = 'finished' OR state = 'failed' AND unbuilt)
-	AND runs.id NOT IN (SELECT run_id FROM stranded_runs)`
+const inHistory = `series IS NOT NULL AND pr IS NULL AND NOT dirty AND (state = 'finished' OR state = 'failed' AND unbuilt)`
 
 // These take lineArguments.
 const (
 	runsOfLine        = `series = $1 AND corpus = $2 AND depth = $3 AND ` + inHistory
 	acceptancesOfLine = `acceptances a JOIN runs h ON h.id = a.head_run JOIN runs b ON b.id = a.base_run
-		WHERE coalesce(h.series, b.series) = $1 AND h.corpus = $2 AND h.depth = $3`
+		WHERE coalesce(h.series, b.series, '') = $1 AND h.corpus = $2 AND h.depth = $3`
 )
 
 func lineArguments(line record.Line) []any {
@@ -39,7 +38,7 @@ func (s *Store) Lines(ctx context.Context) ([]record.Line, error) {
 	return lines, nil
 }
 
-// Strand takes some runs out of their lines and puts others back. It returns how many were not out before.
+// Strand marks some runs as off their branch, and others as back on it. It returns how many were not off it before.
 func (s *Store) Strand(ctx context.Context, out, back []int64) (int64, error) {
 	tag, err := s.pool.Exec(ctx, `
 		WITH returned AS (DELETE FROM stranded_runs WHERE run_id = ANY ($2::integer[]))
@@ -52,12 +51,12 @@ func (s *Store) Strand(ctx context.Context, out, back []int64) (int64, error) {
 
 // FoundRuns returns the runs that the line has now, in no order.
 func (h *History) FoundRuns(ctx context.Context) ([]record.RunSummary, error) {
-	return h.runsWhere(ctx, runsOfLine, lineArguments(h.line)...)
+	return runsWhere(ctx, h.tx, runsOfLine, lineArguments(h.line)...)
 }
 
 // Runs returns the runs with these ids, in that order. One that was deleted has only its id.
 func (h *History) Runs(ctx context.Context, ids []int64) ([]record.RunSummary, error) {
-	found, err := h.runsWhere(ctx, `id = ANY ($1::integer[])`, ids)
+	found, err := runsWhere(ctx, h.tx, `id = ANY ($1::integer[])`, ids)
 	index := make(map[int64]int, len(found))
 	for i := range found {
 		index[found[i].ID] = i
@@ -70,9 +69,12 @@ func (h *History) Runs(ctx context.Context, ids []int64) ([]record.RunSummary, e
 	}), err
 }
 
-func (h *History) runsWhere(ctx context.Context, condition string, args ...any) ([]record.RunSummary, error) {
-	rows, _ := h.tx.Query(ctx, `SELECT `+runColumns+` FROM runs WHERE `+condition, args...)
-	return collectRuns(rows)
+// Broken returns the runs that would be in the line if they had not been interrupted or met
+// an error, and that were started after every run which is in it.
+func (h *History) Broken(ctx context.Context) ([]record.RunSummary, error) {
+	return runsWhere(ctx, h.tx, `series = $1 AND corpus = $2 AND depth = $3 AND pr IS NULL AND NOT dirty AND NOT unbuilt
+		AND (state IN ('interrupted', 'failed') OR `+abandoned+`)
+		AND started > (SELECT max(started) FROM runs WHERE `+runsOfLine+`) ORDER BY id`, lineArguments(h.line)...)
 }
 
 // Targets lists, in order, those that any run of the line has measured.

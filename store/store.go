@@ -22,10 +22,11 @@ type Config struct {
 
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
-	pool    *pgxpool.Pool
-	address string
-	private *cluster.Cluster // nil unless the database is the private cluster
-	staged  atomic.Bool      // this process has put rows into run_files
+	pool     *pgxpool.Pool
+	address  string
+	private  *cluster.Cluster // nil unless the database is the private cluster
+	migrated bool             // this process changed the schema
+	staged   atomic.Bool      // this process has put rows into run_files
 }
 
 // Open connects to the database and brings its schema up to date.

@@ -175,37 +175,6 @@ func TestFindRun(t *testing.T) {
 	}
 }
 
-func TestBaseline(t *testing.T) {
-	s, _ := testdb.Open(t)
-	add := func(day int, change func(*record.Run)) record.Run {
-		run := record.Run{Series: "s", Corpus: "c", Date: time.Date(2020, 1, day, 0, 0, 0, 0, time.UTC)}
-		if change != nil {
-			change(&run)
-		}
-		return must(s.Import(t.Context(), withOneRow(run)))
-	}
-	head, tied := add(9, nil), add(9, nil)
-	add(5, nil)
-	base, first := add(5, nil), add(1, nil)
-	add(10, nil)
-	pr := add(8, func(r *record.Run) { r.PR = 1 })
-	loose := add(8, func(r *record.Run) { r.Series = "" })
-	add(8, func(r *record.Run) { r.Series = "other" })
-	add(8, func(r *record.Run) { r.Corpus = "other" })
-	add(8, func(r *record.Run) { r.Depth = engine.Sched })
-	add(8, func(r *record.Run) { r.State = record.Aborted })
-	add(8, func(r *record.Run) { r.State = record.Running })
-	for _, c := range [][2]record.Run{{head, base}, {tied, head}, {pr, base}} {
-		if got, err := s.Baseline(t.Context(), c[0]); err != nil || got.ID != c[1].ID {
-			t.Errorf("the baseline of %d is %d (%v), want %d", c[0].ID, got.ID, err, c[1].ID)
-		}
-	}
-	_, err := s.Baseline(t.Context(), first)
-	wantError(t, err, "no earlier finished run")
-	_, err = s.Baseline(t.Context(), loose)
-	wantError(t, err, "no series")
-}
-
 func TestSaveKeepsTheFirstResultAndItsMedians(t *testing.T) {
 	s, _ := testdb.Open(t)
 	recording := must(s.Begin(t.Context(), record.Run{}, store.Plan{}, nil))

@@ -18,7 +18,7 @@ import (
 
 func TestDocumentedViews(t *testing.T) {
 	s, url := testdb.Open(t)
-	ctx, doc := t.Context(), string(must(os.ReadFile("../../docs/sql.md")))
+	ctx, doc := t.Context(), string(must(os.ReadFile("../docs/sql.md")))
 	series := nights.New(nights.Config{Functions: 400, PerFile: 4, Changing: 0.2, Timed: true})
 	var want []string
 	for n := 1; n <= 4; n++ {
@@ -40,7 +40,7 @@ func TestDocumentedViews(t *testing.T) {
 			want = append(want, text+")")
 		}
 	}
-	check(s.Accept(ctx, []verdict.Acceptance{{BaseRun: 1, HeadRun: 2, Target: nights.Target, Metric: "vgprs"}}))
+	check(s.Accept(ctx, []verdict.Acceptance{{BaseRun: &record.Run{ID: 1}, HeadRun: &record.Run{ID: 2}, Target: nights.Target, Metric: "vgprs"}}))
 	line := record.Line{Series: nights.Series, Corpus: nights.Corpus, Depth: engine.Full}
 	check(history.CatchUp(ctx, s, line))
 	reader := login(t, s, url, "reader")

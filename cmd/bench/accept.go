@@ -84,9 +84,9 @@ or to fall again after recovering, is a new regression.`,
 // afterAcceptance updates the series, which for a pull request's run is found through its base.
 func (a *app) afterAcceptance(ctx context.Context, db *store.Store, p review.Pair) error {
 	if p.Head.InSeries() {
-		return a.afterRun(ctx, db, p.Head)
+		return a.updateHistory(ctx, db, p.Head)
 	}
-	return a.afterRun(ctx, db, p.Base.Run)
+	return a.updateHistory(ctx, db, p.Base.Run)
 }
 
 func whoAmI(ctx context.Context) string {

@@ -23,7 +23,8 @@ type app struct {
 	configPath     string
 	format         reports.Format
 
-	loaded *config.File // nil until a command needs it
+	loaded    *config.File // nil until a command needs it
+	published bool         // the files of --report have this command's report
 }
 
 // note tells the user something that is not a result.
@@ -39,19 +40,49 @@ func (a *app) config() (_ *config.File, err error) {
 	return a.loaded, err
 }
 
-// afterRun brings the history of a run's series up to date.
+// settings returns what bench.toml says about the history of series.
+func (a *app) settings() (history.Settings, error) {
+	file, err := a.config()
+	if err != nil {
+		return history.Settings{}, err
+	}
+	folder, err := filepath.Abs(filepath.Dir(file.Path))
+	return history.Settings{Rules: file.Rules, MinCoverage: file.MinCoverage, Folder: folder, Exists: file.Path != "", Series: file.SeriesNames()}, err
+}
+
+// afterRun puts a new run into the history of its series, and says what may surprise about its place there.
 func (a *app) afterRun(ctx context.Context, db *store.Store, run record.Run) error {
+	if err := a.updateHistory(ctx, db, run); err != nil || !run.InSeries() {
+		return err
+	}
+	timeline, err := history.Timeline(ctx, db, run.Line())
+	if err != nil {
+		return err
+	}
+	for _, warning := range reports.PlaceWarnings(run, timeline.Admission(run)) {
+		a.note("warning: %s", warning)
+	}
+	return nil
+}
+
+// updateHistory brings the history of a run's series up to date.
+func (a *app) updateHistory(ctx context.Context, db *store.Store, run record.Run) error {
 	if !run.InSeries() {
 		return nil
 	}
-	file, err := a.config()
-	switch {
-	case err != nil:
+	settings, err := a.settings()
+	if err != nil {
 		return err
-	case file.Path == "":
-		return history.CatchUp(ctx, db, run.Line()) // under the gates that it has
 	}
-	return history.Update(ctx, db, run.Line(), file.Rules)
+	foreign, err := history.Update(ctx, db, run.Line(), settings)
+	if foreign {
+		a.noteForeign(run.Line())
+	}
+	return err
+}
+
+func (a *app) noteForeign(line record.Line) {
+	a.note("warning: %s keeps its own gates and ignores, since it was started in another folder; to give it these, write series = [%q] at the top of bench.toml", line, line.Series)
 }
 
 func homeDir() (string, error) {
@@ -70,7 +101,15 @@ func homeDir() (string, error) {
 
 // withStore opens the database for the time that do takes.
 func (a *app) withStore(ctx context.Context, do func(*store.Store) error) error {
-	return a.withDatabase(ctx, store.Open, do)
+	return a.withDatabase(ctx, store.Open, func(db *store.Store) error {
+		if db.Migrated() {
+			// Roles that may only read cannot derive history anew, and neither can SQL.
+			if err := history.CatchUpAll(ctx, db); err != nil {
+				return err
+			}
+		}
+		return do(db)
+	})
 }
 
 // withConnection is withStore for commands that take the schema as it is.

@@ -13,6 +13,7 @@ import (
 	"github.com/occubench/occubench/engine/check"
 	"github.com/occubench/occubench/internal/checker"
 	"github.com/occubench/occubench/internal/runner"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 )
 
@@ -58,15 +59,10 @@ Exit status: 0 no violation, 1 a violation, 2 nothing could be checked.`,
 			if err == nil {
 				err = reports.WriteCheck(a.stdout, a.format, result)
 			}
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case result.Checked == 0:
-				return errors.New("nothing could be checked")
-			case len(result.Violations) > 0:
-				return errFinding
 			}
-			return nil
+			return conclude(verdict.OfCheck(result), errors.New("nothing could be checked"))
 		},
 	}
 	flags := cmd.Flags()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 
@@ -46,12 +45,7 @@ The exit status is that of compare, or 2 if the report reached nobody.`,
 				return a.comment(ctx, c, r, err)
 			}
 			err := a.withStore(ctx, func(db *store.Store) error {
-				pairs, missing := review.Find(ctx, db, args)
-				for _, p := range pairs {
-					if p.Head.PR != 0 && p.Head.PR != c.PR {
-						pairs, missing = nil, fmt.Errorf("run %d is for pull request %d, not %d", p.Head.ID, p.Head.PR, c.PR)
-					}
-				}
+				pairs, missing := review.FindForPullRequest(ctx, db, args, c.PR)
 				r = a.report(ctx, db, c.judgement, pairs, missing)
 				return nil
 			})

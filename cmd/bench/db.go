@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -63,6 +64,9 @@ func (a *app) dbMigrateCommand() *cobra.Command {
 				if err == nil {
 					err = db.Migrate(cmd.Context())
 				}
+				if err == nil {
+					err = history.CatchUpAll(cmd.Context(), db) // roles that may only read cannot do this themselves
+				}
 				if err == nil && before.Current {
 					a.note("schema %d is up to date", before.Schema)
 				} else if err == nil {
@@ -95,7 +99,12 @@ func (a *app) dbRestoreCommand() *cobra.Command {
 		Short: "Load a backup into an empty database or a new BENCH_HOME",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			err := a.withConnection(cmd.Context(), func(db *store.Store) error { return db.Restore(cmd.Context(), args[0]) })
+			err := a.withConnection(cmd.Context(), func(db *store.Store) error {
+				if err := db.Restore(cmd.Context(), args[0]); err != nil {
+					return err
+				}
+				return history.CatchUpAll(cmd.Context(), db)
+			})
 			if err == nil {
 				a.note("restored %s", args[0])
 			}

@@ -1,22 +1,20 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/internal/history"
-	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/prune"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
 
 func (a *app) dbPruneCommand() *cobra.Command {
 	var (
-		retention store.Retention
+		retention prune.Retention
 		dryRun    bool
 	)
 	cmd := &cobra.Command{
@@ -37,7 +35,7 @@ what --keep names. A run that an acceptance or a regression refers to keeps its 
 				retention.Releases = append(retention.Releases, e.Release)
 			}
 			return a.withStore(cmd.Context(), func(db *store.Store) error {
-				pruned, err := prune(cmd.Context(), db, retention, dryRun)
+				pruned, err := prune.Run(cmd.Context(), db, retention, dryRun)
 				if err != nil {
 					return err
 				}
@@ -55,26 +53,6 @@ what --keep names. A run that an acceptance or a regression refers to keeps its 
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "say what would be deleted, and delete nothing")
 	a.addFormatFlag(cmd)
 	return cmd
-}
-
-// prune updates histories first, since regressions protect their runs, and again
-// afterwards, since a reader who may not write could not.
-func prune(ctx context.Context, db *store.Store, retention store.Retention, dryRun bool) (record.Pruned, error) {
-	catchUp := func() error {
-		lines, err := db.Lines(ctx)
-		for i := 0; i < len(lines) && err == nil; i++ {
-			err = history.CatchUp(ctx, db, lines[i])
-		}
-		return err
-	}
-	if err := catchUp(); err != nil {
-		return record.Pruned{}, err
-	}
-	pruned, err := db.Prune(ctx, retention, dryRun)
-	if err != nil || dryRun || len(pruned.Runs) == 0 {
-		return pruned, err
-	}
-	return pruned, catchUp()
 }
 
 // parseDaysAgo gives the zero time for "forever".

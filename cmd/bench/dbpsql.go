@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/store"
 )
@@ -26,12 +27,16 @@ func (a *app) dbPsqlCommand() *cobra.Command {
 				return cmd.Help()
 			}
 			if err := cmd.Root().PersistentFlags().Parse(ours); err != nil {
-				return err
+				return cmd.FlagErrorFunc()(cmd, err) // which keeps a password out of the message
 			}
 			return a.withConnection(cmd.Context(), func(db *store.Store) error {
 				// A database that bench refuses is one that people need to look into.
 				if err := db.Migrate(cmd.Context()); err != nil {
 					a.note("warning: %v", err)
+				} else if db.Migrated() {
+					if err := history.CatchUpAll(cmd.Context(), db); err != nil {
+						return err
+					}
 				}
 				return a.psql(cmd.Context(), db, theirs)
 			})

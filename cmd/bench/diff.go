@@ -64,7 +64,7 @@ func (a *app) diff(ctx context.Context, d diff, args []string) error {
 		return err
 	}
 	plans, err := d.plans(file, args)
-	if err := cmp.Or(err, a.configure(&d.judgement), d.invariants.configure(file)); err != nil {
+	if err := cmp.Or(err, a.configure(&d.judgement), d.invariants.configure(a, file)); err != nil {
 		return err
 	}
 	for _, side := range []*diffSide{&d.base, &d.head} {
@@ -87,14 +87,18 @@ func (a *app) diff(ctx context.Context, d diff, args []string) error {
 			}
 		}
 		r := a.report(ctx, db, d.judgement, pairs, nil)
-		a.addViolations(ctx, &r, d.invariants, plans, d.base.engine, d.head.engine)
+		d.invariants.AddTo(ctx, &r, plans, d.base.engine, d.head.engine)
 		return a.verdict(r, d.judgement)
 	})
 }
 
 func (a *app) measureSides(ctx context.Context, db *store.Store, d *diff, p runner.Plan) (pair review.Pair, err error) {
 	measure := func(side diffSide, e engine.Engine) (record.Run, error) {
+		p := p
 		p.Origin = side.origin
+		if p.Run.Batch != "" {
+			p.Run.Batch += "-" + side.role
+		}
 		if d.name != "" {
 			p.Run.Name = d.name + "-" + side.role
 		}

@@ -70,8 +70,8 @@ func (a *app) findFunction(ctx context.Context, db *store.Store, base, head reco
 	if err != nil {
 		return nil, err
 	}
-	baseResults, baseErr := reports.Filter(baseResults, targetNames, nil)
-	if headResults, err = reports.Filter(headResults, targetNames, nil); err != nil && baseErr != nil {
+	baseResults, baseErr := record.Filter(baseResults, targetNames, nil)
+	if headResults, err = record.Filter(headResults, targetNames, nil); err != nil && baseErr != nil {
 		return nil, err
 	}
 	pairs, choice, err := explain.Find(baseResults.Rows, headResults.Rows, query)

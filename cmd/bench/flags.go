@@ -100,7 +100,11 @@ func addLabelFlags(cmd *cobra.Command, run *record.Run) {
 
 func parseDate(text string) (time.Time, error) {
 	for _, layout := range []string{time.DateOnly, time.DateTime, time.RFC3339, "2006-01-02T15:04:05", "2006-01-02 15:04:05 -0700"} {
-		if date, err := time.Parse(layout, text); err == nil {
+		date, err := time.Parse(layout, text)
+		if err == nil && date.Year() < 2000 {
+			return time.Time{}, errors.New("that is before there were such GPUs; check the year")
+		}
+		if err == nil {
 			return date, nil
 		}
 	}

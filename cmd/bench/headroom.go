@@ -11,6 +11,7 @@ import (
 
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/headroom"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -69,7 +70,7 @@ at maximum effort. That can take minutes, and is stored as a run of its own.`,
 func (a *app) headroom(ctx context.Context, ref string, h headroomFlags) error {
 	results, err := a.loadRun(ctx, h.DB, ref)
 	if err == nil {
-		results, err = reports.Filter(results, h.targets, h.include)
+		results, err = record.Filter(results, h.targets, h.include)
 	}
 	if err != nil {
 		return err

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,24 +10,20 @@ import (
 
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/review"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
 
 // judgement holds the flags of the commands that give a verdict.
 type judgement struct {
-	reports.Options
+	verdict.Options
 	all       bool
-	files     []reportFile
+	files     []review.ReportFile
 	link      string
 	reproduce string
 	examples  bool // wanted whatever the format
 	given     func(flag string) bool
-}
-
-type reportFile struct {
-	path   string
-	format reports.Format
 }
 
 func (j *judgement) addGateFlags(cmd *cobra.Command) {
@@ -46,13 +39,9 @@ func (j *judgement) addFilterFlags(cmd *cobra.Command) {
 func (a *app) addReportFlags(cmd *cobra.Command, j *judgement) {
 	j.addGateFlags(cmd)
 	cmd.Flags().BoolVar(&j.all, "all", false, "list everything, not only what fits a screen")
-	addFlag(cmd, &j.files, "report", "", "also write the report to a `FILE` that ends in .html, .md, .json or .csv; may be repeated", func(path string) ([]reportFile, error) {
-		name := strings.NewReplacer(".md", "markdown", ".html", "html", ".htm", "html", ".", "").Replace(strings.ToLower(filepath.Ext(path)))
-		format, err := reports.ParseReportFormat(name)
-		if err != nil {
-			return nil, errors.New("the name must end in .html, .md, .json or .csv")
-		}
-		return append(j.files, reportFile{path, format}), nil
+	addFlag(cmd, &j.files, "report", "", "also write the report to a `FILE` that ends in .html, .md, .json or .csv; may be repeated", func(path string) ([]review.ReportFile, error) {
+		file, err := review.ParseReportFile(path)
+		return append(j.files, file), err
 	})
 	cmd.Flags().StringVar(&j.link, "link", "", "the `URL` of the full report, for the Markdown to point to")
 	cmd.Flags().StringVar(&j.reproduce, "reproduce", "", "show this `COMMAND` in place of those that need the database, which a reader may not have")
@@ -72,8 +61,8 @@ func (a *app) configure(j *judgement) error {
 
 // report compares pairs. missing says why there are not more of them.
 func (a *app) report(ctx context.Context, db *store.Store, j judgement, pairs []review.Pair, missing error) reports.Report {
-	showsExamples := func(f reportFile) bool { return f.format == reports.Markdown || f.format == reports.HTML }
-	examples := j.examples || showsExamples(reportFile{format: a.format}) || slices.ContainsFunc(j.files, showsExamples)
+	showsExamples := func(f review.ReportFile) bool { return f.Format == reports.Markdown || f.Format == reports.HTML }
+	examples := j.examples || showsExamples(review.ReportFile{Format: a.format}) || slices.ContainsFunc(j.files, showsExamples)
 	r := review.Report(ctx, db, pairs, j.Options, examples)
 	r.Problem, r.Link = errors.Join(missing, r.Problem), j.link
 	if j.reproduce != "" {
@@ -87,12 +76,9 @@ func (a *app) report(ctx context.Context, db *store.Store, j judgement, pairs []
 func (a *app) publish(r reports.Report, j judgement) error {
 	var err error
 	for _, file := range j.files {
-		var text bytes.Buffer
-		if failed := reports.WriteReport(&text, file.format, r, j.all); failed != nil {
-			return failed
-		}
-		err = errors.Join(err, os.WriteFile(file.path, text.Bytes(), 0o644))
+		err = errors.Join(err, file.Write(r, j.all))
 	}
+	a.published = true
 	if len(r.Comparisons)+len(r.Violations) > 0 {
 		err = errors.Join(err, reports.WriteReport(a.stdout, a.format, r, j.all))
 	}
@@ -104,8 +90,31 @@ func (a *app) verdict(r reports.Report, j judgement) error {
 	if err := a.publish(r, j); err != nil {
 		return errors.Join(r.Err(), err)
 	}
-	if r.Regressed() {
-		return errFinding
+	return conclude(r.Verdict().Outcome(), r.Err())
+}
+
+// reportFilesIn finds the files of --report before the flags are parsed, since parsing
+// may fail, and a command that fails must not leave an earlier report behind.
+func reportFilesIn(root *cobra.Command, args []string) (files []review.ReportFile) {
+	cmd, _, err := root.Find(args)
+	if err != nil || cmd.Flags().Lookup("report") == nil || slices.Contains(args, "--help") || slices.Contains(args, "-h") {
+		return nil
 	}
-	return r.Err()
+	for i, arg := range args {
+		path, joined := strings.CutPrefix(arg, "--report=")
+		if !joined && (i == 0 || args[i-1] != "--report") {
+			continue
+		}
+		if file, err := review.ParseReportFile(path); err == nil {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func withdraw(files []review.ReportFile, why error) (err error) {
+	for _, file := range files {
+		err = errors.Join(err, file.Withdraw(why))
+	}
+	return err
 }

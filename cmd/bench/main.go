@@ -15,17 +15,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/reports"
 )
-
-const (
-	exitFine    = 0
-	exitFinding = 1
-	exitError   = 2
-)
-
-// errFinding ends a command that has printed a regression or a violation.
-var errFinding = errors.New("something was found")
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -36,16 +28,22 @@ func main() {
 }
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	root := rootCommand(&app{stdout: stdout, stderr: stderr})
+	a := &app{stdout: stdout, stderr: stderr}
+	root := rootCommand(a)
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	switch err := root.ExecuteContext(ctx); {
-	case err == nil:
-		return exitFine
-	case errors.Is(err, errFinding):
-		return exitFinding
-	case errors.Is(err, syscall.EPIPE):
+	files := reportFilesIn(root, args)
+	err := withdraw(files, review.ErrUnfinished)
+	if err == nil {
+		err = root.ExecuteContext(ctx)
+	}
+	status := exitStatus(err)
+	if status == exitError && !a.published {
+		err = errors.Join(err, withdraw(files, err))
+	}
+	switch {
+	case status != exitError, errors.Is(err, syscall.EPIPE):
 	case ctx.Err() != nil:
 		fmt.Fprintln(stderr, "bench: interrupted")
 	default:
@@ -54,7 +52,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 			fmt.Fprintln(stderr, reports.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  ")))
 		}
 	}
-	return exitError
+	return status
 }
 
 func rootCommand(a *app) *cobra.Command {

@@ -13,6 +13,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/nightly"
 	"github.com/occubench/occubench/internal/runner"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -39,16 +40,21 @@ Exit status: 0 fine, 1 a regression against either, 2 no verdict, as when the co
 		Example: "  bench nightly\n  bench nightly --revision main~500   # fill in the past",
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := a.configureNight(&f); err != nil {
-				return err
+			started := false
+			err := a.configureNight(&f)
+			if err == nil {
+				err = a.withStore(cmd.Context(), func(db *store.Store) error {
+					started = true
+					f.Measure = func(ctx context.Context, e engine.Engine, p runner.Plan) (runner.Summary, error) {
+						return a.measure(ctx, db, e, p)
+					}
+					return a.printNight(nightly.Run(cmd.Context(), db, f.Config))
+				})
 			}
-			return a.withStore(cmd.Context(), func(db *store.Store) error {
-				f.Measure = func(ctx context.Context, e engine.Engine, p runner.Plan) (runner.Summary, error) {
-					return a.measure(ctx, db, e, p)
-				}
-				outcome, err := nightly.Run(cmd.Context(), db, f.Config)
-				return a.printNight(outcome, err)
-			})
+			if !started && f.Engine.Name != "" {
+				err = errors.Join(err, f.Withdraw(err))
+			}
+			return err
 		},
 	}
 	flags := cmd.Flags()
@@ -71,47 +77,54 @@ func (a *app) configureNight(f *nightlyFlags) error {
 	if file.Path == "" {
 		return errors.New("there is no bench.toml here to say what to build and measure; see docs/nightly.md, or give --config")
 	}
+	if f.Home, err = homeDir(); err != nil {
+		return err
+	}
+	f.Reports = cmp.Or(f.Reports, file.Nightly.Reports, filepath.Join(f.Home, "reports"))
+	f.Link, f.Progress = file.Nightly.Link, a.stderr
 	if f.Engine, err = file.Engine(f.engine); err != nil {
 		return err
 	}
 	if f.Plans, err = f.measurement.plans(file, nil); err != nil {
 		return err
 	}
-	if f.Home, err = homeDir(); err != nil {
-		return err
-	}
 	if name := file.Nightly.WebhookEnv; name != "" {
-		if f.Webhook = os.Getenv(name); nightly.CheckWebhook(f.Webhook) != nil {
+		f.Webhook = os.Getenv(name)
+		if nightly.CheckWebhook(f.Webhook) != nil {
 			return fmt.Errorf("the variable that webhook_env names in %s must hold the webhook's http or https URL", file.Path)
 		}
 	}
-	f.Reports, f.Link, f.Progress = cmp.Or(f.Reports, file.Nightly.Reports, filepath.Join(f.Home, "reports")), file.Nightly.Link, a.stderr
-	err = a.configure(&f.judgement)
+	if err := a.configure(&f.judgement); err != nil {
+		return err
+	}
 	f.Gates = f.judgement.Options
+	file.MinCoverage = f.Gates.MinCoverage // so that history takes the same nights for whole as the reports do
+	f.Settings, err = a.settings()
 	return err
 }
 
-func (a *app) printNight(outcome nightly.Outcome, err error) error {
-	regressed := false
+func (a *app) printNight(outcome nightly.Outcome, failure error) error {
+	var why error
+	shown := false
 	for i, r := range outcome.Reports() {
 		// Two documents in a row would be neither CSV nor JSON. The folder of reports has both.
 		if i == 0 || a.format != reports.CSV && a.format != reports.JSON {
 			if i > 0 {
 				fmt.Fprintln(a.stdout)
 			}
-			err = errors.Join(err, a.publish(*r, judgement{}))
+			failure = errors.Join(failure, a.publish(*r, judgement{}))
 		}
-		regressed, err = regressed || r.Regressed(), errors.Join(err, r.Problem)
+		failure = errors.Join(failure, r.Problem)
 		if r.Problem == nil {
-			err = errors.Join(err, r.Err())
+			why = errors.Join(why, r.Err())
 		}
+		shown = shown || r.Verdict().Outcome() == verdict.Fail
 	}
-	if !regressed && outcome.Opened > 0 {
+	if !shown && outcome.Opened > 0 {
 		a.note("Regressions that opened tonight, though no report shows them: %d; see bench regressions", outcome.Opened)
-		regressed = true
 	}
-	if err == nil && regressed {
-		return errFinding
+	if failure != nil {
+		return errors.Join(failure, why)
 	}
-	return err
+	return conclude(outcome.Judged(), why)
 }

@@ -122,10 +122,10 @@ func TestNightlyNews(t *testing.T) {
 	recovered := p.commits[len(p.commits)-1]
 	p.repo.Git("reset", "--hard", tip)
 	p.size(1210)
-	p.night(exitFine, 2, "leave the history")
+	p.night(exitFinding, 3, "no longer on the branch", "1000→1210")
 	expectExit(t, exitFinding, "regressions")
 	p.repo.Git("reset", "--hard", recovered)
-	p.night(exitFine, 2, "already")
+	p.night(exitFine, 3, "already")
 	expectExit(t, exitFine, "regressions")
 }
 
@@ -140,5 +140,5 @@ func TestNightlyFindsALossBehindAFailure(t *testing.T) {
 	p.night(exitFinding, 1)
 	p.repo.Write("llc.in", strings.Replace(script, "esac", `*gfx908*) `+testenv.LLC(t, 19)+` "$@" | sed 's/codeLenInByte = .*/codeLenInByte = 2000/'; exit;; esac`, 1))
 	p.repo.Save("Return with more code")
-	p.night(exitFinding, 2, "Verdict: improved", "bench regressions")
+	p.night(exitFinding, 2, "Verdict: regressed", "1000→2000", "passed over as the baseline")
 }

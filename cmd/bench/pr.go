@@ -68,9 +68,9 @@ func (a *app) reviewPullRequest(ctx context.Context, p pullRequest, args []strin
 		for i, run := range runs {
 			heads[i] = run.Run
 		}
-		pairs, missing := review.WithBaselines(ctx, db, heads)
+		pairs, missing := review.WithBaselines(ctx, db, heads, nil)
 		report = a.report(ctx, db, p.comment.judgement, pairs, missing)
-		a.addViolations(ctx, &report, p.invariants, plans, checkBase, e)
+		p.invariants.AddTo(ctx, &report, plans, checkBase, e)
 		return nil
 	})
 	return report, err
@@ -82,7 +82,7 @@ func (a *app) prepareCheck(ctx context.Context, p *pullRequest, opts engine.Opti
 	if err != nil {
 		return nil, err
 	}
-	if err := p.invariants.configure(file); err != nil || len(p.invariants.rules) == 0 {
+	if err := p.invariants.configure(a, file); err != nil || len(p.invariants.Rules) == 0 {
 		return nil, err
 	}
 	text := cmp.Or(p.checkBase, file.Check.Base)

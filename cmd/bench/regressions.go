@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -24,10 +26,11 @@ func (a *app) regressionsCommand() *cobra.Command {
 		Short: "List the regressions of each series, by the revision that brought them",
 		Long: `List the regressions of each series, by the revision that brought them. One is open until it is
 accepted, or closed by its value recovering, or its function is removed or its input changed.
-Exit status: 0 none that is listed is open, 1 some are, 2 the command could not tell.`,
+Exit status: 0 none that is listed is open, 1 some are, 2 the command could not tell, as when the
+latest run is mostly failed, cut short, killed or does not build.`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			var lists []reports.RegressionList
+			var lists []series.RegressionList
 			err := a.withStore(cmd.Context(), func(db *store.Store) (err error) {
 				lists, err = a.listRegressions(cmd.Context(), db, q)
 				return err
@@ -38,13 +41,7 @@ Exit status: 0 none that is listed is open, 1 some are, 2 the command could not 
 			if err := reports.WriteRegressions(a.stdout, a.format, lists, all); err != nil {
 				return err
 			}
-			switch {
-			case slices.ContainsFunc(lists, func(l reports.RegressionList) bool { return l.Stale }):
-				return errStaleHistory
-			case slices.ContainsFunc(lists, func(l reports.RegressionList) bool { return l.Counts[series.RegressionOpen] > 0 }):
-				return errFinding
-			}
-			return nil
+			return concludeRegressions(lists)
 		},
 	}
 	addLineFlags(cmd, &q.Line, &q.Target)
@@ -54,16 +51,30 @@ Exit status: 0 none that is listed is open, 1 some are, 2 the command could not 
 	return cmd
 }
 
-// listRegressions judges by the rules of bench.toml, or without one by those last used.
-func (a *app) listRegressions(ctx context.Context, db *store.Store, q history.RegressionQuery) ([]reports.RegressionList, error) {
-	file, err := a.config()
+func (a *app) listRegressions(ctx context.Context, db *store.Store, q history.RegressionQuery) ([]series.RegressionList, error) {
+	settings, err := a.settings()
 	if err != nil {
 		return nil, err
 	}
-	if file.Path == "" {
-		return history.AllRegressions(ctx, db, q, nil)
+	lists, foreign, err := history.AllRegressions(ctx, db, q, settings)
+	for _, line := range foreign {
+		a.noteForeign(line)
 	}
-	return history.AllRegressions(ctx, db, q, &file.Rules)
+	return lists, err
+}
+
+func concludeRegressions(lists []series.RegressionList) error {
+	outcome := lists[0].Outcome()
+	var why error
+	for _, list := range lists {
+		outcome = outcome.And(list.Outcome())
+		if list.Stale {
+			why = errStaleHistory
+		} else if list.Outcome() == verdict.CannotTell {
+			why = errors.Join(why, fmt.Errorf("no regression is open in %s, but its present state is not known: %s", list.Line, reports.DescribeDoubts(list)))
+		}
+	}
+	return conclude(outcome, why)
 }
 
 const regressionStates = "open, accepted, closed, removed, input_changed or all"

@@ -53,7 +53,7 @@ func (a *app) selectRows(ctx context.Context, ref string, s rowSelection) (resul
 	if err != nil {
 		return results, err
 	}
-	return reports.Filter(results, s.targets, s.include)
+	return record.Filter(results, s.targets, s.include)
 }
 
 // loadRun says so if ref is a name that other commands take for several runs.

@@ -13,6 +13,7 @@ import (
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -34,7 +35,7 @@ or fails does not. The series, corpus, depth and target can each be left out if 
   bench trend --metric compile_ms --format svg > compile.svg`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			var trend *reports.Trend
+			var trend *series.Trend
 			err := a.withStore(cmd.Context(), func(db *store.Store) (err error) {
 				if q.Line, err = history.ChooseLine(cmd.Context(), db, q.Line); err == nil {
 					trend, err = history.Trend(cmd.Context(), db, q)
@@ -47,11 +48,11 @@ or fails does not. The series, corpus, depth and target can each be left out if 
 			if trend.Stale {
 				a.note("warning: %v", errStaleHistory)
 			}
-			if !slices.ContainsFunc(trend.Points, reports.TrendPoint.Known) {
+			if !slices.ContainsFunc(trend.Points, series.TrendPoint.Known) {
 				return fmt.Errorf("none of these runs has a value for %s; %s", q.Metric, whyNoValues(q.Metric))
 			}
 			if a.format == svgFormat {
-				_, err := io.WriteString(a.stdout, strings.TrimSpace(trend.Chart().SVG(900, 320))+"\n")
+				_, err := io.WriteString(a.stdout, strings.TrimSpace(reports.TrendChart(trend).SVG(900, 320))+"\n")
 				return err
 			}
 			return reports.WriteTrend(a.stdout, a.format, trend)
@@ -66,7 +67,7 @@ or fails does not. The series, corpus, depth and target can each be left out if 
 	return cmd
 }
 
-var errStaleHistory = errors.New("the history is out of date, and this connection may not write it; run bench regressions once with a role that may")
+var errStaleHistory = errors.New("the history is out of date, and this connection may not write it; run bench db migrate once with a role that may")
 
 func whyNoValues(m engine.Metric) string {
 	if m.Info().Noisy {

@@ -2,11 +2,11 @@ package main
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/engine/verify"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/targets"
 )
@@ -41,10 +41,7 @@ Exit status: 0 proved, 1 a fault, 2 the files cannot be read.`,
 			if err := reports.WriteProofs(a.stdout, a.format, args[0], args[1], results); err != nil {
 				return err
 			}
-			if slices.ContainsFunc(results, func(r verify.Result) bool { return r.Fault != nil }) {
-				return errFinding
-			}
-			return nil
+			return conclude(verdict.OfProofs(results), nil)
 		},
 	}
 	addTargetFlag(cmd, &target)

@@ -33,7 +33,7 @@ type Config struct {
 type bisection struct {
 	Config
 	db       *store.Store
-	shop     *worktree.Tree
+	tree     *worktree.Tree
 	function string
 	metric   engine.Metric // unless Config.Metric is the status
 	commits  []string      // from the base's to the head's
@@ -57,10 +57,10 @@ func Run(ctx context.Context, db *store.Store, c Config) (reports.Bisection, err
 		return reports.Bisection{}, err
 	}
 	var err error
-	if b.shop, err = worktree.Open(ctx, c.Home, c.Engine, "bisect", c.Progress); err != nil {
+	if b.tree, err = worktree.Open(ctx, c.Home, c.Engine, "bisect", c.Progress); err != nil {
 		return reports.Bisection{}, err
 	}
-	defer b.shop.Close()
+	defer b.tree.Close()
 	if err := b.listCommits(ctx); err != nil {
 		return reports.Bisection{}, err
 	}
@@ -106,7 +106,7 @@ func (b *bisection) chooseMetric() error {
 		return errors.New("only one of the runs has the function")
 	case b.Base.Depth != b.Head.Depth || b.Base.Retarget != b.Head.Retarget:
 		return errors.New("the runs differ in depth or --retarget, so no commit need be the cause")
-	case base.InputHash != "" && head.InputHash != "" && base.InputHash != head.InputHash:
+	case !verdict.SameInput(base.InputHash, head.InputHash):
 		return errors.New("the file itself changed between the runs; measure the base again on today's file")
 	}
 	differs := func(name string) bool {
@@ -155,7 +155,7 @@ func (b *bisection) read(run record.Run, row record.Row) reading {
 }
 
 func (b *bisection) listCommits(ctx context.Context) error {
-	if _, err := b.shop.Update(ctx); err != nil {
+	if _, err := b.tree.Update(ctx); err != nil {
 		return err
 	}
 	var ends [2]string
@@ -165,11 +165,11 @@ func (b *bisection) listCommits(ctx context.Context) error {
 			return fmt.Errorf("run %d is not of a commit; it takes --repo with a clean tree, or a --revision that git knows", run.ID)
 		}
 		var err error
-		if ends[i], err = b.shop.Resolve(ctx, revision); err != nil {
+		if ends[i], err = b.tree.Resolve(ctx, revision); err != nil {
 			return fmt.Errorf("run %d: %w", run.ID, err)
 		}
 	}
-	mirror := b.shop.Mirror
+	mirror := b.tree.Mirror
 	if common, _ := mirror.Run(ctx, "merge-base", ends[0], ends[1]); common != ends[0] || ends[0] == ends[1] {
 		return fmt.Errorf("the base's commit %.12s is not an ancestor of the head's %.12s", ends[0], ends[1])
 	}
@@ -203,7 +203,7 @@ func (b *bisection) describe(ctx context.Context, steps []step) error {
 		before, after := b.readings[s.before], b.readings[s.after]
 		change := reports.BisectedChange{Before: before.value, After: after.value, BeforeRun: before.run, AfterRun: after.run}
 		for i := s.before + 1; i <= s.after; i++ {
-			source, date, err := b.shop.Mirror.Commit(ctx, b.commits[i])
+			source, date, err := b.tree.Mirror.Commit(ctx, b.commits[i])
 			if err != nil {
 				return err
 			}

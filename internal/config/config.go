@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/verdict"
 )
 
 // Name is the file that is looked for in the working folder.
@@ -28,15 +28,16 @@ type File struct {
 	Corpora                  []Corpus // ordered by name
 	Engines                  []Engine // ordered by name
 	DefaultEngine            string
+	Series                   []string // that take their gates from this file, besides those of its engines
 	MinCoverage              float64
-	Rules                    reports.Rules
+	Rules                    verdict.Rules
 	Check                    Check
 	Nightly                  Nightly
 }
 
 // Default is what holds without a file.
 func Default() *File {
-	return &File{Depth: engine.Full, Timeout: 5 * time.Minute, Memory: 4 << 30, Remats: true, Timing: true, Listings: true, MinCoverage: 0.9}
+	return &File{Depth: engine.Full, Timeout: 5 * time.Minute, Memory: 4 << 30, Remats: true, Timing: true, Listings: true, MinCoverage: verdict.DefaultMinCoverage}
 }
 
 // Corpus is a folder of inputs, and how to measure it.
@@ -131,4 +132,13 @@ func samePath(a, b string) bool {
 	a, errA := filepath.Abs(a)
 	b, errB := filepath.Abs(b)
 	return errA == nil && errB == nil && a == b
+}
+
+// SeriesNames lists the series whose gates and ignores the file claims: those that it lists, and those of its engines.
+func (f *File) SeriesNames() []string {
+	names := slices.Clone(f.Series)
+	for _, e := range f.Engines {
+		names = append(names, e.Series)
+	}
+	return names
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/testenv"
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/verdict"
 )
 
 const whole = `targets = ["gfx906", "GFX90A"]
@@ -49,12 +49,12 @@ func TestWholeFile(t *testing.T) {
 			{Name: "tests", Path: "/data/mir", Targets: []string{"gfx1100"}, Depth: engine.Sched},
 		},
 		Engines: []Engine{{Name: "llvm", Command: "build/bin/llc -enable-misched=0", Dir: "llvm", Series: "llvm", Repo: "llvm"}},
-		Rules: reports.Rules{
-			FunctionGates: map[engine.Metric]reports.Threshold{
+		Rules: verdict.Rules{
+			FunctionGates: map[engine.Metric]verdict.Threshold{
 				engine.VGPRSpills: {Amount: 2}, engine.ScratchBytes: {Amount: 0.1, Relative: true}, engine.SGPRSpills: {Off: true},
 			},
-			ShiftGates: map[engine.Metric]reports.Threshold{engine.CompileMillis: {Amount: 0.05, Relative: true}},
-			Ignore:     []reports.Ignore{{Function: "blur*", Target: "gfx906"}},
+			ShiftGates: map[engine.Metric]verdict.Threshold{engine.CompileMillis: {Amount: 0.05, Relative: true}},
+			Ignore:     []verdict.Ignore{{Function: "blur*", Target: "gfx906"}},
 		},
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {

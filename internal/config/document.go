@@ -5,6 +5,7 @@ type document struct {
 	Targets  []string `toml:"targets"`
 	Depth    *scalar  `toml:"depth"`
 	Engine   string   `toml:"engine"`
+	Series   []string `toml:"series"`
 	Jobs     *scalar  `toml:"jobs"`
 	Repeat   *scalar  `toml:"repeat"`
 	Timeout  *scalar  `toml:"timeout"`

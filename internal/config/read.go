@@ -15,7 +15,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/check"
 	"github.com/occubench/occubench/internal/inputfile"
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -40,7 +40,7 @@ func (f *File) read(doc document, p *problems) {
 	for _, name := range engines {
 		f.Engines = append(f.Engines, f.readEngine(p, name, doc.Engines[name]))
 	}
-	f.DefaultEngine = doc.Engine
+	f.DefaultEngine, f.Series = doc.Engine, doc.Series
 	if doc.Engine != "" && len(engines) > 0 && !slices.Contains(engines, doc.Engine) {
 		p.at(key{"engine"}, "there is no [engines.%s]%s", doc.Engine, advice(doc.Engine, engines))
 	}
@@ -151,7 +151,7 @@ func IsRemote(location string) bool {
 
 func metricNamed(name string) (engine.Metric, bool) { return engine.MetricNamed(strings.ToLower(name)) }
 
-func readGates(p *problems, table string, written map[string]scalar) map[engine.Metric]reports.Threshold {
+func readGates(p *problems, table string, written map[string]scalar) map[engine.Metric]verdict.Threshold {
 	if len(written) == 0 {
 		return nil
 	}
@@ -161,7 +161,7 @@ func readGates(p *problems, table string, written map[string]scalar) map[engine.
 			judged = append(judged, m.String())
 		}
 	}
-	gates := map[engine.Metric]reports.Threshold{}
+	gates := map[engine.Metric]verdict.Threshold{}
 	for _, name := range slices.Sorted(maps.Keys(written)) {
 		k := key{"gates", table, name}
 		m, known := metricNamed(name)
@@ -191,8 +191,8 @@ func readGates(p *problems, table string, written map[string]scalar) map[engine.
 	return gates
 }
 
-func readIgnore(p *problems, k key, table ignoreTable) reports.Ignore {
-	ignore := reports.Ignore{Corpus: table.Corpus, File: table.File, Function: table.Function, Reason: table.Reason}
+func readIgnore(p *problems, k key, table ignoreTable) verdict.Ignore {
+	ignore := verdict.Ignore{Corpus: table.Corpus, File: table.File, Function: table.Function, Reason: table.Reason}
 	checkGlobs(p, k.with("file"), table.File)
 	if table.File == "" && table.Function == "" {
 		p.at(k, "say what to ignore, with function or file")

@@ -11,7 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -77,17 +77,17 @@ func ParseCoverage(text string) (float64, error) {
 	return value, nil
 }
 
-func parseThreshold(text string) (reports.Threshold, error) {
+func parseThreshold(text string) (verdict.Threshold, error) {
 	if strings.EqualFold(text, "off") || text == "false" {
-		return reports.Threshold{Off: true}, nil
+		return verdict.Threshold{Off: true}, nil
 	}
 	number, percent := strings.CutSuffix(text, "%")
 	amount, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
 	if err != nil || !(amount >= 0) || math.IsInf(amount, 0) {
-		return reports.Threshold{}, errors.New(`give a number such as 2, a percentage such as "5%", or "off"`)
+		return verdict.Threshold{}, errors.New(`give a number such as 2, a percentage such as "5%", or "off"`)
 	}
 	if percent {
 		amount /= 100
 	}
-	return reports.Threshold{Amount: amount, Relative: percent}, nil
+	return verdict.Threshold{Amount: amount, Relative: percent}, nil
 }

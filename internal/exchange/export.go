@@ -42,12 +42,7 @@ type Options struct {
 // made it leave out. No format can say that rows are missing, so other runs are refused.
 func writeRun(w io.Writer, run record.RunResults, opts Options) (omissions []string, err error) {
 	if run.State != record.Finished {
-		why := ""
-		if run.Error != "" {
-			why = ": " + reports.Printable(run.Error)
-		}
-		return nil, fmt.Errorf("%s has not finished (its state is %s)%s; exported, it would pass for a whole run. 'bench show' prints what it has",
-			runLabel(run.Run), run.State, why)
+		return nil, fmt.Errorf("%w; exported, it would pass for a whole run. 'bench show' prints what it has", run.Unfinished())
 	}
 	switch opts.Format {
 	case CSV:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/text"
 	"github.com/occubench/occubench/reports"
 )
 
@@ -24,12 +25,12 @@ func exportedMetrics(metrics []engine.Metric) []engine.Metric {
 
 // measuredRows returns the rows that know one of the metrics, and says which it left out.
 func measuredRows(run record.RunResults, metrics []engine.Metric) (rows []*record.Row, omissions []string, err error) {
-	rows, unmeasured := partition(sortedRows(run.Rows), hasStatus(engine.OK))
+	rows, unmeasured := partition(record.SortedRows(run.Rows), hasStatus(engine.OK))
 	rows, blank := partition(rows, func(row *record.Row) bool {
 		return slices.ContainsFunc(metrics, func(m engine.Metric) bool { return knows(m)(row) })
 	})
 	if len(rows) == 0 {
-		return nil, nil, fmt.Errorf("%s has no function with a figure that this format holds", runLabel(run.Run))
+		return nil, nil, fmt.Errorf("%s has no function with a figure that this format holds", run.Run.Label())
 	}
 	for len(unmeasured) > 0 {
 		status := unmeasured[0].Status
@@ -57,7 +58,7 @@ func leftOut(rows []*record.Row, with string) string {
 	if len(rows) > 1 {
 		noun = "rows"
 	}
-	return fmt.Sprintf("left out %d %s with %s: %s", len(rows), noun, with, listFirst(names, mostNamed))
+	return fmt.Sprintf("left out %d %s with %s: %s", len(rows), noun, with, text.List(names, mostNamed))
 }
 
 // exportedName is file:function as one word. It depends on no other row, so that it is the same in every run.

@@ -74,8 +74,8 @@ func awkwardRun(seed uint64) record.RunResults {
 			}
 		}
 	}
-	slices.SortFunc(run.Rows, func(a, b record.Row) int { return compareRows(&a, &b) })
-	run.Rows = slices.CompactFunc(run.Rows, func(a, b record.Row) bool { return compareRows(&a, &b) == 0 })
+	slices.SortFunc(run.Rows, func(a, b record.Row) int { return record.CompareRows(&a, &b) })
+	run.Rows = slices.CompactFunc(run.Rows, func(a, b record.Row) bool { return record.CompareRows(&a, &b) == 0 })
 	return run
 }
 

@@ -51,6 +51,7 @@ func ReadCSV(r io.Reader, name string) (run record.RunResults, warnings []string
 // Labelled gives imported rows the name and the place in history that a file does not hold.
 func Labelled(imported record.RunResults, labels record.Run) record.RunResults {
 	labels.Depth, labels.Targets, labels.State = imported.Depth, imported.Targets, imported.State
+	labels.LastRow = imported.LastRow
 	labels.Corpus = cmp.Or(labels.Corpus, "imported")
 	return record.RunResults{Run: labels, Rows: imported.Rows}
 }
@@ -215,7 +216,8 @@ func (im *importer) checkSamples(r csvRow, row record.Row) error {
 // results sorts the rows, and gives a file's hash to those of its rows that left it out.
 func (im *importer) results() record.RunResults {
 	run := record.RunResults{Run: record.Run{Depth: engine.Depth(im.depth.value), State: record.Finished}, Rows: im.rows}
-	slices.SortFunc(run.Rows, func(a, b record.Row) int { return compareRows(&a, &b) })
+	run.LastRow = im.rows[len(im.rows)-1].Key()
+	slices.SortFunc(run.Rows, func(a, b record.Row) int { return record.CompareRows(&a, &b) })
 	for i := range run.Rows {
 		row := &run.Rows[i]
 		row.InputHash = im.hashes[row.File].value

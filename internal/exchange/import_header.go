@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/text"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/targets"
 )
@@ -48,7 +49,7 @@ func describeIgnored(labels []string) string {
 	if len(labels) > 1 {
 		noun = "columns"
 	}
-	return fmt.Sprintf("ignored the %s %s; the metrics are %v", noun, listFirst(labels, mostNamed), allMetrics)
+	return fmt.Sprintf("ignored the %s %s; the metrics are %v", noun, text.List(labels, mostNamed), allMetrics)
 }
 
 // checkPreamble refuses a row of results above the header, which would otherwise be taken for a

@@ -35,6 +35,10 @@ func TestReadCSVSpellings(t *testing.T) {
 	want := runOf(waves("é.ll", "f", 8), okRow("é.ll", "g", numbers{engine.Occupancy: 4, engine.VGPRs: 64}))
 	want.Targets = []string{"gfx906"}
 	for name, content := range spellings(t) {
+		want.LastRow = want.Rows[1].Key()
+		if name == "rearranged" {
+			want.LastRow = want.Rows[0].Key()
+		}
 		if got, _, err := ReadCSV(strings.NewReader(content), name); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
@@ -146,6 +150,7 @@ func FuzzReadCSV(f *testing.F) {
 			}
 			return
 		}
+		run.LastRow = run.Rows[len(run.Rows)-1].Key() // an export is sorted
 		if again := roundTrip(t, run); !reflect.DeepEqual(again, run) {
 			t.Errorf("got %+v\nwant %+v", again, run)
 		}

@@ -99,7 +99,7 @@ func lntOrder(run record.Run, given string) (string, error) {
 		return run.Revision, nil
 	}
 	return "", fmt.Errorf("LNT sorts runs by a number, and %s has no commit count or numeric revision; "+
-		"give --order N, such as the output of 'git rev-list --count REVISION'", runLabel(run))
+		"give --order N, such as the output of 'git rev-list --count REVISION'", run.Label())
 }
 
 // abbreviatesCommit spots a short hash that happens to be all digits.

@@ -36,7 +36,7 @@ func writeShaderDB(w io.Writer, run record.RunResults) ([]string, error) {
 		}
 	}
 	if len(metrics) == 0 {
-		return nil, fmt.Errorf("the functions of %s have no metric in common, and shader-db needs the same on every line", runLabel(run.Run))
+		return nil, fmt.Errorf("the functions of %s have no metric in common, and shader-db needs the same on every line", run.Run.Label())
 	}
 	if len(unknown) > 0 {
 		omissions = append(omissions, "left out what is unknown for every function: "+strings.Join(unknown, ", "))

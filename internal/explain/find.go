@@ -11,6 +11,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 )
 
@@ -22,12 +23,14 @@ func (p Pair) Target() string { return cmp.Or(p.Head.Target, p.Base.Target) }
 func (p Pair) File() string   { return cmp.Or(p.Head.File, p.Base.File) }
 func (p Pair) Name() string   { return cmp.Or(p.Head.Name, p.Base.Name) }
 
+// regressed asks the judge, under the default gates.
 func (p Pair) regressed() bool {
-	if p.Base.Status != engine.OK || p.Head.Status != engine.OK {
-		return p.Base.Status == engine.OK && p.Head.Status.IsFailure()
+	if category := verdict.OfStatuses(p.Base.Status, p.Head.Status); category != verdict.Compared {
+		return category == verdict.NewlyFailing && p.Head.Status != ""
 	}
-	return p.anyMetric(func(m engine.MetricInfo, difference int64) bool {
-		return m.Gate == engine.FunctionGate && difference*int64(m.Direction) < 0
+	return slices.ContainsFunc(engine.ExactMetrics(), func(m engine.Metric) bool {
+		base, head, known := verdict.Pair{Base: &p.Base, Head: &p.Head}.Values(m)
+		return known && verdict.Rules{}.Judge(m, base, head) == verdict.Regression
 	})
 }
 

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,7 +27,9 @@ func (r Repo) Commit(ctx context.Context, hash string) (s record.Source, date ti
 	s.Subject, _, _ = strings.Cut(message, "\n")
 	for line := range strings.Lines(header) {
 		words := strings.Fields(line)
-		if strings.HasPrefix(line, "parent ") {
+		if strings.HasPrefix(line, "tree ") {
+			s.Tree = words[1]
+		} else if strings.HasPrefix(line, "parent ") {
 			s.Parents = append(s.Parents, words[1])
 		} else if strings.HasPrefix(line, "committer ") && len(words) > 2 {
 			if seconds, err := strconv.ParseInt(words[len(words)-2], 10, 64); err == nil {
@@ -41,7 +44,23 @@ func (r Repo) Commit(ctx context.Context, hash string) (s record.Source, date ti
 	if err == nil {
 		s.Count, err = strconv.Atoi(count)
 	}
+	if err == nil {
+		s.MergedPRs, err = r.mergedPRs(ctx, hash)
+	}
 	return s, date, err
+}
+
+// mergeSubject matches the subjects that GitHub gives a merge and a squash.
+var mergeSubject = regexp.MustCompile(`(?m)^Merge pull request #(\d{1,9}) |\(#(\d{1,9})\)$`)
+
+// mergedPRs lists the pull requests that a commit and its recent ancestors say that they merged.
+func (r Repo) mergedPRs(ctx context.Context, hash string) (numbers []int, err error) {
+	subjects, err := r.Run(ctx, "rev-list", "--format=%s", "--max-count="+strconv.Itoa(searchDepth), hash, "--")
+	for _, match := range mergeSubject.FindAllStringSubmatch(subjects, -1) {
+		number, _ := strconv.Atoi(match[1] + match[2])
+		numbers = append(numbers, number)
+	}
+	return numbers, err
 }
 
 // Head describes what is checked out, and where its baseline may be. branch is the main

@@ -3,6 +3,7 @@ package history_test
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/occubench/occubench/engine"
@@ -57,22 +58,40 @@ func TestAcceptanceIsOfTheLossesBetweenItsRuns(t *testing.T) {
 	f.wantLapse("none")
 }
 
-func TestAcceptanceOnAPullRequest(t *testing.T) {
-	f := newFixture(t)
-	base := f.add("a=8 b=8 c=8")[0]
+// propose accepts the losses of a pull request against a base.
+func (f *fixture) propose(base record.Run, words string) {
 	request := f.next()
 	request.PR = 12
-	f.accept(base, f.store(request, parseRows("a=6 b=6 c=crashed")))
-	merged := f.add("a=8 b=8 c=8", "a=6 b=5 c=crashed")[1]
-	f.wantRegressions("a:f r3>r4 8>6>6 accepted; b:f r3>r4 8>5>5 open; c:f r3>r4 crashed accepted")
-	f.add("a=8 b=8 c=8")
-	f.wantLapse("r5 r5 none")
+	f.accept(base, f.store(request, parseRows(words)))
+}
 
-	// The lapse outlives the run that had the loss.
-	f.prune(merged)
-	f.add("a=6 b=8 c=crashed")
-	f.wantRegressions("a:f r5>r6 8>6>6 open; c:f r5>r6 crashed open")
-	f.wantLapse("r5 r5 none")
+func TestAcceptanceOnAPullRequest(t *testing.T) {
+	f := newFixture(t)
+	f.propose(f.add("a=8 b=8 c=8")[0], "a=6 b=6 c=crashed")
+	f.add("a=6 b=5 c=crashed")
+	f.wantRegressions("a:f r1>r3 8>6>6 accepted; b:f r1>r3 8>5>5 open; c:f r1>r3 crashed accepted")
+	f.add("a=8 b=8 c=8", "a=6 b=8 c=crashed")
+	f.wantLapse("r4 r4 none")
+	f.wantRegressions("a:f r1>r3 8>6>8 closed r4; b:f r1>r3 8>5>8 closed r4; c:f r1>r3 crashed closed r4; a:f r4>r5 8>6>6 open; c:f r4>r5 crashed open")
+}
+
+func TestAcceptanceOnAPullRequestExcusesNoOtherLoss(t *testing.T) {
+	shared := newFixture(t)
+	for _, c := range []struct{ name, nights, want string }{
+		{"never merged", "a=8, a=4", "a:f r3>r4 8>4>4 open"},
+		{"another size", "a=5", "a:f r1>r3 8>5>5 open"},
+		{"merged, then edited", "a=4, a@2=8, a@2=5", "a:f r1>r3 8>4>4 input_changed r4; a:f r4>r5 8>5>5 open"},
+		{"merged, then partly recovered", "a=4, a=7, a=5", "a:f r1>r3 8>4>5 accepted; a:f r4>r5 7>5>5 open"},
+		{"merged in a night that did not build", "unbuilt, a=4", "a:f r1>r4 8>4>4 accepted"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			f := shared.another()
+			f.TB = t
+			f.propose(f.add("a=8")[0], "a=4")
+			f.add(strings.Split(c.nights, ", ")...)
+			f.wantRegressions(c.want)
+		})
+	}
 }
 
 // sizedRows has so many files of 1000 bytes of code, of which the first few have another size.

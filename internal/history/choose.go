@@ -40,10 +40,10 @@ func matchLines(ctx context.Context, db *store.Store, want record.Line) ([]recor
 		return nil, notFound("no series has a finished run yet; give bench run or bench import a --series")
 	}
 	for _, field := range lineFields {
-		if wanted, choices := field.of(want), distinct(lines, field.of); wanted != "" {
-			if lines = slices.DeleteFunc(lines, func(l record.Line) bool { return field.of(l) != wanted }); len(lines) == 0 {
-				return nil, notFound("there is no history for the %s %q; --%[1]s can be %[3]s", field.name, wanted, strings.Join(choices, ", "))
-			}
+		wanted, choices := field.of(want), distinct(lines, field.of)
+		lines = slices.DeleteFunc(lines, func(l record.Line) bool { return wanted != "" && field.of(l) != wanted })
+		if len(lines) == 0 {
+			return nil, notFound("there is no history for the %s %q; --%[1]s can be %[3]s", field.name, wanted, strings.Join(choices, ", "))
 		}
 	}
 	return lines, nil

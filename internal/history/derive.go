@@ -10,16 +10,16 @@ import (
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/internal/verdict"
-	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
 
 // derivation is one update of one line.
 type derivation struct {
-	db        *store.Store
-	stored    *store.History
-	runs      []record.Run
-	chronicle *reports.Chronicle
+	db          *store.Store
+	stored      *store.History
+	options     verdict.Options
+	acceptances []verdict.Acceptance
+	*series.Tracker
 
 	files     map[fileKey][]*series.Track // those that were needed so far
 	loaded    map[string]bool             // by path, on all targets
@@ -34,33 +34,35 @@ type pointKey struct {
 }
 
 // derive keeps what is stored of the runs before the first that differs, and works through the rest.
-func derive(ctx context.Context, db *store.Store, h *store.History, rules reports.Rules) error {
-	encoded, err := encodeBasis(rules)
-	if err != nil || h.Current() && h.Rules == encoded {
-		return err
+func derive(ctx context.Context, db *store.Store, h *store.History, b basis) error {
+	sameRules := h.Rules == b.encode()
+	if h.Current() && sameRules {
+		return nil
 	}
-	found, err := h.FoundRuns(ctx)
+	runs, err := orderedRuns(ctx, db, h)
 	if err != nil {
 		return err
 	}
-	acceptances, lapses, err := h.Acceptances(ctx)
-	if err != nil {
-		return err
-	}
-	runs := inOrder(plainRuns(found))
-	order := make([]int64, len(runs))
+	order := idsOf(runs)
 	kept := 0
-	for i, run := range runs {
-		if order[i] = run.ID; kept == i && i < len(h.Order) && h.Order[i] == run.ID && h.Rules == encoded {
-			kept++
-		}
+	for sameRules && kept < min(len(order), len(h.Order)) && order[kept] == h.Order[kept] {
+		kept++
 	}
+	acceptances, err := h.Acceptances(ctx)
+	if err != nil {
+		return err
+	}
+	merges, err := findMerges(ctx, db, h, runs)
+	if err != nil {
+		return err
+	}
+	timeline := series.NewTimeline(runs, h.Standings[:kept], merges)
 	d := &derivation{
-		db: db, stored: h, runs: runs, chronicle: reports.NewChronicle(runs, rules, acceptances, lapses),
+		db: db, stored: h, options: b.options(), acceptances: acceptances, Tracker: series.NewTracker(timeline, b.Rules, acceptances),
 		files: map[fileKey][]*series.Track{}, loaded: map[string]bool{}, allLoaded: kept == 0,
 		points: map[pointKey][]series.Point{}, timer: &corpusTimer{db: db, runs: runs},
 	}
-	unsettled, err := d.rewind(ctx, kept, acceptances)
+	unsettled, err := d.rewind(ctx, kept)
 	if err != nil {
 		return err
 	}
@@ -69,30 +71,78 @@ func derive(ctx context.Context, db *store.Store, h *store.History, rules report
 			return err
 		}
 	}
+	d.Place(acceptances)
 	if err := d.save(ctx, order, kept, unsettled); err != nil {
 		return err
 	}
-	return h.Finish(ctx, order, encoded)
+	return h.Finish(ctx, store.Derived{Order: order, Standings: d.Standings, Merges: merges, Doubts: d.Doubts(), Rules: b.encode()})
 }
 
-// rewind forgets all but the runs that are kept, and loads their points. It returns
-// the files whose regressions may be other than stored, whatever the new runs hold.
-func (d *derivation) rewind(ctx context.Context, kept int, acceptances []verdict.Acceptance) (unsettled map[string]bool, err error) {
-	var files []string
-	if kept < len(d.stored.Order) || d.stored.AcceptancesChanged() {
+func orderedRuns(ctx context.Context, db *store.Store, h *store.History) ([]record.Run, error) {
+	found, err := h.FoundRuns(ctx)
+	if err != nil {
+		return nil, err
+	}
+	runs := plainRuns(found)
+	ancestries, err := db.Ancestries(ctx, series.NeedAncestry(runs))
+	return series.Order(runs, ancestries), err
+}
+
+// findMerges looks for the pull requests that have an acceptance.
+func findMerges(ctx context.Context, db *store.Store, h *store.History, runs []record.Run) (series.Merges, error) {
+	pushes, err := h.Pushes(ctx)
+	if err != nil || len(pushes) == 0 {
+		return series.Merges{}, err
+	}
+	ancestries, err := db.Ancestries(ctx, idsOf(runs))
+	return series.FindMerges(runs, plainRuns(pushes), ancestries), err
+}
+
+func idsOf(runs []record.Run) []int64 {
+	ids := make([]int64, len(runs))
+	for i := range runs {
+		ids[i] = runs[i].ID
+	}
+	return ids
+}
+
+// unsettledFiles lists those whose regressions can change although the files themselves do not.
+func (d *derivation) unsettledFiles(ctx context.Context, kept int) (files []string, err error) {
+	rewinding := kept < len(d.stored.Order)
+	// A new run can show that a pull request was merged, or that it was not.
+	onPullRequest := slices.ContainsFunc(d.acceptances, func(a verdict.Acceptance) bool { return a.HeadRun.PR != 0 })
+	if rewinding || onPullRequest || d.stored.AcceptancesChanged() {
 		if files, err = d.stored.AcceptedFiles(ctx); err != nil {
 			return nil, err
 		}
-		for _, a := range acceptances {
+		for _, a := range d.acceptances {
 			files = append(files, a.File)
 		}
 	}
-	if kept < len(d.stored.Order) {
+	// A new run can bear out a recovery or a removal that a doubtful one showed first.
+	if slices.ContainsFunc(d.stored.Standings, func(s series.Standing) bool { return !s.Has(series.Complete) }) {
+		unended, err := d.stored.UnendedFiles(ctx)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, unended...)
+	}
+	if rewinding {
 		cut, err := d.stored.Rewind(ctx, kept)
 		if err != nil {
 			return nil, err
 		}
 		files = append(files, cut...)
+	}
+	return files, nil
+}
+
+// rewind forgets all but the runs that are kept, and loads their points. It returns
+// the files whose regressions may be other than stored, whatever the new runs hold.
+func (d *derivation) rewind(ctx context.Context, kept int) (unsettled map[string]bool, err error) {
+	files, err := d.unsettledFiles(ctx, kept)
+	if err != nil {
+		return nil, err
 	}
 	targets, err := d.stored.Targets(ctx)
 	if err != nil {
@@ -100,9 +150,11 @@ func (d *derivation) rewind(ctx context.Context, kept int, acceptances []verdict
 	}
 	for _, target := range targets {
 		for _, m := range slices.Concat(exactMetrics, noisyMetrics) {
-			if d.points[pointKey{target, m}], err = d.stored.Points(ctx, target, m, 0); err != nil {
+			points, err := d.stored.Points(ctx, target, m, 0)
+			if err != nil {
 				return nil, err
 			}
+			d.points[pointKey{target, m}] = points
 		}
 	}
 	unsettled = map[string]bool{}
@@ -117,7 +169,8 @@ func (d *derivation) load(ctx context.Context, paths []string) error {
 	var missing []string
 	for _, path := range paths {
 		if !d.allLoaded && !d.loaded[path] {
-			d.loaded[path], missing = true, append(missing, path)
+			d.loaded[path] = true
+			missing = append(missing, path)
 		}
 	}
 	if len(missing) == 0 {
@@ -139,7 +192,7 @@ func (d *derivation) save(ctx context.Context, order []int64, from int, unsettle
 	var tracks []*series.Track
 	for _, key := range slices.SortedFunc(maps.Keys(d.files), compareFileKeys) {
 		for _, t := range d.files[key] {
-			if unsettled[key.path] || t.Observations[len(t.Observations)-1].Position >= from {
+			if unsettled[key.path] || t.Last().Position >= from {
 				tracks = append(tracks, t)
 			}
 		}
@@ -147,7 +200,7 @@ func (d *derivation) save(ctx context.Context, order []int64, from int, unsettle
 	regressions := map[int][]series.Regression{0: nil}
 	var points []series.Point
 	for _, past := range d.points {
-		regressions[0] = append(regressions[0], d.chronicle.ShiftRegressions(past)...)
+		regressions[0] = append(regressions[0], d.ShiftRegressions(past)...)
 		first, _ := slices.BinarySearchFunc(past, from, func(p series.Point, position int) int { return p.Position - position })
 		points = append(points, past[first:]...)
 	}
@@ -159,13 +212,13 @@ func (d *derivation) save(ctx context.Context, order []int64, from int, unsettle
 	}
 	for _, t := range tracks {
 		if t.Observations[0].Position < from || len(t.Observations) > 1 {
-			regressions[t.ID] = d.chronicle.Regressions(t)
+			regressions[t.ID] = d.Regressions(t)
 		}
 	}
 	if err := d.stored.ReplaceRegressions(ctx, order, regressions); err != nil {
 		return err
 	}
-	return d.stored.SetLapses(ctx, d.chronicle.Lapses())
+	return d.stored.SetLapses(ctx, d.Lapses())
 }
 
 func compareFileKeys(a, b fileKey) int {

@@ -1,11 +1,9 @@
 package history_test
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -16,14 +14,16 @@ import (
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/internal/testenv/testrows"
 	"github.com/occubench/occubench/internal/verdict"
-	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
 
 func TestMain(m *testing.M) { os.Exit(testdb.Run(m)) }
 
-const target = "gfx90a"
+const target = testrows.Target
+
+var parseRows = testrows.Parse
 
 // Tests share one database, each with series of its own.
 var shared struct {
@@ -38,7 +38,7 @@ type fixture struct {
 	db     *store.Store
 	url    string
 	line   record.Line
-	rules  reports.Rules
+	rules  verdict.Rules
 	nights int
 }
 
@@ -62,23 +62,6 @@ func (f *fixture) check(err error) {
 	if err != nil {
 		f.Fatal(err)
 	}
-}
-
-// parseRows reads words such as a=8 (the occupancy of f in a.ll), a:g=8, a@v2=8 (another input),
-// a=crashed (the whole file) and a:g=failed.
-func parseRows(words string) (rows []record.Row) {
-	for word := range strings.FieldsSeq(words) {
-		place, value, _ := strings.Cut(word, "=")
-		place, input, _ := strings.Cut(place, "@")
-		file, name, _ := strings.Cut(place, ":")
-		row := record.Row{Target: target, File: file + ".ll", InputHash: file + input, Function: engine.Function{Name: name, Status: engine.Status(value), Reason: "why"}}
-		if waves, err := strconv.ParseInt(value, 10, 64); err == nil {
-			row.Function = engine.Function{Name: cmp.Or(name, "f"), Status: engine.OK}
-			row.Values.Set(engine.Occupancy, waves)
-		}
-		rows = append(rows, row)
-	}
-	return rows
 }
 
 // run labels the run of a night.
@@ -106,7 +89,12 @@ func (f *fixture) store(run record.Run, rows []record.Row) record.Run {
 
 func (f *fixture) update() {
 	f.Helper()
-	f.check(history.Update(f.Context(), f.db, f.line, f.rules))
+	_, err := history.Update(f.Context(), f.db, f.line, settings(f.rules))
+	f.check(err)
+}
+
+func settings(rules verdict.Rules) history.Settings {
+	return history.Settings{Rules: rules, MinCoverage: verdict.DefaultMinCoverage, Folder: "/project", Exists: true}
 }
 
 func (f *fixture) next() record.Run {
@@ -131,9 +119,9 @@ func (f *fixture) accept(base, head record.Run) {
 	f.Helper()
 	before, after, err := f.db.ResultsPair(f.Context(), base, head)
 	f.check(err)
-	comparison, err := reports.Compare(before, after, reports.Options{Rules: f.rules})
+	comparison, err := verdict.Compare(before, after, verdict.Options{Rules: f.rules})
 	f.check(err)
-	list := comparison.Acceptances("")
+	list := comparison.Outstanding()
 	for i := range list {
 		list[i].Reason, list[i].Author = "intended", "someone"
 	}
@@ -145,7 +133,7 @@ func (f *fixture) prune(run record.Run) {
 	testdb.Exec(f, f.url, fmt.Sprintf("DELETE FROM runs WHERE id = %d", run.ID))
 }
 
-func (f *fixture) trend(q history.TrendQuery) *reports.Trend {
+func (f *fixture) trend(q history.TrendQuery) *series.Trend {
 	f.Helper()
 	q.Line = f.line
 	trend, err := history.Trend(f.Context(), f.db, q)
@@ -154,7 +142,7 @@ func (f *fixture) trend(q history.TrendQuery) *reports.Trend {
 }
 
 // describeTrend writes the values, and after a bar the steps.
-func describeTrend(trend *reports.Trend) string {
+func describeTrend(trend *series.Trend) string {
 	var words []string
 	for _, p := range trend.Points {
 		if p.Known() {
@@ -170,7 +158,7 @@ func describeTrend(trend *reports.Trend) string {
 	return strings.Join(words, " ")
 }
 
-func (f *fixture) regressions(q history.RegressionQuery) reports.RegressionList {
+func (f *fixture) regressions(q history.RegressionQuery) series.RegressionList {
 	f.Helper()
 	q.Line = f.line
 	list, err := history.Regressions(f.Context(), f.db, q)

@@ -1,92 +1,70 @@
-// Package history keeps what is derived from the runs of a series, and reads it: trends,
-// and regressions with their lives. Every reader first brings its line up to date, under the
-// rules of the last [Update]. If its connection may not write, its result says that it is stale.
+// Package history stores what package series finds in the runs of a line, and reads it back: baselines,
+// trends, and regressions with their lives. Every reader first brings its line up to date, under the
+// rules that it has. If its connection may not write, its result says that it is stale.
 package history
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
 	"github.com/occubench/occubench/internal/record"
-	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
 
-// format is raised whenever the same runs would be derived or stored differently.
-const format = 2
-
-// basis is all that a line's history depends on, besides its runs and acceptances.
-type basis struct {
-	Format int
-	Rules  reports.Rules
+// Update brings a line's history up to date after a command has added a run or an acceptance to it. A new last
+// run costs what changed in it. Any other change works through the runs from that one on, and other rules
+// through all of them. It reports whether the settings are another project's, and so were not applied.
+func Update(ctx context.Context, db *store.Store, line record.Line, s Settings) (foreign bool, err error) {
+	return update(ctx, db, line, s, true)
 }
 
-func encodeBasis(rules reports.Rules) (string, error) {
-	if len(rules.FunctionGates) == 0 {
-		rules.FunctionGates = nil
-	}
-	if len(rules.ShiftGates) == 0 {
-		rules.ShiftGates = nil
-	}
-	if len(rules.Ignore) == 0 {
-		rules.Ignore = nil
-	}
-	encoded, err := json.Marshal(basis{format, rules})
-	return string(encoded), err
+// CatchUp is Update under the rules that the line has, or the default ones if it is new.
+func CatchUp(ctx context.Context, db *store.Store, line record.Line) error {
+	_, err := update(ctx, db, line, Settings{}, false)
+	return err
 }
 
-// storedBasis is zero for a line that was never updated.
-func storedBasis(h *store.History) (b basis, err error) {
-	if h.Rules != "" {
-		err = json.Unmarshal([]byte(h.Rules), &b)
+// CatchUpAll does so for every line.
+func CatchUpAll(ctx context.Context, db *store.Store) error {
+	lines, err := db.Lines(ctx)
+	for i := 0; i < len(lines) && err == nil; i++ {
+		err = CatchUp(ctx, db, lines[i])
 	}
-	return b, err
+	return err
 }
 
-// Update brings a line's history up to date with its runs, its acceptances and these rules. A new last
-// run costs what changed in it. Any other change works through the runs from that one on, and
-// other rules through all of them. It does nothing for the line of a run without a series.
-func Update(ctx context.Context, db *store.Store, line record.Line, rules reports.Rules) error {
-	encoded, err := encodeBasis(rules)
-	if err != nil || line.Series == "" {
-		return err
+func update(ctx context.Context, db *store.Store, line record.Line, s Settings, adding bool) (foreign bool, err error) {
+	if line.Series == "" {
+		return false, nil
 	}
-	var current bool
+	// Looking first spares a line that is current the wait for a lock, and needs no right to write.
+	current := false
 	err = db.ReadHistory(ctx, line, func(h *store.History) error {
-		current = h.Current() && h.Rules == encoded
-		return nil
+		r, err := s.rule(h, line, adding)
+		foreign = r.foreign
+		current = h.Current() && h.Rules == r.basis.encode() && (!adding || h.Owner == r.owner)
+		return err
 	})
 	if err != nil || current {
-		return err
+		return foreign, err
 	}
-	return write(ctx, db, line, &rules)
-}
-
-// CatchUp is Update under the rules of the last Update, or the default ones if there was none.
-func CatchUp(ctx context.Context, db *store.Store, line record.Line) error {
-	if line.Series == "" {
-		return nil
-	}
-	return write(ctx, db, line, nil)
-}
-
-func write(ctx context.Context, db *store.Store, line record.Line, rules *reports.Rules) error {
-	err := db.WriteHistory(ctx, line, func(h *store.History) error {
-		if rules == nil {
-			stored, err := storedBasis(h)
-			if err != nil {
+	err = db.WriteHistory(ctx, line, func(h *store.History) error {
+		r, err := s.rule(h, line, adding)
+		if err != nil {
+			return err
+		}
+		if adding {
+			if err := h.SetOwner(ctx, r.owner); err != nil {
 				return err
 			}
-			rules = &stored.Rules
 		}
-		return derive(ctx, db, h, *rules)
+		return derive(ctx, db, h, r.basis)
 	})
 	if err != nil {
-		return fmt.Errorf("updating the history of %s: %w", line, err)
+		return foreign, fmt.Errorf("updating the history of %s: %w", line, err)
 	}
-	return nil
+	return foreign, nil
 }
 
 // read calls use with a snapshot that is current, or else stale for want of the right to write.
@@ -98,12 +76,12 @@ func read(ctx context.Context, db *store.Store, line record.Line, use func(h *st
 			switch usable := stored.Format == format; {
 			case err != nil:
 				return err
-			case len(h.Order) == 0 && h.Current():
+			case len(h.Order) == 0 && h.Current() && (usable || h.Rules == ""):
 				return notFound("%s has no finished run", line)
 			case usable && (h.Current() || caughtUp):
 				return use(h, !h.Current() && refusal != nil)
 			case refusal != nil:
-				return fmt.Errorf("%w; run bench regressions once with a role that may", refusal)
+				return fmt.Errorf("%w; run bench db migrate once with a role that may", refusal)
 			}
 			return errBehind
 		})

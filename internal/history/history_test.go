@@ -14,7 +14,7 @@ import (
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/internal/testenv/testdb"
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/store"
 )
 
@@ -38,7 +38,8 @@ func TestHistories(t *testing.T) {
 		{"a failure is no recovery", "a=8 b=2, a=4 b=2, a=skipped b=2", "5 3 3 | r2:5>3", "8 4 skipped | r2:8>4", "a:f r1>r2 8>4>4 open"},
 		{"the input changes", "a=8, a=4, a@2=8, a@3=2", "8 4 4 4 | r2:8>4", "8 4 8 2 | r2:8>4", "a:f r1>r2 8>4>4 input_changed r3"},
 		{"a new input fails", "a=8 b=2, a@2=crashed b=2, a@2=4 b=2", "5 5 5 |", "8 crashed 4 |", ""},
-		{"it is removed", "a=8 b=2, a=4 b=2, b=2", "5 3 3 | r2:5>3", "8 4 absent | r2:8>4", "a:f r1>r2 8>4>4 removed r3"},
+		{"half the corpus is gone", "a=8 b=2, a=4 b=2, b=2", "5 3 3 | r2:5>3", "8 4 absent | r2:8>4", "a:f r1>r2 8>4>4 open"},
+		{"and stays away", "a=8 b=2, a=4 b=2, b=2, b=2", "5 3 3 3 | r2:5>3", "8 4 absent absent | r2:8>4", "a:f r1>r2 8>4>4 removed r4"},
 		{"it comes back", "a=8 b=2, a=4 b=2, b=2, a=4 b=2", "5 3 3 3 | r2:5>3", "8 4 absent 4 | r2:8>4", "a:f r1>r2 8>4>4 open"},
 		{"a dropped function does not fail", "a=8 a:g=8, a:g=8, a=crashed", "8 8 unmeasured |", "8 absent absent |", "a:g r2>r3 crashed open"},
 	} {
@@ -93,7 +94,7 @@ func TestOrder(t *testing.T) {
 	}
 	f.wantTrend(corpus, "1 2 3 | r3:1>2 r1:2>3")
 	f.add("a=2") // without a count
-	f.wantTrend(corpus, "3 1 2 2 | r2:3>1 r3:1>2")
+	f.wantTrend(corpus, "1 2 3 2 | r3:1>2 r1:2>3 r7:3>2")
 }
 
 func TestRunsOfSomeFilesOrTargets(t *testing.T) {
@@ -107,7 +108,7 @@ func TestRunsOfSomeFilesOrTargets(t *testing.T) {
 	f.store(f.next(), other)
 	f.wantRegressions("b:f r1>r2 8>6>6 open; c:f r1>r2 8>4>4 open; a:f r2>r3 8>5>5 open")
 	f.add("a=5 b=4")
-	f.wantRegressions("b:f r1>r2 8>6>4 open; c:f r1>r2 8>4>4 removed r5; a:f r2>r3 8>5>5 open; b:f r2>r5 6>4>4 open")
+	f.wantRegressions("b:f r1>r2 8>6>4 open; c:f r1>r2 8>4>4 open; a:f r2>r3 8>5>5 open; b:f r2>r5 6>4>4 open")
 	f.wantTrend(history.TrendQuery{Target: target}, "8 6 5 4 | r2:8>6 r3:6>5 r5:5>4")
 	f.wantTrend(history.TrendQuery{Target: target, Last: 2}, "5 4 | r3:6>5 r5:5>4")
 	f.wantTrend(history.TrendQuery{Target: target, Include: []string{"[bc].ll"}}, "8 5 3 | r2:8>5 r5:5>3")
@@ -145,7 +146,7 @@ func TestPagesAndFunctions(t *testing.T) {
 
 	testdb.Exec(t, f.url, "DELETE FROM history_lines")
 	for i, r := range f.regressions(history.RegressionQuery{}).Regressions {
-		if reports.RegressionID(r) != reports.RegressionID(all[i]) {
+		if r.ID() != all[i].ID() {
 			t.Errorf("regression %d has another id once it is made anew", i)
 		}
 	}
@@ -178,11 +179,11 @@ func (f *fixture) summary() history.Summary {
 
 func TestRulesAreKeptForReaders(t *testing.T) {
 	f := newFixture(t)
-	f.rules = reports.Rules{FunctionGates: map[engine.Metric]reports.Threshold{engine.Occupancy: {Amount: 1}}, Ignore: []reports.Ignore{{File: "b.ll"}}}
+	f.rules = verdict.Rules{FunctionGates: map[engine.Metric]verdict.Threshold{engine.Occupancy: {Amount: 1}}, Ignore: []verdict.Ignore{{File: "b.ll"}}}
 	f.add("a=8 b=8 c=8")
 	f.store(f.next(), parseRows("a=7 b=1 c=4"))
 	f.wantRegressions("c:f r1>r2 8>4>4 open")
-	f.rules = reports.Rules{}
+	f.rules = verdict.Rules{}
 	f.update()
 	f.wantRegressions("a:f r1>r2 8>7>7 open; c:f r1>r2 8>4>4 open; b:f r1>r2 8>1>1 open")
 }
@@ -210,7 +211,7 @@ func TestReadOnlyReadersSayThatTheyAreBehind(t *testing.T) {
 			t.Error("stale after an update")
 		}
 	}
-	lists, err := history.AllRegressions(t.Context(), db, history.RegressionQuery{Line: f.line}, &reports.Rules{Ignore: []reports.Ignore{{File: "a.ll"}}})
+	lists, _, err := history.AllRegressions(t.Context(), db, history.RegressionQuery{Line: f.line}, settings(verdict.Rules{Ignore: []verdict.Ignore{{File: "a.ll"}}}))
 	if f.check(err); !lists[0].Stale {
 		t.Error("other rules than those stored are not stale")
 	}
@@ -224,7 +225,7 @@ func TestConcurrentUpdates(t *testing.T) {
 			if _, err := f.db.Import(t.Context(), record.RunResults{Run: f.run(night), Rows: parseRows(fmt.Sprint("a=", 8-night/5))}); err != nil {
 				return err
 			}
-			return history.Update(t.Context(), f.db, f.line, f.rules)
+			return history.CatchUp(t.Context(), f.db, f.line)
 		})
 	}
 	f.check(group.Wait())
@@ -236,7 +237,7 @@ func TestAnUpdateThatFailsLeavesNothing(t *testing.T) {
 	f.add("a=8")
 	f.store(f.next(), parseRows("a=4"))
 	testdb.Exec(t, f.url, "ALTER TABLE history_regressions ADD CONSTRAINT refuse CHECK (false) NOT VALID")
-	err := history.Update(t.Context(), f.db, f.line, f.rules)
+	err := history.CatchUp(t.Context(), f.db, f.line)
 	testdb.Exec(t, f.url, "ALTER TABLE history_regressions DROP CONSTRAINT refuse")
 	if err == nil {
 		t.Fatal("the update did not fail")

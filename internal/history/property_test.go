@@ -10,7 +10,8 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/record"
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/internal/verdict"
 )
 
 var bothTargets = []string{"gfx906", target}
@@ -135,7 +136,7 @@ func (f *fixture) checkLast(q history.TrendQuery) {
 	want := f.trend(q)
 	for q.Last = 3; q.Last > 0; q.Last-- {
 		want.Points = want.Points[max(0, len(want.Points)-q.Last):]
-		want.Changes = slices.DeleteFunc(want.Changes, func(c reports.TrendChange) bool { return c.Run.Date.Before(want.Points[0].Run.Date) })
+		want.Changes = slices.DeleteFunc(want.Changes, func(c series.TrendChange) bool { return c.Run.Date.Before(want.Points[0].Run.Date) })
 		f.wantTrend(q, describeTrend(want))
 	}
 }
@@ -147,10 +148,10 @@ func TestEachRunOpensWhatCompareFinds(t *testing.T) {
 	for night, results := range randomNights(rand.New(rand.NewPCG(1, 1)), 12, false) {
 		head, err := f.db.Results(t.Context(), f.storeNight(night, results))
 		if f.check(err); night > 0 {
-			comparison, err := reports.Compare(base, head, reports.Options{})
+			comparison, err := verdict.Compare(base, head, verdict.Options{})
 			f.check(err)
 			var got, want []string
-			for _, a := range comparison.Acceptances("") {
+			for _, a := range comparison.Outstanding() {
 				if a.IsShift() {
 					shifts++
 					want = append(want, fmt.Sprint(a.Target, a.File, a.Function, a.Metric, 0., a.Effect))

@@ -3,10 +3,10 @@ package history
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
-	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
 
@@ -17,10 +17,12 @@ type RegressionQuery struct {
 	State         series.RegressionState
 	OpenedBy      int64 // the id of a run
 	Offset, Limit int
+
+	thisCorpusOnly bool // the user named it, and so does not ask about the others of its batch
 }
 
 // Regressions returns a page of them, those of the newest run first.
-func Regressions(ctx context.Context, db *store.Store, q RegressionQuery) (list reports.RegressionList, err error) {
+func Regressions(ctx context.Context, db *store.Store, q RegressionQuery) (list series.RegressionList, err error) {
 	filter := store.RegressionFilter{State: q.State, OpenedBy: q.OpenedBy, Offset: max(0, q.Offset), Limit: max(0, q.Limit)}
 	err = read(ctx, db, q.Line, func(h *store.History, stale bool) (err error) {
 		if q.Target != "" {
@@ -32,44 +34,93 @@ func Regressions(ctx context.Context, db *store.Store, q RegressionQuery) (list 
 		if err != nil {
 			return err
 		}
-		list = reports.RegressionList{Line: q.Line, Latest: latest[0], Stale: stale}
-		if list.Counts, err = h.CountRegressions(ctx, filter); err != nil || list.Total() <= filter.Offset {
+		list = series.RegressionList{Line: q.Line, Latest: latest[0], Stale: stale}
+		list.Doubts, err = doubts(ctx, h, list.Latest.Run, filter.Target)
+		if err != nil {
+			return err
+		}
+		list.Counts, err = h.CountRegressions(ctx, filter)
+		if err != nil || list.Total() <= filter.Offset {
 			return err
 		}
 		list.Regressions, err = h.Regressions(ctx, filter)
 		return err
 	})
+	if err == nil && !q.thisCorpusOnly {
+		err = addMissingCorpora(ctx, db, &list)
+	}
 	return list, err
 }
 
-// AllRegressions is Regressions for each line that has the query's target and the fields that are
-// set in its Line. With rules, it first updates each line to them; one that it may not update is stale.
-func AllRegressions(ctx context.Context, db *store.Store, q RegressionQuery, rules *reports.Rules) ([]reports.RegressionList, error) {
-	lines, err := matchLines(ctx, db, q.Line)
+// doubts lists the runs that keep a line from passing on a target, or on any if that is empty.
+func doubts(ctx context.Context, h *store.History, latest record.Run, target string) (list []series.Doubt, err error) {
+	var ids []int64
+	for doubted, id := range h.Doubts {
+		if target == "" || target == doubted {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	inconclusive, err := h.Runs(ctx, slices.Compact(ids))
 	if err != nil {
 		return nil, err
 	}
-	var lists []reports.RegressionList
-	var missing error
-	for _, q.Line = range lines {
-		var refusal error
-		if rules != nil {
-			if refusal = Update(ctx, db, q.Line, *rules); refusal != nil && !errors.Is(refusal, store.ErrHistoryReadOnly) {
-				return nil, refusal
-			}
+	for _, run := range inconclusive {
+		list = append(list, series.Doubt{Run: run.Run})
+	}
+	broken, err := h.Broken(ctx)
+	for _, run := range slices.Backward(broken) {
+		if series.Follows(run.Run, latest) && (target == "" || slices.Contains(run.Targets, target)) {
+			return append(list, series.Doubt{Run: run.Run}), err
 		}
-		switch list, err := Regressions(ctx, db, q); {
-		case errors.Is(err, ErrNotFound):
+	}
+	return list, err
+}
+
+// AllRegressions is Regressions for each line that has the query's target and the fields that are set in its Line.
+// It first applies the settings to the lines that are theirs; one that it may not update is stale.
+// It also returns the lines that keep rules of their own.
+func AllRegressions(ctx context.Context, db *store.Store, q RegressionQuery, s Settings) (lists []series.RegressionList, foreign []record.Line, err error) {
+	lines, err := matchLines(ctx, db, q.Line)
+	if err != nil {
+		return nil, nil, err
+	}
+	q.thisCorpusOnly = q.Line.Corpus != ""
+	var missing error
+	for _, line := range lines {
+		isForeign, refusal := update(ctx, db, line, s, false)
+		if refusal != nil && !errors.Is(refusal, store.ErrHistoryReadOnly) {
+			return nil, nil, refusal
+		}
+		q.Line = line
+		list, err := Regressions(ctx, db, q)
+		if errors.Is(err, ErrNotFound) {
 			missing = err
-		case err != nil:
-			return nil, err
-		default:
-			list.Stale = list.Stale || refusal != nil
-			lists = append(lists, list)
+			continue
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		list.Stale = list.Stale || refusal != nil
+		lists = append(lists, list)
+		if isForeign {
+			foreign = append(foreign, line)
 		}
 	}
 	if len(lists) == 0 {
-		return nil, missing
+		return nil, nil, missing
 	}
-	return lists, nil
+	return lists, foreign, nil
+}
+
+// addMissingCorpora notices a command that was killed between two corpora. It left no run in the later one's line.
+func addMissingCorpora(ctx context.Context, db *store.Store, list *series.RegressionList) error {
+	if list.Latest.State != record.Finished {
+		return nil
+	}
+	_, missing, err := Batch(ctx, db, list.Latest.Run)
+	if len(missing) > 0 {
+		list.Doubts = append(list.Doubts, series.Doubt{Run: list.Latest.Run, MissingCorpus: missing[0]})
+	}
+	return err
 }

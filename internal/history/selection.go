@@ -9,6 +9,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -28,7 +29,7 @@ func selectTracks(ctx context.Context, h *store.History, target string, q TrendQ
 			return nil, err
 		}
 		tracks = slices.DeleteFunc(named, func(t *series.Track) bool {
-			return t.Target != target || !reports.MatchFunction(q.Function, t.File, t.Name)
+			return t.Target != target || !verdict.MatchFunction(q.Function, t.File, t.Name)
 		})
 	}
 	if len(tracks) == 0 {
@@ -36,7 +37,7 @@ func selectTracks(ctx context.Context, h *store.History, target string, q TrendQ
 		if err != nil {
 			return nil, err
 		}
-		if tracks, err = reports.SelectTracks(all, q.Function, q.Include); err != nil {
+		if tracks, err = matchTracks(all, q.Function, q.Include); err != nil {
 			return nil, err
 		}
 	}
@@ -71,7 +72,7 @@ func (w window) covering(tracks []*series.Track) (positions []int) {
 		if !covered[position] && position >= w.first {
 			run := &w.runs[position-w.first]
 			covered[position] = slices.Contains(run.Targets, target) &&
-				slices.ContainsFunc(tracks, func(t *series.Track) bool { return reports.Measures(*run, target, t.File) })
+				slices.ContainsFunc(tracks, func(t *series.Track) bool { return run.Measures(target, t.File) })
 		}
 		if covered[position] {
 			positions = append(positions, position)
@@ -95,7 +96,7 @@ func chain(ctx context.Context, h *store.History, tracks []*series.Track, metric
 		before, _ := slices.BinarySearch(positions, first)
 		points = points[:0]
 		for _, m := range metrics {
-			points = append(points, reports.Chain(tracks, m, positions)[before:])
+			points = append(points, series.Chain(tracks, m, positions)[before:])
 		}
 		// The first step shown starts at an earlier point with a value, if there is one.
 		tooShort := func(list []series.Point) bool {
@@ -105,4 +106,25 @@ func chain(ctx context.Context, h *store.History, tracks []*series.Track, metric
 			return w, points, nil
 		}
 	}
+}
+
+// matchTracks keeps the tracks in files that a glob matches, if there are any globs, and
+// that the pattern selects as for [verdict.MatchFunction], if there is one. A pattern that selects
+// none in that way is tried on names as reports print them.
+func matchTracks(tracks []*series.Track, pattern string, include []string) ([]*series.Track, error) {
+	files, err := record.NewSelection(nil, include)
+	if err != nil {
+		return nil, err
+	}
+	tracks = slices.DeleteFunc(tracks, func(t *series.Track) bool { return !files.KeepsFile(t.File) })
+	if err := files.CheckAllUsed(); err != nil || pattern == "" {
+		return tracks, err
+	}
+	matching := func(matches func(pattern, file, name string) bool) []*series.Track {
+		return slices.DeleteFunc(slices.Clone(tracks), func(t *series.Track) bool { return !matches(pattern, t.File, t.Name) })
+	}
+	if chosen := matching(verdict.MatchFunction); len(chosen) > 0 {
+		return chosen, nil
+	}
+	return matching(reports.MatchPrintedName), nil
 }

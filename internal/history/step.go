@@ -8,53 +8,101 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
-	"github.com/occubench/occubench/reports"
 )
 
-// addRun extends tracks and points by the run at a position.
+// addRun gives the run at a position its standing, and extends tracks and points by it.
 func (d *derivation) addRun(ctx context.Context, position int) error {
-	run := d.runs[position]
+	run := d.Runs[position]
 	if run.State != record.Finished {
 		return nil
 	}
-	results := runReader{db: d.db, head: run}
+	results := newRunReader(d.db, run, d.options)
+	if err := d.assess(ctx, results, position); err != nil {
+		return err
+	}
 	for _, target := range slices.Compact(slices.Sorted(slices.Values(run.Targets))) {
-		changed, err := d.observeTarget(ctx, &results, target, position)
+		exact, err := d.exactPoints(ctx, results, target, position)
 		if err != nil {
 			return err
 		}
-		var previous []series.Point
-		for _, m := range exactMetrics {
-			if past := d.points[pointKey{target, m}]; len(past) > 0 {
-				previous = append(previous, past[len(past)-1])
-			}
+		noisy, err := d.noisyPoints(ctx, results, target, position)
+		if err != nil {
+			return err
 		}
-		points, suspect := d.chronicle.Advance(previous, target, position, changed)
-		if base, ok := d.shiftBase(target, run); suspect && ok {
-			shifts, err := results.shifts(ctx, d.chronicle, base)
-			if err != nil {
-				return err
-			}
-			for _, s := range shifts {
-				if i := slices.Index(exactMetrics, s.Metric); s.Target == target {
-					points[i].Shift, points[i].ShiftBase = s.Shift, s.ShiftBase
-				}
-			}
-		}
-		for _, m := range noisyMetrics {
-			p, err := timePoint(ctx, d.timer, d.points[pointKey{target, m}], series.Point{Target: target, Metric: m, Position: position},
-				func(reference int) (map[fileKey]bool, error) { return results.newInputs(ctx, d.runs[reference]) })
-			if err != nil {
-				return err
-			}
-			points = append(points, p)
-		}
-		for _, p := range points {
+		for _, p := range slices.Concat(exact, noisy) {
 			key := pointKey{target, p.Metric}
 			d.points[key] = append(d.points[key], p)
 		}
 	}
 	return nil
+}
+
+// assess has the judge compare a run with the whole one before it. On most
+// nights only figures have changed, and then the few files that differ are enough.
+func (d *derivation) assess(ctx context.Context, results *runReader, position int) error {
+	run := d.Runs[position]
+	base, found := d.Previous(position, run.Targets)
+	if !found {
+		base = run
+	} else if d.Standings[d.positionOf(base)].Has(series.Complete) {
+		alike, err := results.measuredAlike(ctx, base)
+		if err != nil {
+			return err
+		}
+		if alike {
+			d.AssessAlike(position)
+			return nil
+		}
+	}
+	c, err := results.compare(ctx, base)
+	if err == nil {
+		d.Assess(position, c)
+	}
+	return err
+}
+
+func (d *derivation) positionOf(run record.Run) int {
+	position, _ := d.Position(run.ID)
+	return position
+}
+
+func (d *derivation) exactPoints(ctx context.Context, results *runReader, target string, position int) ([]series.Point, error) {
+	changed, err := d.observeTarget(ctx, results, target, position)
+	if err != nil {
+		return nil, err
+	}
+	var previous []series.Point
+	for _, m := range exactMetrics {
+		if past := d.points[pointKey{target, m}]; len(past) > 0 {
+			previous = append(previous, past[len(past)-1])
+		}
+	}
+	points, suspect := d.Advance(previous, target, position, changed)
+	base, found := d.Previous(position, []string{target})
+	// A run that is no base leaves its shifts to the next whole one, which has drifted since an earlier run than its neighbour.
+	if !found || !d.Standings[position].Has(series.Whole) || !suspect && previous[0].Position == d.positionOf(base) {
+		return points, nil
+	}
+	c, err := results.compare(ctx, base)
+	if err == nil {
+		d.MarkShifts(points, c)
+	}
+	return points, err
+}
+
+func (d *derivation) noisyPoints(ctx context.Context, results *runReader, target string, position int) (points []series.Point, err error) {
+	newInputs := func(reference int) (map[fileKey]bool, error) {
+		difference, err := results.since(ctx, d.Runs[reference])
+		return difference.newInputs, err
+	}
+	for _, m := range noisyMetrics {
+		p, err := timePoint(ctx, d.timer, d.points[pointKey{target, m}], series.Point{Target: target, Metric: m, Position: position}, newInputs)
+		if err != nil {
+			return nil, err
+		}
+		points = append(points, p)
+	}
+	return points, nil
 }
 
 // observeTarget returns the tracks of each file that the run changed on a target.
@@ -64,9 +112,13 @@ func (d *derivation) observeTarget(ctx context.Context, results *runReader, targ
 		return nil, err
 	}
 	var paths []string
-	for key := range files {
+	folders := record.UnreadFolders{}
+	for key, rows := range files {
 		if key.target == target {
 			paths = append(paths, key.path)
+		}
+		if rows != nil {
+			folders.Add(&rows[0])
 		}
 	}
 	slices.Sort(paths)
@@ -76,12 +128,17 @@ func (d *derivation) observeTarget(ctx context.Context, results *runReader, targ
 	var changed [][]*series.Track
 	for _, path := range paths {
 		key := fileKey{target, path}
-		if files[key] == nil && !reports.Measures(results.head, target, path) {
+		rows := files[key]
+		if rows == nil && !results.head.Measures(target, path) {
 			continue
 		}
-		tracks := observe(d.files[key], files[key], position)
-		if slices.ContainsFunc(tracks, func(t *series.Track) bool { return t.Observations[len(t.Observations)-1].Position == position }) {
-			d.files[key], changed = tracks, append(changed, tracks)
+		if row := folders.RowFor(target, path); rows == nil && row != nil {
+			rows = []record.Row{*row}
+		}
+		tracks := series.Observe(d.files[key], results.head, rows, position)
+		if slices.ContainsFunc(tracks, func(t *series.Track) bool { return t.Last().Position == position }) {
+			d.files[key] = tracks
+			changed = append(changed, tracks)
 		}
 	}
 	return changed, nil
@@ -92,9 +149,11 @@ func (d *derivation) observeTarget(ctx context.Context, results *runReader, targ
 func (d *derivation) filesToObserve(ctx context.Context, results *runReader, target string) (map[fileKey][]record.Row, error) {
 	if past := d.points[pointKey{target, engine.Occupancy}]; len(past) > 0 {
 		// The last run speaks for all files, unless it left out some that this one has.
-		if last := d.runs[past[len(past)-1].Position]; coversAsMuch(last, results.head) {
+		if last := d.Runs[past[len(past)-1].Position]; last.IncludesFilesOf(results.head) {
 			difference, err := results.since(ctx, last)
-			return difference.files, err
+			if err != nil || !difference.folderChanged {
+				return difference.files, err
+			}
 		}
 	}
 	files, err := results.all(ctx)
@@ -118,19 +177,4 @@ func (d *derivation) filesToObserve(ctx context.Context, results *runReader, tar
 		}
 	}
 	return files, nil
-}
-
-func coversAsMuch(earlier, run record.Run) bool {
-	return len(earlier.Include) == 0 || slices.Equal(earlier.Include, run.Include)
-}
-
-// shiftBase returns the latest run so far that measured something on the target, of no fewer files.
-func (d *derivation) shiftBase(target string, run record.Run) (record.Run, bool) {
-	for i, p := range slices.Backward(d.points[pointKey{target, engine.Occupancy}]) {
-		measured := slices.ContainsFunc(exactMetrics, func(m engine.Metric) bool { return d.points[pointKey{target, m}][i].Measured > 0 })
-		if measured && coversAsMuch(d.runs[p.Position], run) {
-			return d.runs[p.Position], true
-		}
-	}
-	return record.Run{}, false
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/store"
 )
 
@@ -28,9 +28,9 @@ func timePoint(ctx context.Context, t timer, earlier []series.Point, p series.Po
 	if err != nil || len(files) == 0 {
 		return p, err
 	}
-	reference, ok := reports.TimingReference(earlier, len(files))
+	reference, ok := series.TimingReference(earlier, len(files))
 	if !ok {
-		return reports.TimePoint(p, files, reference, nil), nil
+		return series.TimePoint(p, files, reference, nil), nil
 	}
 	paired, err := t.samples(ctx, reference.Position, p.Target)
 	if err != nil {
@@ -39,7 +39,7 @@ func timePoint(ctx context.Context, t timer, earlier []series.Point, p series.Po
 	changed, err := newInputs(reference.Position)
 	paired = maps.Clone(paired)
 	maps.DeleteFunc(paired, func(path string, _ []engine.Values) bool { return changed[fileKey{p.Target, path}] })
-	return reports.TimePoint(p, files, reference, paired), err
+	return series.TimePoint(p, files, reference, paired), err
 }
 
 // timeTracks returns a noisy metric's points over the files of some tracks, at the places of the corpus's points.
@@ -78,7 +78,7 @@ func timeTracks(ctx context.Context, db *store.Store, runs []record.Run, tracks 
 func inputsChanged(tracks []*series.Track, from, to int) map[fileKey]bool {
 	changed := map[fileKey]bool{}
 	for _, t := range tracks {
-		if was, is := reports.ObservationAt(t, from).Input, reports.ObservationAt(t, to).Input; was != 0 && is != 0 && was != is {
+		if !verdict.SameInput(t.At(from).Input, t.At(to).Input) {
 			changed[fileKey{t.Target, t.File}] = true
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
-	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
 
@@ -16,15 +15,15 @@ type TrendQuery struct {
 	Line     record.Line
 	Target   string // may be empty if the line has only one
 	Metric   engine.Metric
-	Function string   // a pattern, as for [reports.MatchFunction]
+	Function string   // a pattern, as for [verdict.MatchFunction]
 	Include  []string // globs of files
 	Last     int      // how many points; 0 for all
 }
 
 // Trend returns how a metric moved. That of a whole corpus reads one row for each point, and that of some
 // functions one for each time they changed. For a noisy metric, some functions take reading their files' samples in each run.
-func Trend(ctx context.Context, db *store.Store, q TrendQuery) (*reports.Trend, error) {
-	trend := &reports.Trend{Line: q.Line, Metric: q.Metric, Function: q.Function, Include: q.Include}
+func Trend(ctx context.Context, db *store.Store, q TrendQuery) (*series.Trend, error) {
+	trend := &series.Trend{Line: q.Line, Metric: q.Metric, Function: q.Function, Include: q.Include}
 	var (
 		w      window
 		points []series.Point
@@ -87,11 +86,11 @@ func lastPoints(ctx context.Context, h *store.History, target string, q TrendQue
 
 // FunctionHistory is one function's past in all exact metrics.
 type FunctionHistory struct {
-	// Track has an observation for each time that it changed; [reports.ObservationAt] gives its state in a run.
+	// Track has an observation for each time that it changed; [series.Track.At] gives its state in a run.
 	Track *series.Track
 	// Runs is the whole line, by position. Those before the trends have only an ID, unless the function changed in them.
 	Runs        []record.Run
-	Trends      []*reports.Trend    // one for each exact metric
+	Trends      []*series.Trend     // one for each exact metric
 	Regressions []series.Regression // in any state, newest first
 	Stale       bool
 }
@@ -120,7 +119,7 @@ func Function(ctx context.Context, db *store.Store, line record.Line, target, fi
 			return err
 		}
 		for i, m := range exactMetrics {
-			trend := &reports.Trend{Line: line, Target: target, Metric: m, Function: file + ":" + name, Only: f.Track, Stale: stale}
+			trend := &series.Trend{Line: line, Target: target, Metric: m, Function: file + ":" + name, Only: f.Track, Stale: stale}
 			trend.Fill(w.runs, w.first, chains[i], last)
 			f.Trends = append(f.Trends, trend)
 		}

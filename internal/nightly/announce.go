@@ -116,7 +116,7 @@ func (n *night) findDrift(ctx context.Context, found *losses, drift review.Pair)
 	}
 	told := map[lossKey]bool{}
 	if release.ID != 0 {
-		known, err := n.outstanding(ctx, review.Pair{Base: series.Baseline{Run: release}, Head: head})
+		known, err := n.outstanding(ctx, review.Pair{Base: record.Baseline{Run: release}, Head: head})
 		if err != nil {
 			return err
 		}
@@ -149,5 +149,5 @@ func (n *night) outstanding(ctx context.Context, p review.Pair) ([]verdict.Accep
 	if err != nil {
 		return nil, err
 	}
-	return c.Acceptances(""), nil
+	return c.Outstanding(), nil
 }

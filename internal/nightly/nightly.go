@@ -12,8 +12,11 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/internal/runner"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/internal/worktree"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
@@ -28,12 +31,13 @@ type Config struct {
 	Plans    []runner.Plan // one for each corpus
 	Revision string        // empty for the tip of the engine's branch
 	Force    bool          // measure even a commit that has been measured
-	Gates    reports.Options
+	Gates    verdict.Options
 
-	Home     string // for the work trees
-	Reports  string // the folder for reports
-	Webhook  string // a secret URL; empty for none
-	Link     string // where bench serve is
+	Settings history.Settings // for the series
+	Home     string           // for the work trees
+	Reports  string           // the folder for reports
+	Webhook  string           // a secret URL; empty for none
+	Link     string           // where bench serve is
 	Progress io.Writer
 	// Measure makes one run. Its errors are those of [runner.Run].
 	Measure func(context.Context, engine.Engine, runner.Plan) (runner.Summary, error)
@@ -45,9 +49,26 @@ type Outcome struct {
 	Night *reports.Report
 	// Drift is against the pinned release, or nil if there is none.
 	Drift *reports.Report
-	// Opened counts the open regressions that history dates to this night. The reports
-	// lack those of a function that failed the night before, and came back worse.
+	// Opened counts the open regressions that history dates to this night. A report
+	// can lack one, since history also has the runs that people made between the nights.
 	Opened int
+
+	concluded bool
+}
+
+// Judged is the night's outcome. The zero Outcome has none.
+func (o Outcome) Judged() verdict.Outcome {
+	outcome := verdict.CannotTell
+	if o.concluded {
+		outcome = verdict.Pass
+	}
+	for _, r := range o.Reports() {
+		outcome = outcome.And(r.Verdict().Outcome())
+	}
+	if o.Opened > 0 {
+		return verdict.Fail
+	}
+	return outcome
 }
 
 // Reports lists those that there are.
@@ -58,7 +79,7 @@ func (o Outcome) Reports() []*reports.Report {
 type night struct {
 	Config
 	db   *store.Store
-	shop *worktree.Tree
+	tree *worktree.Tree
 	// stored is every run, newest first. It is read before the night's measuring, and again after it.
 	stored []record.RunSummary
 }
@@ -67,20 +88,20 @@ type night struct {
 func Run(ctx context.Context, db *store.Store, c Config) (Outcome, error) {
 	n := &night{Config: c, db: db}
 	var err error
-	if n.shop, err = worktree.Open(ctx, c.Home, c.Engine, "nightly", c.Progress); err != nil {
+	if n.tree, err = worktree.Open(ctx, c.Home, c.Engine, "nightly", c.Progress); err != nil {
+		return Outcome{}, errors.Join(err, c.Withdraw(err))
+	}
+	defer n.tree.Close()
+
+	if err := c.Withdraw(review.ErrUnfinished); err != nil {
 		return Outcome{}, err
 	}
-	defer n.shop.Close()
-
 	runs, err := n.updateAndMeasure(ctx)
 	if ctx.Err() != nil {
 		return Outcome{}, context.Cause(ctx)
 	}
 	if err != nil {
-		if c.Revision == "" {
-			// Whoever opens the latest report must not find an earlier night's pass.
-			err = errors.Join(err, n.write(Outcome{Night: &reports.Report{Title: n.Engine.Series, Problem: err}}, latest))
-		}
+		err = errors.Join(err, c.Withdraw(err))
 		if n.stored != nil { // or each open night would pass for the first
 			err = errors.Join(err, n.announceEarlier(ctx, nil))
 		}
@@ -96,13 +117,13 @@ func (n *night) updateAndMeasure(ctx context.Context) (runs []record.Run, err er
 	if err := n.listRuns(ctx); err != nil {
 		return nil, err
 	}
-	tip, err := n.shop.Update(ctx)
+	tip, err := n.tree.Update(ctx)
 	if err != nil {
 		return nil, err
 	}
 	commit := tip
 	if n.Revision != "" {
-		commit, err = n.shop.Mirror.Resolve(ctx, n.Revision)
+		commit, err = n.tree.Mirror.Resolve(ctx, n.Revision)
 	}
 	if err == nil {
 		runs, err = n.measure(ctx, commit)
@@ -118,8 +139,8 @@ func (n *night) listRuns(ctx context.Context) (err error) {
 	return err
 }
 
-func (n *night) note(format string, args ...any) {
-	fmt.Fprintln(n.Progress, reports.Printable(fmt.Sprintf(format, args...)))
+func (c Config) note(format string, args ...any) {
+	fmt.Fprintln(c.Progress, reports.Printable(fmt.Sprintf(format, args...)))
 }
 
 func (n *night) runName(commit string) string {
@@ -133,21 +154,23 @@ func (n *night) timeout() time.Duration { return n.Plans[0].Options.Timeout }
 
 // measure returns a finished run of each corpus at the commit, and builds only if one is missing.
 func (n *night) measure(ctx context.Context, commit string) ([]record.Run, error) {
-	label, err := n.shop.Label(ctx, commit)
+	label, err := n.tree.Label(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
 	label.Name = n.runName(commit)
+	label.Batch = n.batchFor(label)
 	var built worktree.Built
 	runs := make([]record.Run, len(n.Plans))
 	for i, p := range n.Plans {
 		p = labelled(p, label)
-		if runs[i] = newestLike(n.stored, p.Run, record.Finished); n.canReuse(runs[i]) {
+		runs[i] = newestLike(n.stored, p.Run, record.Finished)
+		if n.canReuse(runs[i]) {
 			n.note("Run %d has measured %s at %.12s already", runs[i].ID, p.Run.Corpus, commit)
 			continue
 		}
 		if built.Engine == nil {
-			if built, err = n.shop.Build(ctx, commit, n.timeout()); err != nil {
+			if built, err = n.tree.Build(ctx, commit, n.timeout()); err != nil {
 				return nil, errors.Join(err, n.storeUnbuilt(ctx, label, err))
 			}
 		}
@@ -156,6 +179,19 @@ func (n *night) measure(ctx context.Context, commit string) ([]record.Run, error
 		}
 	}
 	return runs, nil
+}
+
+// batchFor goes on with the batch that an earlier attempt at the same runs left, or starts one.
+// Only runs of that batch are reused, so that a night is never made of two builds.
+func (n *night) batchFor(label record.Run) string {
+	if len(n.Plans) < 2 {
+		return ""
+	}
+	i := slices.IndexFunc(n.stored, func(r record.RunSummary) bool { return r.Name == label.Name && r.Source.Commit == label.Source.Commit })
+	if i >= 0 && n.stored[i].Batch != "" && n.canReuse(n.stored[i].Run) {
+		return n.stored[i].Batch
+	}
+	return record.NewBatch()
 }
 
 // canReuse is false for the zero run, and for one from before the engine's command was changed.
@@ -176,6 +212,7 @@ func (n *night) measureWith(ctx context.Context, built worktree.Built, p runner.
 
 func labelled(p runner.Plan, label record.Run) runner.Plan {
 	p.Run.Name, p.Run.Series, p.Run.Revision, p.Run.Date, p.Run.Source = label.Name, label.Series, label.Revision, label.Date, label.Source
+	p.Run.Batch = label.Batch
 	return p
 }
 
@@ -184,7 +221,7 @@ func newestLike(stored []record.RunSummary, want record.Run, state record.RunSta
 	for _, r := range stored {
 		if r.State == state && r.Name == want.Name && r.PR == 0 && r.Source.Commit == want.Source.Commit && r.Line() == want.Line() &&
 			r.Retarget == want.Retarget && slices.Equal(r.Targets, want.Targets) && slices.Equal(r.Include, want.Include) &&
-			(state != record.Aborted || r.Unbuilt) {
+			(want.Batch == "" || r.Batch == want.Batch) && (state != record.Aborted || r.Unbuilt) {
 			return r.Run
 		}
 	}
@@ -199,6 +236,7 @@ func (n *night) storeUnbuilt(ctx context.Context, label record.Run, cause error)
 	}
 	for _, p := range n.Plans {
 		run := labelled(p, label).Run
+		run.Batch = "" // nothing was measured, so there is nothing to keep together
 		if newestLike(n.stored, run, record.Aborted).ID != 0 || newestLike(n.stored, run, record.Finished).ID != 0 {
 			continue
 		}

@@ -18,15 +18,16 @@ func releaseName(e config.Engine) string { return e.Name + "@" + e.Release }
 // releaseRuns returns a run of the pinned release for each head. It builds the release only
 // if a head has inputs that the release has not been measured on, or another command.
 func (n *night) releaseRuns(ctx context.Context, heads []record.Run) ([]record.Run, error) {
-	commit, err := n.shop.Mirror.Resolve(ctx, n.Engine.Release)
+	commit, err := n.tree.Mirror.Resolve(ctx, n.Engine.Release)
 	if err != nil {
 		return nil, err
 	}
-	label, err := n.shop.Label(ctx, commit)
+	label, err := n.tree.Label(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
 	label.Name, label.Series, label.Revision, label.Source.Ancestry = releaseName(n.Engine), "", n.Engine.Release, nil
+	label.Batch = n.batchFor(label)
 	runs := make([]record.Run, len(heads))
 	var stale []int
 	for i, head := range heads {
@@ -41,12 +42,12 @@ func (n *night) releaseRuns(ctx context.Context, heads []record.Run) ([]record.R
 		return runs, nil
 	}
 
-	shop, err := worktree.Open(ctx, n.Home, n.Engine, "release", n.Progress)
+	tree, err := worktree.Open(ctx, n.Home, n.Engine, "release", n.Progress)
 	if err != nil {
 		return nil, err
 	}
-	defer shop.Close()
-	built, err := shop.Build(ctx, commit, n.timeout())
+	defer tree.Close()
+	built, err := tree.Build(ctx, commit, n.timeout())
 	for _, i := range stale {
 		if err == nil {
 			runs[i], err = n.measureWith(ctx, built, withoutWorkersOnly(labelled(n.Plans[i], label)))

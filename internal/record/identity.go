@@ -3,6 +3,7 @@ package record
 import (
 	"crypto/sha256"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -81,4 +82,12 @@ func SameEngine(a, b Run) bool {
 	}
 	key := EngineKey(a, Origin{})
 	return key != "" && key == EngineKey(b, Origin{})
+}
+
+var llvmRelease = regexp.MustCompile(`LLVM (\d+)\.`)
+
+// SameRelease reports whether two runs are known to have used one major version of LLVM.
+func SameRelease(a, b Run) bool {
+	release := llvmRelease.FindString(a.Engine.Version)
+	return release != "" && release == llvmRelease.FindString(b.Engine.Version)
 }

@@ -3,10 +3,13 @@
 package record
 
 import (
+	"crypto/rand"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/inputfile"
 )
 
 // RunState says how far a run has come.
@@ -42,15 +45,57 @@ type Run struct {
 	// Corpora names every corpus that the same command measured, if there were several.
 	// A verdict on one of them alone would say too little.
 	Corpora []string
+	Batch   string // shared by the runs that one command made of its Corpora
 
-	State   RunState
-	Error   string // why it is Aborted
-	Unbuilt bool   // it is Aborted because its revision does not build
-	Started time.Time
+	// LastRow is the function that an imported file ended with. A later file that lacks it may be cut short.
+	LastRow FunctionKey
+
+	State    RunState
+	Error    string // why it is Aborted
+	Stranded bool   // its commit was not on the branch at the last nightly
+	Unbuilt  bool   // it is Aborted because its revision does not build
+	Started  time.Time
 }
 
 // InSeries reports whether the run is a point in its series' history.
 func (r Run) InSeries() bool { return r.Series != "" && r.PR == 0 && !r.Source.Dirty }
+
+// NewBatch returns a value for [Run.Batch] that no other command has.
+func NewBatch() string { return rand.Text() }
+
+// Label names the run in a message.
+func (r Run) Label() string {
+	if r.Name == "" {
+		return fmt.Sprintf("run %d", r.ID)
+	}
+	return fmt.Sprintf("run %d %q", r.ID, r.Name)
+}
+
+// Unfinished is the error for a run that should have finished.
+func (r Run) Unfinished() error {
+	if r.Error != "" {
+		return fmt.Errorf("%s has not finished (its state is %s): %s", r.Label(), r.State, r.Error)
+	}
+	return fmt.Errorf("%s has not finished (its state is %s)", r.Label(), r.State)
+}
+
+// Imported reports whether the results were read from a file, so that bench never saw the corpus.
+func (r Run) Imported() bool { return r.Engine.Command == "" }
+
+// Measures reports whether the run set out to measure a file on a target.
+func (r Run) Measures(target, file string) bool {
+	return r.State == Finished && slices.Contains(r.Targets, target) && inputfile.Included(r.Include, file)
+}
+
+// IncludesFilesOf reports whether the run's globs leave out no file that another run's select.
+func (r Run) IncludesFilesOf(other Run) bool {
+	return len(r.Include) == 0 || slices.Equal(r.Include, other.Include)
+}
+
+// HasTargetsOf reports whether the run has every target of another.
+func (r Run) HasTargetsOf(other Run) bool {
+	return !slices.ContainsFunc(other.Targets, func(target string) bool { return !slices.Contains(r.Targets, target) })
+}
 
 // Line is the part of a series within which runs are compared. Its runs have an order,
 // and a position is an index into that order.
@@ -69,6 +114,7 @@ func (l Line) String() string {
 // Source is the place in a git repository that an engine was built from.
 type Source struct {
 	Commit    string
+	Tree      string // the hash of its files
 	Parents   []string
 	Subject   string // the first line of the commit's message
 	Count     int    // of the commit and its ancestors; 0 in a shallow clone
@@ -77,6 +123,31 @@ type Source struct {
 	// Ancestry lists the commits at which to seek a baseline, newest first. It is stored
 	// with a run for that purpose, and not read back.
 	Ancestry []string
+	// MergedPRs lists the pull requests that the subjects of recent commits name as merged.
+	// Like Ancestry it is stored, and not read back with the run.
+	MergedPRs []int
+}
+
+// Branched reports whether the commit was on a side branch when it was measured.
+func (s Source) Branched() bool { return s.MergeBase != "" && s.MergeBase != s.Commit }
+
+// Ancestry is what is stored of [Source.Ancestry] and [Source.MergedPRs].
+type Ancestry struct {
+	Start     string   // the first commit's hash
+	Commits   []uint64 // the first eight bytes of each hash
+	MergedPRs []int
+}
+
+// Baseline is the run that another is judged against, and how it was found.
+type Baseline struct {
+	Run
+	// From is the commit at which the search started: the merge base, or else the head's
+	// first parent. It is empty if the baseline was not found through git.
+	From string
+	// Distance is how many commits in From's history, itself included, are newer than the baseline's.
+	Distance int
+	// PassedOver holds the ids of nearer runs that would have served, if they were whole.
+	PassedOver []int64
 }
 
 // RunSummary is a run with the number of its rows.
@@ -85,41 +156,4 @@ type RunSummary struct {
 	OK       int
 	Failures int // failed, crashed or timed out
 	Skipped  int // skipped or incompatible
-}
-
-// Row is one function's result in a run. Its noisy metrics are the medians of
-// its file's samples.
-type Row struct {
-	Target    string
-	File      string // the path inside the corpus, with slashes
-	InputHash string // empty when unknown
-	engine.Function
-}
-
-// RunResults is a run with its rows, ordered bytewise by target, file and name.
-type RunResults struct {
-	Run
-	Rows []Row
-}
-
-// Summary counts the run's rows.
-func (r RunResults) Summary() RunSummary {
-	summary := RunSummary{Run: r.Run}
-	for i := range r.Rows {
-		switch status := r.Rows[i].Status; {
-		case status == engine.OK:
-			summary.OK++
-		case status.IsFailure():
-			summary.Failures++
-		default:
-			summary.Skipped++
-		}
-	}
-	return summary
-}
-
-// FileSamples is the noisy metrics of one file in a run, once per timing.
-type FileSamples struct {
-	Target, File string
-	Samples      []engine.Values
 }

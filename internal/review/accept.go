@@ -11,7 +11,7 @@ import (
 )
 
 // Accept records the outstanding regressions that a pattern selects, or all for none, and returns them.
-func Accept(ctx context.Context, db *store.Store, pairs []Pair, opts reports.Options, pattern, reason, author string) ([]verdict.Acceptance, error) {
+func Accept(ctx context.Context, db *store.Store, pairs []Pair, opts verdict.Options, pattern, reason, author string) ([]verdict.Acceptance, error) {
 	selected, err := selectPairs(ctx, db, pairs, opts)
 	if err != nil {
 		return nil, err
@@ -23,10 +23,15 @@ func Accept(ctx context.Context, db *store.Store, pairs []Pair, opts reports.Opt
 		if err != nil {
 			return nil, err
 		}
-		if err := c.Err(); err != nil {
+		if err := (reports.Report{Comparisons: []*verdict.Comparison{c}}).Err(); err != nil {
 			return nil, err
 		}
-		list, outstanding = append(list, c.Acceptances(pattern)...), outstanding || c.Regressed()
+		for _, a := range c.Outstanding() {
+			outstanding = true
+			if selects(pattern, a) {
+				list = append(list, a)
+			}
+		}
 	}
 	if len(list) == 0 && outstanding {
 		return nil, fmt.Errorf("no outstanding regression matches %q; bench compare --all lists them", pattern)
@@ -40,13 +45,13 @@ func Accept(ctx context.Context, db *store.Store, pairs []Pair, opts reports.Opt
 // Revoke deletes the acceptances of the pairs' heads that a pattern selects, or all for none, and returns them.
 func Revoke(ctx context.Context, db *store.Store, pairs []Pair, pattern string) (revoked []verdict.Acceptance, err error) {
 	for _, p := range pairs {
-		list, err := db.Acceptances(ctx, p.Base.Run, p.Head)
+		list, err := db.Acceptances(ctx, p.line())
 		if err != nil {
 			return nil, err
 		}
 		for _, a := range list {
-			ours := a.HeadRun == p.Head.ID || a.PR != 0 && a.PR == p.Head.PR
-			if ours && reports.MatchAcceptance(pattern, a) {
+			ours := a.HeadRun.ID == p.Head.ID || p.Head.PR != 0 && a.HeadRun.PR == p.Head.PR
+			if ours && selects(pattern, a) {
 				revoked = append(revoked, a)
 			}
 		}
@@ -55,4 +60,9 @@ func Revoke(ctx context.Context, db *store.Store, pairs []Pair, pattern string) 
 		return nil, errors.New("no such acceptance was made for this run or its pull request; bench compare --format json gives each one's runs")
 	}
 	return revoked, db.Revoke(ctx, revoked)
+}
+
+// selects reports whether a pattern chooses an acceptance. The empty one chooses all, corpus-wide shifts too.
+func selects(pattern string, a verdict.Acceptance) bool {
+	return pattern == "" || !a.IsShift() && reports.MatchPrintedName(pattern, a.File, a.Function)
 }

@@ -27,19 +27,19 @@ func (s selection) filters() (flags string) {
 	return flags
 }
 
-func explainCommand(p Pair, row record.Row) string {
+func explainCommand(base, head int64, row record.Row) string {
 	name := row.Name
 	if reports.Printable(name) != name { // a report would not show it as it is
 		name = reports.ShortenFunction(name, reports.RoomyName)
 	}
-	return "bench explain " + p.refs() + " " + process.Quote(row.File+":"+name, "--target", row.Target, "-o", "reproducer")
+	return fmt.Sprintf("bench explain id:%d id:%d ", base, head) + process.Quote(row.File+":"+name, "--target", row.Target, "-o", "reproducer")
 }
 
 // reproduce returns commands that give the same comparison. Only for imported runs do they
 // need the database that holds them.
 func reproduce(s selection) []string {
 	base, head := s.Base.Run, s.Head
-	if base.Engine.Command == "" || head.Engine.Command == "" {
+	if base.Imported() || head.Imported() {
 		return []string{"bench compare " + s.refs() + s.filters()}
 	}
 	if len(s.opts.Targets) > 0 {
@@ -51,7 +51,7 @@ func reproduce(s selection) []string {
 	// One list of globs cannot select what two do in turn.
 	filteredTwice := len(s.opts.Include) > 0 && !slices.Equal(s.opts.Include, head.Include)
 	// Where a run has a commit, its command alone does not say which build was meant.
-	otherBuild := base.Engine.Fingerprint != head.Engine.Fingerprint || head.Engine.Opaque && base.ID != head.ID
+	otherBuild := !record.SameEngine(base, head)
 	rebuilt := base.Source.Commit != head.Source.Commit || base.Source.Dirty != head.Source.Dirty || base.Engine.Command == head.Engine.Command && otherBuild
 	if !rebuilt && !filteredTwice && base.Retarget == head.Retarget {
 		return []string{"bench diff " + process.Quote(measuring(head, head, "--base", base.Engine.Command, "--head", head.Engine.Command)...)}
@@ -70,12 +70,14 @@ func reproduce(s selection) []string {
 	return append(lines, "bench compare base head")
 }
 
-// CheckCommand returns the command that finds the violations again, and writes their reproducers.
-func CheckCommand(run record.Run, result record.CheckResult) string {
+// checkCommand returns the command that finds the violations again, and writes their reproducers.
+func checkCommand(run record.Run, result record.CheckResult) string {
 	const mostFiles = 10
 	var rules, targets, files []string
 	for _, v := range result.Violations {
-		rules, targets, files = append(rules, v.Rule), append(targets, v.Target), append(files, globSyntax.ReplaceAllString(v.File, `\$0`))
+		rules = append(rules, v.Rule)
+		targets = append(targets, v.Target)
+		files = append(files, globSyntax.ReplaceAllString(v.File, `\$0`))
 	}
 	distinct := func(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
 	args := []string{corpusPath(run), "--engine", result.Engine.Command, "--base", result.Base.Command,
@@ -83,7 +85,8 @@ func CheckCommand(run record.Run, result record.CheckResult) string {
 	if run.Retarget {
 		args = append(args, "--retarget")
 	}
-	if files = distinct(files); len(files) > mostFiles {
+	files = distinct(files)
+	if len(files) > mostFiles {
 		files = run.Include
 	}
 	for _, glob := range files {

@@ -10,14 +10,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/record"
-	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/store"
 )
 
 // Pair is two runs of one corpus.
 type Pair struct {
-	Base series.Baseline
+	Base record.Baseline
 	Head record.Run
 	// Found is set if the base was not named, but looked up.
 	Found bool
@@ -31,7 +31,7 @@ func Find(ctx context.Context, db *store.Store, refs []string) ([]Pair, error) {
 		return nil, err
 	}
 	if len(refs) == 1 {
-		return WithBaselines(ctx, db, heads)
+		return WithBaselines(ctx, db, heads, nil)
 	}
 	bases, err := findAll(ctx, db, refs[0])
 	if err != nil {
@@ -61,13 +61,17 @@ func findAll(ctx context.Context, db *store.Store, ref string) ([]record.Run, er
 	if isID(ref, run) {
 		return []record.Run{run}, nil
 	}
-	return db.Companions(ctx, run)
+	runs, missing, err := history.Batch(ctx, db, run)
+	if err == nil && len(missing) > 0 {
+		return nil, fmt.Errorf("the command that made run %[1]d did not get to the corpus %[2]q; run it again, or write id:%[1]d for that run alone", run.ID, missing[0])
+	}
+	return runs, err
 }
 
-// WithBaselines pairs each run with its baseline. Errors are as for [Find].
-func WithBaselines(ctx context.Context, db *store.Store, heads []record.Run) (pairs []Pair, err error) {
+// WithBaselines pairs each run with its baseline, which prefer may help to choose. Errors are as for [Find].
+func WithBaselines(ctx context.Context, db *store.Store, heads []record.Run, prefer func(record.Run) bool) (pairs []Pair, err error) {
 	for _, head := range heads {
-		if base, missing := db.Baseline(ctx, head); missing != nil {
+		if base, missing := history.Baseline(ctx, db, head, prefer); missing != nil {
 			err = errors.Join(err, missing)
 		} else {
 			pairs = append(pairs, Pair{Base: base, Head: head, Found: true})
@@ -86,7 +90,18 @@ func Match(bases, heads []record.Run) (pairs []Pair, err error) {
 		if i < 0 {
 			err = errors.Join(err, fmt.Errorf("the base has no run of the corpus %q; write id:N to compare single runs", head.Corpus))
 		} else {
-			pairs = append(pairs, Pair{Base: series.Baseline{Run: bases[i]}, Head: head})
+			pairs = append(pairs, Pair{Base: record.Baseline{Run: bases[i]}, Head: head})
+		}
+	}
+	return pairs, err
+}
+
+// FindForPullRequest is Find for a comment. It refuses the runs of another pull request.
+func FindForPullRequest(ctx context.Context, db *store.Store, refs []string, pr int) ([]Pair, error) {
+	pairs, err := Find(ctx, db, refs)
+	for _, p := range pairs {
+		if p.Head.PR != 0 && p.Head.PR != pr {
+			return nil, fmt.Errorf("run %d is for pull request %d, not %d", p.Head.ID, p.Head.PR, pr)
 		}
 	}
 	return pairs, err

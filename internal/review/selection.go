@@ -6,31 +6,19 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/internal/record"
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/store"
 )
 
 // selection is a pair with the filters that hold for it.
 type selection struct {
 	Pair
-	opts reports.Options
-}
-
-// narrow keeps a baseline to what the head measured: a pull request may ask for fewer targets
-// and files than the nightly does. The report names the filter.
-func (p Pair) narrow(opts reports.Options) reports.Options {
-	if p.Found && len(opts.Targets) == 0 && slices.ContainsFunc(p.Base.Targets, func(t string) bool { return !slices.Contains(p.Head.Targets, t) }) {
-		opts.Targets = p.Head.Targets
-	}
-	if p.Found && len(opts.Include) == 0 && len(p.Base.Include) == 0 {
-		opts.Include = p.Head.Include
-	}
-	return opts
+	opts verdict.Options
 }
 
 // selectPairs gives each pair the targets and globs that match in it, and leaves out those
 // in which nothing does. One that matches in no pair is an error.
-func selectPairs(ctx context.Context, db *store.Store, pairs []Pair, opts reports.Options) (list []selection, err error) {
+func selectPairs(ctx context.Context, db *store.Store, pairs []Pair, opts verdict.Options) (list []selection, err error) {
 	if len(pairs) < 2 || len(opts.Targets)+len(opts.Include) == 0 {
 		for _, p := range pairs {
 			list = append(list, selection{p, p.narrow(opts)})
@@ -57,14 +45,14 @@ func selectPairs(ctx context.Context, db *store.Store, pairs []Pair, opts report
 		}
 		own := opts
 		own.Targets = matching(opts.Targets, func(run record.RunResults, target []string) error {
-			_, err := reports.Filter(run, target, nil)
+			_, err := record.Filter(run, target, nil)
 			return err
 		})
 		if len(opts.Targets) > 0 && len(own.Targets) == 0 {
 			continue
 		}
 		own.Include = matching(opts.Include, func(run record.RunResults, glob []string) error {
-			_, err := reports.Filter(run, nil, glob)
+			_, err := record.Filter(run, nil, glob)
 			return err
 		})
 		if len(opts.Include) == 0 || len(own.Include) > 0 {

@@ -70,7 +70,7 @@ func historyWarning(run record.Run, repo git.Repo) string {
 		return fmt.Sprintf("%s has uncommitted changes, so this run stays out of the history of %q", repo, run.Series)
 	case source.MergeBase == "" && source.Count > 0:
 		return fmt.Sprintf("no main branch that shares history with %.12s was found, so it is taken to be on one; --branch names it", source.Commit)
-	case source.MergeBase != "" && source.MergeBase != source.Commit:
+	case source.Branched():
 		return fmt.Sprintf("%.12s is not on the main branch, yet this run enters the history of %q; --pr keeps it out", source.Commit, run.Series)
 	}
 	return ""

@@ -12,6 +12,7 @@ import (
 
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
 )
 
@@ -39,14 +40,14 @@ func (f Flags) Plans(file *config.File, given Given, args []string) ([]runner.Pl
 	if err != nil {
 		return nil, err
 	}
+	if len(corpora) > 1 {
+		shared.Run.Corpora, shared.Run.Batch = file.CorpusNames(), record.NewBatch()
+	}
 	plans := make([]runner.Plan, len(corpora))
 	for i, c := range corpora {
 		plans[i], err = planCorpus(shared, given, c)
 		if err != nil {
 			return nil, err
-		}
-		if len(corpora) > 1 {
-			plans[i].Run.Corpora = file.CorpusNames()
 		}
 	}
 	return plans, nil

@@ -4,7 +4,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/store"
 )
 
@@ -25,14 +26,14 @@ func (s *server) choose(r *request) (content, error) {
 		return choosePage{runs}, err
 	}
 	head, err := s.db.FindRun(r.Context(), headRef)
-	var base series.Baseline
+	var base record.Baseline
 	if err == nil && baseRef == "" {
-		base, err = s.db.Baseline(r.Context(), head)
+		base, err = history.Baseline(r.Context(), s.db, head, nil)
 	} else if err == nil {
 		base.Run, err = s.db.FindRun(r.Context(), baseRef)
 	}
 	// The store wraps what comes from the database, and words the rest for users.
-	if err != nil && (errors.Unwrap(err) == nil || errors.Is(err, store.ErrNoBaseline)) {
+	if err != nil && (errors.Unwrap(err) == nil || errors.Is(err, history.ErrNoBaseline)) {
 		return nil, missing("%v", err)
 	} else if err != nil {
 		return nil, err

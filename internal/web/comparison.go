@@ -1,7 +1,6 @@
 package web
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"html/template"
@@ -10,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/review"
-	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 )
@@ -64,7 +63,8 @@ func (s *server) comparablePair(r *request, baseID, headID string) (base, head r
 	var runs [2]record.Run
 	for i, text := range []string{baseID, headID} {
 		run, err := s.runByID(r, text)
-		switch runs[i] = run.Run; {
+		runs[i] = run.Run
+		switch {
 		case err != nil:
 			return base, head, err
 		case run.Unbuilt:
@@ -73,26 +73,29 @@ func (s *server) comparablePair(r *request, baseID, headID string) (base, head r
 			return base, head, problem{http.StatusConflict, fmt.Sprintf("Run %d has not finished (its state is %s). Only finished runs can be compared.", run.ID, run.State)}
 		}
 	}
-	if base, head = runs[0], runs[1]; base.Depth != head.Depth {
+	base, head = runs[0], runs[1]
+	if base.Depth != head.Depth {
 		err = problem{http.StatusConflict, fmt.Sprintf("Run %d has the depth %s and run %d has %s, so their figures mean different things.", base.ID, base.Depth, head.ID, head.Depth)}
 	}
 	return base, head, err
 }
 
 func (s *server) judge(r *request, base, head record.Run) (judged, error) {
-	// A finished run never changes, but what is accepted does.
-	accepted, err := s.db.Acceptances(r.Context(), base, head)
+	// A finished run never changes, but its series and what is accepted do.
+	pair := review.Pair{Base: record.Baseline{Run: base}, Head: head}
+	background, err := review.LoadBackground(r.Context(), s.db, pair)
 	if err != nil {
 		return judged{}, err
 	}
-	digest := sha256.New()
-	for _, a := range accepted {
-		fmt.Fprintln(digest, a.ID)
+	// The page for a run and its baseline has the address of any other pair, and must give the verdict of bench compare HEAD.
+	if found, err := history.Baseline(r.Context(), s.db, head, nil); err == nil && found.ID == base.ID {
+		pair.Base, pair.Found = found, true
 	}
-	key := fmt.Sprintf("comparison %d %d %x", base.ID, head.ID, digest.Sum(nil))
+	key := fmt.Sprintf("comparison %d %d %s", base.ID, head.ID, background.Digest())
 	return cached(r.Context(), s.cache, key, func() (j judged, rows int, err error) {
-		report := review.Report(r.Context(), s.db, []review.Pair{{Base: series.Baseline{Run: base}, Head: head}}, s.Judging, false)
-		if j.ComparisonView, err = report.View(); err == nil {
+		report := review.Report(r.Context(), s.db, []review.Pair{pair}, s.Judging, false)
+		j.ComparisonView, err = report.View()
+		if err == nil {
 			j.report, err = printed(func(w io.Writer) error { return reports.WriteReport(w, reports.JSON, report, true) })
 		}
 		return j, 2 * len(j.Functions), err

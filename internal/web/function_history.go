@@ -7,7 +7,6 @@ import (
 	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
-	"github.com/occubench/occubench/reports"
 )
 
 type functionHistory struct {
@@ -69,23 +68,23 @@ func (s *server) readHistory(r *request, p *functionPage, line record.Line) erro
 	for _, t := range f.Trends {
 		h.Trends = append(h.Trends, newTrend(t, stepAt))
 	}
-	for t := range f.Track.Transitions() {
+	for _, t := range f.Track.Transitions() {
 		step := functionStep{
 			Run: &f.Runs[t.Position], RunID: f.Runs[t.Position].ID, Status: t.Status, NewInput: t.NewInput,
-			Figures: map[string]*int64{}, values: t.Values, before: t.Before,
+			Figures: map[string]*int64{}, values: t.Values, before: t.Earlier,
 		}
 		if t.Reason != "" {
 			step.Reason = new(t.Reason)
 		}
 		for _, m := range engine.ExactMetrics() {
-			if step.Figures[m.String()] = nil; figure(t.Values, m) != "" {
-				value, _ := t.Values.Get(m)
+			step.Figures[m.String()] = nil
+			if value, known := t.Values.Get(m); known {
 				step.Figures[m.String()] = &value
 			}
 		}
 		for i := t.Position - 1; t.Previous.Status != "" && i >= t.Previous.Position && step.base == nil; i-- {
 			// A pruned run has no state.
-			if run := &f.Runs[i]; step.Run.State != "" && reports.Measures(*run, p.Target, p.File) {
+			if run := &f.Runs[i]; step.Run.State != "" && run.Measures(p.Target, p.File) {
 				step.base, step.BaseID, step.Link = run, &run.ID, stepAt(run.ID, step.RunID).String()
 			}
 		}
@@ -100,7 +99,7 @@ func (s *server) readHistory(r *request, p *functionPage, line record.Line) erro
 			h.Metrics = append(h.Metrics, m)
 		}
 	}
-	h.Regressions.RegressionList = reports.RegressionList{Line: line, Regressions: f.Regressions, Stale: f.Stale, Counts: map[series.RegressionState]int{}}
+	h.Regressions.RegressionList = series.RegressionList{Line: line, Regressions: f.Regressions, Stale: f.Stale, Counts: map[series.RegressionState]int{}}
 	for _, regression := range f.Regressions {
 		h.Regressions.Counts[regression.State]++
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv/testdb"
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/store"
 )
 
@@ -39,7 +39,7 @@ func serve(t testing.TB, db *store.Store) *site {
 	ctx, stop := context.WithCancel(context.Background())
 	ended := make(chan error)
 	go func() {
-		ended <- Serve(ctx, listener, db, Config{Judging: reports.Options{MinCoverage: 0.9}, Log: func(message string) {
+		ended <- Serve(ctx, listener, db, Config{Judging: verdict.Options{MinCoverage: 0.9}, Log: func(message string) {
 			s.mutex.Lock()
 			defer s.mutex.Unlock()
 			s.logged = append(s.logged, message)
@@ -169,7 +169,7 @@ func story(t testing.TB) (*store.Store, string) {
 	}
 	add(t, db, night(record.Line{Corpus: "scratch", Depth: engine.Sched}, 7, "gfx90a"), row("gfx90a", "try.mir", "experiment", 8, 20))
 	for _, line := range []record.Line{mainLine, hostileLine} {
-		must(t, history.Update(t.Context(), db, line, reports.Rules{}))
+		must(t, history.CatchUp(t.Context(), db, line))
 	}
 	return db, url
 }

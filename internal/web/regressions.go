@@ -8,12 +8,13 @@ import (
 	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 )
 
 // regressionList is encoded as by bench regressions.
 type regressionList struct {
-	reports.RegressionList
+	series.RegressionList
 	Groups []regressionGroup
 }
 
@@ -27,8 +28,22 @@ type regressionGroup struct {
 
 func (l regressionList) MarshalJSON() ([]byte, error) {
 	return printed(func(w io.Writer) error {
-		return reports.WriteRegressions(w, reports.JSON, []reports.RegressionList{l.RegressionList}, true)
+		return reports.WriteRegressions(w, reports.JSON, []series.RegressionList{l.RegressionList}, true)
 	})
+}
+
+// Doubted says why the line cannot pass, if there is a reason besides its regressions.
+func (l regressionList) Doubted() string { return reports.DescribeDoubts(l.RegressionList) }
+
+// Tone is the class that colours the line's outcome.
+func (l regressionList) Tone() string {
+	switch l.Outcome() {
+	case verdict.Pass:
+		return "good"
+	case verdict.Fail:
+		return "bad"
+	}
+	return "caution"
 }
 
 func groupRegressions(line record.Line, list []series.Regression) (groups []regressionGroup) {
@@ -37,7 +52,8 @@ func groupRegressions(line record.Line, list []series.Regression) (groups []regr
 			groups = append(groups, regressionGroup{Line: line})
 		}
 		g := &groups[len(groups)-1]
-		g.Regressions, g.Total = append(g.Regressions, r), g.Total+1
+		g.Regressions = append(g.Regressions, r)
+		g.Total++
 	}
 	return groups
 }

@@ -136,7 +136,7 @@ func invalid(format string, args ...any) error {
 	return problem{http.StatusBadRequest, fmt.Sprintf(format, args...)}
 }
 
-const underived = "The history of this series has not been worked out yet, and this page never writes. Run bench regressions once."
+const underived = "The history of this series has not been worked out yet, and this page never writes. Run bench db migrate once."
 
 // describe shows only messages that are known to be harmless, since a driver's may name the database.
 func (s *server) describe(r *request, err error) problem {

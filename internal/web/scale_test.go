@@ -14,7 +14,6 @@ import (
 	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/internal/testenv/nights"
 	"github.com/occubench/occubench/internal/testenv/testdb"
-	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
 
@@ -37,7 +36,7 @@ func newPast(b *testing.B, count int64) past {
 	for range count {
 		_, err := db.Import(b.Context(), generator.Next())
 		must(b, err)
-		must(b, history.Update(b.Context(), db, line, reports.Rules{}))
+		must(b, history.CatchUp(b.Context(), db, line))
 	}
 	testdb.Exec(b, url, `VACUUM ANALYZE`)
 	list, err := history.Regressions(b.Context(), db, history.RegressionQuery{Line: line, Limit: 1})

@@ -11,22 +11,23 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/chart"
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/reports"
 )
 
 // trend is a metric's way along a line. It is encoded as by bench trend.
 type trend struct {
-	*reports.Trend
+	*series.Trend
 	reports.TrendWording
 	stepAt func(base, head int64) address
 }
 
-func newTrend(t *reports.Trend, stepAt func(base, head int64) address) trend {
-	return trend{t, t.Wording(), stepAt}
+func newTrend(t *series.Trend, stepAt func(base, head int64) address) trend {
+	return trend{t, reports.WordTrend(*t), stepAt}
 }
 
 // corpusTrend leads from each step to the functions that made it.
-func corpusTrend(t *reports.Trend) trend {
+func corpusTrend(t *series.Trend) trend {
 	return newTrend(t, func(base, head int64) address {
 		a := comparisonAddress(base, head).and("target", t.Target)
 		if !t.Metric.Info().Noisy {
@@ -41,24 +42,24 @@ func (t trend) MarshalJSON() ([]byte, error) {
 }
 
 // Known reports whether any run has a value.
-func (t trend) Known() bool { return slices.ContainsFunc(t.Points, reports.TrendPoint.Known) }
+func (t trend) Known() bool { return slices.ContainsFunc(t.Points, series.TrendPoint.Known) }
 
 // Drifted reports whether a change of the corpus has parted the value from some run's own mean.
 func (t trend) Drifted() bool {
-	return slices.ContainsFunc(t.Points, func(p reports.TrendPoint) bool { return p.Value != p.Mean })
+	return slices.ContainsFunc(t.Points, func(p series.TrendPoint) bool { return p.Value != p.Mean })
 }
 
 // Caption says what the values are.
-func (t trend) Caption() string { return t.Chart().Title }
+func (t trend) Caption() string { return reports.TrendChart(t.Trend).Title }
 
 // SVG links each step to its cause and any other point to its run, and marks the revisions that do not build.
 func (t trend) SVG(width, height int) template.HTML {
-	c := t.Chart()
+	c := reports.TrendChart(t.Trend)
 	c.YLabel = ""
 	steps, line := t.steps(), c.Series[0].Points
 	unbuilt := chart.Series{Name: "does not build"}
 	var level float64
-	if first := slices.IndexFunc(t.Points, reports.TrendPoint.Known); first >= 0 {
+	if first := slices.IndexFunc(t.Points, series.TrendPoint.Known); first >= 0 {
 		level = t.Points[first].Value
 	}
 	for i, p := range t.Points {
@@ -88,8 +89,8 @@ func (t trend) SVG(width, height int) template.HTML {
 	return template.HTML(c.SVG(width, height))
 }
 
-func (t trend) steps() map[int64]*reports.TrendChange {
-	steps := map[int64]*reports.TrendChange{}
+func (t trend) steps() map[int64]*series.TrendChange {
+	steps := map[int64]*series.TrendChange{}
 	for i, c := range t.Changes {
 		steps[c.Run.ID] = &t.Changes[i]
 	}
@@ -111,7 +112,7 @@ func (t trend) movement(before, after float64) movement {
 
 // Overall is the value at the last revision that builds, against the first that is shown.
 func (t trend) Overall() movement {
-	built := slices.DeleteFunc(slices.Clone(t.Points), func(p reports.TrendPoint) bool { return p.Run.Unbuilt })
+	built := slices.DeleteFunc(slices.Clone(t.Points), func(p series.TrendPoint) bool { return p.Run.Unbuilt })
 	if len(built) == 0 {
 		return movement{}
 	}
@@ -119,7 +120,7 @@ func (t trend) Overall() movement {
 	if !latest.Known() {
 		return movement{Value: latest.Status}
 	}
-	first, last := built[slices.IndexFunc(built, reports.TrendPoint.Known)].Value, latest.Value
+	first, last := built[slices.IndexFunc(built, series.TrendPoint.Known)].Value, latest.Value
 	if first == last {
 		return movement{Value: t.Number(last)}
 	}
@@ -130,7 +131,7 @@ func (t trend) Overall() movement {
 type trendRow struct {
 	movement
 	Run              *record.Run
-	Point            reports.TrendPoint
+	Point            series.TrendPoint
 	Mean             string
 	Improved, Harmed int
 	Step             string // the link to it, if there is one

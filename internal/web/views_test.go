@@ -89,10 +89,12 @@ func TestAcceptanceChangesACachedVerdict(t *testing.T) {
 	add(t, db, night(mainLine, 1, "gfx90a"), row("gfx90a", "a.ll", "a", 8, 64))
 	add(t, db, night(mainLine, 2, "gfx90a"), row("gfx90a", "a.ll", "a", 7, 72))
 	add(t, db, night(mainLine, 3, "gfx90a"), row("gfx90a", "b.ll", "b", 7, 72))
+	must(t, history.CatchUp(t.Context(), db, mainLine))
 	s := serve(t, db)
 	s.expect("/compare/1/2", http.StatusOK, "Verdict: regressed")
 	must(t, db.Accept(t.Context(), []verdict.Acceptance{{
-		Target: "gfx90a", File: "a.ll", Function: "a", Metric: "occupancy", Base: 8, Head: 7, Reason: "worth a wave", Author: "a tester", BaseRun: 1, HeadRun: 2,
+		Target: "gfx90a", File: "a.ll", Function: "a", Metric: "occupancy", Base: 8, Head: 7, Reason: "worth a wave", Author: "a tester",
+		BaseRun: &record.Run{ID: 1}, HeadRun: &record.Run{ID: 2},
 	}}))
 	s.expect("/compare/1/2?show=accepted", http.StatusOK, "Verdict: unchanged", "worth a wave", "8→7")
 	s.expect("/compare?head=night-2&format=json", http.StatusOK, `"verdict": "unchanged"`)
@@ -108,7 +110,7 @@ func TestRegressionsAreCountedBeyondTheirPage(t *testing.T) {
 		}
 		add(t, db, night(mainLine, n, "gfx90a"), rows...)
 	}
-	must(t, history.Update(t.Context(), db, mainLine, reports.Rules{}))
+	must(t, history.CatchUp(t.Context(), db, mainLine))
 	s := serve(t, db)
 	for _, path := range []string{"/", "/regressions", "/regressions?page=2"} {
 		s.expect(path, http.StatusOK, ">120 regressions</a>")

@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/store"
 )
 
@@ -31,7 +31,7 @@ const (
 
 // Config holds the page's settings.
 type Config struct {
-	Judging reports.Options // the rules and the coverage that comparisons are held to
+	Judging verdict.Options // the rules and the coverage that comparisons are held to
 	Log     func(string)    // is told of each request that fails through no fault of its own
 }
 

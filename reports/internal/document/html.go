@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
 )
 
 //go:embed document.html

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/occubench/occubench/reports/internal/text"
+	"github.com/occubench/occubench/internal/text"
 )
 
 // longestLine bounds a sentence, so that no single one can crowd out the rest.

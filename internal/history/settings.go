@@ -1,0 +1,77 @@
+package history
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/verdict"
+	"github.com/occubench/occubench/store"
+)
+
+// format is raised whenever the same runs would be derived or stored differently.
+const format = 3
+
+// Settings is how a project wants its series judged.
+//
+// One database can serve several projects, so a line takes its rules only from a bench.toml that
+// names its series, or that lies in the folder where the line was started. Any other leaves it alone.
+type Settings struct {
+	Rules       verdict.Rules
+	MinCoverage float64
+	Folder      string   // of the bench.toml; without one, the working folder
+	Exists      bool     // without the file, a line keeps the rules that it has
+	Series      []string // those that the file names
+}
+
+// basis is all that a line's history depends on, besides its runs and acceptances.
+type basis struct {
+	Format      int
+	Rules       verdict.Rules
+	MinCoverage float64
+}
+
+func (b basis) encode() string {
+	encoded, _ := json.Marshal(b) // its numbers are finite
+	return string(encoded)
+}
+
+func (b basis) options() verdict.Options {
+	return verdict.Options{Rules: b.Rules, MinCoverage: b.MinCoverage}
+}
+
+// storedBasis has the format 0 and the default rules for a line that was never updated.
+func storedBasis(h *store.History) (basis, error) {
+	b := basis{MinCoverage: verdict.DefaultMinCoverage}
+	if h.Rules == "" {
+		return b, nil
+	}
+	err := json.Unmarshal([]byte(h.Rules), &b)
+	return b, err
+}
+
+// ruling is what some settings mean for one line.
+type ruling struct {
+	basis   basis
+	owner   string
+	foreign bool // the settings have other rules, and no say
+}
+
+// rule decides under which rules a line is derived. Only a command that adds to a line can claim one that has no owner.
+func (s Settings) rule(h *store.History, line record.Line, adding bool) (ruling, error) {
+	stored, err := storedBasis(h)
+	stored.Format = format
+	r := ruling{basis: stored, owner: h.Owner}
+	own := basis{format, s.Rules, s.MinCoverage}
+	unclaimed := h.Owner == "" && (adding || h.Rules == "")
+	if !unclaimed && h.Owner != s.Folder && !slices.Contains(s.Series, line.Series) {
+		r.foreign = s.Exists && own.encode() != stored.encode()
+		return r, err
+	}
+	r.owner = cmp.Or(s.Folder, h.Owner)
+	if s.Exists {
+		r.basis = own
+	}
+	return r, err
+}

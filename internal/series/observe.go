@@ -1,0 +1,71 @@
+package series
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/verdict"
+)
+
+const longestReason = 300 // bytes; bench show has the rest
+
+var exactMetrics = engine.ExactMetrics()
+
+// Observe adds to the tracks of one file what a run's rows for it say, and returns them with any
+// that are new. Without rows, the run lacks the file. A track grows only if its function has changed.
+func Observe(tracks []*Track, run record.Run, rows []record.Row, position int) []*Track {
+	var whole *record.Row // stands for the functions that have no row
+	untracked := make(map[string]*record.Row, len(rows))
+	var hash string
+	for i := range rows {
+		if row := &rows[i]; row.Name == "" {
+			whole = row
+		} else {
+			untracked[row.Name] = row
+		}
+		hash = cmp.Or(hash, rows[i].InputHash)
+	}
+	if whole != nil && verdict.IsUnreadable(run, whole) {
+		hash = "" // so that it counts against the input that the file had
+	}
+	input := verdict.InputOf(hash)
+	for _, t := range tracks {
+		last := t.Last()
+		now := Observation{Position: position, Status: FunctionAbsent}
+		switch row := untracked[t.Name]; {
+		case row != nil:
+			now = observation(row, input, position)
+			delete(untracked, t.Name)
+		case last.Status == FunctionAbsent: // it left its file earlier, so the file's fate is not its own
+		case whole != nil:
+			now = observation(whole, input, position)
+		case len(rows) == 0:
+			now.Status = FileAbsent
+		}
+		if now.Status != last.Status || now.Input != last.Input || now.Values != last.Values {
+			t.Observations = append(t.Observations, now)
+		}
+	}
+	for i := range rows {
+		if row := untracked[rows[i].Name]; row != nil {
+			first := observation(row, input, position)
+			tracks = append(tracks, &Track{Target: row.Target, File: row.File, Name: row.Name, Observations: []Observation{first}})
+		}
+	}
+	return tracks
+}
+
+func observation(row *record.Row, input verdict.Input, position int) Observation {
+	o := Observation{Position: position, Status: row.Status, Input: input}
+	if row.Status.IsFailure() {
+		o.Reason = strings.ToValidUTF8(row.Reason[:min(len(row.Reason), longestReason)], "")
+	}
+	for _, m := range exactMetrics {
+		if value, known := row.Values.Get(m); known && row.Status == engine.OK {
+			o.Values.Set(m, value)
+		}
+	}
+	return o
+}

@@ -1,0 +1,139 @@
+package series
+
+import (
+	"math"
+	"slices"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
+)
+
+// Trend is how one metric of one target moved along a line.
+type Trend struct {
+	Line   record.Line
+	Target string
+	Metric engine.Metric
+
+	Function string   // the pattern that chose the functions, if any
+	Include  []string // the globs that chose the files, if any
+	// Only is set if one function was chosen. The values are then its own.
+	Only *Track
+
+	Points  []TrendPoint
+	Changes []TrendChange
+	Stale   bool // the line has runs that are not reflected here
+}
+
+// TrendPoint is one run of a trend.
+type TrendPoint struct {
+	Run *record.Run
+	// Status is "ok" if there is a value. Otherwise it is "unbuilt", "unmeasured",
+	// "absent", or the status of the only function.
+	Status string
+	// Value moves only by paired differences. Mean also moves when the corpus changes.
+	// It is over so many Functions; for a noisy metric it is geometric, and over files.
+	Value, Mean float64
+	Functions   int
+}
+
+// Known reports whether the point has a value.
+func (p TrendPoint) Known() bool { return p.Status == string(engine.OK) }
+
+// TrendChange is one step of a trend.
+type TrendChange struct {
+	Base, Run     *record.Run // the last point with a value before the step, and the first after it
+	Before, After float64
+	Up, Down      int    // how many functions rose and fell, for an exact metric
+	Rise, Fall    int64  // and by how much, in all
+	Test          string // what found it: "exact", "e-divisive" or "rank"
+}
+
+// These are the statuses of points, and the test of steps, that reports word in their own way.
+const (
+	UnbuiltPoint    = "unbuilt"
+	unmeasuredPoint = "unmeasured"
+	ExactTest       = "exact"
+)
+
+// Fill gives a trend its points and changes. The runs are those of the line from the position
+// first on, and the points are those of the runs that covered the selection. If last
+// is not 0, only so many points are kept.
+func (t *Trend) Fill(runs []record.Run, first int, points []Point, last int) {
+	var known []Point      // those that have a value
+	var shown []TrendPoint // and the same as the trend has them
+	t.Points = make([]TrendPoint, 0, len(runs))
+	for i := range runs {
+		run := &runs[i]
+		switch {
+		case len(points) > 0 && points[0].Position == first+i:
+			p := t.pointOf(run, points[0])
+			t.Points = append(t.Points, p)
+			if p.Known() {
+				known = append(known, points[0])
+				shown = append(shown, p)
+			}
+			points = points[1:]
+		case run.Unbuilt:
+			t.Points = append(t.Points, TrendPoint{Run: run, Status: UnbuiltPoint})
+		}
+	}
+	if t.Metric.Info().Noisy {
+		t.Changes = noisyChanges(known, shown)
+	} else {
+		t.Changes = t.exactChanges(known, shown)
+	}
+	if last > 0 && len(t.Points) > last {
+		t.Points = t.Points[len(t.Points)-last:]
+		t.Changes = slices.DeleteFunc(t.Changes, func(c TrendChange) bool {
+			return !slices.ContainsFunc(t.Points, func(p TrendPoint) bool { return p.Run == c.Run })
+		})
+	}
+}
+
+// exactChanges has a step for every run in which any function changed.
+func (t *Trend) exactChanges(known []Point, shown []TrendPoint) (changes []TrendChange) {
+	for i, p := range known {
+		if i == 0 || p.Up+p.Down == 0 {
+			continue
+		}
+		c := TrendChange{
+			Base: shown[i-1].Run, Run: shown[i].Run, Before: roundOff(known[i-1].Level), After: shown[i].Value,
+			Up: p.Up, Down: p.Down, Rise: p.Rise, Fall: p.Fall, Test: ExactTest,
+		}
+		if t.Only != nil {
+			c.Before = c.After - float64(p.Rise-p.Fall)
+		}
+		changes = append(changes, c)
+	}
+	return changes
+}
+
+func noisyChanges(known []Point, shown []TrendPoint) (changes []TrendChange) {
+	for _, step := range findNoisySteps(known) {
+		i := step.index
+		scale := shown[i].Value / known[i].Level
+		changes = append(changes, TrendChange{
+			Base: shown[i-1].Run, Run: shown[i].Run, Before: roundOff(step.before * scale), After: roundOff(step.after * scale), Test: step.test,
+		})
+	}
+	return changes
+}
+
+func (t *Trend) pointOf(run *record.Run, p Point) TrendPoint {
+	if p.Measured == 0 {
+		status := unmeasuredPoint
+		if t.Only != nil && t.Only.At(p.Position).Status != engine.OK {
+			status = string(t.Only.At(p.Position).reportedStatus())
+		}
+		return TrendPoint{Run: run, Status: status}
+	}
+	mean := p.Total / float64(p.Functions)
+	if t.Metric.Info().Noisy {
+		mean = math.Exp(mean)
+	}
+	point := TrendPoint{Run: run, Status: string(engine.OK), Value: roundOff(p.Level), Mean: roundOff(mean), Functions: p.Functions}
+	if t.Only != nil {
+		point.Value = point.Mean
+	}
+	return point
+}

@@ -1,0 +1,276 @@
+package verdict
+
+import (
+	"slices"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
+)
+
+// This file says what a pass takes. A comparison that finds no regression proves something only if
+// it looked where one could be. So on each target, most of what the base measured must have been
+// judged, and at least half of what the head measured must have been in the base. And neither
+// run may be mostly failures, since two broken runs agree on nearly everything.
+//
+// The weakness is the share that is let go: under the default minimum coverage, a loss can hide in
+// one function of ten that the head lacks. A minimum of 100% leaves none.
+
+// Gap is one reason why a comparison proves too little to pass.
+type Gap struct {
+	Kind GapKind
+	// Target and Accounting are of the target that falls short. Where all
+	// of them together do, Target is empty and Accounting is their sum.
+	Target string
+	Accounting
+	Timing *Timing // for UntestedTiming
+}
+
+// GapKind says what evidence is lacking.
+type GapKind int
+
+const (
+	EmptyBase      GapKind = iota // the base has no measured function that is not ignored
+	LowCoverage                   // too few of the base's measured functions were judged
+	ThinBase                      // the base has no figures for most of what the head measured
+	MostlyFailed                  // more functions fail in the head than were measured
+	UnjudgedDrop                  // reported_occupancy fell where occupancy is unknown
+	UntestedTiming                // a gate names compile time or memory, which could not be tested
+)
+
+// Accounting says what became of every function.
+type Accounting struct {
+	Functions [CategoryCount]int
+	BaseOK    [CategoryCount]int // those of them that the base measured, unless they are ignored
+	// Unproven were compared, but could have regressed unseen: a gated metric
+	// is known on one side only, or none is known on both.
+	Unproven int
+	// These leave out ignored functions too.
+	BaseFailures, HeadOK, HeadFailures int
+
+	headGated        int // of HeadOK, those that know a gated metric
+	unmeasured       int // of BaseOK, those for which the head has a row but not the figures
+	acceptedFailures int
+}
+
+func (a *Accounting) count(p Pair, category Category, gated metricSet) {
+	a.Functions[category]++
+	baseOK := p.Base != nil && p.Base.Status == engine.OK
+	if baseOK {
+		a.BaseOK[category]++
+	} else if p.Base != nil && p.Base.Status.IsFailure() {
+		a.BaseFailures++
+	}
+	switch {
+	case p.Head == nil:
+	case p.Head.Status == engine.OK:
+		a.HeadOK++
+		if gated.anyKnownIn(p.Head) {
+			a.headGated++
+		}
+	case p.Head.Status.IsFailure():
+		a.HeadFailures++
+	case baseOK:
+		a.unmeasured++
+	}
+}
+
+// Add takes in the counts of other functions.
+func (a *Accounting) Add(other Accounting) {
+	for c := range CategoryCount {
+		a.Functions[c] += other.Functions[c]
+		a.BaseOK[c] += other.BaseOK[c]
+	}
+	a.Unproven += other.Unproven
+	a.BaseFailures += other.BaseFailures
+	a.HeadOK += other.HeadOK
+	a.HeadFailures += other.HeadFailures
+	a.headGated += other.headGated
+	a.unmeasured += other.unmeasured
+	a.acceptedFailures += other.acceptedFailures
+}
+
+// BaseTotal counts the functions that the base measured, unless they are ignored.
+func (a *Accounting) BaseTotal() (total int) {
+	for _, n := range a.BaseOK {
+		total += n
+	}
+	return total
+}
+
+// Coverage is the share of the base's good functions that were compared.
+func (a *Accounting) Coverage() float64 {
+	return float64(a.Functions[Compared]) / float64(max(a.BaseTotal(), 1))
+}
+
+// Noticed counts the functions in which no regression could have gone unseen.
+// New failures are among them: they are not compared, but they are reported.
+func (a *Accounting) Noticed() int {
+	return a.Functions[Compared] - a.Unproven + a.Functions[NewlyFailing]
+}
+
+// Paired counts the functions that both runs measured.
+func (a *Accounting) Paired() int { return a.Functions[Compared] + a.Functions[NoCommonMetric] }
+
+// under reports whether part is less than a share of whole.
+func under(part, whole int, share float64) bool { return float64(part) < share*float64(whole)-1e-6 }
+
+// half is the share that tells a broken run from one with some failures or additions.
+// A user who asks for less coverage than that is taken at their word.
+func (o Options) half() float64 { return min(0.5, o.MinCoverage) }
+
+// shortfall says what evidence some functions lack, if any.
+func (a *Accounting) shortfall(o Options) (kind GapKind, short bool) {
+	switch {
+	case under(a.Noticed(), a.BaseTotal(), o.MinCoverage):
+		return LowCoverage, true
+	case under(a.Paired(), a.HeadOK, o.half()):
+		return ThinBase, true
+	}
+	return 0, false
+}
+
+func (c *Comparison) findGaps() {
+	if c.UnjudgedDrops > 0 {
+		c.Gaps = append(c.Gaps, Gap{Kind: UnjudgedDrop})
+	}
+	c.Gaps = append(c.Gaps, c.coverageGaps(c.acceptedFailures)...)
+	for i := range c.Timings {
+		if t := &c.Timings[i]; !t.Tested() && c.Options.Rules.Gates(t.Metric) {
+			c.Gaps = append(c.Gaps, Gap{Kind: UntestedTiming, Timing: t})
+			break
+		}
+	}
+}
+
+// coverageGaps returns the gravest gap of the runs as a whole, or else that of each target.
+// Failures that a person has accepted do not make a run a broken one.
+func (c *Comparison) coverageGaps(acceptedFailures int) (gaps []Gap) {
+	overall := func(kind GapKind) []Gap { return []Gap{{Kind: kind, Accounting: c.Accounting}} }
+	kind, short := c.shortfall(c.Options)
+	failures := max(c.BaseFailures, c.HeadFailures-acceptedFailures)
+	measured := min(c.BaseTotal(), c.HeadOK+acceptedFailures)
+	switch {
+	case c.BaseTotal() == 0:
+		return overall(EmptyBase)
+	case c.Noticed() == 0:
+		return overall(LowCoverage)
+	case short:
+		return overall(kind)
+	case under(measured, measured+failures, c.Options.half()):
+		return overall(MostlyFailed)
+	}
+	for _, t := range c.Targets {
+		// A target that is new in the head is an addition, like a new file.
+		isNew := t.BaseTotal()+t.BaseFailures == 0 && !slices.Contains(c.Base.Targets, t.Target)
+		if kind, short := t.shortfall(c.Options); short && !isNew {
+			gaps = append(gaps, Gap{Kind: kind, Target: t.Target, Accounting: t.Accounting})
+		}
+	}
+	return gaps
+}
+
+// Conclusive reports whether the exact figures would pass, once every regression among them was accepted.
+func (c *Comparison) Conclusive() bool {
+	return len(c.coverageGaps(c.Functions[NewlyFailing])) == 0 && c.UnjudgedDrops == 0
+}
+
+// OnlyFiguresDiffer reports whether every function that is not ignored was judged in full, or fails in both runs.
+func (c *Comparison) OnlyFiguresDiffer() bool {
+	for category, n := range c.Functions {
+		if n > 0 && !slices.Contains([]Category{Compared, FailingInBoth, IgnoredByRule}, Category(category)) {
+			return false
+		}
+	}
+	return c.Unproven == 0 && c.UnjudgedDrops == 0
+}
+
+// HeadIsWhole reports whether the head is fit to be a base in its turn. It is not if it is empty,
+// mostly failed, short of gated metrics, or has lost much of what the base measured. A corpus that was
+// edited, or that bench itself found smaller, is whole, although this comparison may have no verdict.
+func (c *Comparison) HeadIsWhole() bool {
+	o := c.Options
+	if c.headGated == 0 || under(c.headGated, c.HeadOK, o.MinCoverage) || under(c.HeadOK, c.HeadOK+c.HeadFailures, o.half()) {
+		return false
+	}
+	for _, t := range c.Targets {
+		lost := t.unmeasured
+		if c.HeadMayBeCut() {
+			lost += t.BaseOK[Removed]
+		}
+		total := t.BaseTotal()
+		if under(total-lost, total, o.MinCoverage) || under(total-t.Functions[NewlyFailing], total, o.half()) {
+			return false
+		}
+	}
+	return true
+}
+
+// HeadMayBeCut reports whether the head was imported from a file that may have lost its end. Nothing
+// in a CSV file says that it is complete, but one that is cut short lacks the row that used to be last.
+func (c *Comparison) HeadMayBeCut() bool { return c.Head.Imported() && c.lacksLastRow }
+
+// lacksLastRow takes sorted rows. A base that was not imported ends as its export would.
+func lacksLastRow(base record.Run, baseRows, headRows []*record.Row) bool {
+	if len(baseRows) == 0 {
+		return false
+	}
+	has := func(rows []*record.Row, key record.FunctionKey) bool {
+		wanted := &record.Row{Target: key.Target, File: key.File, Function: engine.Function{Name: key.Name}}
+		_, found := slices.BinarySearchFunc(rows, wanted, record.CompareRows)
+		return found
+	}
+	last := base.LastRow
+	if !has(baseRows, last) {
+		last = baseRows[len(baseRows)-1].Key()
+	}
+	return !has(headRows, last)
+}
+
+// metricSet lists the exact metrics that have a gate.
+type metricSet struct {
+	metrics []engine.Metric
+	// timingOnly is set if the gates are all on compile time or memory, which no row can prove.
+	timingOnly bool
+}
+
+func (r Rules) gatedMetrics() (s metricSet) {
+	for _, m := range exactMetrics {
+		if r.Gates(m) {
+			s.metrics = append(s.metrics, m)
+		}
+	}
+	s.timingOnly = len(s.metrics) == 0 && slices.ContainsFunc(noisyMetrics, r.Gates)
+	return s
+}
+
+func (s metricSet) anyKnownIn(row *record.Row) bool {
+	for _, m := range s.metrics {
+		if _, known := row.Values.Get(m); known {
+			return true
+		}
+	}
+	return s.timingOnly
+}
+
+// unknownIn reports which sides of a compared function lack a figure that it takes to rule out a regression.
+func (s metricSet) unknownIn(p Pair) (head, base bool) {
+	common := s.timingOnly
+	for _, m := range s.metrics {
+		_, inBase := p.Base.Values.Get(m)
+		value, inHead := p.Head.Values.Get(m)
+		switch {
+		case inBase && inHead:
+			common = true
+		case inBase:
+			head = true
+		case inHead:
+			// No spills cannot be worse than any number of them.
+			atBest := value == 0 && m.Info().Direction == engine.LowerIsBetter
+			base = base || !atBest
+		}
+	}
+	if !common && !base {
+		head = true
+	}
+	return head, base
+}

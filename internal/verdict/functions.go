@@ -1,0 +1,162 @@
+package verdict
+
+import (
+	"slices"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/inputfile"
+)
+
+// addFile counts each function of one file, and puts it on the lists that it belongs on.
+func (c *Comparison) addFile(tally *TargetTally, file []Pair) {
+	ignores := c.ignoresOf(tally.Target, file[0].File())
+	compared := file[:0]
+	// A file's time means little if one engine compiled a function that the other did not.
+	sameWork := true
+	sameCode := true
+	for _, p := range file {
+		category := c.categoryOf(p)
+		sameWork = sameWork && (category == Compared || category == FailingInBoth)
+		sameCode = sameCode && category == Compared && p.hasSameCode()
+		if countIgnored(ignores, p) {
+			tally.Functions[IgnoredByRule]++
+			c.addIgnored(p, category)
+			continue
+		}
+		tally.count(p, category, c.gated)
+		switch category {
+		case Compared:
+			c.addCompared(tally, p)
+			compared = append(compared, p)
+		case NewlyFailing:
+			c.addNewFailure(tally, p)
+		case Fixed:
+			c.Fixes = append(c.Fixes, p)
+			c.addUnpaired(tally, p)
+		case FailingInBoth, Removed:
+		default:
+			c.addUnpaired(tally, p)
+		}
+	}
+	if len(compared) == 0 {
+		return
+	}
+	firstChanged := len(c.Changed)
+	c.Changed = tally.addTotals(compared, c.Changed)
+	c.findMismeasured(c.Changed[firstChanged:], sameCode)
+	if sameWork {
+		c.addTimings(tally, compared[0])
+	}
+	c.ComparedIR = c.ComparedIR || inputfile.Format(compared[0].File()) != engine.MIR
+}
+
+func (c *Comparison) categoryOf(p Pair) Category {
+	category := p.Category()
+	switch {
+	case category == Incompatible && NewlyFails(c.Base, c.Head, p.Base.Status, p.Head.Status):
+		return NewlyFailing
+	case category == InputChanged && p.Base.Status == engine.OK && IsUnreadable(c.Head, p.Head):
+		return NewlyFailing
+	}
+	return category
+}
+
+func (c *Comparison) addCompared(tally *TargetTally, p Pair) {
+	if p.Base.CodeHash != "" && p.Head.CodeHash != "" {
+		c.CodeCompared++
+		if p.Base.CodeHash != p.Head.CodeHash {
+			c.CodeChanged++
+		}
+	}
+	base, head, known := p.Values(engine.ReportedOccupancy)
+	if known && head < base && !p.Knows(engine.Occupancy) && !c.Options.Rules.FunctionGate(engine.Occupancy).Off {
+		c.UnjudgedDrops++
+	}
+	headLacks, baseLacks := c.gated.unknownIn(p)
+	if headLacks || baseLacks {
+		tally.Unproven++
+	}
+	if headLacks {
+		tally.unmeasured++
+	}
+	if baseLacks {
+		c.Unpaired = append(c.Unpaired, p)
+		c.recall(tally, p)
+	}
+}
+
+func (c *Comparison) addNewFailure(tally *TargetTally, p Pair) {
+	if c.excuseOfFailure(p) == nil {
+		c.NewFailures = append(c.NewFailures, p)
+		return
+	}
+	c.Accepted.Failures = append(c.Accepted.Failures, p)
+	tally.acceptedFailures++
+}
+
+// addUnpaired takes a function that the head has, and that the base has no figures for.
+func (c *Comparison) addUnpaired(tally *TargetTally, p Pair) {
+	if p.Head.Status != engine.OK && !p.Head.Status.IsFailure() {
+		return
+	}
+	c.Unpaired = append(c.Unpaired, p)
+	if c.recall(tally, p) {
+		return
+	}
+	failedBefore := p.Base != nil && p.Base.Status.IsFailure()
+	if !failedBefore && (p.Head.Status.IsFailure() || p.spillsMore()) {
+		c.Troubled = append(c.Troubled, p)
+	}
+}
+
+// recall holds an unpaired function against its earlier result, and reports whether it has one.
+func (c *Comparison) recall(tally *TargetTally, p Pair) bool {
+	earlier := c.Options.Earlier[p.Key()]
+	if earlier == nil {
+		return false
+	}
+	p.Base, p.baseHash = &earlier.Row, p.headHash
+	switch {
+	case p.Head.Status == engine.OK:
+		c.Recalled = append(c.Recalled, p)
+	case !earlier.FailedSince:
+		c.Recalled = append(c.Recalled, p)
+		c.addNewFailure(tally, p)
+	}
+	return true
+}
+
+// findMismeasured looks among the changed functions of a file for gated figures that their code cannot explain.
+func (c *Comparison) findMismeasured(changed []Pair, fileHasSameCode bool) {
+	for _, p := range changed {
+		unexplained := func(m engine.Metric) bool {
+			switch {
+			case m.Info().Gate == engine.NoGate || !p.Differs(m):
+				return false
+			case m == engine.VGPRSpills || m == engine.SGPRSpills || m == engine.CodeBytes:
+				return true
+			case m == engine.Occupancy && p.Differs(engine.LDSBytes):
+				return false // LDS is no part of the code, and limits the waves
+			}
+			// Registers, scratch and so waves include those of callees, whose code may have changed.
+			return fileHasSameCode
+		}
+		if p.hasSameCode() && slices.ContainsFunc(exactMetrics, unexplained) {
+			c.SameCode = append(c.SameCode, p)
+		}
+	}
+}
+
+// spillsMore reports whether the head has more spills than the base is known to have.
+func (p Pair) spillsMore() bool {
+	for _, m := range []engine.Metric{engine.VGPRSpills, engine.SGPRSpills} {
+		var before int64
+		if p.Base != nil {
+			before, _ = p.Base.Values.Get(m)
+		}
+		if after, known := p.Head.Values.Get(m); known && after > before {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,39 @@
+-- +goose Up
+
+ALTER TABLE runs
+    ADD tree     text,   -- the hash of the commit's files
+    ADD batch    text,   -- shared by the runs that one command made of several corpora
+    ADD last_row text[]; -- the target, file and function that an imported file ended with
+CREATE INDEX runs_by_batch ON runs (batch) WHERE batch IS NOT NULL;
+
+-- Earlier runs have no batch. Where the fingerprint or a commit names the build, all runs that are labelled
+-- alike are one. Behind a wrapper the build may have changed, so each pass through the corpora is its own.
+UPDATE runs SET batch = passes.batch
+FROM (
+    SELECT id, min(id) OVER alike || '-' || count(*) FILTER (WHERE starts_pass) OVER (alike ORDER BY id) AS batch
+    FROM (
+        SELECT *, engine_opaque AND (commit IS NULL OR dirty)
+                  AND array_position(corpora, corpus) <= lag(array_position(corpora, corpus))
+                      OVER (PARTITION BY name, series, pr, engine_fingerprint, commit, dirty ORDER BY id) AS starts_pass
+        FROM runs WHERE corpora IS NOT NULL) marked
+    WINDOW alike AS (PARTITION BY name, series, pr, engine_fingerprint, commit, dirty)
+) passes
+WHERE runs.id = passes.id;
+
+-- The pull requests that the subjects of the run's recent commits name as merged.
+ALTER TABLE ancestries ADD merged_prs integer[];
+
+-- An acceptance holds for one input.
+ALTER TABLE acceptances ADD input_hash text;
+UPDATE acceptances SET input_hash = (
+    SELECT input_hash FROM files, unnest(ARRAY[head_run, base_run]) WITH ORDINALITY AS side (run, preference)
+    WHERE path = acceptances.file AND files.target = acceptances.target AND input_hash IS NOT NULL
+      AND result_of(run, files.id) IS NOT NULL
+    ORDER BY preference LIMIT 1)
+WHERE file IS NOT NULL;
+
+ALTER TABLE history_lines
+    ADD owner     text NOT NULL DEFAULT '',         -- the folder whose bench.toml sets the line's rules
+    ADD standings smallint[] NOT NULL DEFAULT '{}', -- what each run is evidence of, by position
+    ADD merges    jsonb NOT NULL DEFAULT '{}',      -- by pull request, the first run that has it
+    ADD doubts    jsonb NOT NULL DEFAULT '{}';      -- by target, the run that could hide a regression
