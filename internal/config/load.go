@@ -51,7 +51,8 @@ func parse(path string, text []byte) (*File, error) {
 	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 
 	p := &problems{path: path, lines: map[string]int{}}
-	if outlineOf(text, p); len(p.list) > 0 {
+	outlineOf(text, p)
+	if len(p.list) > 0 {
 		return nil, errors.Join(p.list...)
 	}
 	file := Default()
@@ -70,7 +71,8 @@ func parse(path string, text []byte) (*File, error) {
 		return nil, fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
 	}
 	file.Path = path
-	if file.read(doc, p); len(p.list) > 0 {
+	file.read(doc, p)
+	if len(p.list) > 0 {
 		return nil, errors.Join(p.list...)
 	}
 	return file, nil

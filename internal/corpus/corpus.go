@@ -25,7 +25,7 @@ type Corpus struct {
 // followed; reading it then says why.
 type File struct {
 	Path   string        // inside the corpus, with slashes
-	Format engine.Format // empty unless the name has a known extension
+	Format engine.Format // empty for a folder, and for a name without a known extension
 
 	location string
 	problem  error

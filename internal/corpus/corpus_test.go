@@ -3,6 +3,7 @@ package corpus
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -99,6 +100,9 @@ func TestReadNormalises(t *testing.T) {
 		"cr.mir":     {"a\rb\r", "a\nb\n"},
 		"little.ll":  {"\xff\xfe\xe9\x00\r\x00\n\x00", "é\n"},
 		"big.mir":    {"\xfe\xff\x00\xe9\x00\r\x00\n", "é\n"},
+		"iconv.ll":   {"\xff\xfe\xff\xfea\x00\n\x00", "a\n"},
+		"latin.ll":   {"\ufeff\xe9\n", "\xe9\n"},
+		"mark.ll":    {"\xff\xfe", ""},
 		"bytes.ll":   {"\xe9\x00\r \ufeff\r\n", "\xe9\x00\r \ufeff\n"},
 		"code.ll":    {"BC\xc0\xde\r\n", "BC\xc0\xde\r\n"},
 		"wrapped.bc": {"\xde\xc0\x17\x0b\r\n", "\xde\xc0\x17\x0b\r\n"},
@@ -143,6 +147,27 @@ func TestBrokenEntriesAreListedWithTheirCause(t *testing.T) {
 	})
 	wantOutcomes(t, open(t, root, "d/*"), map[string]string{"d/a.ll": ""})
 	wantOutcomes(t, open(t, root, "link.ll"), map[string]string{"link.ll": "", "gone": "no such file"})
+	wantOutcomes(t, open(t, root, "gone.ll/*.mir"), map[string]string{"gone.ll": "no such file"})
+}
+
+func TestArchiveCutAtAnyByteCannotBeRead(t *testing.T) {
+	text := strings.Repeat("define void @f()\n", 20)
+	files, want := map[string]string{}, map[string]string{}
+	for extension, archive := range map[string]string{".gz": gzipped(text), ".zst": zstdOf(text)} {
+		for n := range len(archive) {
+			name := fmt.Sprint(n, ".ll", extension)
+			files[name], want[name] = archive[:n], "not a valid "+extension
+		}
+	}
+	wantOutcomes(t, open(t, write(t, files)), want)
+}
+
+func TestFilesThatVanishAfterListingCannotBeRead(t *testing.T) {
+	root := write(t, map[string]string{"a.ll": "", "b.ll": "", "d/c.ll": ""})
+	c := open(t, root)
+	check(t, os.Remove(root+"/b.ll"))
+	check(t, os.RemoveAll(root+"/d"))
+	wantOutcomes(t, c, map[string]string{"a.ll": "", "b.ll": "no such file", "d/c.ll": "no such file"})
 }
 
 func TestUnreadableEntriesAreListed(t *testing.T) {
@@ -155,6 +180,16 @@ func TestUnreadableEntriesAreListed(t *testing.T) {
 	check(t, os.Chmod(root+"/closed", 0))
 	defer os.Chmod(root+"/closed", 0o700)
 	wantOutcomes(t, open(t, root), map[string]string{"a.ll": "", "closed.ll": "permission denied", "closed": "cannot list the folder"})
+
+	// A folder may be named like an input, and one that can be listed may still not be entered.
+	root = write(t, map[string]string{"a.mir": "", "v1.ll/b.mir": "", "listed/c.mir": "", "listed/d/e.mir": ""})
+	for folder, mode := range map[string]os.FileMode{"/v1.ll": 0, "/listed": 0o400} {
+		check(t, os.Chmod(root+folder, mode))
+		defer os.Chmod(root+folder, 0o700)
+	}
+	wantOutcomes(t, open(t, root, "*.mir"), map[string]string{
+		"a.mir": "", "v1.ll": "cannot list the folder", "listed/c.mir": "permission denied", "listed/d": "cannot list the folder",
+	})
 }
 
 func rerunWithoutRoot(t *testing.T) {

@@ -31,3 +31,11 @@ func (f filter) mayMatchBelow(folder string) bool {
 		return fixed == "." || strings.HasPrefix(fixed+"/", folder+"/") || strings.HasPrefix(folder, fixed+"/")
 	})
 }
+
+// namesPathThrough reports whether a glob spells out a folder before its first wildcard.
+func (f filter) namesPathThrough(folder string) bool {
+	return slices.ContainsFunc(f, func(glob string) bool {
+		fixed, _ := doublestar.SplitPattern(strings.TrimPrefix(glob, "./"))
+		return strings.HasPrefix(fixed+"/", folder+"/")
+	})
+}

@@ -42,7 +42,8 @@ func (m *meter) Write(p []byte) (int, error) {
 	if m.size == 0 {
 		m.bitcode = ir.IsBitcode(p)
 	}
-	if m.size += int64(len(p)); m.size > maxSize {
+	m.size += int64(len(p))
+	if m.size > maxSize {
 		return 0, errTooLarge
 	}
 	for rest := p; len(rest) > 0 && !m.bitcode; {

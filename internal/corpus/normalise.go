@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/occubench/occubench/internal/ir"
 )
@@ -11,25 +12,24 @@ import (
 // normalise undoes what editors and shells do to text, so that a file has the same
 // hash however it was saved. All other bytes stay, valid UTF-8 or not.
 func normalise(content []byte) ([]byte, error) {
-	startsWith := func(prefix string) bool { return bytes.HasPrefix(content, []byte(prefix)) }
-	switch {
-	case ir.IsBitcode(content):
+	if ir.IsBitcode(content) {
 		return content, nil
-	case startsWith("\xff\xfe"), startsWith("\xfe\xff"):
-		var err error
-		content, err = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(content)
-		if err != nil {
-			return nil, err
-		}
-		if len(content) > maxSize {
-			return nil, errTooLarge
-		}
 	}
-	content = bytes.TrimPrefix(content, []byte("\ufeff"))
-	if crlf := []byte("\r\n"); bytes.Contains(content, crlf) {
-		content = bytes.ReplaceAll(content, crlf, []byte("\n"))
-	} else if !bytes.Contains(content, []byte("\n")) {
-		content = bytes.ReplaceAll(content, []byte("\r"), []byte("\n"))
+	// Twice, because iconv puts a mark of its own before the one that a file has.
+	decoder := transform.Chain(unicode.BOMOverride(transform.Nop), unicode.BOMOverride(transform.Nop))
+	content, _, err := transform.Bytes(decoder, content)
+	if err != nil {
+		return nil, err
+	}
+	if len(content) > maxSize {
+		return nil, errTooLarge
+	}
+	// A lone CR ends lines only in a file that has no LF. Elsewhere it may be data in a string.
+	if !bytes.Contains(content, []byte("\n")) {
+		return bytes.ReplaceAll(content, []byte("\r"), []byte("\n")), nil
+	}
+	if bytes.Contains(content, []byte("\r\n")) { // to save a copy
+		content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 	}
 	return content, nil
 }

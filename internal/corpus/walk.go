@@ -41,17 +41,18 @@ func (w *walker) walk(location, inside string, ancestors []fs.FileInfo) error {
 		info, err := os.Stat(location)
 		switch {
 		case err != nil && entry.IsDir():
-			w.addProblem(inside, "cannot list the folder", err)
+			w.addUnlistedFolder(inside, err)
 		case err != nil:
-			w.addProblem(inside, "cannot follow the link", err)
+			w.addBrokenLink(inside, err)
 		case !info.IsDir():
 			w.addFile(location, inside)
 		case slices.ContainsFunc(ancestors, func(a fs.FileInfo) bool { return os.SameFile(a, info) }):
+			// Its files are listed already.
 		case w.overused(info):
-			w.addProblem(inside, "cannot list the folder", fmt.Errorf("links lead to it by more than the limit of %d paths", maxFolderUses))
+			w.addUnlistedFolder(inside, fmt.Errorf("links lead to it by more than the limit of %d paths", maxFolderUses))
 		default:
 			if err := w.walk(location, inside, append(ancestors, info)); err != nil {
-				w.addProblem(inside, "cannot list the folder", err)
+				w.addUnlistedFolder(inside, err)
 			}
 		}
 	}
@@ -64,10 +65,19 @@ func (w *walker) addFile(location, inside string) {
 	}
 }
 
-// addProblem keeps whatever may be, or may hide, a wanted input.
-func (w *walker) addProblem(inside, what string, err error) {
+// addUnlistedFolder keeps a folder that may hide a wanted input, whatever its own name ends in.
+func (w *walker) addUnlistedFolder(inside string, err error) {
+	if w.filter.matches(inside) || w.filter.mayMatchBelow(inside) {
+		w.files = append(w.files, File{Path: inside, problem: fmt.Errorf("cannot list the folder: %w", withoutPath(err))})
+	}
+}
+
+// addBrokenLink keeps a link that may have led to a wanted input, or to a folder with one. A link
+// that is named like an input is taken for a file, unless a glob names a path through it.
+func (w *walker) addBrokenLink(inside string, err error) {
 	format := inputfile.Format(inside)
-	if w.filter.matches(inside) || format == "" && w.filter.mayMatchBelow(inside) {
-		w.files = append(w.files, File{Path: inside, Format: format, problem: fmt.Errorf("%s: %w", what, withoutPath(err))})
+	mayHideInputs := format == "" && w.filter.mayMatchBelow(inside) || w.filter.namesPathThrough(inside)
+	if w.filter.matches(inside) || mayHideInputs {
+		w.files = append(w.files, File{Path: inside, Format: format, problem: fmt.Errorf("cannot follow the link: %w", withoutPath(err))})
 	}
 }

@@ -41,11 +41,12 @@ func Corpus(ctx context.Context, e *llc.Engine, c *corpus.Corpus, config Config)
 	for i, file := range c.Files {
 		row, output := &rows[i], outputName(file.Path)
 		row.Target, row.File = config.Options.Target.Name(), file.Path
-		if other := writers[output]; other != "" && file.Format != engine.MIR {
+		hasOutput := file.Format == engine.IR || file.Format == engine.Bitcode
+		if other := writers[output]; other != "" && hasOutput {
 			row.Status, row.Reason = engine.Failed, fmt.Sprintf("%s is written from %s already", output, other)
 			continue
 		}
-		if file.Format != engine.MIR {
+		if hasOutput {
 			writers[output] = file.Path
 		}
 		group.Go(func() (err error) {
@@ -63,10 +64,14 @@ func outputName(input string) string {
 
 func lowerFile(ctx context.Context, e *llc.Engine, file corpus.File, output string, opts engine.Options) (engine.Status, string, error) {
 	lowered := llc.Lowered{Status: engine.Failed}
-	if in, err := file.Read(); err != nil {
+	in, err := file.Read()
+	if err != nil {
 		lowered.Reason = err.Error()
-	} else if lowered, err = e.Lower(ctx, in, opts); err != nil {
-		return "", "", err
+	} else {
+		lowered, err = e.Lower(ctx, in, opts)
+		if err != nil {
+			return "", "", err
+		}
 	}
 	if lowered.Status == engine.OK {
 		err := writeWithFolders(output, lowered.MIR)

@@ -29,7 +29,6 @@ func TestStructure(t *testing.T) {
 	text := testenv.ReadFile(t, "testdata/features.mir")
 	file := mustParse(t, text)
 	equal(t, "printed", string(file.Append(nil)), text)
-	equal(t, "printed after CRLF and BOM", string(mustParse(t, "\ufeff"+strings.ReplaceAll(text, "\n", "\r\n")).Append(nil)), text)
 
 	f := file.Functions[0]
 	waves, _ := file.IR.Function(f.Name).Attribute("amdgpu-waves-per-eu")

@@ -6,8 +6,8 @@ import (
 	"github.com/occubench/occubench/internal/ir"
 )
 
-// Parse reads a MIR file; name is for errors, which are of type *Error. A BOM is
-// dropped and CRLF becomes LF.
+// Parse reads a MIR file; name is for errors, which are of type *Error. The text is
+// as package corpus leaves it: UTF-8 with LF line ends and no byte order mark.
 func Parse(name, text string) (*File, error) {
 	r := NewReader(name, text)
 	return r.File.Fill(r)
@@ -42,10 +42,6 @@ type Reader struct {
 
 // NewReader reads a file up to its first function.
 func NewReader(name, text string) *Reader {
-	text = strings.TrimPrefix(text, "\ufeff")
-	if strings.IndexByte(text, '\r') >= 0 {
-		text = strings.ReplaceAll(text, "\r\n", "\n")
-	}
 	if !strings.HasSuffix(text, "\n") {
 		text += "\n"
 	}
@@ -242,7 +238,8 @@ func (p *parser) classify(r Reg, class string) {
 	case r > 0 && p.fn.Regs[r-1].Class == class && p.fn.Regs[r-1].Type == "":
 		reg.RegKind = p.fn.Regs[r-1].RegKind
 	default:
-		if reg.RegKind = p.kinds[class]; reg.RegKind == nil {
+		reg.RegKind = p.kinds[class]
+		if reg.RegKind == nil {
 			reg.RegKind = &RegKind{strings.Clone(class), "", ClassFacts(class)}
 			p.kinds[class] = reg.RegKind
 		}
