@@ -50,18 +50,10 @@ func (e *otherBuild) Measure(ctx context.Context, in engine.Input, opts engine.O
 	case r.Fingerprint != e.identity.Fingerprint:
 		return result, fmt.Errorf("%s or its llc changed during the run; run again once the build has finished", e.path)
 	}
-	for _, f := range r.Functions {
-		result.Functions = append(result.Functions, engine.Function{
-			Name: string(f.Name), Status: f.Status, Reason: f.Reason, CodeHash: f.CodeHash, Values: f.Values.values(),
-		})
-		if listing, err := engine.DecodeListing(string(f.Name), f.Listing); err == nil {
-			result.Listings = append(result.Listings, listing)
-		}
+	result, err = r.result()
+	if err != nil {
+		return engine.FileResult(engine.Crashed, fmt.Sprint("the other bench's answer cannot be used: ", err)), nil
 	}
-	for _, sample := range r.Samples {
-		result.Samples = append(result.Samples, sample.values())
-	}
-	result.Partial = r.Partial
 	return result, nil
 }
 
@@ -91,11 +83,20 @@ func (e *otherBuild) ask(ctx context.Context, req request, content []byte) (r re
 		return r, nil, err
 	case out.TimedOut:
 		return r, &engine.Function{Status: engine.Timeout, Reason: fmt.Sprintf("the other bench did not finish within %v", limit)}, nil
-	case !out.Succeeded() || json.Unmarshal([]byte(out.Stdout), &r) != nil:
+	}
+	r, whole := decodeReply(out.Stdout)
+	switch {
+	case !out.Succeeded() || !whole:
 		cause, _, _ := strings.Cut(out.Stderr, "\n")
-		return r, &engine.Function{Status: engine.Crashed, Reason: fmt.Sprintf("the other bench gave no answer (%v): %.300s", out.Exit, cause)}, nil
+		return r, &engine.Function{Status: engine.Crashed, Reason: fmt.Sprintf("the other bench gave no whole answer (%v): %.300s", out.Exit, cause)}, nil
 	case r.Error != "":
 		return r, nil, errors.New(r.Error)
 	}
 	return r, nil, nil
+}
+
+// decodeReply takes one line of JSON, which no shorter text can pass for.
+func decodeReply(text string) (r reply, whole bool) {
+	err := json.Unmarshal([]byte(text), &r)
+	return r, err == nil && strings.HasSuffix(text, "\n")
 }

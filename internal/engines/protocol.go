@@ -3,6 +3,7 @@ package engines
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,9 +16,8 @@ import (
 )
 
 // ServeCommand is the hidden command by which one build of bench uses the native engine
-// of another: "bench native-engine REQUEST.json" prints a reply. Builds of any two
-// revisions must understand each other, so fields may be added here but never changed,
-// and metrics go by name.
+// of another: "bench native-engine REQUEST.json" prints a reply. Released builds must
+// understand each other, so fields may be added here but never changed, and metrics go by name.
 const ServeCommand = "native-engine"
 
 type request struct {
@@ -56,7 +56,7 @@ type replyFunction struct {
 	Reason   string        `json:"reason"`
 	CodeHash string        `json:"code_hash"`
 	Values   namedValues   `json:"values"`
-	Listing  []byte        `json:"listing,omitempty"` // encoded; older builds send none
+	Listing  []byte        `json:"listing,omitempty"` // encoded; only if it was asked for
 }
 
 type namedValues map[string]int64
@@ -80,6 +80,34 @@ func (named namedValues) values() (values engine.Values) {
 		}
 	}
 	return values
+}
+
+// result fails for a reply that lacks something that every build sends.
+func (r reply) result() (result engine.Result, err error) {
+	if len(r.Functions) == 0 {
+		return result, errors.New("it names no function")
+	}
+	for _, f := range r.Functions {
+		name := string(f.Name)
+		if !slices.Contains(engine.Statuses(), f.Status) {
+			return result, fmt.Errorf("the status %.40q is not known", f.Status)
+		}
+		result.Functions = append(result.Functions, engine.Function{
+			Name: name, Status: f.Status, Reason: f.Reason, CodeHash: f.CodeHash, Values: f.Values.values(),
+		})
+		if len(f.Listing) > 0 {
+			listing, err := engine.DecodeListing(name, f.Listing)
+			if err != nil {
+				return result, err
+			}
+			result.Listings = append(result.Listings, listing)
+		}
+	}
+	for _, sample := range r.Samples {
+		result.Samples = append(result.Samples, sample.values())
+	}
+	result.Partial = r.Partial
+	return result, nil
 }
 
 // Serve answers the request in a file.
@@ -109,11 +137,13 @@ func answer(ctx context.Context, req request) (reply, error) {
 		return r, nil
 	}
 	in := engine.Input{Name: req.Input.Name, Format: req.Input.Format}
-	if in.Content, err = os.ReadFile(req.Input.Path); err != nil {
+	in.Content, err = os.ReadFile(req.Input.Path)
+	if err != nil {
 		return r, err
 	}
 	opts := engine.Options{Depth: req.Depth, Retarget: req.Retarget, Remats: req.Remats, Listings: req.Listings, Timings: req.Timings, Timeout: req.Timeout, Memory: req.Memory}
-	if opts.Target, err = targets.Lookup(req.Target); err != nil {
+	opts.Target, err = targets.Lookup(req.Target)
+	if err != nil {
 		return r, err
 	}
 	result, err := e.Measure(ctx, in, opts)
