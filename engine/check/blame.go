@@ -9,7 +9,7 @@ import (
 // blame names the first pass after which the two sides differ for good. Differences
 // that a later pass wipes out are not the cause.
 func (p *debugPair) blame(f *fault, last stage.Stage, function string) error {
-	first, err := p.part(last, function, stage.MachineCode)
+	first, err := p.findMismatch(last, function, stage.MachineCode)
 	if err != nil {
 		return err
 	}
@@ -18,20 +18,21 @@ func (p *debugPair) blame(f *fault, last stage.Stage, function string) error {
 		return nil
 	}
 	// What the machine code first shows may have begun earlier.
-	var slots parting
+	var slots mismatch
 	var account string
 	switch pass := first.dumps[0].Pass; {
 	case !first.agreed:
-		var inIR parting
-		if inIR, err = p.part(last, function, stage.IRCode); inIR.found {
+		var inIR mismatch
+		inIR, err = p.findMismatch(last, function, stage.IRCode)
+		if inIR.found {
 			first = inIR
 		}
 	case pass == "greedy" || pass == "virtregrewriter":
 		// The allocator goes by the numbers of slots and registers, in which a difference can outlive itself.
-		slots, err = p.part(last, function, stage.SlotIndexes)
+		slots, err = p.findMismatch(last, function, stage.SlotIndexes)
 		if passing := first.earliest[0]; !(slots.found && slots.agreed) && passing.Pass != pass {
 			account = ", whose difference later passes hide until " + pass
-			slots, first.dumps = parting{}, first.earliest
+			slots, first.dumps = mismatch{}, first.earliest
 		}
 	}
 
@@ -49,18 +50,19 @@ func (p *debugPair) blame(f *fault, last stage.Stage, function string) error {
 	return err
 }
 
-// parting is the place from which two traces differ to their end.
-type parting struct {
+// mismatch is the place from which two traces differ to their end.
+type mismatch struct {
 	dumps    [2]stage.Dump
 	earliest [2]stage.Dump // the first to differ at all
 	found    bool
 	agreed   bool // on some code before that
 }
 
-func (p *debugPair) part(last stage.Stage, function string, view stage.View) (at parting, err error) {
+func (p *debugPair) findMismatch(last stage.Stage, function string, view stage.View) (at mismatch, err error) {
 	var traces [2][]stage.Dump
 	for i, u := range []*unit{p.with, p.without} {
-		if traces[i], err = u.compiler.Trace(u.ctx, u.in, u.opts, last, function, view); err != nil {
+		traces[i], err = u.compiler.Trace(u.ctx, u.in, u.opts, last, function, view)
+		if err != nil {
 			return at, fatal(err)
 		}
 	}

@@ -93,7 +93,7 @@ func (p *proof) checkPairs() {
 
 // pairUniqueKeys pairs the instructions whose key is once in a region on each side.
 func (p *proof) pairUniqueKeys() {
-	var seen sightings
+	var seen keyCounts
 	for r := range p.before.regions {
 		xs, ys := p.before.regions[r].nodes, p.after.regions[r].nodes
 		seen.reset(len(xs))

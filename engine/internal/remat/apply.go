@@ -31,7 +31,8 @@ func (p *plan) apply() edit {
 		_, named := replaced[c.def.node]
 		heir := !named && p.value(c.def.reg).readers == 0
 		node := c.def.node.Copy(heir)
-		if c.name = c.def.reg; heir {
+		c.name = c.def.reg
+		if heir {
 			replaced[c.def.node], e.old[c.def.place.Block] = nil, c.def.place.Block.Nodes
 		} else {
 			c.name = p.NewReg(c.def.reg)
@@ -71,7 +72,7 @@ func (p *plan) apply() edit {
 	return e
 }
 
-func (s *survey) undo(e edit) {
+func (s *analysis) undo(e edit) {
 	for block, nodes := range e.old {
 		block.Nodes = nodes
 	}
@@ -79,7 +80,7 @@ func (s *survey) undo(e edit) {
 	s.Restore(e.known)
 }
 
-func (s *survey) keep(e edit) {
+func (s *analysis) keep(e edit) {
 	s.DropKillsAround(e.placed)
 	s.Remats += len(e.placed)
 }

@@ -26,8 +26,8 @@ type definition struct {
 // shortRange is the number of points within a region that are left to the scheduler.
 const shortRange = 48
 
-// survey is what the plans for all goals need to know of a function.
-type survey struct {
+// analysis is what the plans for all goals need to know of a function.
+type analysis struct {
 	*pass.Function
 	ranges      *live.Ranges
 	mentions    []program.Mentions
@@ -43,8 +43,8 @@ type survey struct {
 	near [][]program.Reg
 }
 
-func newSurvey(f *pass.Function) *survey {
-	s := &survey{
+func newAnalysis(f *pass.Function) *analysis {
+	s := &analysis{
 		Function: f, ranges: f.Live().Ranges(nil), mentions: f.Mentions(),
 		loopEnd: map[*flow.Loop]int32{}, writesExec: map[*flow.Loop]bool{}, open: map[*program.Block][2]int{},
 		definitions: make([]*definition, len(f.Regs)), examined: make([]bool, len(f.Regs)),
@@ -73,7 +73,7 @@ func newSurvey(f *pass.Function) *survey {
 	return s
 }
 
-func (s *survey) findLongRanges(points int32) {
+func (s *analysis) findLongRanges(points int32) {
 	s.near = make([][]program.Reg, (points+chunkPoints-1)/chunkPoints)
 	for r := range program.Reg(len(s.Regs)) {
 		writes := s.mentions[r].Writes
@@ -97,10 +97,12 @@ func (s *survey) findLongRanges(points int32) {
 	}
 }
 
-func (s *survey) frequency(point int32) int64 { return s.Flow().Frequency(s.Blocks[s.blockAt[point]]) }
+func (s *analysis) frequency(point int32) int64 {
+	return s.Flow().Frequency(s.Blocks[s.blockAt[point]])
+}
 
 // definition returns nil for a register that cannot be computed again.
-func (s *survey) definition(r program.Reg) *definition {
+func (s *analysis) definition(r program.Reg) *definition {
 	if !s.examined[r] {
 		s.definitions[r], s.examined[r] = s.examine(r), true
 	}
@@ -110,7 +112,7 @@ func (s *survey) definition(r program.Reg) *definition {
 // A load from the scalar cache is repeated only for a scalar goal, and reluctantly.
 const loadCost = 8
 
-func (s *survey) examine(r program.Reg) *definition {
+func (s *analysis) examine(r program.Reg) *definition {
 	if len(s.mentions[r].Writes) != 1 {
 		return nil
 	}
@@ -159,7 +161,7 @@ func isCheap(node *program.Node) bool {
 // isSteady reports whether an input keeps its value wherever the definition dominates.
 // A path from there over a write would also be a way round the definition, unless that
 // dominates the write.
-func (s *survey) isSteady(def *definition, input program.Ref) bool {
+func (s *analysis) isSteady(def *definition, input program.Ref) bool {
 	graph, writes := s.Flow(), s.mentions[input.Reg].Writes
 	if input.Live != input.Lanes || input.Lanes == 0 || s.Regs[input.Reg].Bits <= 1 || s.IsVector(input.Reg) && !s.IsVector(def.reg) ||
 		slices.ContainsFunc(writes, func(write program.Place) bool { return graph.Precedes(def.place, write) }) {
@@ -174,7 +176,7 @@ func (s *survey) isSteady(def *definition, input program.Ref) bool {
 	return len(writes) == 1 && !graph.Contains(loop, writes[0].Block)
 }
 
-func (s *survey) canServe(def *definition, use program.Place) bool {
+func (s *analysis) canServe(def *definition, use program.Place) bool {
 	user := use.Node()
 	if !s.Flow().Precedes(def.place, use) || user.Bundled() != nil || s.IsVector(def.reg) && user.Does(program.CrossLane) ||
 		slices.ContainsFunc(user.Refs, func(r program.Ref) bool { return r.Reg == def.reg && r.Lanes == 0 }) {
@@ -189,7 +191,7 @@ func (s *survey) canServe(def *definition, use program.Place) bool {
 }
 
 // pressures returns the pressure at each point, as the tracker counts it.
-func (s *survey) pressures(tracker *live.Tracker) (profiles [live.Files]profile) {
+func (s *analysis) pressures(tracker *live.Tracker) (profiles [live.Files]profile) {
 	var at [live.Files][]int16
 	for file := range at {
 		at[file] = make([]int16, len(s.blockAt))

@@ -43,8 +43,8 @@ const stepsPerPoint, baseSteps = 8, 20_000
 
 // planFor lowers pressure towards a ceiling, the worst places first, until it has added
 // too much. Unless a partial plan will do, it returns nil if the ceiling is not reached.
-func (s *survey) planFor(ceiling live.Pressure, start [live.Files]profile, mostAdded int64, partial bool) *plan {
-	p := &plan{survey: s, ceiling: ceiling, mostAdded: mostAdded, partial: partial, values: make([]*value, len(s.definitions))}
+func (s *analysis) planFor(ceiling live.Pressure, start [live.Files]profile, mostAdded int64, partial bool) *plan {
+	p := &plan{analysis: s, ceiling: ceiling, mostAdded: mostAdded, partial: partial, values: make([]*value, len(s.definitions))}
 	p.steps = (1 + s.Tuning.Search) * (baseSteps + stepsPerPoint*len(s.blockAt))
 	for file := range start {
 		p.pressure[file] = start[file].clone()
@@ -106,11 +106,13 @@ func (p *plan) relieve(file live.File, point int32) (moved bool) {
 		if c == nil || len(c.needs) > len(offer.needs) {
 			continue
 		}
-		if c.sharers = offer.sharers; !p.move(c, point) {
+		c.sharers = offer.sharers
+		if !p.move(c, point) {
 			continue
 		}
 		// An input that is now live makes the others that read it cheaper.
-		if moved = true; len(c.needs) > 0 || p.pressure[file].value(point) <= p.ceiling[file] {
+		moved = true
+		if len(c.needs) > 0 || p.pressure[file].value(point) <= p.ceiling[file] {
 			break
 		}
 	}
@@ -224,7 +226,8 @@ func (p *plan) grow(c *chain, def *definition, point int32) bool {
 		if inner != nil && (moved || missing > 0) && p.Flow().Precedes(inner.place, def.place) && p.grow(c, inner, point) && (moved || len(c.needs)-needs < missing) {
 			continue
 		}
-		if c.links, c.needs = c.links[:links], c.needs[:needs]; moved {
+		c.links, c.needs = c.links[:links], c.needs[:needs]
+		if moved {
 			return false
 		}
 		for l := range live.EachLane(input.Lanes) {

@@ -10,7 +10,7 @@ import (
 
 // plan is a set of moves, worked out on the side with the pressure that would follow.
 type plan struct {
-	*survey
+	*analysis
 	ceiling   live.Pressure
 	pressure  [live.Files]profile
 	values    []*value      // by register; nil for one that the plan has not looked at
@@ -75,7 +75,8 @@ func (p *plan) originalRange(r program.Reg, lane int32) []live.Span {
 	spans := p.ranges.Lane(r, lane)
 	points := make([]live.Span, 0, len(spans))
 	for _, s := range spans {
-		if s = (live.Span{Start: s.Start / 2, End: s.End / 2}); s.Start < s.End {
+		s = live.Span{Start: s.Start / 2, End: s.End / 2}
+		if s.Start < s.End {
 			points = append(points, s)
 		}
 	}

@@ -42,7 +42,7 @@ func Run(f *pass.Function) error {
 }
 
 func forBudget(f *pass.Function) {
-	s, peak, budget := newSurvey(f), f.Peak(), f.Limits.Budget
+	s, peak, budget := newAnalysis(f), f.Peak(), f.Limits.Budget
 	start := s.pressures(live.NewTracker(f.Func))
 	if judge := assign.NewJudge(f); int(peak[live.VGPRs]) > budget.VGPRs && judge.IsExact(budget.Waves.Min) {
 		budget.VGPRs = judge.Usable(budget.Waves.Min, peak) - f.Tuning.Margin
@@ -79,11 +79,11 @@ func forWaves(f *pass.Function) {
 	if reached >= f.Limits.Budget.Waves.Max {
 		return
 	}
-	a := aimer{survey: newSurvey(f), judge: judge, peak: f.Peak()}
-	a.loose = a.pressures(live.NewTracker(f.Func))
+	pl := planner{analysis: newAnalysis(f), judge: judge, peak: f.Peak()}
+	pl.loose = pl.pressures(live.NewTracker(f.Func))
 	var goals []goal
 	for waves := reached + 1; waves <= f.Limits.Budget.Waves.Max; waves++ {
-		p := a.aim(waves, f.Tuning.Margin)
+		p := pl.bestPlan(waves, f.Tuning.Margin)
 		if p == nil {
 			break
 		}
@@ -96,51 +96,53 @@ func forWaves(f *pass.Function) {
 		for margin := 0; g.plan != nil && trials < maxTrials; margin += 2 {
 			if len(g.plan.copies) > 0 {
 				e := g.plan.apply()
-				if trials++; judge.Reaches(g.waves) {
-					a.keep(e)
+				trials++
+				if judge.Reaches(g.waves) {
+					pl.keep(e)
 					return
 				}
-				a.undo(e)
+				pl.undo(e)
 			}
-			if g.plan = nil; margin < 4 {
-				g.plan = a.plan(g.waves, f.Tuning.Margin+margin+2, a.loose)
+			g.plan = nil
+			if margin < 4 {
+				g.plan = pl.plan(g.waves, f.Tuning.Margin+margin+2, pl.loose)
 			}
 		}
 	}
 }
 
-// aimer makes plans for one occupancy after another.
-type aimer struct {
-	*survey
+// planner makes plans for one occupancy after another.
+type planner struct {
+	*analysis
 	judge        assign.Judge
 	peak         live.Pressure
 	loose, tight [live.Files]profile
 }
 
-// aim prefers a plan that leaves the results of each node room beside its inputs.
-func (a *aimer) aim(waves, margin int) *plan {
-	if p := a.plan(waves, margin, a.loose); p != nil || !a.judge.IsExact(waves) {
+// bestPlan prefers a plan that leaves the results of each node room beside its inputs.
+func (pl *planner) bestPlan(waves, margin int) *plan {
+	if p := pl.plan(waves, margin, pl.loose); p != nil || !pl.judge.IsExact(waves) {
 		return p
 	}
-	if a.tight[0].at == nil {
-		a.tight = a.pressures(live.NewTightTracker(a.Func))
+	if pl.tight[0].at == nil {
+		pl.tight = pl.pressures(live.NewTightTracker(pl.Func))
 	}
-	return a.plan(waves, margin, a.tight)
+	return pl.plan(waves, margin, pl.tight)
 }
 
-func (a *aimer) plan(waves, margin int, start [live.Files]profile) *plan {
-	limit := a.Limits.Goal(waves)
-	if a.judge.IsExact(waves) {
-		limit.VGPRs = a.judge.Usable(waves, a.peak)
+func (pl *planner) plan(waves, margin int, start [live.Files]profile) *plan {
+	limit := pl.Limits.Goal(waves)
+	if pl.judge.IsExact(waves) {
+		limit.VGPRs = pl.judge.Usable(waves, pl.peak)
 	}
 	limit.VGPRs -= margin
-	if limit.SGPRs == a.Limits.Budget.SGPRs { // then scalars may spill, but cost no wave
-		limit.SGPRs = max(limit.SGPRs, int(a.peak[live.SGPRs]))
+	if limit.SGPRs == pl.Limits.Budget.SGPRs { // then scalars may spill, but cost no wave
+		limit.SGPRs = max(limit.SGPRs, int(pl.peak[live.SGPRs]))
 	}
-	mostAdded := max(leastWork, a.work*int64(mostWork+a.Tuning.ExtraWork)/100)
-	ceilings := a.Limits.Ceilings(a.peak, limit)
+	mostAdded := max(leastWork, pl.work*int64(mostWork+pl.Tuning.ExtraWork)/100)
+	ceilings := pl.Limits.Ceilings(pl.peak, limit)
 	for _, ceiling := range ceilings[:min(len(ceilings), maxCeilings)] {
-		if p := a.planFor(ceiling, start, mostAdded, false); p != nil {
+		if p := pl.planFor(ceiling, start, mostAdded, false); p != nil {
 			return p
 		}
 	}
