@@ -35,7 +35,8 @@ type Result struct {
 	Functions []Function // with distinct names, and exact metrics only
 	Samples   []Values   // the noisy metrics of the whole file, once per timing
 	Listings  []Listing  // of the functions that are OK, if they were asked for
-	// Partial is set when a value is unknown because a process was cut short.
+	// Partial is set when a value is unknown, or a function failed, because a process or
+	// its output was cut short.
 	Partial bool
 }
 

@@ -99,7 +99,7 @@ func (u *unit) functions() (names []string, err error) {
 			unnamed++
 			name = fmt.Sprint("__unnamed_", unnamed)
 		}
-		names, u.optional[name] = append(names, name), f.Discardable
+		names, u.optional[name] = append(names, name), u.module.MayDrop(f)
 	}
 	if len(names) == 0 {
 		return nil, input.Failure("the file defines no function")

@@ -32,6 +32,10 @@ type diagnostics struct {
 	outOfMemory bool
 }
 
+func (d diagnostics) isIOFailure() bool {
+	return strings.Contains(d.firstError, "IO failure") || strings.Contains(d.firstError, "Could not open input file")
+}
+
 func readDiagnostics(stderr string) (d diagnostics) {
 	for line := range strings.Lines(stderr) {
 		line = strings.TrimRight(line, "\n")
@@ -75,7 +79,7 @@ func diagnose(out process.Outcome, opts engine.Options) *input.Problem {
 		return input.Failure("llc says that %s", d.unsupported)
 	case d.outOfMemory && !out.Succeeded():
 		return input.NewProblem(engine.Crashed, "llc ran out of memory%s; the cap is %d MiB (--memory)", d.pass, opts.Memory>>20)
-	case strings.Contains(d.firstError, "IO failure"), strings.Contains(d.firstError, "Could not open input file"):
+	case d.isIOFailure():
 		return input.NewProblem(engine.Crashed, "%s", d.firstError) // the machine's fault, not the file's
 	case d.firstError != "" && (signal == 0 || signal == syscall.SIGABRT):
 		return input.Failure("%s", tidyError(d))

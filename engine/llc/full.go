@@ -37,13 +37,15 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 		f := measured{Function: engine.Function{Name: cmp.Or(name, code.label), Status: engine.OK, CodeHash: code.codeHash}, llcName: name}
 		f.Values.Set(engine.EstCycles, code.cycles)
 		source := bySymbol[cmp.Or(name, code.symbol)]
-		if err := cmp.Or(
+		err := cmp.Or(
 			j.checkEntryPoint(code, source),
 			readFigures(&f.Values, code, symbols),
 			setSpills(&f.Values, code, remarks, name),
 			j.setOccupancy(&f.Values, code, source),
-		); err != nil {
+		)
+		if err != nil {
 			f.Function = failedFunction(f.Name, err.Error()).Function
+			f.outputMissing = errors.Is(err, errNoRemarks) || len(code.figures) == 0
 		} else if j.opts.Listings {
 			lds, _ := f.Values.Get(engine.LDSBytes)
 			f.listing = j.context(code.features).Listing(f.Name, source, int(lds))
@@ -110,7 +112,7 @@ func readSpillRemarks(stderr string) map[string][]spills {
 		if !strings.HasPrefix(line, "remark: ") {
 			continue
 		}
-		line = strings.TrimSuffix(line, "\n")
+		line = strings.TrimRight(line, "\r\n")
 		if _, rest, ok := strings.Cut(line, ": Function Name: "); ok {
 			name = rest
 		} else if _, rest, ok := strings.Cut(line, "  SGPRs Spill: "); ok {
@@ -123,6 +125,8 @@ func readSpillRemarks(stderr string) map[string][]spills {
 	return byName
 }
 
+var errNoRemarks = errors.New("llc did not report this function's spills; a wrapper must pass all of standard error on")
+
 // setSpills leaves the spills of an ordinary function unknown, unless Mesa's
 // configuration has them. The zeros that llc 15 and 16 remark for it mean nothing.
 func setSpills(values *engine.Values, code *asmFunction, remarks map[string][]spills, name string) error {
@@ -130,7 +134,7 @@ func setSpills(values *engine.Values, code *asmFunction, remarks map[string][]sp
 	var found spills
 	if code.entryPoint {
 		if len(remarks[name]) == 0 {
-			return errors.New("llc did not report this function's spills; a wrapper must pass standard error on")
+			return errNoRemarks
 		}
 		found, remarks[name] = remarks[name][0], remarks[name][1:]
 	} else {

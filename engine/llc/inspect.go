@@ -47,7 +47,7 @@ func (e inspector) Compile(ctx context.Context, in engine.Input, opts engine.Opt
 		case stage.Source:
 			output.Text, err = j.source()
 		case stage.Debugified:
-			output.Text, err = j.debugify()
+			output, err = j.debugify(in)
 		default:
 			output, err = j.compile(in, to)
 		}
@@ -56,27 +56,32 @@ func (e inspector) Compile(ctx context.Context, in engine.Input, opts engine.Opt
 	return output, err
 }
 
-func (j *job) compile(in engine.Input, to stage.Stage) (output stage.Output, err error) {
+func (j *job) compile(in engine.Input, to stage.Stage) (stage.Output, error) {
 	args, err := j.stageArgs(to)
 	if err != nil {
+		return stage.Output{}, err
+	}
+	out, runErr := j.runAdapting(args)
+	output, err := j.describeRun(in, args)
+	if err := cmp.Or(err, runErr); err != nil {
 		return output, err
 	}
-	out, err := j.runAdapting(args)
-	if err != nil {
-		return output, err
-	}
-	output = stage.Output{
-		Text: strings.ReplaceAll(out.Stdout, j.dir+string(filepath.Separator), ""), Input: in, Commands: [][]string{j.commandLine(args)},
-		Pass:         map[stage.Stage]string{stage.Sunk: sinkPass, stage.Scheduled: schedulerPass, stage.Spilled: "greedy"}[to],
-		DroppedDebug: strings.Contains(out.Stderr, "ignoring invalid debug info") || strings.Contains(out.Stderr, "ignoring debug info"),
-	}
+	output.Text = strings.ReplaceAll(out.Stdout, j.dir+string(filepath.Separator), "")
+	output.Pass = map[stage.Stage]string{stage.Sunk: sinkPass, stage.Scheduled: schedulerPass, stage.Spilled: "greedy"}[to]
+	output.DroppedDebug = strings.Contains(out.Stderr, "ignoring invalid debug info") || strings.Contains(out.Stderr, "ignoring debug info")
 	if to == stage.Final {
 		output.Assembly = j.finalCode(out.Stdout)
 	}
-	if output.Input.Content, err = os.ReadFile(j.path); in.Format == engine.Bitcode && !ir.IsBitcode(output.Input.Content) {
-		output.Input.Format = engine.IR // it was retargeted
+	return output, nil
+}
+
+// describeRun says how to repeat a run by hand, with the input as llc was given it.
+func (j *job) describeRun(in engine.Input, args []string) (_ stage.Output, err error) {
+	in.Content, err = os.ReadFile(j.path)
+	if in.Format == engine.Bitcode && !ir.IsBitcode(in.Content) {
+		in.Format = engine.IR // it was retargeted
 	}
-	return output, err
+	return stage.Output{Input: in, Commands: [][]string{j.commandLine(args)}}, err
 }
 
 func (j *job) stageArgs(to stage.Stage) (args []string, err error) {
@@ -160,10 +165,10 @@ var (
 
 // debugify gives every instruction a location and every value a variable. llc has no such
 // pass for IR, but the one for MIR starts by doing that to the embedded module.
-func (j *job) debugify() (string, error) {
+func (j *job) debugify(in engine.Input) (output stage.Output, err error) {
 	text, err := j.source()
 	if err != nil {
-		return "", err
+		return output, err
 	}
 	// The pass leaves out functions that the linker may replace, so they lose their linkage for now.
 	var linkages []string
@@ -172,19 +177,27 @@ func (j *job) debugify() (string, error) {
 	}
 	text = replaceable.ReplaceAllString(text, "define ")
 	j.path += ".mir"
+	in.Format = engine.MIR
 	if err := j.setInput("--- |\n  ; IR\n  " + strings.ReplaceAll(text, "\n", "\n  ") + "\n...\n"); err != nil {
-		return "", err
+		return output, err
 	}
-	out, err := j.run("-run-pass=mir-debugify", "-simplify-mir")
-	if err != nil {
-		return "", err
+	args := []string{"-run-pass=mir-debugify", "-simplify-mir"}
+	out, runErr := j.run(args...)
+	output, err = j.describeRun(in, args)
+	if err := cmp.Or(err, runErr); err != nil {
+		return output, err
 	}
-	text = j.embeddedIR(out.Stdout)
+	output.Text = restoreLinkages(j.embeddedIR(out.Stdout), linkages)
+	return output, nil
+}
+
+// restoreLinkages opens each definition with the words that it had.
+func restoreLinkages(text string, linkages []string) string {
 	if len(definition.FindAllStringIndex(text, -1)) != len(linkages) {
-		return text, nil
+		return text
 	}
 	return definition.ReplaceAllStringFunc(text, func(string) (words string) {
 		words, linkages = linkages[0], linkages[1:]
 		return words
-	}), nil
+	})
 }

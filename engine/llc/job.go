@@ -25,11 +25,12 @@ type job struct {
 	ctx  context.Context
 	opts engine.Options
 
-	dir, path string // a scratch folder, and llc's input in it
-	module    *ir.Module
-	machine   *mir.File // nil unless the input is MIR
-	triple    string
-	foreign   bool // the MIR may be from another LLVM version
+	dir, path    string // a scratch folder, and llc's input in it
+	module       *ir.Module
+	machine      *mir.File // nil unless the input is MIR
+	triple       string
+	mayBeForeign bool // the MIR is not known to be from this LLVM version
+	partial      bool // a further process was cut short, so a value is unknown
 }
 
 // withJob prepares the input for llc, and cleans up after do.
@@ -40,7 +41,8 @@ func (e *Engine) withJob(ctx context.Context, in engine.Input, opts engine.Optio
 	}
 	defer os.RemoveAll(dir)
 	j := &job{Engine: e, ctx: ctx, opts: opts, dir: dir}
-	if err = j.prepare(in); err == nil {
+	err = j.prepare(in)
+	if err == nil {
 		err = do(j)
 	}
 	return cmp.Or(e.checkUnchanged(), err)
@@ -74,12 +76,12 @@ func (j *job) prepare(in engine.Input) (err error) {
 
 // readMIR and readIR return the text to give to llc.
 func (j *job) readMIR(text string) (_ string, err error) {
-	if j.machine, err = input.ReadMIR(text, j.opts.Target, j.opts.Retarget); err != nil {
+	j.machine, err = input.ReadMIR(text, j.opts.Target, j.opts.Retarget)
+	if err != nil {
 		return "", err
 	}
 	j.module = j.machine.IR
-	major, stamped := loweredBy(text)
-	j.foreign = stamped && major != j.major || !stamped && input.WrittenByLLC(j.machine)
+	j.mayBeForeign = j.mayBeFromAnotherVersion(text)
 	if j.opts.Retarget {
 		text = string(j.machine.Append(nil))
 	}
@@ -90,7 +92,8 @@ func (j *job) readIR(content string, bitcode bool) (_ string, err error) {
 	text := content
 	switch {
 	case bitcode:
-		if text, err = j.disassemble([]byte(content)); err != nil {
+		text, err = j.disassemble([]byte(content))
+		if err != nil {
 			return "", err
 		}
 	case strings.Contains(text, "\x00"):
@@ -163,5 +166,5 @@ func (j *job) runExactly(args ...string) (process.Outcome, error) {
 	if problem := diagnose(out, j.opts); problem != nil {
 		return out, problem
 	}
-	return out, nil
+	return out, checkComplete(args, out)
 }

@@ -34,7 +34,7 @@ type Engine struct {
 	files        []watchedFile
 	schedulerOff bool      // by the flags
 	hasDiff      bool      // llc can run diff(1) for -print-changed
-	stops        *sync.Map // of stopAtScheduler, by pipeline
+	pipelines    *sync.Map // the answers of listPasses
 }
 
 var versionPattern = regexp.MustCompile(`LLVM version (\d+\.\S+)`)
@@ -49,7 +49,7 @@ func majorOf(text string) (major int) {
 // are split and quoted as in a shell, but nothing is expanded. The engine has
 // timeout to tell its version, or all the time it needs if that is 0.
 func Open(ctx context.Context, command string, timeout time.Duration) (*Engine, error) {
-	e := &Engine{identity: engine.Identity{Command: command}, stops: &sync.Map{}}
+	e := &Engine{identity: engine.Identity{Command: command}, pipelines: &sync.Map{}}
 	if err := e.open(ctx, timeout); err != nil {
 		return nil, fmt.Errorf("engine %q: %w", command, err)
 	}
@@ -101,7 +101,8 @@ func (e *Engine) readFlags() error {
 		case "enable-misched":
 			e.schedulerOff = hasValue && (value == "0" || strings.EqualFold(value, "false"))
 		case "mtriple":
-			if e.triple = value; !input.IsAMDGCN(value) {
+			e.triple = value
+			if !input.IsAMDGCN(value) {
 				return fmt.Errorf("the triple %q is not amdgcn", value)
 			}
 		case "mcpu", "march":

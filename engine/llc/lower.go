@@ -25,6 +25,20 @@ type Lowered struct {
 	Status engine.Status
 	Reason string // set unless Status is OK
 	MIR    []byte
+
+	problem *input.Problem
+}
+
+func notLowered(p *input.Problem) Lowered {
+	return Lowered{Status: p.Status, Reason: p.Reason, problem: p}
+}
+
+// Err returns nil if Status is OK, and otherwise the failure as another engine passes it on.
+func (l Lowered) Err() error {
+	if l.problem == nil {
+		return nil
+	}
+	return l.problem
 }
 
 // Lower freezes IR or bitcode as the MIR that the scheduler would receive. The same
@@ -32,7 +46,7 @@ type Lowered struct {
 // versions as possible can read it. Errors are as for [Engine.Measure].
 func (e *Engine) Lower(ctx context.Context, in engine.Input, opts engine.Options) (Lowered, error) {
 	if in.Format == engine.MIR {
-		return Lowered{Status: engine.Skipped, Reason: "the file is MIR already"}, nil
+		return notLowered(input.NewProblem(engine.Skipped, "the file is MIR already")), nil
 	}
 	return e.makeMIR(ctx, in, opts, (*job).lower)
 }
@@ -44,7 +58,7 @@ func (e *Engine) makeMIR(ctx context.Context, in engine.Input, opts engine.Optio
 		return err
 	})
 	if p := input.AsProblem(err); p != nil {
-		return Lowered{Status: p.Status, Reason: p.Reason}, nil
+		return notLowered(p), nil
 	}
 	return Lowered{Status: engine.OK, MIR: []byte(text)}, err
 }
@@ -64,9 +78,11 @@ func (j *job) lower() (string, error) {
 	for _, f := range file.Functions {
 		functions = append(functions, measured{Function: engine.Function{Name: f.Name, Status: engine.OK}, llcName: f.Name})
 	}
-	for _, f := range j.accountForMissing(functions, out.Stderr) {
+	for _, f := range j.accountForMissing(functions, out) {
 		if f.Status != engine.OK {
-			return "", input.Failure("%s: %s", f.Name, f.Reason)
+			problem := input.Failure("%s: %s", f.Name, f.Reason)
+			problem.Partial = f.outputMissing
+			return "", problem
 		}
 	}
 	if len(functions) == 0 {
@@ -97,7 +113,9 @@ func (e *Engine) Disassemble(ctx context.Context, in engine.Input, opts engine.O
 	var out []byte
 	for line := range strings.Lines(text + "\n") {
 		// llc was given a triple for a module that had none, which must not stick.
-		if line = strings.TrimPrefix(line, "  "); !strings.HasPrefix(line, "; ModuleID") && (j.module.Triple != "" || !strings.HasPrefix(line, "target ")) {
+		line = strings.TrimPrefix(line, "  ")
+		addedTarget := j.module.Triple == "" && strings.HasPrefix(line, "target ")
+		if !addedTarget && !strings.HasPrefix(line, "; ModuleID") {
 			out = append(out, line...)
 		}
 	}

@@ -25,76 +25,119 @@ func (e *Engine) Measure(ctx context.Context, in engine.Input, opts engine.Optio
 // measured is a function's result, with the name under which llc's dumps show it.
 type measured struct {
 	engine.Function
-	llcName string
-	listing engine.Listing
+	llcName       string
+	listing       engine.Listing
+	outputMissing bool // it failed for lack of output, which may not happen again
 }
 
 func (j *job) measure() (result engine.Result, err error) {
-	args, read := j.fullArgs(), j.readAssembly
-	if j.opts.Depth == engine.Sched {
-		args, err = j.schedArgs()
-		read = j.readScheduled
-	} else {
-		err = j.checkStage()
-	}
+	args, err := j.measureArgs()
 	if err != nil {
 		return result, err
-	}
-	if j.opts.Remats && j.opts.Timings == 0 {
-		args = append(args, j.dumpArgs()...)
 	}
 	out, err := j.runAdapting(args)
 	if err != nil {
 		return result, err
 	}
-	functions, err := read(out)
+	functions, emitted, err := j.readFunctions(out)
 	if err != nil {
 		return result, err
 	}
-	if functions = j.accountForMissing(functions, out.Stderr); len(functions) == 0 {
-		return result, input.Failure("the file defines no function")
-	}
-
-	// The figures stand even if one of the further processes fails.
-	again := func(args []string) (process.Outcome, bool) {
-		out, runErr := j.run(args...)
-		if p := input.AsProblem(runErr); p != nil {
-			result.Partial = result.Partial || p.Status != engine.Failed
-		} else if runErr != nil {
-			err = runErr
-		}
-		return out, runErr == nil
-	}
 	if j.opts.Remats {
-		dumped, ok := out, true
-		if j.opts.Timings > 0 {
-			dumpArgs, err := j.dumpOnlyArgs()
-			if err != nil {
-				return result, err
-			}
-			if dumped, ok = again(dumpArgs); ok && dumped.Stdout != "" {
-				setScheduled(functions, dumped.Stdout)
-			}
-		}
-		if ok && !j.setRemats(functions, dumped.Stderr) {
-			result.Partial = true
+		if err := j.countRemats(functions, emitted, out); err != nil {
+			return result, err
 		}
 	}
-	for i, ok := 0, true; i < j.opts.Timings && err == nil; i++ {
-		if i > 0 {
-			out, ok = again(args)
-		}
-		if ok {
-			result.Samples = append(result.Samples, cost(out))
-		}
-	}
+	result.Samples, err = j.takeTimings(args, out)
+	result.Partial = j.partial
 	for _, f := range functions {
 		result.Functions = append(result.Functions, f.Function)
+		result.Partial = result.Partial || f.outputMissing
 		if j.opts.Listings && f.Status == engine.OK {
 			result.Listings = append(result.Listings, f.listing)
 		}
 	}
 	return result, err
+}
+
+// readFunctions returns a result for each function of the input, and how many llc emitted.
+func (j *job) readFunctions(out process.Outcome) (functions []measured, emitted int, err error) {
+	read := j.readAssembly
+	if j.opts.Depth == engine.Sched {
+		read = j.readScheduled
+	}
+	found, err := read(out)
+	if err != nil {
+		return nil, 0, err
+	}
+	functions = j.accountForMissing(found, out)
+	if len(functions) == 0 {
+		return nil, 0, input.Failure("the file defines no function")
+	}
+	return functions, len(found), nil
+}
+
+// countRemats reads the dumps of the measured process or, if that one was timed, of another.
+func (j *job) countRemats(functions []measured, emitted int, out process.Outcome) error {
+	if !slices.ContainsFunc(functions, func(f measured) bool { return f.Status == engine.OK }) {
+		return nil
+	}
+	if j.opts.Timings == 0 {
+		return j.setRemats(functions, emitted, out.Stderr)
+	}
+	args, err := j.dumpOnlyArgs()
+	if err != nil {
+		return err
+	}
+	dumped, ok, err := j.runAgain(args)
+	if !ok {
+		return err
+	}
+	if dumped.Stdout != "" {
+		setScheduled(functions, dumped.Stdout)
+	}
+	return j.setRemats(functions, emitted, dumped.Stderr)
+}
+
+// takeTimings counts the measured process as the first timing.
+func (j *job) takeTimings(args []string, first process.Outcome) (samples []engine.Values, err error) {
+	if j.opts.Timings > 0 {
+		samples = append(samples, cost(first))
+	}
+	for range j.opts.Timings - 1 {
+		out, ok, err := j.runAgain(args)
+		if err != nil {
+			return nil, err
+		}
+		if ok {
+			samples = append(samples, cost(out))
+		}
+	}
+	return samples, nil
+}
+
+// runAgain runs a further process, once the figures are known. They stand if it fails, but not
+// if its output is cut short while it claims success: such an engine cannot be believed.
+func (j *job) runAgain(args []string) (out process.Outcome, ok bool, err error) {
+	out, err = j.run(args...)
+	if p := input.AsProblem(err); p != nil && !p.Partial {
+		j.partial = j.partial || p.Status != engine.Failed
+		return out, false, nil
+	}
+	return out, err == nil, err
+}
+
+// measureArgs is for the process that gives the figures.
+func (j *job) measureArgs() (args []string, err error) {
+	if j.opts.Depth == engine.Sched {
+		args, err = j.schedArgs()
+	} else {
+		args, err = j.fullArgs(), j.checkStage()
+	}
+	if j.opts.Remats && j.opts.Timings == 0 {
+		args = append(args, j.dumpArgs()...)
+	}
+	return args, err
 }
 
 func (j *job) fullArgs() []string {

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/internal/mir"
 	"github.com/occubench/occubench/internal/process"
@@ -20,42 +19,30 @@ var (
 )
 
 // runAdapting runs llc, dropping from MIR the header keys that this version rejects
-// as long as they say nothing. It tells MIR that is from another version from MIR
-// that fails to compile, because only the latter can be a regression.
+// as long as they say nothing.
 func (j *job) runAdapting(args []string) (process.Outcome, error) {
 	for {
 		out, err := j.run(args...)
 		p := input.AsProblem(err)
-		if p == nil || j.machine == nil || p.Status == engine.Timeout {
+		if p == nil || j.machine == nil || !isRefusal(out, p) {
 			return out, err
 		}
-		key := rejectedKey(j.machine, p.Reason)
-		dropped := key != "" && dropDefaultKey(j.machine, key)
-		if dropped || missingVCC.MatchString(p.Reason) && j.widenVCC(j.machine) {
-			j.foreign = j.foreign || dropped
-			if err := j.setInput(string(j.machine.Append(nil))); err != nil {
-				return out, err
-			}
-			continue
+		if !j.adapt(p.Reason) {
+			return out, j.classifyRefusal(p)
 		}
-		if unknownKey.MatchString(p.Reason) {
-			return out, j.incompatible(p)
+		if err := j.setInput(string(j.machine.Append(nil))); err != nil {
+			return out, err
 		}
-		if j.foreign {
-			_, err := j.run("-run-pass=none", "-filetype=null")
-			if unread := input.AsProblem(err); unread != nil && unread.Status == engine.Failed {
-				return out, j.incompatible(unread)
-			} else if unread == nil && err != nil {
-				return out, err
-			}
-		}
-		return out, p
 	}
 }
 
-func (j *job) incompatible(cause *input.Problem) *input.Problem {
-	return input.NewProblem(engine.Incompatible,
-		"%s cannot read this MIR, which seems to be from another version; lower it again from its IR with `bench lower` (%s)", j.identity.Version, cause.Reason)
+// adapt edits the MIR to meet llc's complaint, and reports whether it could.
+func (j *job) adapt(complaint string) bool {
+	if missingVCC.MatchString(complaint) {
+		return j.widenVCC(j.machine)
+	}
+	key := rejectedKey(j.machine, complaint)
+	return key != "" && dropDefaultKey(j.machine, key)
 }
 
 // rejectedKey names the header key that an error is about: one that llc does not

@@ -2,9 +2,11 @@ package llc
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/engine/internal/kernel"
 )
 
@@ -28,20 +30,51 @@ func isDumpLine(line string) bool {
 	return strings.ContainsRune(" \t+-#", rune(line[0])) || strings.HasPrefix(line, "*** IR Dump") || strings.HasPrefix(line, "Function Live Ins")
 }
 
-// setRemats counts each function's remats from the dumps, and adds to its listing. It
-// reports false if a dump was broken, so that another try may do better.
-func (j *job) setRemats(functions []measured, stderr string) (intact bool) {
+// setRemats counts each function's remats from the dumps, and adds to its listing. emitted is
+// the number of functions in llc's code.
+func (j *job) setRemats(functions []measured, emitted int, stderr string) error {
 	dumps, intact := readSchedulerDumps(stderr, j.opts.Listings && j.opts.Depth == engine.Full)
+	j.partial = j.partial || !intact
+	dumped := 0
+	for _, list := range dumps {
+		dumped += len(list)
+	}
+	// A line break in a name splits the banner of its dump, which then cannot be read.
+	unreadable := slices.ContainsFunc(functions, func(f measured) bool { return strings.Contains(f.llcName, "\n") })
+	if dumped < emitted && !unreadable {
+		return j.explainMissingDumps(dumped, stderr)
+	}
 	for i := range functions {
 		f := &functions[i]
-		if list := dumps[f.llcName]; len(list) > 0 {
-			if dumps[f.llcName] = list[1:]; f.Status == engine.OK {
-				f.Values.Set(engine.Remats, int64(len(list[0].remats)))
-				f.listing.Remats, f.listing.Scheduled = list[0].remats, cmp.Or(f.listing.Scheduled, list[0].blocks)
-			}
+		list := dumps[f.llcName]
+		if len(list) == 0 {
+			continue
+		}
+		dumps[f.llcName] = list[1:]
+		if f.Status == engine.OK {
+			f.Values.Set(engine.Remats, int64(len(list[0].remats)))
+			f.listing.Remats = list[0].remats
+			f.listing.Scheduled = cmp.Or(f.listing.Scheduled, list[0].blocks)
 		}
 	}
-	return intact
+	return nil
+}
+
+// explainMissingDumps returns nil only if llc has no scheduler to dump, as at -O0. Where it
+// has one, it dumps every function, so the rest were lost.
+func (j *job) explainMissingDumps(dumped int, stderr string) error {
+	cutShort := input.CutShort("llc's standard error", "it lacks the scheduler's dump of a function; a wrapper must pass all of it on, or use --no-remats")
+	if dumped > 0 {
+		return cutShort
+	}
+	passes, err := j.listPasses()
+	switch {
+	case err != nil:
+		return err
+	case strings.Contains(passes, " -"+schedulerPass+" "), passes == "" && stderr == "":
+		return cutShort
+	}
+	return nil
 }
 
 // schedulerDump is what llc showed of one function around its scheduler.
@@ -73,7 +106,8 @@ func readSchedulerDumps(stderr string, keepBlocks bool) (dumps map[string][]sche
 		if banner := strings.TrimPrefix(line, "# "); strings.HasPrefix(banner, "*** IR Dump") {
 			_, rest, ours := strings.Cut(banner, schedulerBanner)
 			unchanged, same := strings.CutSuffix(strings.TrimPrefix(rest, " on "), " omitted because no change ***")
-			switch dumping = ours && !same; {
+			dumping = ours && !same
+			switch {
 			case !ours:
 			case same:
 				dumps[unchanged] = append(dumps[unchanged], schedulerDump{})
@@ -100,7 +134,8 @@ func readSchedulerDumps(stderr string, keepBlocks bool) (dumps map[string][]sche
 			name = text[len(functionStart):max(len(functionStart), strings.LastIndex(text, ": "))]
 			blocks = blocks[:0]
 		case strings.HasPrefix(text, functionEnd):
-			if dumping = false; side != &before {
+			dumping = false
+			if side != &before {
 				dumps[name] = append(dumps[name], schedulerDump{after.ArrivalsSince(before), string(blocks)})
 				unfinished--
 			}
@@ -109,7 +144,8 @@ func readSchedulerDumps(stderr string, keepBlocks bool) (dumps map[string][]sche
 				before.Add(text)
 			}
 			if side == &after || side == nil && mark != '-' {
-				if after.Add(text); keepBlocks && belongsToBlocks(text, len(blocks) > 0) {
+				after.Add(text)
+				if keepBlocks && belongsToBlocks(text, len(blocks) > 0) {
 					blocks = append(append(blocks, text...), '\n')
 				}
 			}

@@ -21,7 +21,9 @@ func (j *job) readScheduled(out process.Outcome) ([]measured, error) {
 		scheduled := file.Functions[i]
 		limits, err := j.context("").Limits(file, scheduled)
 		if err != nil {
-			functions = append(functions, failedFunction(name, err.Error()))
+			failed := failedFunction(name, err.Error())
+			failed.llcName = scheduled.Name
+			functions = append(functions, failed)
 			continue
 		}
 		code := program.Build(scheduled)

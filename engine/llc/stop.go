@@ -24,12 +24,11 @@ type pipeline struct{ command, triple, target string }
 
 var nextTargetPass = regexp.MustCompile(` -` + schedulerPass + `(?: \S+)*? -((?:si|amdgpu|gcn)-\S+)`)
 
-// stopAtScheduler returns the flag that leaves IR as -run-pass leaves MIR. It asks llc, once,
-// which pass follows its scheduler.
-func (j *job) stopAtScheduler() (string, error) {
+// listPasses asks llc, once, for the arguments of the passes in its pipeline.
+func (j *job) listPasses() (string, error) {
 	key := pipeline{j.identity.Command, j.triple, j.opts.Target.Name()}
-	if stop, known := j.stops.Load(key); known {
-		return stop.(string), nil
+	if passes, known := j.pipelines.Load(key); known {
+		return passes.(string), nil
 	}
 	out, err := process.Run(j.ctx, j.command(j.opts.Timeout, j.opts.Memory, "-mtriple="+key.triple, "-mcpu="+key.target, "-debug-pass=Arguments", "-o", "-"))
 	if err != nil {
@@ -38,11 +37,28 @@ func (j *job) stopAtScheduler() (string, error) {
 	if problem := diagnose(out, j.opts); problem != nil {
 		return "", problem
 	}
-	stop, found := stopAmong(out.Stderr)
-	if !found {
-		return "", input.Failure("llc lists no %s among its passes (-debug-pass=Arguments)", schedulerPass)
+	if endsInsideLine(out.Stderr) {
+		return "", input.CutShort("llc's list of passes", "it ends inside a line")
 	}
-	j.stops.Store(key, stop)
+	if out.Stderr != "" { // an empty list may have been lost, so ask again next time
+		j.pipelines.Store(key, out.Stderr)
+	}
+	return out.Stderr, nil
+}
+
+// stopAtScheduler returns the flag that leaves IR as -run-pass leaves MIR: it stops before
+// the pass that follows the scheduler.
+func (j *job) stopAtScheduler() (string, error) {
+	passes, err := j.listPasses()
+	if err != nil {
+		return "", err
+	}
+	stop, found := stopAmong(passes)
+	if !found {
+		problem := input.Failure("llc lists no %s among its passes (-debug-pass=Arguments)", schedulerPass)
+		problem.Partial = passes == ""
+		return "", problem
+	}
 	return stop, nil
 }
 

@@ -14,20 +14,21 @@ import (
 	"github.com/occubench/occubench/internal/mir"
 )
 
-// only is the input with all of its IR, and the machine functions of some contests.
-func (s *search) only(open []*contest) []byte {
-	if len(open) == len(s.contests) {
+// only is the input with all of its IR, and the machine functions of some searches.
+func (s *search) only(open []*functionSearch) []byte {
+	if len(open) == len(s.functions) {
 		return s.in.Content
 	}
-	some := pieces{preamble: s.file.preamble, ends: slices.Repeat([]string{"...\n---\n"}, len(open))}
+	some := splitFile{preamble: s.file.preamble, ends: slices.Repeat([]string{"...\n---\n"}, len(open))}
 	some.ends[len(open)-1] = "...\n"
-	return some.with(func(i int) string { return s.file.bodies[slices.Index(s.contests, open[i])] })
+	return some.with(func(i int) string { return s.file.bodies[slices.Index(s.functions, open[i])] })
 }
 
-// ours runs and verifies the passes under a tuning.
-func (s *search) ours(tuning pass.Tuning, open []*contest) (map[*contest]candidate, error) {
+// nativeCandidates runs and verifies the passes under a tuning.
+func (s *search) nativeCandidates(tuning pass.Tuning, open []*functionSearch) (map[*functionSearch]candidate, error) {
 	d := s.driver
-	if d.tuning = tuning; tuning.Name != defaultSetting {
+	d.tuning = tuning
+	if tuning.Name != defaultSetting {
 		d.trace = nil
 	}
 	out, err := d.run(s.ctx, string(s.only(open)))
@@ -39,8 +40,8 @@ func (s *search) ours(tuning pass.Tuning, open []*contest) (map[*contest]candida
 	if err != nil {
 		return nil, input.Failure("%v", err)
 	}
-	candidates := map[*contest]candidate{}
-	for i, body := range cut(file).bodies {
+	candidates := map[*functionSearch]candidate{}
+	for i, body := range split(file).bodies {
 		c := candidate{body: body, setting: tuning.Name, passes: out.functions[i]}
 		if c.passes.Status == engine.OK {
 			c.peak = tightPeak(file.Functions[i])
@@ -50,13 +51,14 @@ func (s *search) ours(tuning pass.Tuning, open []*contest) (map[*contest]candida
 	return candidates, nil
 }
 
-// theirs runs llc's scheduler with some flags.
-func (s *search) theirs(open []*contest, flags ...string) (map[*contest]candidate, error) {
+// llvmCandidates runs llc's scheduler with some flags.
+func (s *search) llvmCandidates(open []*functionSearch, flags ...string) (map[*functionSearch]candidate, error) {
 	in := engine.Input{Name: s.in.Name, Format: engine.MIR, Content: s.only(open)}
 	if !slices.Contains(flags, schedulerOff) {
 		out, err := s.llc.WithScheduler(flags...).Schedule(s.ctx, in, s.opts)
-		if s.noteTimeouts(engine.Function{Status: out.Status}); err != nil || out.Status != engine.OK {
-			return nil, cmp.Or[error](err, input.Failure("%s", out.Reason))
+		s.noteTimeouts(engine.Function{Status: out.Status})
+		if err := cmp.Or(err, out.Err()); err != nil {
+			return nil, err
 		}
 		in.Content = out.MIR
 	}
@@ -64,9 +66,9 @@ func (s *search) theirs(open []*contest, flags ...string) (map[*contest]candidat
 	if err != nil {
 		return nil, input.Failure("%v", err)
 	}
-	from := cut(file)
+	from := split(file)
 	fits := s.file.canTake(from)
-	candidates := map[*contest]candidate{}
+	candidates := map[*functionSearch]candidate{}
 	for _, c := range open {
 		i := slices.Index(from.names, c.name)
 		if i < 0 || !fits(from.bodies[i]) {

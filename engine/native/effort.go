@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/internal/extract"
 )
 
@@ -59,10 +58,10 @@ func (e *Engine) Search(ctx context.Context, in engine.Input, opts engine.Option
 	if err := s.run(); err != nil {
 		return best, err
 	}
-	if err := s.mend(); err != nil {
+	if err := s.restoreFloor(); err != nil {
 		return best, err
 	}
-	if s.llc != nil && slices.ContainsFunc(s.contests, (*contest).isBelowFloor) {
+	if s.llc != nil && slices.ContainsFunc(s.functions, (*functionSearch).isBelowFloor) {
 		best, err = s.leaveToLLVM()
 	} else {
 		best = s.assemble()
@@ -71,14 +70,14 @@ func (e *Engine) Search(ctx context.Context, in engine.Input, opts engine.Option
 	return best, err
 }
 
-// mend gives LLVM's schedule to all ordinary functions if one of them may be what keeps a caller
+// restoreFloor gives LLVM's schedule to all ordinary functions if one of them may be what keeps a caller
 // below its floor: within a step of occupancy, they are chosen without regard to their callers.
-func (s *search) mend() error {
-	if s.llc == nil || !slices.ContainsFunc(s.contests, (*contest).isBelowFloor) || !slices.ContainsFunc(s.contests, func(c *contest) bool { return !c.entry }) {
+func (s *search) restoreFloor() error {
+	if s.llc == nil || !slices.ContainsFunc(s.functions, (*functionSearch).isBelowFloor) || !slices.ContainsFunc(s.functions, func(c *functionSearch) bool { return !c.entry }) {
 		return nil
 	}
-	candidates, err := s.theirs(slices.DeleteFunc(slices.Clone(s.contests), func(c *contest) bool { return c.entry && !c.isBelowFloor() }))
-	if err != nil && input.AsProblem(err) == nil {
+	candidates, err := s.llvmCandidates(slices.DeleteFunc(slices.Clone(s.functions), func(c *functionSearch) bool { return c.entry && !c.isBelowFloor() }))
+	if err != nil && !costsOnlyCandidates(err) {
 		return err
 	}
 	for c, candidate := range candidates {
@@ -89,15 +88,15 @@ func (s *search) mend() error {
 
 func (s *search) assemble() (best Best) {
 	out := scheduled{text: s.text(nil)}
-	for _, c := range s.contests {
+	for _, c := range s.functions {
 		out.functions = append(out.functions, c.best.passes)
 	}
 	best.Result = s.combine(s.in.Content, out, s.judged)
 	best.MIR = s.file.with(func(i int) string {
-		if chosen := s.contests[i].best; chosen.llvm {
+		if chosen := s.functions[i].best; chosen.llvm {
 			return "# This is LLVM's own schedule (" + chosen.setting + "), which is exempt from bench verify.\n" + chosen.body
 		}
-		return s.contests[i].best.body
+		return s.functions[i].best.body
 	})
 	if s.llc != nil {
 		best.Finish = s.llc.Identity().Command
@@ -110,11 +109,11 @@ func (s *search) leaveToLLVM() (best Best, err error) {
 	opts.Timings = 0
 	best = Best{MIR: s.in.Content, Finish: theirs.Identity().Command, Unscheduled: true}
 	best.Result, err = theirs.Measure(s.ctx, s.in, opts)
-	spoiler := s.contests[slices.IndexFunc(s.contests, (*contest).isBelowFloor)]
+	belowFloor := s.functions[slices.IndexFunc(s.functions, (*functionSearch).isBelowFloor)]
 	for i, f := range best.Functions {
-		at := slices.IndexFunc(s.contests, func(c *contest) bool { return c.name == f.Name })
-		if f.Status == engine.OK && at >= 0 && s.contests[at].beatsFloor() {
-			best.Functions[i].Reason = fmt.Sprintf("a better schedule was found, but llc schedules this whole file, since no candidate for %.80s is as good as its own", spoiler.name)
+		at := slices.IndexFunc(s.functions, func(c *functionSearch) bool { return c.name == f.Name })
+		if f.Status == engine.OK && at >= 0 && s.functions[at].beatsFloor() {
+			best.Functions[i].Reason = fmt.Sprintf("a better schedule was found, but llc schedules this whole file, since no candidate for %.80s is as good as its own", belowFloor.name)
 		}
 	}
 	return best, err
@@ -123,13 +122,14 @@ func (s *search) leaveToLLVM() (best Best, err error) {
 // annotate adds what only a search knows.
 func (s *search) annotate(best *Best) {
 	best.Input, best.Partial = s.in.Content, best.Partial || s.partial
-	for _, c := range s.contests {
+	for _, c := range s.functions {
 		at := slices.IndexFunc(best.Functions, func(f engine.Function) bool { return f.Name == c.name })
 		if at < 0 || best.Functions[at].Status != engine.OK {
 			continue
 		}
 		f, choice := &best.Functions[at], engine.Choice{Setting: c.best.setting}
-		if f.Values.Set(engine.LLVMSchedule, 0); c.best.llvm || best.Unscheduled {
+		f.Values.Set(engine.LLVMSchedule, 0)
+		if c.best.llvm || best.Unscheduled {
 			f.Values.Set(engine.LLVMSchedule, 1)
 		}
 		if best.Unscheduled {

@@ -66,7 +66,8 @@ func TestSearchNeverLosesAndItsFiguresAreOfItsMIR(t *testing.T) {
 			if value(f, engine.Occupancy) > value(base, engine.Occupancy) || value(f, engine.VGPRSpills) < value(base, engine.VGPRSpills) {
 				gains[own]++
 			}
-			if labels += own; own == 0 && proofs[i].Fault != nil {
+			labels += own
+			if own == 0 && proofs[i].Fault != nil {
 				t.Errorf("%s is called ours, and is not proved: %+v", f.Name, proofs[i].Fault)
 			}
 		}
@@ -121,7 +122,7 @@ func TestRanking(t *testing.T) {
 		}
 		return f
 	}
-	c := contest{limits: live.Limits{Target: options(t, "gfx906").Target}, floor: result(4, 10, 2, 1000), best: candidate{result: result(5, 5, 0, 1000)}}
+	c := functionSearch{limits: live.Limits{Target: options(t, "gfx906").Target}, floor: result(4, 10, 2, 1000), best: candidate{result: result(5, 5, 0, 1000)}}
 	for name, test := range map[string]struct {
 		next candidate
 		want bool
@@ -142,11 +143,11 @@ func TestRanking(t *testing.T) {
 }
 
 func TestRenumberedMetadataIsNotSpliced(t *testing.T) {
-	ours := pieces{preamble: "--- |\n  !7 = !{}\n"}
-	if fits := ours.canTake(pieces{preamble: "--- |\n  !0 = !{}\n"}); fits("S_NOP 0, debug-location !0") || !fits("S_NOP 0") {
+	ours := splitFile{preamble: "--- |\n  !7 = !{}\n"}
+	if fits := ours.canTake(splitFile{preamble: "--- |\n  !0 = !{}\n"}); fits("S_NOP 0, debug-location !0") || !fits("S_NOP 0") {
 		t.Error("a body that names other metadata was taken, or one that names none refused")
 	}
-	if !ours.canTake(pieces{preamble: "--- |\n  ; ModuleID = 'x'\n  !7 = !{}\n"})("S_NOP 0, debug-location !7") {
+	if !ours.canTake(splitFile{preamble: "--- |\n  ; ModuleID = 'x'\n  !7 = !{}\n"})("S_NOP 0, debug-location !7") {
 		t.Error("a body with the same metadata was refused")
 	}
 }

@@ -66,7 +66,8 @@ func (e inspector) Compile(ctx context.Context, in engine.Input, opts engine.Opt
 	case e.llc == nil:
 		return output, input.Failure("without an llc, the native engine takes only MIR; install llc-22, or name one with --llc")
 	default:
-		if output, err = e.llc.Stages().Compile(ctx, in, opts, min(to, stage.Unscheduled)); err != nil || to <= stage.Unscheduled {
+		output, err = e.llc.Stages().Compile(ctx, in, opts, min(to, stage.Unscheduled))
+		if err != nil || to <= stage.Unscheduled {
 			return output, err
 		}
 	}
@@ -74,14 +75,16 @@ func (e inspector) Compile(ctx context.Context, in engine.Input, opts engine.Opt
 	passes := e.passes
 	switch to {
 	case stage.Sunk:
-		if passes, output.Pass = []string{"sink"}, "sink"; e.Engine.passes != "" && !slices.Contains(e.passes, "sink") {
+		passes, output.Pass = []string{"sink"}, "sink"
+		if e.Engine.passes != "" && !slices.Contains(e.passes, "sink") {
 			return output, nil
 		}
 	case stage.Scheduled:
 		passes = slices.DeleteFunc(slices.Clone(passes), func(pass string) bool { return pass == "sink" || pass == "spill" })
 		output.Pass = "remat"
 	case stage.Spilled:
-		if output.Pass = "spill"; !slices.Contains(passes, "spill") {
+		output.Pass = "spill"
+		if !slices.Contains(passes, "spill") {
 			return output, input.NewProblem(engine.Skipped, "the engine's --passes leave out spill")
 		}
 	case stage.Final:
@@ -132,13 +135,17 @@ func (e *Engine) scheduleAtEffort(ctx context.Context, in engine.Input, opts eng
 	return s.text, s.functions, err
 }
 
+// endMark follows the MIR that another build is given. The schedule command keeps what lies
+// between functions, so output that lacks the mark was cut short.
+const endMark = "...\n# end of input\n"
+
 func (e inspector) scheduleElsewhere(ctx context.Context, text string, passes []string, opts engine.Options) (string, error) {
 	file, err := os.CreateTemp("", "bench-check-*.mir")
 	if err != nil {
 		return "", err
 	}
 	defer os.Remove(file.Name())
-	_, err = file.WriteString(text)
+	_, err = file.WriteString(text + endMark)
 	if err := errors.Join(err, file.Close()); err != nil {
 		return "", err
 	}
@@ -146,11 +153,19 @@ func (e inspector) scheduleElsewhere(ctx context.Context, text string, passes []
 	limit := opts.Timeout * time.Duration(2+strings.Count(text, "\nname:"))
 	args := append(e.commandLine(passes, opts)[1:], "--timeout="+opts.Timeout.String(), file.Name())
 	out, err := process.Run(ctx, process.Command{Path: e.program, Args: args, Timeout: limit})
-	if err == nil && !out.Succeeded() {
+	scheduled, complete := strings.CutSuffix(out.Stdout, endMark)
+	switch {
+	case err != nil:
+		return "", err
+	case out.TimedOut:
+		return "", input.NewProblem(engine.Timeout, "the other bench's schedule command did not finish within %v", limit)
+	case !out.Succeeded():
 		message := strings.TrimSpace(strings.ReplaceAll(out.Stderr, file.Name(), "<input>"))
-		err = input.Failure("the other bench's schedule command failed (%v): %s", out.Exit, message[strings.LastIndexByte(message, '\n')+1:])
+		return "", input.Failure("the other bench's schedule command failed (%v): %s", out.Exit, message[strings.LastIndexByte(message, '\n')+1:])
+	case !complete:
+		return "", input.CutShort("the other bench's output", "it does not end as its input does")
 	}
-	return out.Stdout, err
+	return scheduled, nil
 }
 
 func (e inspector) Trace(ctx context.Context, in engine.Input, opts engine.Options, to stage.Stage, function string, view stage.View) (dumps []stage.Dump, err error) {
@@ -175,7 +190,8 @@ func (e inspector) Trace(ctx context.Context, in engine.Input, opts engine.Optio
 	for n := range len(passes) + 1 {
 		text, dump := start.Text, stage.Dump{Pass: "mir-printer", Role: lowering}
 		if n > 0 {
-			if text, err = e.schedule(ctx, text, passes[:n], opts); err != nil {
+			text, err = e.schedule(ctx, text, passes[:n], opts)
+			if err != nil {
 				return nil, err
 			}
 			dump = stage.Dump{Pass: passes[n-1], Role: "one of the native passes"}

@@ -113,7 +113,8 @@ func (e *Engine) Measure(ctx context.Context, in engine.Input, opts engine.Optio
 // prepare returns the driver, and the input as MIR.
 func (e *Engine) prepare(ctx context.Context, in engine.Input, opts engine.Options) (d driver, _ engine.Input, err error) {
 	d.opts = opts
-	if d.steps, err = e.steps(opts.Depth); err != nil {
+	d.steps, err = e.steps(opts.Depth)
+	if err != nil {
 		return d, in, err
 	}
 	if e.llc != nil {
@@ -125,11 +126,8 @@ func (e *Engine) prepare(ctx context.Context, in engine.Input, opts engine.Optio
 		return d, in, nil
 	}
 	lowered, err := e.llc.Lower(ctx, in, opts)
-	if err == nil && lowered.Status != engine.OK {
-		err = &input.Problem{Status: lowered.Status, Reason: lowered.Reason}
-	}
 	in.Format, in.Content = engine.MIR, lowered.MIR
-	return d, in, err
+	return d, in, cmp.Or(err, lowered.Err())
 }
 
 func (e *Engine) measure(ctx context.Context, in engine.Input, opts engine.Options) (result engine.Result, err error) {
@@ -144,15 +142,16 @@ func (e *Engine) measure(ctx context.Context, in engine.Input, opts engine.Optio
 	var s scheduled
 	var times []time.Duration
 	for range max(1, opts.Timings) {
-		if s, err = d.run(ctx, string(in.Content)); err != nil {
+		s, err = d.run(ctx, string(in.Content))
+		if err != nil {
 			return result, err
 		}
 		times = append(times, s.cpu)
 	}
 	result.Samples = make([]engine.Values, opts.Timings)
 	if opts.Depth != engine.Sched {
-		opts.Remats = false
-		if result, err = e.llc.Measure(ctx, engine.Input{Name: in.Name, Format: engine.MIR, Content: s.text}, opts); err != nil {
+		result, err = e.finish(ctx, in, s.text, opts)
+		if err != nil {
 			return result, err
 		}
 	}
@@ -164,6 +163,22 @@ func (e *Engine) measure(ctx context.Context, in engine.Input, opts engine.Optio
 		result.Samples[i].Set(engine.CompileMillis, max(1, millis+times[i].Milliseconds()))
 	}
 	return result, nil
+}
+
+// finish has llc take a schedule of some MIR to the final code.
+func (e *Engine) finish(ctx context.Context, in engine.Input, schedule []byte, opts engine.Options) (engine.Result, error) {
+	opts.Remats = false
+	result, err := e.llc.Measure(ctx, engine.Input{Name: in.Name, Format: engine.MIR, Content: schedule}, opts)
+	if err != nil || result.Functions[0].Status != engine.Incompatible {
+		return result, err
+	}
+	// If llc reads the input, it is our passes that made the MIR unreadable, and not another version.
+	opts.Timings, opts.Listings = 0, false
+	unscheduled, err := e.llc.Measure(ctx, in, opts)
+	if err != nil || unscheduled.Functions[0].Status == engine.Incompatible {
+		return unscheduled, err
+	}
+	return result, input.Failure("llc reads the input, but not what the passes made of it: %s", result.Functions[0].Reason)
 }
 
 // combine completes llc's result, which at depth sched has no functions, with that of the passes.

@@ -36,14 +36,14 @@ var llvmSettings = []string{
 // can still gain, and judges those that are new and promising in one llc process.
 type search struct {
 	driver
-	ctx      context.Context
-	llc      *llc.Engine // with its scheduler off; nil at depth sched
-	in       engine.Input
-	file     pieces
-	contests []*contest
-	judged   engine.Result // of the file with each best candidate
-	stale    bool          // a best candidate has changed since
-	partial  bool          // a timeout has cost a candidate
+	ctx       context.Context
+	llc       *llc.Engine // with its scheduler off; nil at depth sched
+	in        engine.Input
+	file      splitFile
+	functions []*functionSearch
+	judged    engine.Result // of the file with each best candidate
+	stale     bool          // a best candidate has changed since
+	partial   bool          // a timeout or missing output has cost a candidate
 }
 
 // start enters the schedules of default effort, and finds the floor.
@@ -52,12 +52,12 @@ func (s *search) start() error {
 	if err != nil {
 		return err
 	}
-	s.file, s.in.Content = cut(file), file.Append(nil)
+	s.file, s.in.Content = split(file), file.Append(nil)
 	for i, name := range s.file.names {
-		s.contests = append(s.contests, s.newContest(file, file.Functions[i], name))
-		s.contests[i].best.body = s.file.bodies[i]
+		s.functions = append(s.functions, s.newFunctionSearch(file, file.Functions[i], name))
+		s.functions[i].best.body = s.file.bodies[i]
 	}
-	first, err := s.ours(pass.Tuning{Name: defaultSetting}, s.contests)
+	first, err := s.nativeCandidates(pass.Tuning{Name: defaultSetting}, s.functions)
 	if err != nil {
 		return err
 	}
@@ -65,27 +65,30 @@ func (s *search) start() error {
 		c.best, c.floor = candidate, candidate.passes
 		c.tried[sha256.Sum256([]byte(candidate.body))] = true
 	}
-	if s.stale = true; s.llc != nil {
+	s.stale = true
+	if s.llc != nil {
 		theirs, err := s.measure(s.llc.WithScheduler(), s.in.Content, false)
 		if err != nil {
 			return err
 		}
-		for _, c := range s.contests {
+		for _, c := range s.functions {
 			c.floor = named(theirs, c.name)
 		}
 	}
 	return s.rejudge()
 }
 
-func (s *search) newContest(file *mir.File, f *mir.Function, name string) *contest {
-	c := &contest{name: name, source: f, tried: map[[32]byte]bool{}}
+func (s *search) newFunctionSearch(file *mir.File, f *mir.Function, name string) *functionSearch {
+	c := &functionSearch{name: name, source: f, tried: map[[32]byte]bool{}}
 	var err error
-	if c.limits, err = (kernel.Context{Target: s.opts.Target, Triple: file.IR.Triple, Features: s.features}).Limits(file, f); err != nil {
+	c.limits, err = (kernel.Context{Target: s.opts.Target, Triple: file.IR.Triple, Features: s.features}).Limits(file, f)
+	if err != nil {
 		c.limits = live.Limits{Target: s.opts.Target} // the passes report the error
 	}
 	source := file.IR.Function(f.Name)
 	c.entry = source != nil && source.CallingConv != "" && source.CallingConv != "amdgpu_gfx"
-	if c.most = c.limits.Budget.Waves.Max; c.entry && s.llc != nil {
+	c.most = c.limits.Budget.Waves.Max
+	if c.entry && s.llc != nil {
 		c.most = c.limits.Target.KernelOccupancy(c.limits.Attributes, 0, 0, 0)
 	}
 	c.bound = sync.OnceValues(func() (int, bool) {
@@ -110,12 +113,12 @@ func (s *search) run() error {
 	}
 	for _, entries := range []bool{false, true} {
 		for _, r := range s.rounds() {
-			open := slices.DeleteFunc(slices.Clone(s.contests), func(c *contest) bool { return c.entry != entries || !r.suits(c) })
+			open := slices.DeleteFunc(slices.Clone(s.functions), func(c *functionSearch) bool { return c.entry != entries || !r.suits(c) })
 			if len(open) == 0 {
 				continue
 			}
 			candidates, err := r.make(open)
-			if input.AsProblem(err) != nil {
+			if costsOnlyCandidates(err) {
 				continue
 			}
 			if err == nil {
@@ -132,31 +135,42 @@ func (s *search) run() error {
 	return nil
 }
 
+// costsOnlyCandidates reports whether the search can go on after a round has failed. It cannot
+// if llc's output was cut short, since the best candidate may be in what was lost.
+func costsOnlyCandidates(err error) bool {
+	p := input.AsProblem(err)
+	return p != nil && !p.Partial
+}
+
 type round struct {
-	suits  func(*contest) bool
-	make   func([]*contest) (map[*contest]candidate, error)
+	suits  func(*functionSearch) bool
+	make   func([]*functionSearch) (map[*functionSearch]candidate, error)
 	always bool // its candidates are judged whatever their pressure
 }
 
 // rounds has ours first, so that they win ties.
 func (s *search) rounds() (list []round) {
 	for _, tuning := range pass.Variants {
-		list = append(list, round{suits: (*contest).canGain, make: func(open []*contest) (map[*contest]candidate, error) { return s.ours(tuning, open) }})
+		list = append(list, round{suits: (*functionSearch).canGain, make: func(open []*functionSearch) (map[*functionSearch]candidate, error) {
+			return s.nativeCandidates(tuning, open)
+		}})
 	}
 	if s.llc == nil {
 		return list
 	}
-	list = append(list, round{suits: (*contest).losesToFloor, always: true, make: func(open []*contest) (map[*contest]candidate, error) { return s.theirs(open) }})
+	list = append(list, round{suits: (*functionSearch).losesToFloor, always: true, make: func(open []*functionSearch) (map[*functionSearch]candidate, error) { return s.llvmCandidates(open) }})
 	for _, flag := range append([]string{schedulerOff}, llvmSettings...) {
-		list = append(list, round{suits: (*contest).canGainByOrder, make: func(open []*contest) (map[*contest]candidate, error) { return s.theirs(open, flag) }})
+		list = append(list, round{suits: (*functionSearch).canGainByOrder, make: func(open []*functionSearch) (map[*functionSearch]candidate, error) {
+			return s.llvmCandidates(open, flag)
+		}})
 	}
 	return list
 }
 
 // try judges candidates, and keeps those that are better.
-func (s *search) try(candidates map[*contest]candidate, always bool) error {
+func (s *search) try(candidates map[*functionSearch]candidate, always bool) error {
 	var names []string
-	for _, c := range s.contests {
+	for _, c := range s.functions {
 		candidate, made := candidates[c]
 		digest := sha256.Sum256([]byte(candidate.body))
 		if !made || candidate.passes.Status != engine.OK || c.tried[digest] || !always && !c.gainsAt(candidate.peak) {
@@ -176,7 +190,8 @@ func (s *search) try(candidates map[*contest]candidate, always bool) error {
 		}
 	}
 	for c, candidate := range candidates {
-		if candidate.result = s.resultOf(c, candidate, trial); c.improves(candidate) {
+		candidate.result = s.resultOf(c, candidate, trial)
+		if c.improves(candidate) {
 			c.best, s.stale = candidate, true
 		}
 	}
@@ -184,12 +199,12 @@ func (s *search) try(candidates map[*contest]candidate, always bool) error {
 }
 
 // text is the file with the best candidates, or others in their places.
-func (s *search) text(others map[*contest]candidate) []byte {
+func (s *search) text(others map[*functionSearch]candidate) []byte {
 	return s.file.with(func(i int) string {
-		if other, given := others[s.contests[i]]; given {
+		if other, given := others[s.functions[i]]; given {
 			return other.body
 		}
-		return s.contests[i].best.body
+		return s.functions[i].best.body
 	})
 }
 
@@ -198,16 +213,17 @@ func (s *search) rejudge() (err error) {
 	if !s.stale {
 		return nil
 	}
-	if s.stale = false; s.llc != nil {
+	s.stale = false
+	if s.llc != nil {
 		s.judged, err = s.measure(s.llc, s.text(nil), s.opts.Listings)
 	}
-	for _, c := range s.contests {
+	for _, c := range s.functions {
 		c.best.result = s.resultOf(c, c.best, s.judged)
 	}
 	return err
 }
 
-func (s *search) resultOf(c *contest, candidate candidate, finished engine.Result) engine.Function {
+func (s *search) resultOf(c *functionSearch, candidate candidate, finished engine.Result) engine.Function {
 	if s.llc == nil || candidate.passes.Status != engine.OK {
 		return candidate.passes
 	}
@@ -219,6 +235,11 @@ func (s *search) measure(e *llc.Engine, text []byte, listings bool) (engine.Resu
 	opts.Remats, opts.Timings, opts.Listings = false, 0, listings
 	result, err := e.Measure(s.ctx, engine.Input{Name: s.in.Name, Format: engine.MIR, Content: text}, opts)
 	s.noteTimeouts(result.Functions...)
+	s.partial = s.partial || result.Partial
+	if err == nil && result.Partial && result.Functions[0].Name == "" {
+		// The whole output was cut short. Going on would take that for a bad candidate, or for no floor.
+		return result, &input.Problem{Status: engine.Failed, Reason: result.Functions[0].Reason, Partial: true}
+	}
 	return result, err
 }
 

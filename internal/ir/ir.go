@@ -20,16 +20,36 @@ type Function struct {
 	Name        string // unescaped; empty for a numbered function such as @0
 	Symbol      string // as written, with the @
 	CallingConv string // empty unless it is one of AMDGPU's or spir_kernel
-	Discardable bool   // the compiler need not emit it
+	Linkage     Linkage
 	Attributes  []Attribute
 	Body        string
 }
 
-// Attribute is a string attribute: "name"="value".
+// Linkage groups LLVM's linkage types by whether a definition has to be emitted.
+type Linkage int
+
+const (
+	External            Linkage = iota // weak ones too; always emitted
+	LinkOnce                           // may be deleted once it is inlined everywhere
+	Local                              // internal or private; left out if nothing uses it
+	AvailableExternally                // never emitted
+)
+
+// Attribute is a string attribute, "name"="value", or the keyword alwaysinline.
 type Attribute struct{ Name, Value string }
 
 // Function returns the definition with the given name, or nil.
 func (m *Module) Function(name string) *Function { return m.byName[name] }
+
+// MayDrop reports whether llc may emit no code for a function. It deletes a linkonce function
+// only by inlining it, so one that nothing calls, such as a kernel, has to be emitted.
+func (m *Module) MayDrop(f *Function) bool {
+	if f.Linkage != LinkOnce {
+		return f.Linkage != External
+	}
+	_, inlined := f.Attribute("alwaysinline")
+	return inlined || slices.ContainsFunc(m.Functions, func(caller *Function) bool { return caller.Mentions(f) })
+}
 
 // Attribute returns the value of a string attribute, and whether it is present.
 func (f *Function) Attribute(name string) (string, bool) {
@@ -57,6 +77,9 @@ func (f *Function) IsShader() bool {
 
 // Mentions reports whether the body of f names other.
 func (f *Function) Mentions(other *Function) bool {
+	if !strings.Contains(f.Body, other.Symbol) {
+		return false
+	}
 	s := scanner{text: f.Body}
 	for token := s.next(); token != ""; token = s.next() {
 		if token == other.Symbol {
@@ -121,8 +144,12 @@ func (s *scanner) prototype() *Function {
 			f.CallingConv = numberedConventions[s.next()]
 		case strings.HasPrefix(token, "cc"):
 			f.CallingConv = numberedConventions[token[2:]]
-		case token == "internal", token == "private", token == "available_externally", strings.HasPrefix(token, "linkonce"):
-			f.Discardable = true
+		case token == "internal", token == "private":
+			f.Linkage = Local
+		case token == "available_externally":
+			f.Linkage = AvailableExternally
+		case strings.HasPrefix(token, "linkonce"):
+			f.Linkage = LinkOnce
 		}
 	}
 	return f
@@ -137,7 +164,7 @@ func (s *scanner) attributesUntil(end string) (attributes []Attribute, groups []
 			groups = append(groups, token)
 		case token[0] == '"' && previous == "=" && len(attributes) > 0:
 			attributes[len(attributes)-1].Value = Unquote(token)
-		case token[0] == '"':
+		case token[0] == '"', token == "alwaysinline":
 			attributes = append(attributes, Attribute{Name: Unquote(token)})
 		}
 	}

@@ -24,7 +24,7 @@ func TestScan(t *testing.T) {
 		t.Fatalf("got %+v", m)
 	}
 	helper, shader := m.Function("a b"), m.Functions[1]
-	if want := []Attribute{{"k", "inline"}, {"flag", ""}, {"k", "group"}}; !reflect.DeepEqual(helper.Attributes, want) || !helper.Discardable {
+	if want := []Attribute{{"k", "inline"}, {"flag", ""}, {"k", "group"}}; !reflect.DeepEqual(helper.Attributes, want) || helper.Linkage == External {
 		t.Errorf("got %+v", helper)
 	}
 	if cpu, _ := shader.Attribute("target-cpu"); cpu != "gfx900" || shader.Name != "" || !shader.IsGraphics() {

@@ -15,6 +15,9 @@ import (
 type Problem struct {
 	Status engine.Status
 	Reason string
+	// Partial is set if output of the engine is missing or in doubt. That can depend on the
+	// machine, so the result must not be cached.
+	Partial bool
 }
 
 func (p *Problem) Error() string { return p.Reason }
@@ -27,11 +30,18 @@ func NewProblem(status engine.Status, format string, args ...any) *Problem {
 	if len(reason) > maxReasonLength {
 		reason = strings.ToValidUTF8(reason[:maxReasonLength], "") + "..."
 	}
-	return &Problem{status, reason}
+	return &Problem{Status: status, Reason: reason}
 }
 
 // Failure makes a problem with the status failed.
 func Failure(format string, args ...any) *Problem { return NewProblem(engine.Failed, format, args...) }
+
+// CutShort is the failure of an engine that claims success, although a stream of its output is incomplete.
+func CutShort(stream, evidence string) *Problem {
+	p := Failure("%s is cut short: %s", stream, evidence)
+	p.Partial = true
+	return p
+}
 
 // AsProblem returns the problem that err is, or nil.
 func AsProblem(err error) *Problem {
@@ -42,7 +52,9 @@ func AsProblem(err error) *Problem {
 // ResultOf turns a problem into the file's result, and passes anything else on.
 func ResultOf(result engine.Result, err error) (engine.Result, error) {
 	if p := AsProblem(err); p != nil {
-		return engine.FileResult(p.Status, p.Reason), nil
+		result = engine.FileResult(p.Status, p.Reason)
+		result.Partial = p.Partial
+		return result, nil
 	}
 	return result, err
 }

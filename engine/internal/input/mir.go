@@ -59,10 +59,12 @@ func (r *MIRReader) Next() (*mir.Function, error) {
 		if syntax, ok := errors.AsType[*mir.Error](err); ok {
 			return nil, Failure("line %d, column %d: %s", syntax.Line, syntax.Column, syntax.Cause)
 		}
-		if r.functions++; !r.reader.More() && r.isCutShort(f) {
+		r.functions++
+		if !r.reader.More() && r.isCutShort(f) {
 			return nil, Failure("line %d: the file is cut short: it ends inside a function", strings.Count(strings.TrimRight(r.text, "\n"), "\n")+1)
 		}
-		if r.undefined = cmp.Or(r.undefined, r.checkDefined(f)); r.refusal() == nil {
+		r.undefined = cmp.Or(r.undefined, r.checkDefined(f))
+		if r.refusal() == nil {
 			return f, nil
 		}
 	}
@@ -87,14 +89,30 @@ func (r *MIRReader) checkDefined(f *mir.Function) error {
 // WrittenByLLC tells llc's output from MIR that a person wrote.
 func WrittenByLLC(file *mir.File) bool { return strings.Contains(file.Preamble, "\n  ; ModuleID = ") }
 
-// isCutShort tells a truncated file from one whose closing "..." was edited away.
+// isCutShort tells a truncated file from one whose closing "..." was edited away. It judges
+// only llc's output, since a person may well leave a function without a terminator.
 func (r *MIRReader) isCutShort(last *mir.Function) bool {
-	if strings.Contains(r.text[max(0, len(r.text)-200):], "\n...") || !WrittenByLLC(r.File) {
+	if isClosed(r.text) || !WrittenByLLC(r.File) {
 		return false
 	}
-	if r.functions < len(r.File.IR.Functions) || len(last.Blocks) == 0 {
-		return true
+	return r.functions < len(r.File.IR.Functions) || !endsInTerminator(last)
+}
+
+// MayBeCutShort reports whether nothing shows that the text of a file is whole.
+func MayBeCutShort(text string, file *mir.File) bool {
+	return !isClosed(text) && !endsInTerminator(file.Functions[len(file.Functions)-1])
+}
+
+// isClosed looks for the marker that ends the last YAML document, which comments may follow.
+func isClosed(text string) bool {
+	end := strings.LastIndex(text, "\n...")
+	return end >= 0 && !strings.Contains(text[end:], "\nname:")
+}
+
+func endsInTerminator(f *mir.Function) bool {
+	if len(f.Blocks) == 0 {
+		return false
 	}
-	instrs := last.Blocks[len(last.Blocks)-1].Instrs
-	return len(instrs) == 0 || !instrs[len(instrs)-1].Has(mir.Terminator)
+	instrs := f.Blocks[len(f.Blocks)-1].Instrs
+	return len(instrs) > 0 && instrs[len(instrs)-1].Has(mir.Terminator)
 }

@@ -9,16 +9,16 @@ import (
 	"github.com/occubench/occubench/internal/mir"
 )
 
-// pieces is the text of a MIR file, cut so that a function can give way to another version of it.
-type pieces struct {
+// splitFile is the text of a MIR file, split so that a function can give way to another version of it.
+type splitFile struct {
 	preamble string
 	names    []string
 	bodies   []string // each function's header and blocks
 	ends     []string // the markers that follow it
 }
 
-func cut(file *mir.File) pieces {
-	p := pieces{preamble: file.Preamble, names: kernel.Names(file)}
+func split(file *mir.File) splitFile {
+	p := splitFile{preamble: file.Preamble, names: kernel.Names(file)}
 	for _, f := range file.Functions {
 		text := string(f.Append(nil))
 		end := len(text)
@@ -33,7 +33,7 @@ func cut(file *mir.File) pieces {
 }
 
 // with returns the file's text with other bodies.
-func (p pieces) with(body func(i int) string) []byte {
+func (p splitFile) with(body func(i int) string) []byte {
 	text := []byte(p.preamble)
 	for i, end := range p.ends {
 		text = append(append(text, body(i)...), end...)
@@ -45,7 +45,7 @@ var metadataReference = regexp.MustCompile(`!\d`)
 
 // canTake reports whether a function of another file means the same in this one. llc numbers
 // metadata anew when it prints, which changes nothing only if it printed this file too.
-func (p pieces) canTake(other pieces) func(body string) bool {
+func (p splitFile) canTake(other splitFile) func(body string) bool {
 	if slices.Equal(metadata(p.preamble), metadata(other.preamble)) {
 		return func(string) bool { return true }
 	}
@@ -54,7 +54,8 @@ func (p pieces) canTake(other pieces) func(body string) bool {
 
 func metadata(preamble string) (definitions []string) {
 	for line := range strings.Lines(preamble) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "!") {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "!") {
 			definitions = append(definitions, line)
 		}
 	}

@@ -20,8 +20,8 @@ type candidate struct {
 	result  engine.Function // as at the depth of the search
 }
 
-// contest is the search for one function's best schedule.
-type contest struct {
+// functionSearch is the search for one function's best schedule.
+type functionSearch struct {
 	name   string
 	source *mir.Function
 	limits live.Limits
@@ -36,24 +36,24 @@ type contest struct {
 // spillMetrics are in the order in which they matter.
 var spillMetrics = []engine.Metric{engine.VGPRSpills, engine.ScratchBytes, engine.SGPRSpills}
 
-// figure takes what is unknown for 0. Within a contest, it is unknown on every side.
+// figure takes what is unknown for 0. For one function, it is unknown on every side.
 func figure(f engine.Function, m engine.Metric) int {
 	value, _ := f.Values.Get(m)
 	return int(value)
 }
 
-func (c *contest) wavesFor(vgprs, agprs, sgprs int) int {
+func (c *functionSearch) wavesFor(vgprs, agprs, sgprs int) int {
 	oneWave := targets.Range{Min: 1, Max: 1} // so that only registers count
 	return min(c.most, c.limits.Target.Occupancy(targets.Usage{VGPRs: vgprs, AGPRs: agprs, SGPRs: sgprs, Workgroup: oneWave}))
 }
 
 // waves is a kernel's occupancy, or that which an ordinary function leaves to its callers.
-func (c *contest) waves(f engine.Function) int {
+func (c *functionSearch) waves(f engine.Function) int {
 	return cmp.Or(figure(f, engine.Occupancy), c.wavesFor(figure(f, engine.VGPRs), figure(f, engine.AGPRs), figure(f, engine.SGPRs)))
 }
 
 // holds reports whether a result is as good as the floor in every way that is judged.
-func (c *contest) holds(f engine.Function) bool {
+func (c *functionSearch) holds(f engine.Function) bool {
 	if f.Status != engine.OK || c.floor.Status != engine.OK {
 		return f.Status == engine.OK
 	}
@@ -64,7 +64,7 @@ func (c *contest) holds(f engine.Function) bool {
 // one of ours. The estimate is no finer than that, and only ours are verified.
 const cycleTolerance = 5
 
-func (c *contest) improves(next candidate) bool {
+func (c *functionSearch) improves(next candidate) bool {
 	a, b := next.result, c.best.result
 	switch {
 	case a.Status != engine.OK || b.Status != engine.OK:
@@ -88,7 +88,7 @@ func (c *contest) improves(next candidate) bool {
 
 // spills reports whether the best result so far spills. llc does not say so of most ordinary
 // functions, but one that has scratch and is at its budget probably does.
-func (c *contest) spills() bool {
+func (c *functionSearch) spills() bool {
 	f := c.best.result
 	if _, known := f.Values.Get(engine.VGPRSpills); !known {
 		return figure(f, engine.ScratchBytes) > 0 && figure(f, engine.VGPRs) >= c.limits.Budget.VGPRs
@@ -97,7 +97,7 @@ func (c *contest) spills() bool {
 }
 
 // gainsAt reports whether a schedule that needs at least these registers can beat the best so far.
-func (c *contest) gainsAt(peak live.Pressure) bool {
+func (c *functionSearch) gainsAt(peak live.Pressure) bool {
 	if c.best.result.Status != engine.OK {
 		return c.floor.Status == engine.OK
 	}
@@ -105,10 +105,10 @@ func (c *contest) gainsAt(peak live.Pressure) bool {
 	return !c.holds(c.best.result) || c.spills() || c.wavesFor(int(peak[live.VGPRs]), int(peak[live.AGPRs]), sgprs) > c.waves(c.best.result)
 }
 
-func (c *contest) canGain() bool { return c.gainsAt(live.Pressure{}) }
+func (c *functionSearch) canGain() bool { return c.gainsAt(live.Pressure{}) }
 
 // canGainByOrder is canGain for a scheduler that does little else than reorder.
-func (c *contest) canGainByOrder() bool {
+func (c *functionSearch) canGainByOrder() bool {
 	if !c.canGain() {
 		return false
 	}
@@ -117,12 +117,16 @@ func (c *contest) canGainByOrder() bool {
 }
 
 // losesToFloor reports whether the floor itself would be the better choice.
-func (c *contest) losesToFloor() bool { return c.improves(candidate{llvm: true, result: c.floor}) }
+func (c *functionSearch) losesToFloor() bool {
+	return c.improves(candidate{llvm: true, result: c.floor})
+}
 
-func (c *contest) isBelowFloor() bool { return c.floor.Status == engine.OK && !c.holds(c.best.result) }
+func (c *functionSearch) isBelowFloor() bool {
+	return c.floor.Status == engine.OK && !c.holds(c.best.result)
+}
 
 // beatsFloor reports whether the best candidate has a wave more, or fewer spills.
-func (c *contest) beatsFloor() bool {
+func (c *functionSearch) beatsFloor() bool {
 	f := c.best.result
 	return c.holds(f) && (figure(f, engine.Occupancy) > figure(c.floor, engine.Occupancy) ||
 		slices.ContainsFunc(spillMetrics, func(m engine.Metric) bool { return figure(f, m) < figure(c.floor, m) }))
