@@ -70,6 +70,8 @@ type Verdict struct {
 	Outcome  Outcome
 	Detail   string // what is wrong, or why it was not checked
 	Pass     string // the one to blame, if that is known
+	// EngineFailed marks a violation in which one run of the engine gave no code at all.
+	EngineFailed bool
 
 	fault *fault
 }
@@ -118,7 +120,7 @@ func (c *Checker) File(ctx context.Context, in engine.Input, opts engine.Options
 			}
 			v, err := Verdict{Rule: r.name, Function: function, Outcome: Passed}, unreadable
 			if err == nil {
-				v.fault, err = r.judge(u, function)
+				v.fault, err = r.apply(u, function)
 			}
 			switch problem := input.AsProblem(err); {
 			case err == errDiscarded:
@@ -129,6 +131,7 @@ func (c *Checker) File(ctx context.Context, in engine.Input, opts engine.Options
 				return nil, err
 			case v.fault != nil:
 				v.Outcome, v.Detail, v.Pass = Violated, v.fault.detail, v.fault.pass
+				v.EngineFailed = v.fault.engineFailed
 			}
 			verdicts = append(verdicts, v)
 		}
@@ -141,6 +144,7 @@ type fault struct {
 	detail, pass string
 	sides        [2]side
 	measure      []string // the command, if any, that says more about each side than a diff does
+	engineFailed bool     // on the second side, so there is nothing to compare
 	// blame, if it is set, finds the pass. That is slow, so it waits for the reproducer.
 	blame func() error
 }

@@ -3,6 +3,8 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"regexp"
+	"strings"
 
 	"github.com/occubench/occubench/engine/internal/debuginfo"
 	"github.com/occubench/occubench/engine/internal/input"
@@ -22,10 +24,15 @@ type debugPair struct {
 
 // because adds to the reason of a problem, and passes other errors on.
 func because(context string, err error) error {
-	if p := input.AsProblem(err); p != nil {
-		return input.NewProblem(p.Status, "%s: %s", context, p.Reason)
+	p := input.AsProblem(err)
+	if p == nil {
+		return err
 	}
-	return err
+	p = input.NewProblem(p.Status, "%s: %s", context, p.Reason)
+	if failure := asRunFailure(err); failure != nil {
+		return &runFailure{problem: p, run: failure.run, when: failure.when, unit: failure.unit}
+	}
+	return p
 }
 
 // debugPair uses a function's own debug information if it has any variables, and else adds some.
@@ -61,7 +68,8 @@ func (u *unit) makePair(text string, add bool) *debugPair {
 			edit(file)
 			return string(file.Append(nil))
 		}
-		if p.with, p.without = u, unitOf(edited(debuginfo.StripMIR)); add {
+		p.with, p.without = u, unitOf(edited(debuginfo.StripMIR))
+		if add {
 			p.with = u.variant(edited(debuginfo.AddToMIR))
 		}
 		return p
@@ -84,7 +92,7 @@ func (p *debugPair) origin() string {
 // usable says why the engine did not get to see debug information for a function.
 func (p *debugPair) usable(c *compiled, function string) error {
 	if err := p.with.has(c, function); err != nil {
-		return because("with "+p.origin(), err)
+		return because("with "+p.origin(), p.excuseMalformed(err))
 	}
 	if c.DroppedDebug {
 		return input.Failure("llc ignores the file's %s as invalid", p.origin())
@@ -117,17 +125,61 @@ func debugInvariance(u *unit, function string) (*fault, error) {
 		p.raised = &debugPair{with: raise(p.with), without: raise(p.without), added: p.added, level: " at -O3"}
 	}
 	f, err := p.raised.compare(function)
+	if failure := asRunFailure(err); failure != nil {
+		return nil, &runFailure{problem: failure.problem, run: failure.run, when: "at -O3", unit: p.without}
+	}
 	return f, because("at -O3", err)
 }
 
+// oneSidedFailure returns a fault if the engine gets a function to a stage on one side only.
+func (p *debugPair) oneSidedFailure(s stage.Stage, function string) *fault {
+	with := variantRun{p.with.at(s), "debug", "with " + p.origin() + p.level}
+	without := variantRun{p.without.at(s), "plain", "without " + p.origin() + p.level}
+	if with.err != nil && p.isMalformed(with.err) {
+		return nil
+	}
+	return p.with.oneSidedFailure(function, with, without)
+}
+
+var parseError = regexp.MustCompile(`line \d+, column \d+: `)
+
+// isMalformed reports whether the debug information itself is to blame for a failure.
+func (p *debugPair) isMalformed(err error) bool {
+	switch {
+	case strings.Contains(err.Error(), "the IR is invalid: "):
+		// llc verifies that before any pass. Adding debug information can bring dormant nodes into use.
+		return true
+	case p.added:
+		return false
+	case p.with.isMIR():
+		// Hand-written DBG_VALUEs often lack the metadata that later passes need.
+		return !debuginfo.IsComplete(p.with.at(stage.Source).file)
+	}
+	return parseError.MatchString(err.Error()) // as when it is from a newer LLVM
+}
+
+// excuseMalformed takes an error of the side with debug information, and keeps it from being
+// held against the engine if that information is malformed.
+func (p *debugPair) excuseMalformed(err error) error {
+	if failure := asRunFailure(err); failure != nil && p.isMalformed(err) {
+		return failure.problem
+	}
+	return err
+}
+
 func (p *debugPair) compare(function string) (*fault, error) {
+	for _, s := range p.without.stagesTried() {
+		if f := p.oneSidedFailure(s, function); f != nil {
+			return f, nil
+		}
+	}
 	last := p.without.last()
 	without := p.without.at(last)
 	if err := p.without.has(without, function); err != nil {
 		return nil, err
 	}
 	if p.with.isMIR() && last == stage.Final && p.with.last() == stage.Scheduled && !p.added {
-		// Hand-written DBG_VALUEs often lack the metadata that later passes need.
+		// The debug information is malformed, but gets as far as this.
 		last, without = stage.Scheduled, p.without.at(stage.Scheduled)
 	}
 	with := p.with.at(last)

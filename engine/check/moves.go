@@ -28,7 +28,8 @@ func regionsOf(f *program.Func) map[*program.Node]region {
 	for _, block := range f.Blocks {
 		current := region{block: block.Number}
 		for _, node := range block.Nodes {
-			if regions[node] = current; endsRegion(node) {
+			regions[node] = current
+			if endsRegion(node) {
 				current.number++
 			}
 		}

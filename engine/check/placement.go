@@ -18,11 +18,18 @@ func debugPlacement(u *unit, function string) (*fault, error) {
 		return nil, cmp.Or(u.has(u.at(stage.Unscheduled), function), p.err)
 	}
 	c, err := p.with.across(stage.Unscheduled, stage.Scheduled, function)
+	if asRunFailure(err) != nil {
+		for _, s := range []stage.Stage{stage.Unscheduled, stage.Scheduled} {
+			if f := p.oneSidedFailure(s, function); f != nil {
+				return f, nil
+			}
+		}
+	}
 	if err == nil {
 		err = p.usable(c.from, function)
 	}
 	if err != nil {
-		return nil, err
+		return nil, p.excuseMalformed(err)
 	}
 	had, has := debuginfo.Count(c.before), debuginfo.Count(c.after)
 	if had == 0 {
@@ -93,7 +100,10 @@ func (c change) misplaced(before, after *mir.Block) *fault {
 		left[now.key]++
 	}
 	for i, was := range oldDebug {
-		if left[was.key]--; reordered && left[was.key] >= 0 || i < len(newDebug) && newDebug[i].key == was.key && newDebug[i].position == was.position {
+		left[was.key]--
+		followsItsAnchor := left[was.key] >= 0
+		unmoved := i < len(newDebug) && newDebug[i].key == was.key && newDebug[i].position == was.position
+		if unmoved || reordered && followsItsAnchor {
 			continue
 		}
 		at := slices.IndexFunc(newDebug[min(i, len(newDebug)):], func(now anchored) bool { return now.key.debug == was.key.debug }) + i

@@ -73,7 +73,10 @@ func (c *Checker) cutDown(ctx context.Context, in engine.Input, opts engine.Opti
 	if names, err := u.functions(); err != nil || !slices.Contains(names, v.Function) {
 		return nil, fatal(err)
 	}
-	f, err := rules[slices.Index(ruleNames(), v.Rule)].judge(u, v.Function)
+	f, err := rules[slices.Index(ruleNames(), v.Rule)].apply(u, v.Function)
+	if f != nil && f.engineFailed != v.EngineFailed {
+		return nil, nil // that is another fault
+	}
 	return f, fatal(err)
 }
 
@@ -103,7 +106,11 @@ func (f *fault) addCommands(script *strings.Builder, files Reproducer) {
 		if s.Assembly != nil {
 			output = s.name + ".s"
 		}
-		files[source], files[output], outputs = s.Input.Content, []byte(s.Text), append(outputs, output)
+		if s.Text == "" {
+			output = s.name + ".out"
+		}
+		files[source], files[output] = s.Input.Content, []byte(s.Text)
+		outputs = append(outputs, output)
 		if len(s.Commands) > 0 {
 			script.WriteString("\n")
 		}
@@ -119,6 +126,9 @@ func (f *fault) addCommands(script *strings.Builder, files Reproducer) {
 		if s.dump != nil {
 			fmt.Fprintf(script, "%s 2> %s-pass.txt\n", run(s.dump, source, "-o", "/dev/null"), s.name)
 		}
+	}
+	if f.engineFailed {
+		return // the last command is the one that fails
 	}
 	filter := fmt.Sprintf(onlyBodies, "")
 	if f.sides[0].Assembly != nil {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ type unit struct {
 	in   engine.Input
 	opts engine.Options
 
+	original *unit // of which this is a variant; nil for the input itself
 	stages   map[attempt]*compiled
 	optional map[string]bool // functions that the engine need not emit
 	module   *ir.Module      // nil for MIR
@@ -35,6 +37,7 @@ type attempt struct {
 
 type compiled struct {
 	stage.Output
+	stage  stage.Stage
 	err    error
 	file   *mir.File // nil unless the text is MIR
 	byName map[string]*mir.Function
@@ -54,7 +57,7 @@ func (u *unit) variant(text string) *unit {
 		in.Format = engine.MIR
 	}
 	v := u.newUnit(u.ctx, in, u.opts)
-	v.optional = u.optional
+	v.optional, v.original = u.optional, cmp.Or(u.original, u)
 	return v
 }
 
@@ -66,13 +69,17 @@ func (u *unit) run(a attempt) *compiled {
 	if c := u.stages[a]; c != nil {
 		return c
 	}
-	c := &compiled{byName: map[string]*mir.Function{}}
+	c := &compiled{stage: a.stage, byName: map[string]*mir.Function{}}
 	u.stages[a] = c
 	c.Output, c.err = u.compiler.Compile(u.ctx, u.in, u.opts, a.stage)
+	if p := input.AsProblem(c.err); p != nil && engineFailed(c.Output, p) {
+		c.err = u.failure(c, p)
+	}
 	if c.err != nil || c.Assembly != nil || a.stage <= stage.Debugified && !u.isMIR() {
 		return c
 	}
-	if c.file, c.err = mir.Parse("the engine's output", c.Text); c.err != nil {
+	c.file, c.err = mir.Parse("the engine's output", c.Text)
+	if c.err != nil {
 		c.err = input.Failure("%v", c.err)
 		return c
 	}
@@ -99,7 +106,8 @@ func (u *unit) functions() (names []string, err error) {
 			unnamed++
 			name = fmt.Sprint("__unnamed_", unnamed)
 		}
-		names, u.optional[name] = append(names, name), u.module.MayDrop(f)
+		names = append(names, name)
+		u.optional[name] = u.module.MayDrop(f)
 	}
 	if len(names) == 0 {
 		return nil, input.Failure("the file defines no function")
@@ -118,7 +126,11 @@ func (u *unit) has(c *compiled, function string) error {
 	case u.optional[function]:
 		return errDiscarded
 	}
-	return input.Failure("the engine produced no code for the function")
+	return u.failure(c, input.Failure("the engine produced no code for the function"))
+}
+
+func (u *unit) failure(c *compiled, p *input.Problem) *runFailure {
+	return &runFailure{problem: p, run: c, when: stageNames[c.stage], unit: u}
 }
 
 // change is a function before and after a pass.
@@ -130,7 +142,7 @@ type change struct {
 
 func (u *unit) across(from, to stage.Stage, function string) (c change, err error) {
 	c.from = u.at(from)
-	if err = u.has(c.from, function); err != nil {
+	if err := u.has(c.from, function); err != nil {
 		return c, err
 	}
 	c.to = u.at(to)
@@ -150,7 +162,8 @@ func (c change) fault(format string, args ...any) *fault {
 func (u *unit) last() stage.Stage {
 	if u.isMIR() {
 		for _, s := range []stage.Stage{stage.Final, stage.Scheduled} {
-			if problem := input.AsProblem(u.at(s).err); problem == nil || problem.Status == engine.Timeout {
+			// A timeout, or output that is cut short, does not show that the MIR is at fault.
+			if problem := input.AsProblem(u.at(s).err); problem == nil || problem.Status == engine.Timeout || problem.Partial {
 				return s
 			}
 		}
@@ -159,6 +172,17 @@ func (u *unit) last() stage.Stage {
 		}
 	}
 	return stage.Final
+}
+
+// stagesTried lists the stages that last tries, down to the one that it settles on.
+func (u *unit) stagesTried() []stage.Stage {
+	stages := []stage.Stage{stage.Final, stage.Scheduled, stage.Sunk}
+	return stages[:slices.Index(stages, u.last())+1]
+}
+
+func timedOut(err error) bool {
+	p := input.AsProblem(err)
+	return p != nil && p.Status == engine.Timeout
 }
 
 // isSSA tells MIR from the time of sinking from MIR that is ready for the scheduler.

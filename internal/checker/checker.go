@@ -35,22 +35,27 @@ type Config struct {
 func Run(ctx context.Context, c *corpus.Corpus, head, base engine.Engine, config Config) (result record.CheckResult, err error) {
 	config.Options = engine.Options{Retarget: config.Options.Retarget, Timeout: config.Options.Timeout, Memory: config.Options.Memory}
 	w := work{Config: config}
-	if w.Rules, err = check.SelectRules(config.Rules); err != nil {
+	w.Rules, err = check.SelectRules(config.Rules)
+	if err != nil {
 		return result, err
 	}
-	if w.head, err = check.New(ctx, head, config.Options); err != nil {
+	w.head, err = check.New(ctx, head, config.Options)
+	if err != nil {
 		return result, err
 	}
-	if result.Engine = head.Identity(); base != nil {
+	result.Engine = head.Identity()
+	if base != nil {
 		result.Base = base.Identity()
-		if w.base, err = check.New(ctx, base, config.Options); err != nil {
+		w.base, err = check.New(ctx, base, config.Options)
+		if err != nil {
 			return result, err
 		}
 	}
 	var items []*item
 	for _, name := range config.Targets {
 		opts := config.Options
-		if opts.Target, err = targets.Lookup(name); err != nil {
+		opts.Target, err = targets.Lookup(name)
+		if err != nil {
 			return result, err
 		}
 		for _, file := range c.Files {
@@ -69,7 +74,8 @@ func Run(ctx context.Context, c *corpus.Corpus, head, base engine.Engine, config
 			}
 			lock.Lock()
 			defer lock.Unlock()
-			if finished++; config.Progress != nil {
+			finished++
+			if config.Progress != nil {
 				config.Progress(finished, len(items))
 			}
 			return nil
@@ -130,7 +136,7 @@ func (w work) do(ctx context.Context, it *item) error {
 	}
 	for _, v := range verdicts {
 		old := inBase[subject{v.Rule, v.Function}]
-		if v.Outcome != check.Violated || old == check.Violated {
+		if v.Outcome != check.Violated || excuses(old, v) {
 			add(v).inBase = v.Outcome == check.Violated
 			continue
 		}
@@ -138,11 +144,13 @@ func (w work) do(ctx context.Context, it *item) error {
 		if err != nil {
 			return err
 		}
-		if w.base != nil && old != check.Passed {
+		if w.base != nil && old.Outcome != check.Passed && old.Outcome != check.Violated {
 			v.Detail += " (the base could not be checked, so this may not be new)"
 		}
-		if f := add(v); w.Dir != "" {
-			if f.Reproducer, err = write(w.Dir, f.Violation, files); err != nil {
+		f := add(v)
+		if w.Dir != "" {
+			f.Reproducer, err = write(w.Dir, f.Violation, files)
+			if err != nil {
 				return err
 			}
 		}
@@ -150,8 +158,14 @@ func (w work) do(ctx context.Context, it *item) error {
 	return nil
 }
 
-// askBase returns the base's outcomes, by rule and function, for the rules that the head broke.
-func (w work) askBase(ctx context.Context, in engine.Input, opts engine.Options, head []check.Verdict) (map[subject]check.Outcome, error) {
+// excuses reports whether the base has the head's violation too. A base whose code merely
+// differs does not excuse a head that crashes.
+func excuses(base, head check.Verdict) bool {
+	return base.Outcome == check.Violated && (base.EngineFailed || !head.EngineFailed)
+}
+
+// askBase returns the base's verdicts, by rule and function, for the rules that the head broke.
+func (w work) askBase(ctx context.Context, in engine.Input, opts engine.Options, head []check.Verdict) (map[subject]check.Verdict, error) {
 	var broken []string
 	for _, v := range head {
 		if v.Outcome == check.Violated {
@@ -162,11 +176,11 @@ func (w work) askBase(ctx context.Context, in engine.Input, opts engine.Options,
 		return nil, nil
 	}
 	verdicts, err := w.base.File(ctx, in, opts, broken)
-	outcomes := map[subject]check.Outcome{}
+	bySubject := map[subject]check.Verdict{}
 	for _, v := range verdicts {
-		outcomes[subject{v.Rule, v.Function}] = v.Outcome
+		bySubject[subject{v.Rule, v.Function}] = v
 	}
-	return outcomes, err
+	return bySubject, err
 }
 
 func sum(result record.CheckResult, rules []string, items []*item) record.CheckResult {

@@ -16,12 +16,20 @@ define void @f() !dbg !3 {
   %dbg = load i32, ptr null, !dbg !5, !range !6
 }
 !llvm.dbg.cu = !{!0}
+!0 = distinct !DICompileUnit(producer: "(", file: !8)
+!8 = !DIFile(filename: "k.c")
+!6 = !{!9}
+!9 = !{}
+!llvm.module.flags = !{!7}
 !7 = !{i32 2, !"Debug Info Version", i32 3}
 `
 	const want = `@s = constant [8 x i8] c" !dbg !1", !dbg !2
 define void @f() {
   %dbg = load i32, ptr null, !range !6
 }
+!6 = !{!9}
+!9 = !{}
+!llvm.module.flags = !{!7}
 !7 = !{i32 2, !"Debug Info Version", i32 0}
 `
 	if got := StripIR(module); got != want || !InIR(module) || InIR(got) || !InIR(Enable(got)) {

@@ -43,5 +43,54 @@ func StripIR(module string) string {
 		}
 		out.WriteString(line)
 	}
+	return withoutUnusedMetadata(out.String())
+}
+
+var (
+	nodeDefinition  = regexp.MustCompile(`^\s*(!\d+) = `)
+	stringOrComment = regexp.MustCompile(`"[^"]*"|;.*`)
+	nodeReference   = regexp.MustCompile(`!\d+`)
+)
+
+// withoutUnusedMetadata drops the numbered nodes that nothing refers to any more. Otherwise an
+// engine that fails on reading them would fail on the stripped module too.
+func withoutUnusedMetadata(module string) string {
+	definitions := map[string]string{}
+	var worklist []string
+	for line := range strings.Lines(module) {
+		if node := wholeNode(line); node != "" {
+			definitions[node] = line
+		} else {
+			worklist = append(worklist, nodeReference.FindAllString(line, -1)...)
+		}
+	}
+	used := map[string]bool{}
+	for ; len(worklist) > 0; worklist = worklist[1:] {
+		if node := worklist[0]; !used[node] {
+			used[node] = true
+			worklist = append(worklist, nodeReference.FindAllString(definitions[node], -1)...)
+		}
+	}
+	var out strings.Builder
+	for line := range strings.Lines(module) {
+		if node := wholeNode(line); node == "" || used[node] {
+			out.WriteString(line)
+		}
+	}
 	return out.String()
+}
+
+// wholeNode returns the name of the node that a line defines, unless it goes on in the next.
+func wholeNode(line string) string {
+	m := nodeDefinition.FindStringSubmatch(line)
+	if m == nil {
+		return ""
+	}
+	code := stringOrComment.ReplaceAllString(line, "")
+	opened := strings.Count(code, "(") + strings.Count(code, "{")
+	closed := strings.Count(code, ")") + strings.Count(code, "}")
+	if opened == 0 || opened != closed {
+		return ""
+	}
+	return m[1]
 }

@@ -23,6 +23,22 @@ func Count(f *mir.Function) (count int) {
 	return count
 }
 
+// IsComplete reports whether each DBG_VALUE of a file has a variable and a location.
+func IsComplete(file *mir.File) bool {
+	isMetadata := func(op mir.Operand) bool { return strings.HasPrefix(op.Text, "!") }
+	isLocation := func(op mir.Operand) bool { return strings.HasPrefix(op.Text, "debug-location") }
+	for _, f := range file.Functions {
+		for _, block := range f.Blocks {
+			for _, in := range block.Instrs {
+				if strings.HasPrefix(in.Opcode, "DBG_VALUE") && !(slices.ContainsFunc(in.Operands, isMetadata) && slices.ContainsFunc(in.Operands, isLocation)) {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
+
 // StripMIR removes debug instructions and locations. The embedded IR stays as it is,
 // since headers may refer to its metadata.
 func StripMIR(file *mir.File) {
@@ -73,9 +89,11 @@ func AddToMIR(file *mir.File) {
 		}
 		for _, f := range file.Functions {
 			scope, variable := 0, next+1
-			if module, scope = attach(module, file.IR.Function(f.Name), next); scope < 0 {
+			module, scope = attach(module, file.IR.Function(f.Name), next)
+			if scope < 0 {
 				continue
-			} else if scope == next {
+			}
+			if scope == next {
 				add(`!%d = distinct !DISubprogram(name: "f", file: !%d, line: 1, type: !%d, spFlags: DISPFlagDefinition | DISPFlagOptimized, unit: !%d)`,
 					scope, source, signature, unit)
 			}

@@ -66,6 +66,7 @@ const (
 // Compiler is an engine that can show its stages. What is wrong with a file, or cannot
 // be done with it, is an *input.Problem.
 type Compiler interface {
+	// Compile returns Input and Commands even with a problem, if that came from running them.
 	Compile(ctx context.Context, in engine.Input, opts engine.Options, to Stage) (Output, error)
 	// Trace returns a function after each pass of a view, up to a stage, whether the pass
 	// changed it or not.
