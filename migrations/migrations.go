@@ -1,4 +1,4 @@
-// Package migrations holds the database schema, as numbered SQL files for goose.
+// Package migrations holds the database schema, as numbered SQL files for goose. It serves bench alone.
 package migrations
 
 import "embed"

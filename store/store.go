@@ -1,4 +1,5 @@
-// Package store keeps runs, their results and the result cache in PostgreSQL.
+// Package store keeps runs, their results and the result cache in PostgreSQL. It decides nothing.
+// It serves bench alone; other programs have the SQL views.
 package store
 
 import (

@@ -142,3 +142,61 @@ func TestNightlyFindsALossBehindAFailure(t *testing.T) {
 	p.repo.Save("Return with more code")
 	p.night(exitFinding, 2, "Verdict: regressed", "1000→2000", "passed over as the baseline")
 }
+
+func TestNightlyJudgesASquashedHistory(t *testing.T) {
+	p := newSizeProject(t)
+	p.configure(`release = "v1"`, "")
+	p.size(1001)
+	p.size(1002)
+	p.night(exitFine, 0)
+	p.repo.Git("reset", "--soft", "v1")
+	p.size(1200)
+	p.night(exitFinding, 1, "1002→1200")
+	expectExit(t, exitFinding, "regressions")
+}
+
+func TestAcceptanceReachesTheSeriesOnlyWithItsPullRequest(t *testing.T) {
+	for name, c := range map[string]struct {
+		subject string
+		status  int
+	}{"squashed": {"Grow the code (#7)", exitFine}, "abandoned": {"Something else (#8)", exitFinding}} {
+		t.Run(name, func(t *testing.T) {
+			p := newSizeProject(t)
+			p.configure(`release = "v1"`, "")
+			p.night(exitFine, 0)
+			p.repo.Git("checkout", "--quiet", "-b", "patch")
+			p.size(1200)
+			grown := testenv.ReadFile(t, p.repo.Path("llc.in"))
+			if err := os.WriteFile(p.repo.Path("llc"), []byte(grown), 0o700); err != nil {
+				t.Fatal(err)
+			}
+			bench(t, "run", "--pr", "7", "--name", "pr-7")
+			bench(t, "accept", "pr-7", "--reason", "intended")
+
+			p.repo.Git("checkout", "--quiet", "main")
+			p.repo.Write("other", "work")
+			p.repo.Save("Other work")
+			if c.status == exitFine {
+				p.night(exitFine, 0) // with git, any number of nights may pass before the merge
+			}
+			p.repo.Write("llc.in", grown)
+			p.repo.Save(c.subject)
+			p.repo.Save("Later work")
+			expectExit(t, c.status, "nightly")
+			expectExit(t, c.status, "regressions")
+		})
+	}
+}
+
+func TestAFailedNightlyWithdrawsTheLatestReport(t *testing.T) {
+	p := newSizeProject(t)
+	p.size(1001)
+	p.night(exitFine, 0)
+	expectExit(t, exitError, "nightly", "--db", "no such address")
+	if report := testenv.ReadFile(t, "reports/llvm/latest.md"); !strings.Contains(report, "No verdict") {
+		t.Errorf("the latest report is:\n%s", report)
+	}
+	if _, err := os.Stat("reports/llvm/latest-release.md"); err == nil {
+		t.Error("the pass against the release is still there")
+	}
+}

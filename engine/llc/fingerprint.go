@@ -19,9 +19,6 @@ import (
 // That is all there is to a real llc. An engine whose LLVM we cannot find, or one of whose
 // plugins we cannot find, is opaque: see [Engine.hashWrapper] for what more is hashed then.
 func (e *Engine) fingerprint(ctx context.Context, timeout time.Duration) error {
-	if err := e.readResponseFiles(); err != nil {
-		return err
-	}
 	linked, err := readLinkage(ctx, e.path, pluginsIn(e.flags), timeout)
 	if err != nil {
 		return err

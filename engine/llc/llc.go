@@ -64,13 +64,14 @@ func (e *Engine) open(ctx context.Context, timeout time.Duration) error {
 	if len(words) == 0 {
 		return errors.New("it names no program; give an llc, such as llc-22")
 	}
-	if e.path, err = exec.LookPath(words[0]); errors.Is(err, exec.ErrNotFound) {
+	e.path, err = exec.LookPath(words[0])
+	if errors.Is(err, exec.ErrNotFound) {
 		return fmt.Errorf("%s is not on PATH; install it (Debian's package llvm-N holds llc-N), or give its path", words[0])
 	} else if err != nil {
 		return fmt.Errorf("cannot run %s: %w", words[0], errors.Unwrap(err))
 	}
 	e.flags = words[1:]
-	if err := e.readFlags(); err != nil {
+	if err := e.readResponseFiles(); err != nil {
 		return err
 	}
 	if err := e.readVersion(ctx, timeout); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/internal/testenv/testrows"
 	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/store"
 )
@@ -37,6 +38,9 @@ func TestHistories(t *testing.T) {
 		{"failing from the start", "a=crashed b=2, a=8 b=2", "2 2 |", "absent 8 |", ""},
 		{"a failure is no recovery", "a=8 b=2, a=4 b=2, a=skipped b=2", "5 3 3 | r2:5>3", "8 4 skipped | r2:8>4", "a:f r1>r2 8>4>4 open"},
 		{"the input changes", "a=8, a=4, a@2=8, a@3=2", "8 4 4 4 | r2:8>4", "8 4 8 2 | r2:8>4", "a:f r1>r2 8>4>4 input_changed r3"},
+		{"an edit is reverted", "a=8, a=4, a@2=8, a=4", "8 4 4 4 | r2:8>4", "8 4 8 4 | r2:8>4", "a:f r1>r2 8>4>4 open"},
+		{"a loss comes during an edit", "a=8, a@2=8, a=4", "8 8 4 | r3:8>4", "", "a:f r1>r3 8>4>4 open"},
+		{"an edit that fails ends nothing", "a=8 b=2, a=4 b=2, a@2=failed b=2", "5 3 3 | r2:5>3", "8 4 failed | r2:8>4", "a:f r1>r2 8>4>4 open"},
 		{"a new input fails", "a=8 b=2, a@2=crashed b=2, a@2=4 b=2", "5 5 5 |", "8 crashed 4 |", ""},
 		{"half the corpus is gone", "a=8 b=2, a=4 b=2, b=2", "5 3 3 | r2:5>3", "8 4 absent | r2:8>4", "a:f r1>r2 8>4>4 open"},
 		{"and stays away", "a=8 b=2, a=4 b=2, b=2, b=2", "5 3 3 3 | r2:5>3", "8 4 absent absent | r2:8>4", "a:f r1>r2 8>4>4 removed r4"},
@@ -244,4 +248,44 @@ func TestAnUpdateThatFailsLeavesNothing(t *testing.T) {
 	}
 	f.wantTrend(corpus, "8 4 | r2:8>4")
 	f.wantRegressions("a:f r1>r2 8>4>4 open")
+}
+
+func TestOnlyAWholeRunEndsARegression(t *testing.T) {
+	const others = " b=8 c=8 d=8 e=8 f=8 g=8 h=8 i=8 j=8 k=8 "
+	shared := newFixture(t)
+	for _, c := range []struct {
+		name, nights string
+		want         string // of the loss in z, which is the last row
+		outcome      verdict.Outcome
+	}{
+		{"it recovers", others + "z=8", "closed r3", verdict.Pass},
+		{"in a night that is mostly skipped", "b=skipped c=skipped d=skipped z=8", "open", verdict.Fail},
+		{"which the next bears out", "b=skipped c=skipped d=skipped z=8, " + others + "z=8", "closed r4", verdict.Pass},
+		{"the file is cut", "b=8 c=8", "open", verdict.Fail},
+		{"twice", "b=8 c=8, b=8 c=8", "open", verdict.Fail},
+		{"by its last row alone", others, "open", verdict.Fail},
+		{"which stays away", others + ", " + others, "removed r4", verdict.Pass},
+		{"it recovers, and a cut file follows", others + "z=8, b=8", "closed r3", verdict.CannotTell},
+		{"or a revision that does not build", others + "z=8, unbuilt", "closed r3", verdict.CannotTell},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			f := shared.another()
+			f.TB = t
+			f.add(others+"z=8", others+"z=4")
+			f.add(strings.Split(c.nights, ", ")...)
+			list := f.regressions(history.RegressionQuery{})
+			if got := describeRegressions(list.Regressions); len(list.Regressions) != 1 || !strings.HasSuffix(got, c.want) || list.Outcome() != c.outcome {
+				t.Errorf("got %s, and the outcome %d", got, list.Outcome())
+			}
+		})
+	}
+}
+
+func TestFilesInAnUnreadFolderHaveFailed(t *testing.T) {
+	f := newFixture(t)
+	f.add("dir/a=8 x=8 z=8")
+	f.store(f.next(), append(parseRows("x=8 z=8"), testrows.On(target, testrows.Bad("dir", "", engine.Failed))))
+	f.wantRegressions("dir/a:f r1>r2 failed open")
+	f.add("x=8 z=8")
+	f.wantRegressions("dir/a:f r1>r2 failed removed r3")
 }

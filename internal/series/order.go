@@ -47,13 +47,13 @@ func Order(runs []record.Run, ancestries map[int64]record.Ancestry) []record.Run
 	return ordered
 }
 
-// NeedAncestry lists the runs that may descend from a revision with a later date. Few do.
+// NeedAncestry lists the runs that may descend from a revision with a later date, or are off the branch. Few are either.
 func NeedAncestry(runs []record.Run) (ids []int64) {
 	revisions := byRevision(runs)
 	lowestLater := math.MaxInt // commit count; a hash without one may be anywhere
 	for _, r := range slices.Backward(revisions) {
 		run := r.source()
-		if run.Source.Commit != "" && lowestLater < max(run.Source.Count, 1) {
+		if run.Stranded || run.Source.Commit != "" && lowestLater < max(run.Source.Count, 1) {
 			ids = append(ids, run.ID)
 		}
 		if run.Source.Count > 0 || run.Source.Commit == "" && hashOf(run) != "" {

@@ -32,7 +32,7 @@ func TestShiftGate(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			c := mustCompare(t, runOf(files(test.files, numbers{engine.Occupancy: 8, test.metric: test.base})...), runOf(files(test.files, numbers{engine.Occupancy: 8, test.metric: test.head})...))
-			s := parseReport(t, c).Shifts[0]
+			s := parseReport(t, c).Shifts[1] // after that of occupancy
 			if c.Verdict != test.want || math.Abs(s.Effect-test.effect) > 1e-9 {
 				t.Errorf("got %s with effect %g", c.Verdict, s.Effect)
 			}

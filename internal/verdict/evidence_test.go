@@ -1,0 +1,140 @@
+package verdict_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/testenv/testrows"
+	"github.com/occubench/occubench/internal/verdict"
+	"github.com/occubench/occubench/reports"
+)
+
+// many repeats a word of [testrows.Parse] for so many files, which are numbered from first.
+func many(first, count int, value string) (words string) {
+	for i := range count {
+		words += fmt.Sprintf(" f%02d%s", first+i, value)
+	}
+	return words
+}
+
+func parsed(words string) record.RunResults { return runOf(testrows.Parse(words)...) }
+
+func TestTheZeroVerdictCannotTell(t *testing.T) {
+	var c verdict.Comparison
+	if c.Verdict.Outcome() != verdict.CannotTell || verdict.Overall([]*verdict.Comparison{&c}, nil, nil) != verdict.None || verdict.Overall(nil, nil, nil) != verdict.None {
+		t.Error("a comparison that was never made has a verdict")
+	}
+}
+
+func TestThinEvidenceNeverPasses(t *testing.T) {
+	for _, c := range []struct {
+		name, base, head, why string
+		headIsWhole           bool
+	}{
+		{"a base that mostly crashed", "a=8" + many(0, 9, "=crashed"), "a=8" + many(0, 9, "=4"), "figures for only 1 of the head's 10", true},
+		{"a base that was cut", many(0, 3, "=8"), many(0, 10, "=8"), "figures for only 3 of the head's 10", true},
+		{"two broken runs", "a=8" + many(0, 9, "=timeout"), "a=8" + many(0, 9, "=timeout"), "mostly failures", false},
+		{"a head that was cut", many(0, 10, "=8"), many(0, 8, "=8"), "missing from the head", false},
+		{"a corpus that shrank", many(0, 10, "=8"), many(2, 8, "=8"), "missing from the head", true},
+		{"a head that was skipped", many(0, 10, "=8"), many(0, 8, "=8") + many(8, 2, "=skipped"), "skipped", false},
+		{"a corpus that was edited", many(0, 10, "=8"), many(0, 5, "=8") + many(5, 5, "@2=8"), "input changed", true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			comparison := mustCompare(t, parsed(c.base), parsed(c.head))
+			wantError(t, whyNot(comparison), c.why)
+			if comparison.HeadIsWhole() != c.headIsWhole {
+				t.Errorf("the head is whole: %v", !c.headIsWhole)
+			}
+		})
+	}
+}
+
+func TestOneTargetCannotHideBehindOthers(t *testing.T) {
+	good := files(20, numbers{engine.Occupancy: 8})
+	measured, crashed := on("gfx908", waves("a.ll", "f", 8)), on("gfx908", badRow("a.ll", "f", engine.Crashed))
+	with := func(rows ...record.Row) record.RunResults { return runOf(append(rows, good...)...) }
+	wantError(t, whyNot(mustCompare(t, with(measured), with())), "on gfx908, nothing could be compared")
+	wantError(t, whyNot(mustCompare(t, with(crashed), with(measured))), "on gfx908, the base has figures for only 0")
+	wantVerdict(t, mustCompare(t, with(), with(measured)), verdict.Unchanged)
+}
+
+func TestAGatedMetricMustBeKnownOnBothSides(t *testing.T) {
+	waves, spills, sgprs := engine.Occupancy, engine.VGPRSpills, engine.SGPRs
+	for _, c := range []struct {
+		base, head numbers
+		why        string // empty for a pass
+	}{
+		{numbers{sgprs: 20}, numbers{sgprs: 20}, "no gated metric"},
+		{numbers{waves: 8, sgprs: 20}, numbers{sgprs: 20}, "only one run knows occupancy"},
+		{numbers{waves: 8, spills: 0}, numbers{spills: 0}, "only one run knows occupancy"},
+		{numbers{waves: 8}, numbers{waves: 8, spills: 5}, "only one run knows vgpr_spills"},
+		{numbers{waves: 8}, numbers{waves: 8, spills: 0}, ""},
+	} {
+		comparison := mustCompare(t, runOf(files(1, c.base)...), runOf(files(1, c.head)...))
+		if c.why == "" {
+			wantVerdict(t, comparison, verdict.Unchanged)
+		} else {
+			wantError(t, whyNot(comparison), c.why)
+		}
+	}
+}
+
+func TestWhatCannotBeReadHasFailed(t *testing.T) {
+	base := runOf(append(files(30, numbers{engine.Occupancy: 8}), hashed("1", waves("dir/sub/a.ll", "f", 8)))...)
+	base.Engine = engine.Identity{Command: "llc", Version: "LLVM 22.1.0"}
+	for name, c := range map[string]struct {
+		row     record.Row
+		version string
+		want    verdict.Verdict
+	}{
+		"its folder":                 {badRow("dir", "", engine.Failed), "LLVM 22.1.0", verdict.Regressed},
+		"an emptied file":            {hashed("2", badRow("dir/sub/a.ll", "", engine.Failed)), "LLVM 22.1.0", verdict.Regressed},
+		"MIR, by the same release":   {hashed("1", badRow("dir/sub/a.ll", "", engine.Incompatible)), "LLVM 22.1.8", verdict.Regressed},
+		"MIR, by another release":    {hashed("1", badRow("dir/sub/a.ll", "", engine.Incompatible)), "LLVM 23.1.0", verdict.Unchanged},
+		"a folder of a similar name": {badRow("di", "", engine.Failed), "LLVM 22.1.0", verdict.Unchanged},
+	} {
+		t.Run(name, func(t *testing.T) {
+			head := runOf(append(files(30, numbers{engine.Occupancy: 8}), c.row)...)
+			head.Engine = engine.Identity{Command: "llc", Version: c.version}
+			wantVerdict(t, mustCompare(t, base, head), c.want)
+			wantVerdict(t, compareWith(t, base, head, verdict.Options{Include: []string{"*.ll"}}), c.want)
+		})
+	}
+}
+
+func TestNewFunctionsThatSpillOrFailAreNamed(t *testing.T) {
+	calm := okRow("calm.ll", "calm", numbers{engine.Occupancy: 8, engine.VGPRSpills: 0})
+	c := mustCompare(t, runOf(calm), runOf(calm, okRow("heavy.ll", "heavy", numbers{engine.VGPRSpills: 300}), badRow("unbuilt.ll", "", engine.Failed)))
+	wantVerdict(t, c, verdict.Unchanged)
+	for _, f := range append(formats, reports.HTML) {
+		wantText(t, report(t, f, c), "heavy.ll", "300", "unbuilt.ll")
+	}
+}
+
+func TestEqualCodeWithUnequalFiguresIsSaid(t *testing.T) {
+	function := func(name, code string, values numbers) record.Row {
+		row := okRow("a.ll", name, values)
+		row.CodeHash = code
+		return row
+	}
+	before := numbers{engine.Occupancy: 8, engine.VGPRSpills: 0, engine.LDSBytes: 0}
+	for name, c := range map[string]struct {
+		after      numbers
+		calleeCode string
+		said       bool
+	}{
+		"waves":                     {numbers{engine.Occupancy: 4, engine.VGPRSpills: 0}, "same", true},
+		"waves, for more LDS":       {numbers{engine.Occupancy: 4, engine.VGPRSpills: 0, engine.LDSBytes: 9000}, "same", false},
+		"waves, for another callee": {numbers{engine.Occupancy: 4, engine.VGPRSpills: 0}, "other", false},
+		"spills, whatever it calls": {numbers{engine.Occupancy: 8, engine.VGPRSpills: 3}, "other", true},
+	} {
+		base := runOf(function("callee", "same", before), function("kernel", "k", before))
+		head := runOf(function("callee", c.calleeCode, before), function("kernel", "k", c.after))
+		if said := strings.Contains(flowed(t, mustCompare(t, base, head)), "the same code hash comes with other figures in 1 function"); said != c.said {
+			t.Errorf("%s: it is said: %v", name, said)
+		}
+	}
+}
