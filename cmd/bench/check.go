@@ -97,7 +97,8 @@ func (a *app) prepareStandaloneCheck(ctx context.Context, m measurement, args []
 		return plan, nil, nil, err
 	}
 	plan = plans[0]
-	if head, err = openEngine(ctx, file, headText, plan.Options); err == nil && baseText != "" {
+	head, err = openEngine(ctx, file, headText, plan.Options)
+	if err == nil && baseText != "" {
 		base, err = openEngine(ctx, file, baseText, plan.Options)
 	}
 	return plan, head, base, err

@@ -88,7 +88,8 @@ func (a *app) comment(ctx context.Context, c commenting, r reports.Report, failu
 	r.Problem = errors.Join(r.Problem, failure)
 	summaryErr := errors.New("there is no step summary to fall back on")
 	if path := os.Getenv("GITHUB_STEP_SUMMARY"); path != "" {
-		if summaryErr = github.AppendSummary(path, r.Markdown); summaryErr != nil {
+		summaryErr = github.AppendSummary(path, r.Markdown)
+		if summaryErr != nil {
 			a.note("warning: %v", summaryErr)
 		}
 	}

@@ -113,7 +113,8 @@ func (a *app) measureSides(ctx context.Context, db *store.Store, d *diff, p runn
 	if pair.Base.Run, err = measure(d.base, base); err != nil {
 		return pair, fmt.Errorf("the base: %w", err)
 	}
-	if pair.Head, err = measure(d.head, head); ignoreEmpty(err) != nil {
+	pair.Head, err = measure(d.head, head)
+	if ignoreEmpty(err) != nil {
 		return pair, fmt.Errorf("the head: %w", err)
 	}
 	d.Interleaved = d.Interleaved && p.Options.Timings > 1 && turns.Complete()

@@ -56,7 +56,8 @@ func (a *app) schedule(cmd *cobra.Command, e effortFlags, text []byte, passes st
 		cause, trace = best.Functions[0].Reason, nil // it has been shown
 	}
 	opts.Depth = engine.Sched
-	if best, err = searcher.Search(ctx, in, *opts, "", trace); err == nil {
+	best, err = searcher.Search(ctx, in, *opts, "", trace)
+	if err == nil {
 		a.note("warning: schedules were judged by pressure, since no llc finishes this file: %s", cause)
 	}
 	return best.MIR, best.Functions, err

@@ -71,7 +71,8 @@ func (a *app) findFunction(ctx context.Context, db *store.Store, base, head reco
 		return nil, err
 	}
 	baseResults, baseErr := record.Filter(baseResults, targetNames, nil)
-	if headResults, err = record.Filter(headResults, targetNames, nil); err != nil && baseErr != nil {
+	headResults, err = record.Filter(headResults, targetNames, nil)
+	if err != nil && baseErr != nil {
 		return nil, err
 	}
 	pairs, choice, err := explain.Find(baseResults.Rows, headResults.Rows, query)

@@ -37,7 +37,8 @@ or fails does not. The series, corpus, depth and target can each be left out if 
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var trend *series.Trend
 			err := a.withStore(cmd.Context(), func(db *store.Store) (err error) {
-				if q.Line, err = history.ChooseLine(cmd.Context(), db, q.Line); err == nil {
+				q.Line, err = history.ChooseLine(cmd.Context(), db, q.Line)
+				if err == nil {
 					trend, err = history.Trend(cmd.Context(), db, q)
 				}
 				return err

@@ -142,7 +142,8 @@ var localLabel = regexp.MustCompile(`(\.L[A-Za-z_]+)\d+`)
 
 func (r *asmReader) addInstruction(line string) {
 	line, comment, _ := strings.Cut(line, ";")
-	if line = strings.TrimSpace(line); line == "" || r.code == nil || strings.HasSuffix(line, "$local:") {
+	line = strings.TrimSpace(line)
+	if line == "" || r.code == nil || strings.HasSuffix(line, "$local:") {
 		return
 	}
 	if r.keepText {
@@ -173,7 +174,8 @@ func (r *asmReader) keep(line, comment string) {
 	if r.depth != r.keptDepth && !strings.HasSuffix(line, ":") {
 		r.text, r.keptDepth = append(r.text, engine.LoopDepthComment+r.depth+"\n"...), r.depth
 	}
-	if r.text = append(r.text, line...); strings.Contains(comment, "Spill") || strings.Contains(comment, "Reload") {
+	r.text = append(r.text, line...)
+	if strings.Contains(comment, "Spill") || strings.Contains(comment, "Reload") {
 		r.text = append(append(r.text, " ;"...), comment...)
 	}
 	r.text = append(r.text, '\n')

@@ -15,7 +15,8 @@ import (
 // its input and output files, and the content to give it. It runs nothing, so the engine
 // need not exist any more.
 func ByHand(e engine.Identity, in engine.Input, opts engine.Options) (words []string, content []byte, err error) {
-	if words, err = shellquote.Split(e.Command); err != nil || len(words) == 0 {
+	words, err = shellquote.Split(e.Command)
+	if err != nil || len(words) == 0 {
 		return nil, nil, cmp.Or(err, errors.New("the engine names no program"))
 	}
 	j := &job{Engine: &Engine{flags: words[1:], major: majorOf(e.Version)}, opts: opts, module: &ir.Module{}}

@@ -228,9 +228,11 @@ func (c *code) describeAccess(a *access, op *mir.Operand) {
 			c.hasHalves = c.hasHalves || lanes&lowHalves != lanes>>1&lowHalves
 			first := reg.first + location(bits.TrailingZeros64(uint64(lanes))*c.grain/2)
 			end := reg.first + location(bits.Len64(uint64(lanes))*c.grain/2)
-			if inexact = lanes == 0 || end > reg.end; !inexact {
+			inexact = lanes == 0 || end > reg.end
+			if !inexact {
 				named = span{first, end}
-				if a.extends = op.Is(mir.Def) && !op.Is(mir.Undef); a.extends {
+				a.extends = op.Is(mir.Def) && !op.Is(mir.Undef)
+				if a.extends {
 					a.reads = span{reg.first, reg.first + 1}
 				}
 			}
@@ -257,7 +259,8 @@ func (c *code) addBlock(nodes []node) {
 	start := 0
 	for i := range nodes {
 		n := &nodes[i]
-		if n.region = regionID(len(c.regions)); n.role != boundary {
+		n.region = regionID(len(c.regions))
+		if n.role != boundary {
 			continue
 		}
 		c.regions = append(c.regions, region{nodes: nodes[start:i], boundary: n})
@@ -268,7 +271,8 @@ func (c *code) addBlock(nodes []node) {
 			}
 		}
 	}
-	if block.last = regionID(len(c.regions)); block.body < 0 {
+	block.last = regionID(len(c.regions))
+	if block.body < 0 {
 		block.body = block.last
 	}
 	c.regions = append(c.regions, region{nodes: nodes[start:]})

@@ -85,7 +85,8 @@ func (g *graph) connect(f *mir.Function) {
 		seen[b] = true
 		for _, number := range successors(f, int(b-1)) {
 			if next, ok := g.byNumber[number]; ok {
-				if link(b, next); !seen[next] {
+				link(b, next)
+				if !seen[next] {
 					visit(next)
 				}
 			}

@@ -64,7 +64,8 @@ const (
 func (m *masks) covers(r regionID, lanes demand) bool {
 	for half, bound := range m.regions[r].exec {
 		ok := m.within(m.regions[lanes].exec[half], m.source(bound))
-		if m.trail = m.trail[:0]; !ok {
+		m.trail = m.trail[:0]
+		if !ok {
 			return false
 		}
 	}
@@ -128,7 +129,8 @@ func (m *masks) oldExec(v value) valueID {
 // input returns the half that a result takes from its instruction's ith input.
 func (m *masks) input(v value, i int) valueID {
 	n, _ := m.writer(v)
-	if i += int(n.in.Results); i >= len(n.in.Operands) {
+	i += int(n.in.Results)
+	if i >= len(n.in.Operands) {
 		return anyLanes
 	}
 	if number, ok := immediate(n.in, i); ok && number == 0 {
@@ -167,7 +169,8 @@ func (m *masks) writtenTogether(low, high valueID) bool {
 // is met again around a loop is assumed to be within; if that fails, so does all
 // that was concluded from it.
 func (m *masks) within(mask, bound valueID) bool {
-	if mask = m.source(mask); mask == bound || mask == noLanes {
+	mask = m.source(mask)
+	if mask == bound || mask == noLanes {
 		return true
 	}
 	if mask == anyLanes || bound < 0 {

@@ -96,7 +96,8 @@ func (p *proof) allLanesSawLatest(v value, y *node) bool {
 		return true
 	}
 	for b := x.block; b != v.block && b != root; {
-		if b = g.blocks[b].idom; p.masks.covers(p.after.blocks[b].body, lanes) {
+		b = g.blocks[b].idom
+		if p.masks.covers(p.after.blocks[b].body, lanes) {
 			return true
 		}
 	}

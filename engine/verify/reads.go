@@ -251,7 +251,8 @@ func (r *reading) checkLanes(n *node, verb string, lanes demand) bool {
 func (r *reading) mismatch(c claim) bool {
 	if xv, yv := r.before.values[c.before], r.after.values[c.after]; yv.kind == result {
 		y, _ := r.after.writer(yv)
-		if y.misread = true; xv.kind == result && y.needsOrigin() {
+		y.misread = true
+		if xv.kind == result && y.needsOrigin() {
 			if x, _ := r.before.writer(xv); !x.used && r.difference(x, y) != "" {
 				r.reject(y, "it differs in %s from line %d of the original", r.difference(x, y), x.line())
 			}

@@ -121,7 +121,8 @@ func checkNames(before, after *mir.Function) *Fault {
 			return &Fault{Line: after.Line, Cause: fmt.Sprintf("the register %%%s is declared anew", reg.Name)}
 		}
 		if r >= len(before.Regs) {
-			if added[reg.Name] = true; below || len(added) == 1 {
+			added[reg.Name] = true
+			if below || len(added) == 1 {
 				lowest = reg.Name
 			}
 		}
@@ -177,10 +178,12 @@ func prove(file *mir.File, before, after *mir.Function, target targets.Target) *
 		}
 	}
 	p.unchecked = make([]*node, 0, len(p.after.nodes))
-	if p.pairBoundaries(); p.fault != nil {
+	p.pairBoundaries()
+	if p.fault != nil {
 		return p.fault
 	}
-	if p.checkSpillCode(frame, target); p.fault != nil {
+	p.checkSpillCode(frame, target)
+	if p.fault != nil {
 		return p.fault
 	}
 	p.before.numberValues(p.graph)

@@ -72,7 +72,8 @@ func (p *proof) sources(reader *node, seen []bool) iter.Seq[*node] {
 		}
 		for addInputs(reader); len(work) > 0; {
 			id := work[len(work)-1]
-			if work = work[:len(work)-1]; seen[id] {
+			work = work[:len(work)-1]
+			if seen[id] {
 				continue
 			}
 			seen[id] = true

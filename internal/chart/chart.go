@@ -79,7 +79,8 @@ func (c Chart) spans() (x, y span, ok bool) {
 	y = x
 	for _, series := range c.Series {
 		for _, p := range series.Points {
-			if x.include(p.X); p.known() {
+			x.include(p.X)
+			if p.known() {
 				y.include(p.Y)
 				ok = true
 			}

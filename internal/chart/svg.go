@@ -41,7 +41,8 @@ func (c Chart) SVG(width, height int) string {
 	fmt.Fprintf(v, `<svg xmlns="http://www.w3.org/2000/svg" class="chart" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" `+
 		`role="group" aria-label="%s" font-family="sans-serif" font-size="12" fill="currentColor">`+"\n", width, height, escape(c.Title))
 	var ok bool
-	if v.x, v.y, ok = c.spans(); !ok {
+	v.x, v.y, ok = c.spans()
+	if !ok {
 		v.text(float64(width)/2, float64(height)/2, "middle", noData)
 		return v.String() + "</svg>\n"
 	}
@@ -169,7 +170,8 @@ func (v *canvas) dots(series Series, colour string) {
 		if p.Title != "" {
 			dot += "<title>" + escape(p.Title) + "</title>"
 		}
-		if dot += "</circle>"; isSafeLink(p.Link) {
+		dot += "</circle>"
+		if isSafeLink(p.Link) {
 			dot = `<a href="` + escape(p.Link) + `">` + dot + "</a>"
 		}
 		v.WriteString(dot + "\n")

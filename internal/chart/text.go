@@ -102,7 +102,8 @@ func (s span) levels(rows int) []float64 {
 func alignTo(levels []float64, reference, highest float64) (aligned []float64) {
 	shift := math.Mod(reference-levels[0], levels[1]-levels[0])
 	for _, level := range levels {
-		if aligned = append(aligned, level+shift); level+shift >= highest && len(aligned) > 1 {
+		aligned = append(aligned, level+shift)
+		if level+shift >= highest && len(aligned) > 1 {
 			break
 		}
 	}

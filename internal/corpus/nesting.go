@@ -49,7 +49,8 @@ func checkIR(text []byte, firstLine int) error {
 		case ')', ']', '}', '>':
 			depth = max(depth-1, 0)
 		case '(', '[', '{', '<':
-			if depth++; depth > maxIRNesting {
+			depth++
+			if depth > maxIRNesting {
 				return limitAt(firstLine+bytes.Count(text[:i], []byte("\n")), "brackets nest deeper than the limit of %d", maxIRNesting)
 			}
 		}

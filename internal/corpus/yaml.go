@@ -100,7 +100,8 @@ func (y *yamlShape) enterBlock(column int) {
 	for n > 0 && y.open[n-1].column > column {
 		n--
 	}
-	if y.open = y.open[:n]; n == 0 || y.open[n-1].column < column {
+	y.open = y.open[:n]
+	if n == 0 || y.open[n-1].column < column {
 		y.open = append(y.open, collection{column: column})
 	}
 }

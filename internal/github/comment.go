@@ -133,7 +133,8 @@ func (u *upsert) settle(ctx context.Context, created *gh.IssueComment) Outcome {
 	ours, err := u.findOurs(ctx)
 	if len(ours) > 0 && (len(ours) > 1 || ours[0].GetID() != created.GetID()) {
 		var outcome Outcome
-		if outcome, err = u.keepOldest(ctx, ours); err == nil {
+		outcome, err = u.keepOldest(ctx, ours)
+		if err == nil {
 			return outcome
 		}
 	}

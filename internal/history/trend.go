@@ -35,7 +35,8 @@ func Trend(ctx context.Context, db *store.Store, q TrendQuery) (*series.Trend, e
 			return err
 		}
 		if q.Function == "" && len(q.Include) == 0 {
-			if points, w.first, err = lastPoints(ctx, h, trend.Target, q); err == nil {
+			points, w.first, err = lastPoints(ctx, h, trend.Target, q)
+			if err == nil {
 				w, err = readWindow(ctx, h, w.first)
 			}
 			return err
@@ -44,13 +45,15 @@ func Trend(ctx context.Context, db *store.Store, q TrendQuery) (*series.Trend, e
 			return err
 		}
 		if q.Metric.Info().Noisy {
-			if points, err = h.Points(ctx, trend.Target, q.Metric, 0); err == nil {
+			points, err = h.Points(ctx, trend.Target, q.Metric, 0)
+			if err == nil {
 				w, err = readWindow(ctx, h, 0)
 			}
 			return err
 		}
 		var chains [][]series.Point
-		if w, chains, err = chain(ctx, h, tracks, []engine.Metric{q.Metric}, q.Last); err == nil {
+		w, chains, err = chain(ctx, h, tracks, []engine.Metric{q.Metric}, q.Last)
+		if err == nil {
 			points = chains[0]
 		}
 		return err

@@ -119,7 +119,8 @@ func (h *Header) merge(key, addition string) error {
 // comments go with it only if asked for.
 func (in *Instr) Copy(comments bool) *Instr {
 	c := *in
-	if c.Operands = slices.Clone(in.Operands); !comments {
+	c.Operands = slices.Clone(in.Operands)
+	if !comments {
 		c.extra = nil
 		// The number names one instruction's result to the debug information.
 		c.Operands = slices.DeleteFunc(c.Operands, func(op Operand) bool { return strings.HasPrefix(op.Text, "debug-instr-number") })

@@ -158,7 +158,8 @@ func (p *parser) interpret(field *Field) (err error) {
 		}
 	case "body":
 		var body string
-		if body, err = decode[string](field); body != "" {
+		body, err = decode[string](field)
+		if body != "" {
 			err = errors.New("the body must be a literal block: 'body: |'")
 		}
 	}

@@ -42,7 +42,8 @@ func (c *cursor) memoryOperand() (m MemoryOperand) {
 		start := c.pos
 		c.skipItem(1)
 		for c.text[start] != ',' {
-			if c.pos = spanOf(c.text, c.pos, &wordBytes); wordEnds[c.peek()] {
+			c.pos = spanOf(c.text, c.pos, &wordBytes)
+			if wordEnds[c.peek()] {
 				break
 			}
 			c.skipItem(1)

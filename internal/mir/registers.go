@@ -65,7 +65,8 @@ const entryStart = "  - { id: "
 
 // cutRegisterEntry splits a line of the list, as llc writes it, at the start of the class.
 func cutRegisterEntry(line string) (id, rest string, ok bool) {
-	if line, ok = strings.CutPrefix(line, entryStart); !ok {
+	line, ok = strings.CutPrefix(line, entryStart)
+	if !ok {
 		return "", "", false
 	}
 	id = line[:spanOf(line, 0, &digitBytes)]

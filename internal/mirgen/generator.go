@@ -133,7 +133,8 @@ func (g *generator) fold(values []*value) string {
 			continue
 		}
 		operand := v.operand
-		if v.read = true; v.class == accumulator {
+		v.read = true
+		if v.class == accumulator {
 			operand = g.define(vector, "V_ACCVGPR_READ_B32_e64 %s, implicit $exec", operand)
 		}
 		sum = g.define(vector, "V_XOR_B32_e32 %s, %s, implicit $exec", operand, sum)

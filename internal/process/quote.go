@@ -11,7 +11,8 @@ func Quote(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		// The library leaves a # alone, even where it would start a comment.
-		if quoted[i] = shellquote.Join(word); quoted[i][0] == '#' {
+		quoted[i] = shellquote.Join(word)
+		if quoted[i][0] == '#' {
 			quoted[i] = `\` + quoted[i]
 		}
 	}

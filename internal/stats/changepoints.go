@@ -54,7 +54,8 @@ func significantSplit(values []float64, leastEffect float64, random *rand.Rand) 
 	for range permutations {
 		random.Shuffle(len(e.ranks), func(i, j int) { e.ranks[i], e.ranks[j] = e.ranks[j], e.ranks[i] })
 		if _, distance := e.bestSplit(); distance >= observed*(1-1e-9) {
-			if matches++; matches > mostMatches {
+			matches++
+			if matches > mostMatches {
 				return 0, false
 			}
 		}

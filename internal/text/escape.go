@@ -103,7 +103,8 @@ func Fence(language string, lines []string) string {
 	body := strings.Join(lines, "\n")
 	longest, run := 2, 0
 	for i := range len(body) {
-		if run++; body[i] != '`' {
+		run++
+		if body[i] != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

@@ -72,7 +72,8 @@ func (c *cache) claim(key string) (value any, pending chan struct{}) {
 		c.entries = slices.Insert(slices.Delete(c.entries, i, i+1), 0, entry)
 		return entry.value, nil
 	}
-	if pending = c.loading[key]; pending == nil {
+	pending = c.loading[key]
+	if pending == nil {
 		c.loading[key] = make(chan struct{})
 	}
 	return nil, pending

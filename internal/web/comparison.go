@@ -129,7 +129,8 @@ func (s *server) comparison(r *request) (content, error) {
 			}
 			return 0, false
 		})
-		if c.hidden = !slices.ContainsFunc(chosen, c.known); !c.hidden {
+		c.hidden = !slices.ContainsFunc(chosen, c.known)
+		if !c.hidden {
 			p.Metrics = append(p.Metrics, m.String())
 		}
 		columns = append(columns, c)
@@ -159,7 +160,8 @@ func (p *comparisonPage) filter(r *request, all []reports.FunctionChange) (chose
 			}
 		}
 		if shown {
-			if byMetric[""]++; statusChanged {
+			byMetric[""]++
+			if statusChanged {
 				byMetric[verdict.StatusMetric]++
 			}
 			for _, change := range f.Metrics {

@@ -108,7 +108,8 @@ func (s *server) explain(r *request, p functionPage, base, head record.Run) (*ex
 		if !slices.ContainsFunc(rows[:], func(row record.Row) bool { return row.Status != "" && (row.Name == p.Name || p.History != nil) }) {
 			return e, 0, missing("Neither run %d nor run %d has this function.", base.ID, head.ID)
 		}
-		if e, err = explain.Function(r.Context(), s.db, base, head, rows[0], rows[1]); e.Diff != nil {
+		e, err = explain.Function(r.Context(), s.db, base, head, rows[0], rows[1])
+		if e.Diff != nil {
 			lines = len(e.Diff.Lines)
 		}
 		return e, lines, err

@@ -100,7 +100,8 @@ func (a address) and(pairs ...string) address {
 	query := url.Values{}
 	maps.Copy(query, a.query)
 	for pair := range slices.Chunk(pairs, 2) {
-		if query.Set(pair[0], pair[1]); pair[1] == "" {
+		query.Set(pair[0], pair[1])
+		if pair[1] == "" {
 			query.Del(pair[0])
 		}
 	}

@@ -96,7 +96,8 @@ func (s *server) run(r *request) (content, error) {
 	for i := range rows {
 		if row := &rows[i]; (target == "" || row.Target == target) && phrase.matches(row.File, row.Name) {
 			counts[""]++
-			if counts[string(row.Status)]++; status == "" || string(row.Status) == status {
+			counts[string(row.Status)]++
+			if status == "" || string(row.Status) == status {
 				chosen = append(chosen, row)
 			}
 		}
@@ -109,7 +110,8 @@ func (s *server) run(r *request) (content, error) {
 	}
 	for _, m := range allMetrics {
 		c := numberColumn(m.String(), m.Info().Direction != engine.HigherIsBetter, func(row *record.Row) (int64, bool) { return row.Values.Get(m) })
-		if c.hidden = !slices.ContainsFunc(chosen, c.known); !c.hidden {
+		c.hidden = !slices.ContainsFunc(chosen, c.known)
+		if !c.hidden {
 			p.Metrics = append(p.Metrics, m)
 		}
 		columns = append(columns, c)
@@ -122,7 +124,8 @@ func (s *server) run(r *request) (content, error) {
 // counted is choices with their counts, without those that would show nothing.
 func (a address) counted(key, chosen string, values []string, counts map[string]int) (kept []choice) {
 	for i, c := range a.choices(key, chosen, values...) {
-		if c.Count = new(counts[values[i]]); c.Chosen || *c.Count > 0 {
+		c.Count = new(counts[values[i]])
+		if c.Chosen || *c.Count > 0 {
 			kept = append(kept, c)
 		}
 	}

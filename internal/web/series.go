@@ -54,7 +54,8 @@ func (s *server) series(r *request) (content, error) {
 	p := seriesPage{Targets: summary.Targets}
 	q := history.TrendQuery{Line: summary.Line, Target: r.Get("target")}
 	if len(p.Targets) > 0 {
-		if q.Target = cmp.Or(q.Target, p.Targets[0]); !slices.Contains(p.Targets, q.Target) {
+		q.Target = cmp.Or(q.Target, p.Targets[0])
+		if !slices.Contains(p.Targets, q.Target) {
 			return nil, missing("This series has no results for %.100q, only for %s.", q.Target, strings.Join(p.Targets, ", "))
 		}
 	}

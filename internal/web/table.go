@@ -84,12 +84,14 @@ func arrange[T any](r *request, rows []*T, columns []column[T]) (page []T, headi
 	for _, c := range columns {
 		h, next := heading{Label: strings.ReplaceAll(c.key, "_", " "), Numeric: c.numeric}, c.descending
 		if c.key == key {
-			if h.Order, next = "ascending", !descending; descending {
+			h.Order, next = "ascending", !descending
+			if descending {
 				h.Order = "descending"
 			}
 			c.sort(rows, descending)
 		}
-		if h.Link = r.With("sort", c.key); next {
+		h.Link = r.With("sort", c.key)
+		if next {
 			h.Link = r.With("sort", "-"+c.key)
 		}
 		if !c.hidden {

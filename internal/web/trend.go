@@ -63,7 +63,8 @@ func (t trend) SVG(width, height int) template.HTML {
 		level = t.Points[first].Value
 	}
 	for i, p := range t.Points {
-		if line[i].Link = runAddress(p.Run.ID).String(); p.Known() {
+		line[i].Link = runAddress(p.Run.ID).String()
+		if p.Known() {
 			level = p.Value
 		}
 		if step := steps[p.Run.ID]; step != nil {
@@ -146,7 +147,8 @@ func (t trend) Rows() []trendRow {
 		row := trendRow{Run: p.Run, Point: p}
 		if step := steps[p.Run.ID]; step != nil {
 			row.movement, row.Step = t.movement(step.Before, step.After), t.stepAt(step.Base.ID, p.Run.ID).String()
-			if row.Improved, row.Harmed = step.Up, step.Down; t.Metric.Info().Direction == engine.LowerIsBetter {
+			row.Improved, row.Harmed = step.Up, step.Down
+			if t.Metric.Info().Direction == engine.LowerIsBetter {
 				row.Improved, row.Harmed = step.Down, step.Up
 			}
 			previous = cmp.Or(previous, step.Base.ID)

@@ -97,7 +97,8 @@ func (m *model) settle(f *pass.Function, left []int32, effort int) bool {
 				v.hint = v.at
 			}
 		}
-		if left = m.replay(); len(left) == 0 {
+		left = m.replay()
+		if len(left) == 0 {
 			return true
 		}
 	}

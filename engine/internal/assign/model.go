@@ -188,7 +188,8 @@ func (m *model) pair(a, b, weight int32) {
 		return
 	}
 	v := &m.intervals[a]
-	if v.copied = true; b == nowhere || m.intervals[b].width != v.width {
+	v.copied = true
+	if b == nowhere || m.intervals[b].width != v.width {
 		return
 	}
 	list := m.partners[a]

@@ -33,7 +33,8 @@ func (m *model) takeFirstFree(i int32) bool {
 		}
 	}
 	for from := int32(0); at == nowhere; from++ {
-		if from = m.file.firstFree(from, m.spansOf(v, 0)); from+v.width > m.file.registers {
+		from = m.file.firstFree(from, m.spansOf(v, 0))
+		if from+v.width > m.file.registers {
 			return false
 		}
 		if m.isFree(v, from) {

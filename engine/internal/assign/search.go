@@ -79,7 +79,8 @@ func (s *search) place(left []int32) bool {
 	wanted, allowed := len(left), s.steps
 	for len(left) > 0 {
 		i := left[len(left)-1]
-		if left = left[:len(left)-1]; s.takeFirstFree(i) {
+		left = left[:len(left)-1]
+		if s.takeFirstFree(i) {
 			continue
 		}
 		at := s.cheapest(i)

@@ -150,7 +150,8 @@ func (v *victims) visit(in *interval, ceiling, add int32) (hot int32) {
 
 func addTo(pressure []int32, s live.Span, add, ceiling int32) (hot int32) {
 	for slot, p := range pressure[s.Start:s.End] {
-		if pressure[int(s.Start)+slot] += add; p > ceiling {
+		pressure[int(s.Start)+slot] += add
+		if p > ceiling {
 			hot++
 		}
 	}

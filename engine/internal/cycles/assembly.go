@@ -50,7 +50,8 @@ func (c *Clock) Issue(line string) {
 		latency, counter, result = c.latencies.lds, &c.lgkm, containsAny(operation, "read", "load", "rtn", "permute", "swizzle")
 	case "global", "flat", "scratch", "buffer", "tbuffer", "image":
 		latency = c.latencies.vmem
-		if result = !strings.HasPrefix(operation, "store"); strings.HasPrefix(operation, "atomic") {
+		result = !strings.HasPrefix(operation, "store")
+		if strings.HasPrefix(operation, "atomic") {
 			result = containsAny(operands, " glc", " sc0", "_RETURN")
 		}
 		if result || c.storesCount {

@@ -77,7 +77,8 @@ func hashBody(f *mir.Function) string {
 		for n := len(code.Operands); n > 0 && code.Operands[n-1].Kind == mir.Annotation; n-- {
 			code.Operands = code.Operands[:n-1]
 		}
-		if text = append(code.Append(text), '\n'); len(text) > chunk {
+		text = append(code.Append(text), '\n')
+		if len(text) > chunk {
 			digest.Write(text)
 			text = text[:0]
 		}

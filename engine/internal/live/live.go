@@ -104,7 +104,8 @@ func summarise(f *program.Func) (uses []blockUse, heads []int32, exposed []expos
 				}
 				switch u := entry(ref.Reg, index); {
 				case !ref.Write:
-					if ref.Live = ref.Lanes & u.written; ref.Lanes&^u.killed != 0 {
+					ref.Live = ref.Lanes & u.written
+					if ref.Lanes&^u.killed != 0 {
 						u.exposed, exposed = u.exposed|ref.Lanes&^u.killed, append(exposed, exposedRead{ref, ref.Lanes &^ u.killed, index})
 					}
 				case ref.Resets && !writtenEarlier(node, i):

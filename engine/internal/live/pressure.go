@@ -92,7 +92,8 @@ func (info *Info) Profiles(t *Tracker) iter.Seq2[*program.Block, []Pressure] {
 		for _, block := range info.Func.Blocks {
 			profile = slices.Grow(profile[:0], len(block.Nodes))[:len(block.Nodes)]
 			info.Enter(t, block)
-			if t.Back(block.Nodes, profile); !yield(block, profile) {
+			t.Back(block.Nodes, profile)
+			if !yield(block, profile) {
 				return
 			}
 		}

@@ -96,7 +96,8 @@ func (s *solver) add(r program.Reg, lanes mir.Lanes, uses []blockUse, head int32
 func (s *solver) solve() {
 	for _, block := range s.touched {
 		state := &s.state[block]
-		if state.in |= state.out &^ state.killed; state.in != 0 {
+		state.in |= state.out &^ state.killed
+		if state.in != 0 {
 			s.work.add(block)
 		}
 	}

@@ -114,7 +114,8 @@ func (t *Tracker) Back(nodes []*program.Node, profile []Pressure) (peaks Peaks) 
 		last := len(refs) - 1
 		if last < 0 || !refs[last].Write || last > 0 && refs[last-1].Write || nodes[at].Does(program.ClobbersEarly) {
 			here := t.stepBack(nodes[at])
-			if peaks = peaks.Max(here); profile != nil {
+			peaks = peaks.Max(here)
+			if profile != nil {
 				profile[at] = t.Pick(here)
 			}
 			continue
@@ -140,10 +141,12 @@ func (t *Tracker) Back(nodes []*program.Node, profile []Pressure) (peaks Peaks) 
 		peaks.Tight.raise(s, v, a)
 		beside := Width(lanes[result.Reg]|result.Lanes) - Width(lanes[result.Reg])
 		now[file] += beside
-		if peaks.Loose.raise(now[SGPRs], now[VGPRs], now[AGPRs]); !t.tight {
+		peaks.Loose.raise(now[SGPRs], now[VGPRs], now[AGPRs])
+		if !t.tight {
 			s, v, a = now[SGPRs], now[VGPRs], now[AGPRs]
 		}
-		if now[file] -= beside; profile != nil {
+		now[file] -= beside
+		if profile != nil {
 			p := &profile[at]
 			p[SGPRs], p[VGPRs], p[AGPRs] = s, v, a
 		}

@@ -70,7 +70,8 @@ func (b *builder) fill(node *Node, head *mir.Instr) {
 	count, reads := 0, 0
 	for in := range node.Parts {
 		effects := effectsOf(in)
-		if node.Effects |= effects; !in.Has(mir.Known) {
+		node.Effects |= effects
+		if !in.Has(mir.Known) {
 			b.Unknown++
 		}
 		if effects != 0 || !in.Has(mir.VALU) { // plain arithmetic does neither
@@ -80,7 +81,8 @@ func (b *builder) fill(node *Node, head *mir.Instr) {
 		b.WholeWaves = b.WholeWaves || strings.HasPrefix(in.Opcode, "V_SET_INACTIVE")
 		for i := range in.Operands {
 			if op := &in.Operands[i]; op.Kind == mir.Virtual {
-				if count++; !op.Is(mir.Def) {
+				count++
+				if !op.Is(mir.Def) {
 					reads++
 				}
 			}
@@ -121,7 +123,8 @@ func (f *Func) describe(ref *Ref, op *mir.Operand, r Reg) {
 	if part, _ := op.Lanes(); part&all != 0 {
 		lanes &= part
 	}
-	if ref.Write = op.Is(mir.Def); ref.Write {
+	ref.Write = op.Is(mir.Def)
+	if ref.Write {
 		ref.Resets = lanes == all || op.Is(mir.Undef)
 	} else if op.Is(mir.Undef | mir.Internal) {
 		lanes = 0

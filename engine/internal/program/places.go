@@ -139,7 +139,8 @@ func (f *Func) DropKillsAround(moved []*Node) {
 func (b *Block) TextBounds(start, end int) (from, to int) {
 	to = len(b.debug)
 	for i, node := range b.Nodes[:end] {
-		if to += 1 + len(node.debugInstrs()); i == start-1 {
+		to += 1 + len(node.debugInstrs())
+		if i == start-1 {
 			from = to - len(node.debugInstrs())
 		}
 	}

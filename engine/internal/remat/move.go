@@ -119,7 +119,8 @@ func (p *plan) instantiate(c *chain, def *definition, point int32) *instance {
 // loseReader removes an original definition with its last reader.
 func (p *plan) loseReader(r program.Reg) {
 	v, def := p.value(r), p.definition(r)
-	if v.readers--; v.readers > 0 || def == nil {
+	v.readers--
+	if v.readers > 0 || def == nil {
 		return
 	}
 	if !v.moved {

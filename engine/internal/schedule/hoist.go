@@ -27,7 +27,8 @@ func (d *dag) startForward() *forward {
 	n := len(d.items)
 	f := &forward{dag: d, order: make([]int32, 0, n), waiting: d.scratch.ints(n), readers: d.scratch.ints(len(d.values)), ready: make([]uint64, n/64+1)}
 	for i := range int32(n) {
-		if f.waiting[i] = int32(len(d.preds(i))); f.waiting[i] == 0 {
+		f.waiting[i] = int32(len(d.preds(i)))
+		if f.waiting[i] == 0 {
 			f.ready[i/64] |= 1 << (i % 64)
 		}
 	}
@@ -77,7 +78,8 @@ func (f *forward) take(i int32) {
 		f.readers[id]--
 	}
 	for _, e := range f.succs(i) {
-		if f.waiting[e.node]--; f.waiting[e.node] == 0 {
+		f.waiting[e.node]--
+		if f.waiting[e.node] == 0 {
 			f.ready[e.node/64] |= 1 << (e.node % 64)
 		}
 	}

@@ -186,7 +186,8 @@ func (d *dag) addAccess(s *spaceState, access memoryAccess, store bool) {
 		return
 	}
 	follow(s.loads)
-	if s.stores = append(s.stores, access); fence {
+	s.stores = append(s.stores, access)
+	if fence {
 		s.restart(access.node)
 	}
 }

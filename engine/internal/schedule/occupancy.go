@@ -37,7 +37,8 @@ func ForOccupancy(f *pass.Function) error {
 		// The heuristics follow the old order where they can, so a new one is a new start.
 		for round := 0; ; round++ {
 			p := s.lower(r, aim, waves)
-			if s.settle(r, p); !p.better || round > s.Tuning.Search || s.extraTries(r, r.Peaks.Tight, waves) == 0 {
+			s.settle(r, p)
+			if !p.better || round > s.Tuning.Search || s.extraTries(r, r.Peaks.Tight, waves) == 0 {
 				break
 			}
 		}
@@ -63,7 +64,8 @@ func (s *scheduler) lower(r *live.Region, aim targets.Budget, waves int) (best p
 			order = s.dag.bottomUp(w, try%3 > 0, try%3 > 1, rand.New(rand.NewPCG(uint64(try), 0)))
 		}
 		if p := s.propose(r, order); p.order != nil && (best.order == nil || s.compare(p.peaks.Tight, best.peaks.Tight, aim) < 0) {
-			if best, peak = p, p.peaks.Tight; s.compare(floor, best.peaks.Tight, aim) >= 0 {
+			best, peak = p, p.peaks.Tight
+			if s.compare(floor, best.peaks.Tight, aim) >= 0 {
 				break
 			}
 		}

@@ -48,7 +48,8 @@ func (d *dag) bottomUp(w weights, greedy, depthFirst bool, random *rand.Rand) []
 	}
 	var ready []int32 // the preferred one last
 	for i := range n {
-		if waiting[i] = int32(len(d.succs(i))); waiting[i] == 0 {
+		waiting[i] = int32(len(d.succs(i)))
+		if waiting[i] == 0 {
 			ready = append(ready, i)
 		}
 	}
@@ -86,7 +87,8 @@ func (d *dag) bottomUp(w weights, greedy, depthFirst bool, random *rand.Rand) []
 				continue
 			}
 			weight := w[d.values[id].file]
-			if isLive[id] = true; mentions.writer[id] >= 0 {
+			isLive[id] = true
+			if mentions.writer[id] >= 0 {
 				costs[mentions.writer[id]] -= weight
 			}
 			for _, reader := range mentions.readers(id) {
@@ -94,7 +96,8 @@ func (d *dag) bottomUp(w weights, greedy, depthFirst bool, random *rand.Rand) []
 			}
 		}
 		for _, e := range d.preds(i) {
-			if waiting[e.node]--; waiting[e.node] == 0 {
+			waiting[e.node]--
+			if waiting[e.node] == 0 {
 				at := len(ready)
 				if !depthFirst {
 					at, _ = slices.BinarySearch(ready, e.node)

@@ -29,7 +29,8 @@ type access struct {
 
 func (d *dag) reg(r program.Reg) (state *regState, first bool) {
 	state = &d.regs[r]
-	if first = state.stamp != d.stamp; first {
+	first = state.stamp != d.stamp
+	if first {
 		*state = regState{stamp: d.stamp, slots: int32(len(d.slots)), opener: -1}
 		d.slots = append(d.slots, make([]int32, live.Width(d.f.Regs[r].Lanes()))...)
 	}
@@ -58,7 +59,8 @@ func (d *dag) overwrite(list *int32, lanes mir.Lanes) {
 		if a.lanes&lanes != 0 {
 			d.after(a.node, 0)
 		}
-		if a.lanes &^= lanes; a.lanes == 0 {
+		a.lanes &^= lanes
+		if a.lanes == 0 {
 			*list = a.next
 		} else {
 			list = &a.next

@@ -185,7 +185,8 @@ func (s *spiller) plan(r program.Reg) *plan {
 			p.segments = append(p.segments, segment{block: place.Block, first: place.Index, reload: needsOld, lastWrite: -1})
 		}
 		current := &p.segments[len(p.segments)-1]
-		if current.last = place.Index; writes {
+		current.last = place.Index
+		if writes {
 			current.lastWrite = place.Index
 		}
 	}

@@ -75,7 +75,8 @@ func (h *History) compile(row *record.Row, vgprs, bytes int64) {
 // Next returns the next night, for Store.Import. Its rows are valid until the next call.
 // The first night is 1 January 2020, with the name night-1 and the revision r1.
 func (h *History) Next() record.RunResults {
-	if h.night++; h.night > 1 {
+	h.night++
+	if h.night > 1 {
 		for range int(h.config.Changing*float64(len(h.rows)) + 0.5) {
 			row := &h.rows[h.random.IntN(len(h.rows))]
 			vgprs, _ := row.Values.Get(engine.VGPRs)
