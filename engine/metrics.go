@@ -20,6 +20,27 @@ const (
 	VGPRBound    // at --effort=max, the VGPRs that every order needs, where registers limit occupancy
 	CompileMillis
 	PeakMemoryKiB
+
+	Workgroup       // the exact size, where it is known
+	DynamicLDSBytes // asked for at launch; unknown where there is some and its size is not known
+	DynamicStack    // 1 where ScratchBytes is only a floor
+	Instructions    // in the final code
+	LoopSpills      // spill stores and reloads inside loops
+	LoopCopies      // moves between registers inside loops, AGPR reads and writes among them
+	LoopCycles      // for one trip of the hottest loop; unknown without a loop
+	// OccupancyIsCeiling is 1 where LDS of unknown size may leave fewer waves than Occupancy.
+	OccupancyIsCeiling
+
+	// These split Instructions by kind.
+	VALUInstructions
+	SALUInstructions
+	MatrixInstructions
+	MemoryInstructions
+	LDSInstructions
+	WaitInstructions
+
+	// Conditions packs all that occupancy depends on, besides the figures above. See [Values.OccupancyUnder].
+	Conditions
 	metricCount
 )
 
@@ -40,6 +61,17 @@ const (
 	NoGate       Gate = iota
 	FunctionGate      // in any one function
 	ShiftGate         // as a significant shift across the corpus
+	LoopGate          // in any one function, if it is large and buys no wave
+)
+
+// Role says where a metric is shown.
+type Role int
+
+const (
+	Figure Role = iota // everywhere: it is compared, totalled and followed over time
+	Mark               // as true or false; it says how to read a figure
+	Part               // in JSON and explanations, as a part of Instructions
+	Hidden             // nowhere
 )
 
 // MetricInfo declares a metric.
@@ -47,6 +79,7 @@ type MetricInfo struct {
 	Name      string // its column in every output, and in the database
 	Direction Direction
 	Gate      Gate
+	Role      Role
 	Relative  bool // seldom zero, so that ratios make sense
 	Noisy     bool // differs from one measurement to the next; taken per file
 }
@@ -68,6 +101,22 @@ var metricTable = [metricCount]MetricInfo{
 	VGPRBound:         {Name: "vgpr_bound"},
 	CompileMillis:     {Name: "compile_ms", Direction: LowerIsBetter, Relative: true, Noisy: true},
 	PeakMemoryKiB:     {Name: "peak_memory_kib", Direction: LowerIsBetter, Relative: true, Noisy: true},
+
+	Workgroup:          {Name: "workgroup"},
+	DynamicLDSBytes:    {Name: "dynamic_lds_bytes", Direction: LowerIsBetter},
+	DynamicStack:       {Name: "dynamic_stack", Role: Mark},
+	Instructions:       {Name: "instructions", Direction: LowerIsBetter, Relative: true},
+	LoopSpills:         {Name: "loop_spills", Direction: LowerIsBetter, Gate: FunctionGate},
+	LoopCopies:         {Name: "loop_copies", Direction: LowerIsBetter, Gate: LoopGate},
+	LoopCycles:         {Name: "loop_cycles", Direction: LowerIsBetter, Gate: LoopGate, Relative: true},
+	OccupancyIsCeiling: {Name: "occupancy_is_ceiling", Role: Mark},
+	VALUInstructions:   {Name: "valu_instructions", Role: Part},
+	SALUInstructions:   {Name: "salu_instructions", Role: Part},
+	MatrixInstructions: {Name: "matrix_instructions", Role: Part},
+	MemoryInstructions: {Name: "memory_instructions", Role: Part},
+	LDSInstructions:    {Name: "lds_instructions", Role: Part},
+	WaitInstructions:   {Name: "wait_instructions", Role: Part},
+	Conditions:         {Name: "conditions", Role: Hidden},
 }
 
 // Info returns the metric's declaration.
@@ -76,44 +125,33 @@ func (m Metric) Info() MetricInfo { return metricTable[m] }
 // String returns the metric's name.
 func (m Metric) String() string { return metricTable[m].Name }
 
-// MetricNamed returns the metric with this name, and whether there is one.
+// MetricNamed returns the figure with this name, and whether there is one.
 func MetricNamed(name string) (Metric, bool) {
 	for m := range metricCount {
-		if metricTable[m].Name == name {
+		if metricTable[m].Name == name && metricTable[m].Role == Figure {
 			return m, true
 		}
 	}
 	return 0, false
 }
 
-// ExactMetrics lists the metrics that repeat exactly. New ones go last, since history
-// stores them by position.
-func ExactMetrics() []Metric { return metricsWhere(false) }
+// ExactMetrics lists the figures that repeat exactly.
+func ExactMetrics() []Metric {
+	return metricsWhere(func(m MetricInfo) bool { return !m.Noisy && m.Role == Figure })
+}
 
-// NoisyMetrics lists the other metrics.
-func NoisyMetrics() []Metric { return metricsWhere(true) }
+// FunctionMetrics lists all that a function's result can hold: the exact figures, and the metrics of other roles.
+func FunctionMetrics() []Metric { return metricsWhere(func(m MetricInfo) bool { return !m.Noisy }) }
 
-func metricsWhere(noisy bool) []Metric {
+// NoisyMetrics lists those that are taken per file.
+func NoisyMetrics() []Metric { return metricsWhere(func(m MetricInfo) bool { return m.Noisy }) }
+
+func metricsWhere(wanted func(MetricInfo) bool) []Metric {
 	var list []Metric
 	for m := range metricCount {
-		if metricTable[m].Noisy == noisy {
+		if wanted(metricTable[m]) {
 			list = append(list, m)
 		}
 	}
 	return list
-}
-
-// Values holds a number for each metric that is known. The zero Values knows none.
-type Values struct {
-	known  uint32
-	values [metricCount]int64
-}
-
-// Get returns the metric's value, and whether it is known.
-func (v Values) Get(m Metric) (int64, bool) { return v.values[m], v.known&(1<<m) != 0 }
-
-// Set makes the metric known.
-func (v *Values) Set(m Metric, value int64) {
-	v.known |= 1 << m
-	v.values[m] = value
 }

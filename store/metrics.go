@@ -12,7 +12,7 @@ import (
 type metricColumns []engine.Metric
 
 var (
-	exactColumns = metricColumns(engine.ExactMetrics())
+	exactColumns = metricColumns(engine.FunctionMetrics())
 	noisyColumns = metricColumns(engine.NoisyMetrics())
 )
 

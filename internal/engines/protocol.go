@@ -61,7 +61,7 @@ type replyFunction struct {
 
 type namedValues map[string]int64
 
-var allMetrics = slices.Concat(engine.ExactMetrics(), engine.NoisyMetrics())
+var allMetrics = slices.Concat(engine.FunctionMetrics(), engine.NoisyMetrics())
 
 func nameValues(values engine.Values) namedValues {
 	named := namedValues{}
