@@ -2,6 +2,8 @@
 
 ALTER TABLE runs
     ADD tree     text,   -- the hash of the commit's files
+    ADD change   integer, -- a digest of its author, author date and subject, which a rebase keeps
+    ADD unended  boolean NOT NULL DEFAULT false, -- an imported file had no line end after its last figure
     ADD batch    text,   -- shared by the runs that one command made of several corpora
     ADD last_row text[]; -- the target, file and function that an imported file ended with
 CREATE INDEX runs_by_batch ON runs (batch) WHERE batch IS NOT NULL;
@@ -20,8 +22,11 @@ FROM (
 ) passes
 WHERE runs.id = passes.id;
 
--- The pull requests that the subjects of the run's recent commits name as merged.
-ALTER TABLE ancestries ADD merged_prs integer[];
+-- The pull requests that the subjects of the run's recent commits name as merged, and those commits' digests.
+ALTER TABLE ancestries ADD merged_prs integer[], ADD changes integer[];
+
+-- The commit that the branch was at when the run's own was found to have left it.
+ALTER TABLE stranded_runs ADD replaced_by text;
 
 -- An acceptance holds for one input.
 ALTER TABLE acceptances ADD input_hash text;
@@ -35,5 +40,5 @@ WHERE file IS NOT NULL;
 ALTER TABLE history_lines
     ADD owner     text NOT NULL DEFAULT '',         -- the folder whose bench.toml sets the line's rules
     ADD standings smallint[] NOT NULL DEFAULT '{}', -- what each run is evidence of, by position
-    ADD merges    jsonb NOT NULL DEFAULT '{}',      -- by pull request, the first run that has it
+    ADD merges    jsonb NOT NULL DEFAULT '{}',      -- by accepted run of a pull request, the first run that has it
     ADD doubts    jsonb NOT NULL DEFAULT '{}';      -- by target, the run that could hide a regression

@@ -45,6 +45,9 @@ func (c comparison) describeGap(g verdict.Gap) string {
 	case verdict.MostlyFailed:
 		return fmt.Sprintf("the runs are mostly failures (%d of %d in the base, %d of %d in the head); bench show says why. To judge the rest, ignore those files or lower --min-coverage",
 			g.BaseFailures, g.BaseFailures+g.BaseTotal(), g.HeadFailures, g.HeadFailures+g.HeadOK)
+	case verdict.CutHead:
+		return fmt.Sprintf("the head's file ends without a line end, and its last row (%s in %s) has changed, so it may be cut short; if it is whole, add the line end",
+			text.Function(c.Head.LastRow.Name, roomyWidth), c.Head.LastRow.File)
 	case verdict.UnjudgedDrop:
 		return fmt.Sprintf("reported_occupancy fell in %s whose occupancy is unknown, which cannot be judged since LLVM versions differ in its formula; "+
 			"measure both runs at --depth full, or import an occupancy column", text.Count(c.UnjudgedDrops, "function"))

@@ -48,7 +48,7 @@ func (s *Store) Acceptances(ctx context.Context, line record.Line) ([]verdict.Ac
 
 // Acceptances returns all of the line's, oldest first.
 func (h *History) Acceptances(ctx context.Context) ([]verdict.Acceptance, error) {
-	return acceptancesWhere(ctx, h.tx, h.line, `true`)
+	return acceptancesWhere(ctx, h.tx, h.Line, `true`)
 }
 
 // acceptancesWhere takes a condition whose arguments start at $4.
@@ -72,10 +72,10 @@ func acceptancesWhere(ctx context.Context, db querier, line record.Line, conditi
 	return list, fillRuns(ctx, db, runs)
 }
 
-// Pushes returns the finished runs of the line's pull requests that have an acceptance.
-func (h *History) Pushes(ctx context.Context) ([]record.RunSummary, error) {
-	return runsWhere(ctx, h.tx, `coalesce(series, $1) = $1 AND corpus = $2 AND depth = $3 AND state = 'finished'
-		AND pr IN (SELECT h.pr FROM `+acceptancesOfLine+`) ORDER BY id`, lineArguments(h.line)...)
+// Pushes returns the finished runs of a line's pull requests that have an acceptance, oldest first.
+func (s *Store) Pushes(ctx context.Context, line record.Line) ([]record.RunSummary, error) {
+	return runsWhere(ctx, s.pool, `coalesce(series, $1) = $1 AND corpus = $2 AND depth = $3 AND state = 'finished'
+		AND pr IN (SELECT h.pr FROM `+acceptancesOfLine+`) ORDER BY id`, lineArguments(line)...)
 }
 
 // SetLapses says, by id, in which run acceptances lapsed. The run 0 is none.

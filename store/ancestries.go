@@ -26,8 +26,8 @@ func insertAncestry(ctx context.Context, tx pgx.Tx, run int64, source record.Sou
 		}
 		packed = append(packed, hash[:commitPrefix]...)
 	}
-	_, err := tx.Exec(ctx, `INSERT INTO ancestries (run_id, start, commits, merged_prs) VALUES ($1, $2, $3, $4)`,
-		run, source.Ancestry[0], packed, source.MergedPRs)
+	_, err := tx.Exec(ctx, `INSERT INTO ancestries (run_id, start, commits, merged_prs, changes) VALUES ($1, $2, $3, $4, $5)`,
+		run, source.Ancestry[0], packed, source.MergedPRs, source.Changes)
 	return err
 }
 
@@ -42,8 +42,8 @@ func (s *Store) Ancestries(ctx context.Context, runs []int64) (map[int64]record.
 		a      record.Ancestry
 		packed []byte
 	)
-	rows, _ := s.pool.Query(ctx, `SELECT run_id, start, commits, merged_prs FROM ancestries WHERE run_id = ANY ($1::integer[])`, runs)
-	_, err := pgx.ForEachRow(rows, []any{&run, &a.Start, &packed, &a.MergedPRs}, func() error {
+	rows, _ := s.pool.Query(ctx, `SELECT run_id, start, commits, merged_prs, changes FROM ancestries WHERE run_id = ANY ($1::integer[])`, runs)
+	_, err := pgx.ForEachRow(rows, []any{&run, &a.Start, &packed, &a.MergedPRs, &a.Changes}, func() error {
 		a.Commits = make([]uint64, len(packed)/commitPrefix)
 		for i := range a.Commits {
 			a.Commits[i] = binary.BigEndian.Uint64(packed[i*commitPrefix:])

@@ -17,10 +17,10 @@ var ErrHistoryReadOnly = errors.New("this connection may not write history")
 // History is what has been derived from the runs of one line, within a transaction.
 type History struct {
 	Derived
+	Line   record.Line
 	Owner  string // the folder whose bench.toml sets the rules; empty if it is not known
 	Counts map[string]map[series.RegressionState]int
 
-	line          record.Line
 	tx            pgx.Tx
 	id            int32
 	stored, found stamps
@@ -92,7 +92,7 @@ func (s *Store) WriteHistory(ctx context.Context, line record.Line, write func(*
 }
 
 func openHistory(ctx context.Context, tx pgx.Tx, line record.Line) (*History, error) {
-	h := &History{line: line, tx: tx}
+	h := &History{Line: line, tx: tx}
 	err := tx.QueryRow(ctx, `
 		SELECT coalesce(id, 0), runs, coalesce(rules, ''), counts, coalesce(runs_stamp, ''), coalesce(acceptances_stamp, ''),
 		       coalesce(owner, ''), standings, merges, doubts,

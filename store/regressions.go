@@ -93,7 +93,7 @@ func (h *History) Regressions(ctx context.Context, f RegressionFilter) ([]series
 	if err := fillRuns(ctx, h.tx, runs); err != nil || len(acceptances) == 0 {
 		return list, err
 	}
-	found, err := acceptancesWhere(ctx, h.tx, h.line, `a.id = ANY ($4::integer[])`, slices.Collect(maps.Keys(acceptances)))
+	found, err := acceptancesWhere(ctx, h.tx, h.Line, `a.id = ANY ($4::integer[])`, slices.Collect(maps.Keys(acceptances)))
 	for _, a := range found {
 		*acceptances[a.ID] = a
 	}

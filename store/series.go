@@ -38,11 +38,11 @@ func (s *Store) Lines(ctx context.Context) ([]record.Line, error) {
 	return lines, nil
 }
 
-// Strand marks some runs as off their branch, and others as back on it. It returns how many were not off it before.
-func (s *Store) Strand(ctx context.Context, out, back []int64) (int64, error) {
+// Strand marks some runs as off their branch, which is at tip, and others as back on it. It returns how many were not off it before.
+func (s *Store) Strand(ctx context.Context, out, back []int64, tip string) (int64, error) {
 	tag, err := s.pool.Exec(ctx, `
 		WITH returned AS (DELETE FROM stranded_runs WHERE run_id = ANY ($2::integer[]))
-		INSERT INTO stranded_runs SELECT id FROM runs WHERE id = ANY ($1::integer[]) ON CONFLICT DO NOTHING`, out, back)
+		INSERT INTO stranded_runs SELECT id, $3 FROM runs WHERE id = ANY ($1::integer[]) ON CONFLICT DO NOTHING`, out, back, tip)
 	if err != nil {
 		return 0, fmt.Errorf("recording which runs are on the branch: %w", err)
 	}
@@ -51,7 +51,7 @@ func (s *Store) Strand(ctx context.Context, out, back []int64) (int64, error) {
 
 // FoundRuns returns the runs that the line has now, in no order.
 func (h *History) FoundRuns(ctx context.Context) ([]record.RunSummary, error) {
-	return runsWhere(ctx, h.tx, runsOfLine, lineArguments(h.line)...)
+	return runsWhere(ctx, h.tx, runsOfLine, lineArguments(h.Line)...)
 }
 
 // Runs returns the runs with these ids, in that order. One that was deleted has only its id.
@@ -74,7 +74,7 @@ func (h *History) Runs(ctx context.Context, ids []int64) ([]record.RunSummary, e
 func (h *History) Broken(ctx context.Context) ([]record.RunSummary, error) {
 	return runsWhere(ctx, h.tx, `series = $1 AND corpus = $2 AND depth = $3 AND pr IS NULL AND NOT dirty AND NOT unbuilt
 		AND (state IN ('interrupted', 'failed') OR `+abandoned+`)
-		AND started > (SELECT max(started) FROM runs WHERE `+runsOfLine+`) ORDER BY id`, lineArguments(h.line)...)
+		AND started > (SELECT max(started) FROM runs WHERE `+runsOfLine+`) ORDER BY id`, lineArguments(h.Line)...)
 }
 
 // Targets lists, in order, those that any run of the line has measured.

@@ -24,7 +24,7 @@ type app struct {
 	format         reports.Format
 
 	loaded    *config.File // nil until a command needs it
-	published bool         // the files of --report have this command's report
+	published bool         // the command's report files are its own, and no earlier one's
 }
 
 // note tells the user something that is not a result.

@@ -110,3 +110,14 @@ func parseDate(text string) (time.Time, error) {
 	}
 	return time.Time{}, errors.New("write a date as 2025-03-31 or 2025-03-31T12:00:00Z")
 }
+
+// flagValues finds a flag's values in arguments that may not parse.
+func flagValues(args []string, name string) (values []string) {
+	for i, arg := range args {
+		value, joined := strings.CutPrefix(arg, "--"+name+"=")
+		if joined || i > 0 && args[i-1] == "--"+name {
+			values = append(values, value)
+		}
+	}
+	return values
+}

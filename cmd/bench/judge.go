@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -100,11 +99,7 @@ func reportFilesIn(root *cobra.Command, args []string) (files []review.ReportFil
 	if err != nil || cmd.Flags().Lookup("report") == nil || slices.Contains(args, "--help") || slices.Contains(args, "-h") {
 		return nil
 	}
-	for i, arg := range args {
-		path, joined := strings.CutPrefix(arg, "--report=")
-		if !joined && (i == 0 || args[i-1] != "--report") {
-			continue
-		}
+	for _, path := range flagValues(args, "report") {
 		if file, err := review.ParseReportFile(path); err == nil {
 			files = append(files, file)
 		}

@@ -41,6 +41,9 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	status := exitStatus(err)
 	if status == exitError && !a.published {
 		err = errors.Join(err, withdraw(files, err))
+		if cmd, _, _ := root.Find(args); cmd.Name() == "nightly" {
+			err = errors.Join(err, a.withdrawNight(args, err))
+		}
 	}
 	switch {
 	case status != exitError, errors.Is(err, syscall.EPIPE):

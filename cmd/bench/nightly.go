@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/nightly"
 	"github.com/occubench/occubench/internal/runner"
 	"github.com/occubench/occubench/internal/verdict"
@@ -40,21 +42,16 @@ Exit status: 0 fine, 1 a regression against either, 2 no verdict, as when the co
 		Example: "  bench nightly\n  bench nightly --revision main~500   # fill in the past",
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			started := false
-			err := a.configureNight(&f)
-			if err == nil {
-				err = a.withStore(cmd.Context(), func(db *store.Store) error {
-					started = true
-					f.Measure = func(ctx context.Context, e engine.Engine, p runner.Plan) (runner.Summary, error) {
-						return a.measure(ctx, db, e, p)
-					}
-					return a.printNight(nightly.Run(cmd.Context(), db, f.Config))
-				})
+			if err := a.configureNight(&f); err != nil {
+				return err
 			}
-			if !started && f.Engine.Name != "" {
-				err = errors.Join(err, f.Withdraw(err))
-			}
-			return err
+			return a.withStore(cmd.Context(), func(db *store.Store) error {
+				a.published = true // from here on the night looks after its own reports
+				f.Measure = func(ctx context.Context, e engine.Engine, p runner.Plan) (runner.Summary, error) {
+					return a.measure(ctx, db, e, p)
+				}
+				return a.printNight(nightly.Run(cmd.Context(), db, f.Config))
+			})
 		},
 	}
 	flags := cmd.Flags()
@@ -80,7 +77,7 @@ func (a *app) configureNight(f *nightlyFlags) error {
 	if f.Home, err = homeDir(); err != nil {
 		return err
 	}
-	f.Reports = cmp.Or(f.Reports, file.Nightly.Reports, filepath.Join(f.Home, "reports"))
+	f.Reports = reportsFolder(f.Reports, file, f.Home)
 	f.Link, f.Progress = file.Nightly.Link, a.stderr
 	if f.Engine, err = file.Engine(f.engine); err != nil {
 		return err
@@ -127,4 +124,28 @@ func (a *app) printNight(outcome nightly.Outcome, failure error) error {
 		return errors.Join(failure, why)
 	}
 	return conclude(outcome.Judged(), why)
+}
+
+// withdrawNight is for a nightly that failed before it could start. Its flags or bench.toml may be what is broken.
+func (a *app) withdrawNight(args []string, why error) error {
+	last := func(flag string) string {
+		values := append([]string{""}, flagValues(args, flag)...)
+		return values[len(values)-1]
+	}
+	a.configPath = cmp.Or(a.configPath, last("config"))
+	file, err := a.config()
+	if err != nil {
+		file = config.Default()
+	}
+	home, _ := homeDir()
+	c := nightly.Config{Revision: last("revision"), Reports: reportsFolder(last("reports"), file, home), Progress: io.Discard}
+	c.Engine.Name = last("engine")
+	if chosen, err := file.Engine(c.Engine.Name); err == nil && chosen.Name != "" {
+		c.Engine = chosen
+	}
+	return c.WithdrawIfAny(why)
+}
+
+func reportsFolder(flag string, file *config.File, home string) string {
+	return cmp.Or(flag, file.Nightly.Reports, filepath.Join(home, "reports"))
 }

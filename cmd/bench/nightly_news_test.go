@@ -140,7 +140,7 @@ func TestNightlyFindsALossBehindAFailure(t *testing.T) {
 	p.night(exitFinding, 1)
 	p.repo.Write("llc.in", strings.Replace(script, "esac", `*gfx908*) `+testenv.LLC(t, 19)+` "$@" | sed 's/codeLenInByte = .*/codeLenInByte = 2000/'; exit;; esac`, 1))
 	p.repo.Save("Return with more code")
-	p.night(exitFinding, 2, "Verdict: regressed", "1000→2000", "passed over as the baseline")
+	p.night(exitFinding, 2, "Verdict: mixed", "1000→2000", "the base lacks figures for 2 functions")
 }
 
 func TestNightlyJudgesASquashedHistory(t *testing.T) {
@@ -152,6 +152,18 @@ func TestNightlyJudgesASquashedHistory(t *testing.T) {
 	p.repo.Git("reset", "--soft", "v1")
 	p.size(1200)
 	p.night(exitFinding, 1, "1002→1200")
+	expectExit(t, exitFinding, "regressions")
+}
+
+func TestNightlyJudgesAResetToAMeasuredCommit(t *testing.T) {
+	p := newSizeProject(t)
+	p.configure(`release = "v1"`, "")
+	large := p.size(1200)
+	p.night(exitFine, 0)
+	p.size(1000)
+	p.night(exitFine, 0)
+	p.repo.Git("reset", "--hard", large)
+	expectExit(t, exitFinding, "nightly")
 	expectExit(t, exitFinding, "regressions")
 }
 
@@ -192,7 +204,7 @@ func TestAFailedNightlyWithdrawsTheLatestReport(t *testing.T) {
 	p := newSizeProject(t)
 	p.size(1001)
 	p.night(exitFine, 0)
-	expectExit(t, exitError, "nightly", "--db", "no such address")
+	expectExit(t, exitError, "nightly", "--jobs", "many")
 	if report := testenv.ReadFile(t, "reports/llvm/latest.md"); !strings.Contains(report, "No verdict") {
 		t.Errorf("the latest report is:\n%s", report)
 	}

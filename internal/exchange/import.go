@@ -51,7 +51,7 @@ func ReadCSV(r io.Reader, name string) (run record.RunResults, warnings []string
 // Labelled gives imported rows the name and the place in history that a file does not hold.
 func Labelled(imported record.RunResults, labels record.Run) record.RunResults {
 	labels.Depth, labels.Targets, labels.State = imported.Depth, imported.Targets, imported.State
-	labels.LastRow = imported.LastRow
+	labels.LastRow, labels.Unended = imported.LastRow, imported.Unended
 	labels.Corpus = cmp.Or(labels.Corpus, "imported")
 	return record.RunResults{Run: labels, Rows: imported.Rows}
 }
@@ -100,6 +100,7 @@ func readRun(r io.Reader) (record.RunResults, []string, error) {
 type importer struct {
 	rows          []record.Row
 	warnings      []string
+	unended       bool // as in a run
 	depth         sighting
 	functionLines map[functionKey]int
 	hashes        map[string]sighting // by file
@@ -134,6 +135,7 @@ func (im *importer) checkUnended(r csvRow, column string) error {
 	case cell == "" && column == reports.RunStateColumn:
 		return r.errorf(column, "the file ends before the state of the run; it is cut short")
 	}
+	_, im.unended = engine.MetricNamed(column)
 	im.warnings = append(im.warnings, fmt.Sprintf(
 		"line %d has no line end; if the file was cut short, rows are missing and its %s, %.40q, may be wrong", r.line, column, cell))
 	return nil
@@ -216,7 +218,7 @@ func (im *importer) checkSamples(r csvRow, row record.Row) error {
 // results sorts the rows, and gives a file's hash to those of its rows that left it out.
 func (im *importer) results() record.RunResults {
 	run := record.RunResults{Run: record.Run{Depth: engine.Depth(im.depth.value), State: record.Finished}, Rows: im.rows}
-	run.LastRow = im.rows[len(im.rows)-1].Key()
+	run.LastRow, run.Unended = im.rows[len(im.rows)-1].Key(), im.unended
 	slices.SortFunc(run.Rows, func(a, b record.Row) int { return record.CompareRows(&a, &b) })
 	for i := range run.Rows {
 		row := &run.Rows[i]

@@ -35,7 +35,7 @@ func TestReadCSVSpellings(t *testing.T) {
 	want := runOf(waves("é.ll", "f", 8), okRow("é.ll", "g", numbers{engine.Occupancy: 4, engine.VGPRs: 64}))
 	want.Targets = []string{"gfx906"}
 	for name, content := range spellings(t) {
-		want.LastRow = want.Rows[1].Key()
+		want.LastRow, want.Unended = want.Rows[1].Key(), name == "no last newline"
 		if name == "rearranged" {
 			want.LastRow = want.Rows[0].Key()
 		}
@@ -151,6 +151,7 @@ func FuzzReadCSV(f *testing.F) {
 			return
 		}
 		run.LastRow = run.Rows[len(run.Rows)-1].Key() // an export is sorted
+		run.Unended = false
 		if again := roundTrip(t, run); !reflect.DeepEqual(again, run) {
 			t.Errorf("got %+v\nwant %+v", again, run)
 		}

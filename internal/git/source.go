@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"regexp"
 	"slices"
 	"strconv"
@@ -45,22 +46,38 @@ func (r Repo) Commit(ctx context.Context, hash string) (s record.Source, date ti
 		s.Count, err = strconv.Atoi(count)
 	}
 	if err == nil {
-		s.MergedPRs, err = r.mergedPRs(ctx, hash)
+		err = r.readChanges(ctx, &s)
 	}
 	return s, date, err
 }
 
 // mergeSubject matches the subjects that GitHub gives a merge and a squash.
-var mergeSubject = regexp.MustCompile(`(?m)^Merge pull request #(\d{1,9}) |\(#(\d{1,9})\)$`)
+var mergeSubject = regexp.MustCompile(`^Merge pull request #(\d{1,9}) |\(#(\d{1,9})\)$`)
 
-// mergedPRs lists the pull requests that a commit and its recent ancestors say that they merged.
-func (r Repo) mergedPRs(ctx context.Context, hash string) (numbers []int, err error) {
-	subjects, err := r.Run(ctx, "rev-list", "--format=%s", "--max-count="+strconv.Itoa(searchDepth), hash, "--")
-	for _, match := range mergeSubject.FindAllStringSubmatch(subjects, -1) {
-		number, _ := strconv.Atoi(match[1] + match[2])
-		numbers = append(numbers, number)
+// readChanges notes what a commit and its recent ancestors are known by after a squash or a rebase.
+func (r Repo) readChanges(ctx context.Context, s *record.Source) error {
+	log, err := r.Run(ctx, "rev-list", "--format=%H %ae %at%x09%s", "--max-count="+strconv.Itoa(searchDepth), s.Commit, "--")
+	own := s.Commit
+	if len(s.Parents) == 2 {
+		own = s.Parents[1]
 	}
-	return numbers, err
+	for line := range strings.Lines(log) {
+		hash, change, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		if hash == "commit" { // the heading that git gives each entry
+			continue
+		}
+		digest := int32(crc32.ChecksumIEEE([]byte(change)))
+		s.Changes = append(s.Changes, digest)
+		if hash == own {
+			s.Change = digest
+		}
+		_, subject, _ := strings.Cut(change, "\t")
+		if match := mergeSubject.FindStringSubmatch(subject); match != nil {
+			number, _ := strconv.Atoi(match[1] + match[2])
+			s.MergedPRs = append(s.MergedPRs, number)
+		}
+	}
+	return err
 }
 
 // Head describes what is checked out, and where its baseline may be. branch is the main

@@ -140,3 +140,24 @@ func TestShiftsHaveALife(t *testing.T) {
 	f.wantRegressions(": r2>r3 0>0.0487>0 closed r5; : r5>r6 0>0.0322>0.0322 open")
 	f.wantLapse("r5")
 }
+
+func TestAcceptanceLapsesWhenItsPullRequestRecovers(t *testing.T) {
+	f := newFixture(t)
+	f.propose(f.add("a=8")[0], "a=4")
+	mended := f.next()
+	mended.PR = 12
+	f.store(mended, parseRows("a=8"))
+	f.add("a=4")
+	f.wantRegressions("a:f r1>r4 8>4>4 open")
+}
+
+func TestAcceptanceAgainstAReleaseLapses(t *testing.T) {
+	f := newFixture(t)
+	release := f.store(record.Run{Corpus: f.line.Corpus}, parseRows("a=8"))
+	f.accept(release, f.add("a=4")[0])
+	f.add("a=8")
+	acceptances, err := f.db.Acceptances(t.Context(), f.line)
+	if f.check(err); acceptances[0].LapsedRun == 0 {
+		t.Error("it has not lapsed")
+	}
+}

@@ -52,7 +52,7 @@ func derive(ctx context.Context, db *store.Store, h *store.History, b basis) err
 	if err != nil {
 		return err
 	}
-	merges, err := findMerges(ctx, db, h, runs)
+	merges, err := followPullRequests(ctx, db, h.Line, runs, acceptances, b.Rules)
 	if err != nil {
 		return err
 	}
@@ -86,16 +86,6 @@ func orderedRuns(ctx context.Context, db *store.Store, h *store.History) ([]reco
 	runs := plainRuns(found)
 	ancestries, err := db.Ancestries(ctx, series.NeedAncestry(runs))
 	return series.Order(runs, ancestries), err
-}
-
-// findMerges looks for the pull requests that have an acceptance.
-func findMerges(ctx context.Context, db *store.Store, h *store.History, runs []record.Run) (series.Merges, error) {
-	pushes, err := h.Pushes(ctx)
-	if err != nil || len(pushes) == 0 {
-		return series.Merges{}, err
-	}
-	ancestries, err := db.Ancestries(ctx, idsOf(runs))
-	return series.FindMerges(runs, plainRuns(pushes), ancestries), err
 }
 
 func idsOf(runs []record.Run) []int64 {

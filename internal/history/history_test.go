@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -263,6 +264,8 @@ func TestOnlyAWholeRunEndsARegression(t *testing.T) {
 		{"which the next bears out", "b=skipped c=skipped d=skipped z=8, " + others + "z=8", "closed r4", verdict.Pass},
 		{"the file is cut", "b=8 c=8", "open", verdict.Fail},
 		{"twice", "b=8 c=8, b=8 c=8", "open", verdict.Fail},
+		{"and for good", "b=8 c=8, b=8 c=8, b=8 c=8, b=8 c=8", "removed r6", verdict.Pass},
+		{"some stay skipped, and it recovers", strings.Repeat("b=skipped c=skipped d=skipped e=8 z=8, ", 3) + "b=skipped c=skipped d=skipped e=8 z=8", "closed r5", verdict.Pass},
 		{"by its last row alone", others, "open", verdict.Fail},
 		{"which stays away", others + ", " + others, "removed r4", verdict.Pass},
 		{"it recovers, and a cut file follows", others + "z=8, b=8", "closed r3", verdict.CannotTell},
@@ -288,4 +291,48 @@ func TestFilesInAnUnreadFolderHaveFailed(t *testing.T) {
 	f.wantRegressions("dir/a:f r1>r2 failed open")
 	f.add("x=8 z=8")
 	f.wantRegressions("dir/a:f r1>r2 failed removed r3")
+}
+
+func TestMeasuringAgainDoesNotClearADoubt(t *testing.T) {
+	f := newFixture(t)
+	edited := f.add("a=8", "a@2=4")[1]
+	edited.Date = edited.Date.Add(time.Hour)
+	f.store(edited, parseRows("a@2=4"))
+	if list := f.regressions(history.RegressionQuery{}); list.Outcome() != verdict.CannotTell {
+		t.Errorf("the outcome is %d", list.Outcome())
+	}
+}
+
+func TestADoubtGoesWithItsTarget(t *testing.T) {
+	f := newFixture(t)
+	f.add("a=8")
+	f.store(f.next(), []record.Row{testrows.Bad("a.ll", "f", engine.Crashed)})
+	for _, want := range []verdict.Outcome{verdict.CannotTell, verdict.CannotTell, verdict.Pass} {
+		f.add("a=8")
+		if got := f.regressions(history.RegressionQuery{}).Outcome(); got != want {
+			t.Errorf("in night %d the outcome is %d, want %d", f.nights, got, want)
+		}
+	}
+}
+
+func TestASideBranchEndsNothingOnTheMainOne(t *testing.T) {
+	f := newFixture(t)
+	for i, c := range []struct{ words, mergeBase string }{{"a=8", "1"}, {"a=4", "2"}, {"a=8", "2"}, {"a=4", "4"}} {
+		run := f.next()
+		run.Source = record.Source{Commit: fmt.Sprint(i + 1), MergeBase: c.mergeBase}
+		f.store(run, parseRows(c.words))
+	}
+	f.wantRegressions("a:f r1>r2 8>4>4 open")
+}
+
+func TestATargetThatFailsForGoodDoesNotFreezeTheOthers(t *testing.T) {
+	f := newFixture(t)
+	for night, waves := range []string{"4", "4", "8", "4"} {
+		other := testrows.Waves("a.ll", "f", 8)
+		if night > 0 {
+			other = testrows.Bad("a.ll", "f", engine.Failed)
+		}
+		f.store(f.next(), append(parseRows("b=8 a="+waves), other))
+	}
+	f.wantRegressions("a:f r1>r2 failed open; a:f r3>r4 8>4>4 open")
 }

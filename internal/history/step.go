@@ -8,6 +8,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/internal/verdict"
 )
 
 // addRun gives the run at a position its standing, and extends tracks and points by it.
@@ -54,11 +55,26 @@ func (d *derivation) assess(ctx context.Context, results *runReader, position in
 			return nil
 		}
 	}
+	thin := d.ThinSince(position)
+	results.options.Baseline.PassedOver = idsOf(thin)
 	c, err := results.compare(ctx, base)
-	if err == nil {
-		d.Assess(position, c)
+	if err != nil {
+		return err
 	}
-	return err
+	d.Assess(position, c)
+	if c.HeadIsWhole() || c.HeadIsBroken() || len(thin) < series.RunsToSettle-1 {
+		return nil
+	}
+	var comparisons []*verdict.Comparison
+	for _, earlier := range thin[:series.RunsToSettle-1] {
+		c, err := results.compare(ctx, earlier)
+		if err != nil {
+			return err
+		}
+		comparisons = append(comparisons, c)
+	}
+	d.Settle(position, comparisons)
+	return nil
 }
 
 func (d *derivation) positionOf(run record.Run) int {

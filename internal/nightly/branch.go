@@ -44,7 +44,7 @@ func (n *night) followBranch(ctx context.Context, tip string) error {
 			out = append(out, run.ID)
 		}
 	}
-	count, err := n.db.Strand(ctx, out, back)
+	count, err := n.db.Strand(ctx, out, back, tip)
 	if err != nil || count == 0 {
 		return err
 	}

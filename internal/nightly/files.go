@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/review"
@@ -57,4 +58,20 @@ func (c Config) Withdraw(why error) error {
 		return nil // to fill in the past says nothing about the present
 	}
 	return c.write(Outcome{Night: &reports.Report{Title: c.Engine.Series, Problem: why}}, latest)
+}
+
+// WithdrawIfAny is Withdraw for a night that may not even know its engine. It then takes the
+// only one that has reports. Where there are none, it makes none.
+func (c Config) WithdrawIfAny(why error) error {
+	folders, _ := os.ReadDir(c.Reports)
+	folders = slices.DeleteFunc(folders, func(f os.DirEntry) bool {
+		_, err := os.Stat(filepath.Join(c.Reports, f.Name(), latest+".md"))
+		_, releaseErr := os.Stat(filepath.Join(c.Reports, f.Name(), latest+"-release.md"))
+		return err != nil && releaseErr != nil || c.Engine.Name != "" && f.Name() != url.PathEscape(c.Engine.Name)
+	})
+	if len(folders) != 1 {
+		return nil
+	}
+	c.Engine.Name, _ = url.PathUnescape(folders[0].Name())
+	return c.Withdraw(why)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/store"
 )
 
@@ -51,6 +52,7 @@ func (c *chooser) choose(ctx context.Context) (store.PruneChoice, error) {
 		doomed = len(c.choice().Doomed)
 		c.keepNames()
 		for line, t := range timelines {
+			c.keepFirstOfRevisions(t)
 			if err := c.keepEventful(ctx, line, t); err != nil {
 				return store.PruneChoice{}, err
 			}
@@ -127,6 +129,14 @@ func (c *chooser) keepLandmarks(t *series.Timeline) {
 	if len(t.Runs) > 0 {
 		c.kept[t.Runs[len(t.Runs)-1].ID] = true
 	}
+	for position := range t.Runs {
+		// A run that is whole by agreeing with thin ones needs them to stay so.
+		if t.Standings[position].Has(series.Settled) {
+			for _, earlier := range t.Runs[max(0, position-series.RunsToSettle) : position+1] {
+				c.kept[earlier.ID] = true
+			}
+		}
+	}
 	week := func(position int) [2]int {
 		year, week := t.Runs[position].Date.ISOWeek()
 		return [2]int{year, week}
@@ -166,7 +176,7 @@ func (c *chooser) keepBaselines(ctx context.Context, line record.Line, t *series
 }
 
 func (c *chooser) keepMerges(ctx context.Context, line record.Line, t *series.Timeline) error {
-	acceptances, err := c.db.Acceptances(ctx, line)
+	acceptances, err := history.Acceptances(ctx, c.db, line, t, verdict.Rules{})
 	for i := range acceptances {
 		for _, id := range t.Landmarks(&acceptances[i]) {
 			c.kept[id] = true
@@ -201,6 +211,18 @@ func (c *chooser) keepNames() {
 	}
 	for _, run := range c.runs {
 		c.kept[run.ID] = c.kept[run.ID] || batches[run.Batch]
+	}
+}
+
+// keepFirstOfRevisions keeps the run that gives a revision its place, while any other run of that revision stays.
+func (c *chooser) keepFirstOfRevisions(t *series.Timeline) {
+	first := 0
+	for position, run := range t.Runs {
+		if !series.SameRevision(run, t.Runs[first]) {
+			first = position
+		}
+		id := t.Runs[first].ID
+		c.kept[id] = c.kept[id] || c.kept[run.ID]
 	}
 }
 

@@ -49,12 +49,14 @@ type Run struct {
 
 	// LastRow is the function that an imported file ended with. A later file that lacks it may be cut short.
 	LastRow FunctionKey
+	Unended bool // that row stopped right after a figure, without a line end
 
-	State    RunState
-	Error    string // why it is Aborted
-	Stranded bool   // its commit was not on the branch at the last nightly
-	Unbuilt  bool   // it is Aborted because its revision does not build
-	Started  time.Time
+	State      RunState
+	Error      string // why it is Aborted
+	Stranded   bool   // its commit was not on the branch at the last nightly
+	ReplacedBy string // the branch's commit when that was first found, if it is known
+	Unbuilt    bool   // it is Aborted because its revision does not build
+	Started    time.Time
 }
 
 // InSeries reports whether the run is a point in its series' history.
@@ -113,8 +115,11 @@ func (l Line) String() string {
 
 // Source is the place in a git repository that an engine was built from.
 type Source struct {
-	Commit    string
-	Tree      string // the hash of its files
+	Commit string
+	Tree   string // the hash of its files
+	// Change is a digest of the author, author date and subject, which a rebase keeps.
+	// For a merge it is that of the commit which was merged.
+	Change    int32
 	Parents   []string
 	Subject   string // the first line of the commit's message
 	Count     int    // of the commit and its ancestors; 0 in a shallow clone
@@ -126,15 +131,17 @@ type Source struct {
 	// MergedPRs lists the pull requests that the subjects of recent commits name as merged.
 	// Like Ancestry it is stored, and not read back with the run.
 	MergedPRs []int
+	Changes   []int32 // as Change, of the same commits; likewise stored
 }
 
 // Branched reports whether the commit was on a side branch when it was measured.
 func (s Source) Branched() bool { return s.MergeBase != "" && s.MergeBase != s.Commit }
 
-// Ancestry is what is stored of [Source.Ancestry] and [Source.MergedPRs].
+// Ancestry is what is stored of the commits before a [Source].
 type Ancestry struct {
 	Start     string   // the first commit's hash
 	Commits   []uint64 // the first eight bytes of each hash
+	Changes   []int32
 	MergedPRs []int
 }
 

@@ -21,13 +21,12 @@ type Background struct {
 }
 
 // LoadBackground finds the series through the base if the head has none, as a pull request's run may not.
-func LoadBackground(ctx context.Context, db *store.Store, p Pair) (Background, error) {
+func LoadBackground(ctx context.Context, db *store.Store, p Pair, rules verdict.Rules) (Background, error) {
 	timeline, err := history.Timeline(ctx, db, p.line())
 	if err != nil {
 		return Background{}, err
 	}
-	accepted, err := db.Acceptances(ctx, p.line())
-	timeline.Place(accepted)
+	accepted, err := history.Acceptances(ctx, db, p.line(), timeline, rules)
 	return Background{timeline, accepted}, err
 }
 
@@ -44,7 +43,7 @@ func (b Background) Digest() string {
 		fmt.Fprintln(digest, run.ID, b.timeline.Standings[position])
 	}
 	for _, a := range b.accepted {
-		fmt.Fprintln(digest, a.ID, a.Place)
+		fmt.Fprintln(digest, a.ID, a.Place, a.UndoneBy)
 	}
 	return hex.EncodeToString(digest.Sum(nil))
 }
@@ -55,7 +54,7 @@ func Compare(ctx context.Context, db *store.Store, p Pair, opts verdict.Options)
 	if err != nil {
 		return nil, err
 	}
-	background, err := LoadBackground(ctx, db, p)
+	background, err := LoadBackground(ctx, db, p, opts.Rules)
 	if err != nil {
 		return nil, err
 	}

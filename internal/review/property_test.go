@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/occubench/occubench/internal/prune"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/internal/testenv/testrows"
 	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/store"
 )
@@ -110,7 +112,10 @@ func TestTakingEvidenceAwayNeverMakesAPass(t *testing.T) {
 		outcomes := func(name string, minCoverage float64, head record.RunResults) (compare, regressions verdict.Outcome) {
 			p := newProject(t, db, fmt.Sprint(seed, name, minCoverage), minCoverage)
 			for _, n := range nights[:len(nights)-1] {
-				p.accept(p.add(n.RunResults))
+				// To go on failing as was accepted is no loss of evidence.
+				if run := p.add(n.RunResults); n.Summary().Failures < 3 {
+					p.accept(run)
+				}
 			}
 			return p.report(p.add(head)).Verdict().Outcome(), p.open().Outcome()
 		}
@@ -144,7 +149,7 @@ func TestOpenRegressionsSurviveUpkeep(t *testing.T) {
 	for seed := range *seeds {
 		nights := generate(seed, 20)
 		// An early revision is measured again, late.
-		late := night{RunResults: nights[2].RunResults}
+		late := night{RunResults: nights[2+seed%2].RunResults}
 		late.Date = late.Date.AddDate(0, 2, 0)
 		nights = append(nights, late)
 
@@ -194,4 +199,20 @@ func TestOpenRegressionsSurviveUpkeep(t *testing.T) {
 		t.Fatal(err)
 	}
 	check("a backup and restore", restored)
+}
+
+func TestPruningKeepsTheRunThatPlacesARevision(t *testing.T) {
+	db, _ := testdb.Open(t)
+	p := newProject(t, db, "s", verdict.DefaultMinCoverage)
+	for _, c := range []struct {
+		revision, words string
+		day             int
+	}{{"r1", "a=crashed", 1}, {"r2", "a=4", 2}, {"r1", "a=8", 3}} {
+		run := record.Run{Corpus: "c", Revision: c.revision, Date: time.Date(2025, 1, c.day, 0, 0, 0, 0, time.UTC)}
+		p.add(record.RunResults{Run: run, Rows: testrows.Parse(c.words)})
+	}
+	must(prune.Run(t.Context(), db, prune.Retention{Thin: time.Now()}, false))
+	if got := p.describeOpen(); !strings.Contains(got, "r1>r2 8>4") {
+		t.Errorf("open are: %s", got)
+	}
 }

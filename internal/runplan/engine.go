@@ -71,7 +71,7 @@ func historyWarning(run record.Run, repo git.Repo) string {
 	case source.MergeBase == "" && source.Count > 0:
 		return fmt.Sprintf("no main branch that shares history with %.12s was found, so it is taken to be on one; --branch names it", source.Commit)
 	case source.Branched():
-		return fmt.Sprintf("%.12s is not on the main branch, yet this run enters the history of %q; --pr keeps it out", source.Commit, run.Series)
+		return fmt.Sprintf("%.12s is not on the main branch, yet this run enters the history of %q, where it can open regressions but ends none of the main branch; --pr keeps it out, and --branch names another main branch", source.Commit, run.Series)
 	}
 	return ""
 }

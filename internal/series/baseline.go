@@ -35,7 +35,7 @@ func (t *Timeline) Baseline(head record.Run, ancestry record.Ancestry, prefer fu
 		if found && candidate == position {
 			break
 		}
-		if t.measuresAsMuch(candidate, head) && !t.Standings[candidate].Has(Whole) {
+		if t.measuresAsMuch(candidate, head) && !t.Standings[candidate].Has(Whole) && !t.isSideTrip(candidate) {
 			base.PassedOver = append(base.PassedOver, t.Runs[candidate].ID)
 		}
 	}

@@ -49,10 +49,10 @@ func (t *Tracker) Regressions(track *Track) []Regression {
 	if len(track.Observations) < 2 || t.ignores(track) {
 		return nil
 	}
-	all := t.settle(t.failures(track), verdict.Subject{FunctionKey: track.Key(), Metric: verdict.StatusMetric})
+	all := t.settle(t.failures(track), track, verdict.Subject{FunctionKey: track.Key(), Metric: verdict.StatusMetric})
 	for _, m := range exactMetrics {
 		if !t.rules.FunctionGate(m).Off {
-			all = append(all, t.settle(t.losses(track, m), verdict.Subject{FunctionKey: track.Key(), Metric: m.String()})...)
+			all = append(all, t.settle(t.losses(track, m), track, verdict.Subject{FunctionKey: track.Key(), Metric: m.String()})...)
 		}
 	}
 	return all
@@ -171,10 +171,14 @@ func (t *Tracker) endOutdated(lives []life, track *Track) {
 }
 
 // settle applies acceptances to the regressions of one subject, which are in order, and says which are open.
-func (t *Tracker) settle(lives []life, subject verdict.Subject) []Regression {
+// A shift has no track.
+func (t *Tracker) settle(lives []life, track *Track, subject verdict.Subject) []Regression {
 	for _, a := range t.acceptances[subject] {
 		a.Lapse = 0
 		t.lapses[a.ID] = 0
+		if track != nil && a.HeadRun.InSeries() {
+			t.lapseOnRecovery(a, track)
+		}
 	}
 	var standing []*verdict.Acceptance // of regressions that have not ended
 	for k := range lives {
@@ -200,6 +204,24 @@ func (t *Tracker) settle(lives []life, subject verdict.Subject) []Regression {
 	return list
 }
 
+// lapseOnRecovery looks at the function itself. A loss against a release has no regression in the line that could close.
+func (t *Tracker) lapseOnRecovery(a *verdict.Acceptance, track *Track) {
+	for i, o := range track.Observations {
+		if placeAt(o.Position) <= a.To || !verdict.SameInput(o.Input, verdict.InputOf(a.InputHash)) || !a.IsUndoneBy(o.Status, o.Values, t.rules) {
+			continue
+		}
+		if witness := t.witness(track, i, Whole); witness != nil {
+			t.lapse(a, witness)
+			return
+		}
+	}
+}
+
+func (t *Tracker) lapse(a *verdict.Acceptance, run *record.Run) {
+	a.Lapse = placeAt(t.positions[run.ID])
+	t.lapses[a.ID] = run.ID
+}
+
 // accept finds the acceptance of a regression, and lets it lapse if the regression has recovered.
 func (t *Tracker) accept(l *life, subject verdict.Subject) {
 	loss := verdict.Loss{
@@ -217,7 +239,6 @@ func (t *Tracker) accept(l *life, subject verdict.Subject) {
 		return
 	}
 	if a.Lapse == 0 && a.Recovered(int64(l.Present), t.rules) {
-		a.Lapse = ended
-		t.lapses[a.ID] = l.Ended.ID
+		t.lapse(a, l.Ended)
 	}
 }

@@ -37,7 +37,7 @@ func Order(runs []record.Run, ancestries map[int64]record.Ancestry) []record.Run
 	}
 
 	var ordered []record.Run
-	for _, i := range g.endOnBranch(order) {
+	for _, i := range g.placeDropped(order) {
 		built := slices.DeleteFunc(slices.Clone(revisions[i]), func(r record.Run) bool { return r.State != record.Finished })
 		if len(built) == 0 {
 			built = revisions[i][:1]
@@ -47,13 +47,13 @@ func Order(runs []record.Run, ancestries map[int64]record.Ancestry) []record.Run
 	return ordered
 }
 
-// NeedAncestry lists the runs that may descend from a revision with a later date, or are off the branch. Few are either.
+// NeedAncestry lists the runs that may descend from a revision with a later date. Few do.
 func NeedAncestry(runs []record.Run) (ids []int64) {
 	revisions := byRevision(runs)
 	lowestLater := math.MaxInt // commit count; a hash without one may be anywhere
 	for _, r := range slices.Backward(revisions) {
 		run := r.source()
-		if run.Stranded || run.Source.Commit != "" && lowestLater < max(run.Source.Count, 1) {
+		if run.Source.Commit != "" && lowestLater < max(run.Source.Count, 1) {
 			ids = append(ids, run.ID)
 		}
 		if run.Source.Count > 0 || run.Source.Commit == "" && hashOf(run) != "" {
@@ -91,7 +91,7 @@ func SameRevision(a, b record.Run) bool {
 func byRevision(runs []record.Run) (revisions []revision) {
 	candidates := map[string][]int{} // by label, and by the start of the hash
 	for _, run := range slices.SortedFunc(slices.Values(runs), byTime) {
-		if run.Stranded && run.Source.Branched() {
+		if run.Stranded && (run.Source.Branched() || run.ReplacedBy == "") {
 			continue
 		}
 		hash := hashOf(run)
@@ -153,22 +153,22 @@ func (g graph) descends(child, ancestor int) bool {
 	return outOfReach || slices.Contains(c.Parents, a.Commit)
 }
 
-// endOnBranch deals with commits that a forced push has dropped. They stay in the line as what
-// the branch used to be, or a loss that came with the push would have nothing to show against.
-// But they never come last, where they would speak for the present.
-func (g graph) endOnBranch(order []int) []int {
-	end := len(order)
-	for end > 0 && g.sources[order[end-1]].Stranded {
-		end--
+// placeDropped deals with commits that a forced push has dropped. They stay in the line as what the branch
+// used to be, or a loss that came with the push would have nothing to show against. So each goes ahead of the
+// commit that replaced it, even if that is its ancestor. None may come last, where it would speak for the present.
+func (g graph) placeDropped(order []int) []int {
+	for _, dropped := range slices.Clone(order) {
+		replacedBy := g.sources[dropped].ReplacedBy
+		from := slices.Index(order, dropped)
+		to := slices.IndexFunc(order[:from], func(i int) bool { return replacedBy != "" && g.sources[i].Source.Commit == replacedBy })
+		if to >= 0 {
+			order = slices.Insert(slices.Delete(order, from, from+1), to, dropped)
+		}
 	}
-	if end == 0 {
-		return nil
+	for len(order) > 0 && g.sources[order[len(order)-1]].Stranded {
+		order = order[:len(order)-1]
 	}
-	tip := order[end-1]
-	replaced := slices.DeleteFunc(slices.Clone(order[end:]), func(dropped int) bool {
-		return g.sources[dropped].ID > g.sources[tip].ID || g.descends(dropped, tip)
-	})
-	return slices.Concat(order[:end-1], replaced, []int{tip})
+	return order
 }
 
 // Follows reports whether a run would come after another in a line, as a revision of its own.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/verdict"
 )
 
 // story is the runs of a line, in the order in which they were stored.
@@ -45,6 +46,8 @@ func (s *story) commit(date time.Time, name string, ancestors ...string) *record
 	s.ancestries[run.ID] = ancestry
 	return run
 }
+
+func drop(run *record.Run, by string) { run.Stranded, run.ReplacedBy = true, hashFor(by) }
 
 func (s *story) order() string {
 	needed := map[int64]record.Ancestry{}
@@ -90,12 +93,17 @@ func TestOrder(t *testing.T) {
 			s.commit(day(2), "squashed", "root")
 		}, "c squashed"},
 		"a forced push to an older commit": {func(s *story) {
-			s.commit(day(5), "dropped", "a", "root").Stranded = true
+			drop(s.commit(day(5), "dropped", "a", "root"), "other")
 			s.commit(day(1), "other", "root")
 		}, "dropped other"},
 		"a reset to an ancestor": {func(s *story) {
-			s.commit(day(2), "dropped", "a", "root").Stranded = true
+			drop(s.commit(day(2), "dropped", "a", "root"), "a")
 			s.commit(day(1), "a", "root")
+			s.commit(day(3), "next", "a", "root")
+		}, "dropped a next"},
+		"a push whose commit was not measured": {func(s *story) {
+			s.commit(day(1), "a", "root")
+			drop(s.commit(day(2), "dropped", "a", "root"), "unmeasured")
 		}, "a"},
 		"a side branch": {func(s *story) {
 			side := s.commit(day(1), "side", "root")
@@ -113,16 +121,25 @@ func TestOrder(t *testing.T) {
 
 func TestFindMerges(t *testing.T) {
 	var s story
-	s.commit(day(1), "a", "root")
-	s.commit(day(2), "b", "merged", "a", "root")
-	squash := s.commit(day(3), "c", "b", "merged", "a", "root").ID
-	s.ancestries[squash] = record.Ancestry{Commits: s.ancestries[squash].Commits, MergedPRs: []int{2, 99}}
-	s.commit(day(4), "d", "c", "b", "merged", "a", "root").Source.Tree = "tree of same files"
-	push := func(pr int, name string) record.Run {
-		return record.Run{PR: pr, Source: record.Source{Commit: hashFor(name), Tree: "tree of " + name, MergeBase: hashFor("a")}}
+	name := func(run *record.Run, numbers []int, changes ...int32) {
+		s.ancestries[run.ID] = record.Ancestry{Commits: s.ancestries[run.ID].Commits, MergedPRs: numbers, Changes: changes}
 	}
-	pushes := []record.Run{push(1, "merged"), push(2, "squashed"), push(3, "same files"), push(4, "abandoned"), push(5, "a")}
-	if got, want := FindMerges(s.runs, pushes, s.ancestries), (Merges{1: 2, 2: 3, 3: 4}); !maps.Equal(got, want) {
+	// Another project's pull requests 2 and 4 are in the history from the start.
+	name(s.commit(day(1), "a", "root"), []int{2, 4})
+	name(s.commit(day(2), "b", "merged", "early part", "a", "root"), []int{2, 4})
+	name(s.commit(day(3), "c", "b", "merged", "early part", "a", "root"), []int{2, 2, 4})
+	name(s.commit(day(4), "d", "c", "b", "merged", "early part", "a", "root"), []int{2, 2, 4}, 106)
+	s.runs[3].Source.Tree = "tree of same files"
+
+	pushes := []record.Run{{ID: 100, PR: 7, Source: record.Source{Commit: hashFor("early part")}}}
+	var acceptances []verdict.Acceptance
+	for i, commit := range []string{"merged", "squashed", "same files", "abandoned", "a", "rebased", "late part"} {
+		source := record.Source{Commit: hashFor(commit), Tree: "tree of " + commit, Change: int32(101 + i), MergeBase: hashFor("a")}
+		push := record.Run{ID: int64(101 + i), PR: 1 + i, Source: source}
+		pushes = append(pushes, push)
+		acceptances = append(acceptances, verdict.Acceptance{BaseRun: &s.runs[0], HeadRun: &push})
+	}
+	if got, want := FindMerges(s.runs, acceptances, pushes, s.ancestries), (Merges{101: 2, 102: 3, 103: 4, 106: 4}); !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -47,7 +47,7 @@ func (t *Timeline) Place(acceptances []verdict.Acceptance) {
 // placeOfMerge is the first run that has the pull request in it. Where git cannot show that, the
 // pull request is presumed to be merged by the first whole run after it was accepted, or never.
 func (t *Timeline) placeOfMerge(a *verdict.Acceptance) verdict.Place {
-	if position, merged := t.positions[t.Merges[a.HeadRun.PR]]; merged {
+	if position, merged := t.positions[t.Merges[a.HeadRun.ID]]; merged {
 		return verdict.Place{Span: verdict.Span{From: placeAt(position) - 1, To: placeAt(position)}}
 	}
 	first, last := t.presumedMerge(a)
@@ -74,22 +74,22 @@ func (t *Timeline) presumedMerge(a *verdict.Acceptance) (first, last int) {
 	return first, len(t.Runs) - 1
 }
 
-// Landmarks lists the runs without which an acceptance would hold somewhere else.
+// Landmarks lists the runs without which an acceptance would hold somewhere else. It may list 0.
 func (t *Timeline) Landmarks(a *verdict.Acceptance) (ids []int64) {
 	if a.HeadRun.PR == 0 {
 		return nil
 	}
-	if merge := t.Merges[a.HeadRun.PR]; merge != 0 {
-		return []int64{merge}
+	if merge := t.Merges[a.HeadRun.ID]; merge != 0 {
+		return []int64{merge, a.UndoneBy}
 	}
 	if first, last := t.presumedMerge(a); first <= last {
-		return []int64{t.Runs[last].ID}
+		return []int64{t.Runs[last].ID, a.UndoneBy}
 	}
-	return nil
+	return []int64{a.UndoneBy}
 }
 
-// Merges has, by the number of a pull request, the id of the first run in a line that has it merged.
-type Merges map[int]int64
+// Merges has, by the id of a pull request's accepted run, the id of the first run in a line that has it merged.
+type Merges map[int64]int64
 
 // showsMerges is false without git, in a shallow clone, and for a run that did not record the subjects of its ancestors.
 func showsMerges(run record.Run) bool { return run.Source.Tree != "" && run.Source.Count > 0 }
@@ -100,36 +100,85 @@ func hasOwnCommit(run record.Run) bool {
 	return s.Commit != "" && !s.Dirty && s.Commit != s.MergeBase
 }
 
-// FindMerges looks for the pushes to some pull requests in the runs of a line, by their ancestries.
-// A merge keeps the commit. A squash names the pull request in its subject, or at least has the same files.
-func FindMerges(runs, pushes []record.Run, ancestries map[int64]record.Ancestry) Merges {
-	commits, trees := commitIndex{}, map[string]int{}
-	wanted := map[int]bool{}
-	for _, push := range pushes {
-		wanted[push.PR] = true
-		if !hasOwnCommit(push) {
-			continue
-		}
-		s := push.Source
-		commits.add(s.Commit, push.PR)
-		if len(s.Parents) == 2 && s.Parents[0] == s.MergeBase {
-			commits.add(s.Parents[1], push.PR) // GitHub checks out a trial merge, which is never kept
-		}
-		if s.Tree != "" {
-			trees[s.Tree] = push.PR
+// FindMerges looks in the runs of a line for each accepted push to a pull request, or a later push to it. A merge keeps
+// the commit, and a rebase its author, date and subject. A squash names the pull request, or at least has the same files.
+// It counts only what a run has and the one before it had not, since a fork's history has numbers of other projects.
+func FindMerges(runs []record.Run, acceptances []verdict.Acceptance, pushes []record.Run, ancestries map[int64]record.Ancestry) Merges {
+	var accepted []record.Run
+	bases := map[int64]record.Run{} // by the accepted run
+	for _, a := range acceptances {
+		if _, listed := bases[a.HeadRun.ID]; a.HeadRun.PR != 0 && !listed {
+			accepted = append(accepted, *a.HeadRun)
+			bases[a.HeadRun.ID] = *a.BaseRun
 		}
 	}
+	signs := newMergeSigns(accepted, pushes)
 	merges := Merges{}
-	for _, run := range runs {
-		ancestry := ancestries[run.ID]
-		merged := slices.AppendSeq(slices.Clone(ancestry.MergedPRs), maps.Keys(commits.among(ancestry)))
-		merged = append(merged, commits.of(hashOf(run))...)
-		merged = append(merged, trees[run.Source.Tree])
-		for _, pr := range merged {
-			if wanted[pr] && merges[pr] == 0 {
-				merges[pr] = run.ID
+	before := map[int]int{}
+	positions := NewTimeline(runs, nil, nil).positions
+	for position, run := range runs {
+		if run.Source.Commit == "" {
+			continue
+		}
+		now := signs.countIn(run, ancestries[run.ID])
+		for i, push := range accepted {
+			afterBase := position > positions[bases[push.ID].ID]
+			if now[i] > before[i] && afterBase && merges[push.ID] == 0 {
+				merges[push.ID] = run.ID
+			}
+		}
+		before = now
+	}
+	return merges
+}
+
+// mergeSigns has what the accepted pushes can be known by, each with its index among them.
+type mergeSigns struct {
+	commits commitIndex
+	trees   map[string][]int
+	changes map[int32][]int
+	numbers map[int][]int
+}
+
+func newMergeSigns(accepted, pushes []record.Run) mergeSigns {
+	signs := mergeSigns{commitIndex{}, map[string][]int{}, map[int32][]int{}, map[int][]int{}}
+	for i, first := range accepted {
+		signs.numbers[first.PR] = append(signs.numbers[first.PR], i)
+		for _, push := range pushes {
+			if push.PR != first.PR || push.ID < first.ID || !hasOwnCommit(push) {
+				continue
+			}
+			s := push.Source
+			signs.commits.add(s.Commit, i)
+			signs.trees[s.Tree] = append(signs.trees[s.Tree], i)
+			// GitHub checks out a trial merge, which is never kept. Any other merge may be of the main branch itself.
+			isTrialMerge := len(s.Parents) == 2 && s.Parents[0] == s.MergeBase
+			if isTrialMerge {
+				signs.commits.add(s.Parents[1], i)
+			}
+			if isTrialMerge || len(s.Parents) < 2 {
+				signs.changes[s.Change] = append(signs.changes[s.Change], i)
 			}
 		}
 	}
-	return merges
+	delete(signs.trees, "")
+	delete(signs.changes, 0)
+	return signs
+}
+
+// countIn says how many signs of each accepted push a run has.
+func (signs mergeSigns) countIn(run record.Run, ancestry record.Ancestry) map[int]int {
+	found := slices.Concat(signs.commits.of(run.Source.Commit), signs.trees[run.Source.Tree])
+	found = slices.AppendSeq(found, maps.Keys(signs.commits.among(ancestry)))
+	for _, change := range ancestry.Changes {
+		found = append(found, signs.changes[change]...)
+	}
+	for _, number := range ancestry.MergedPRs {
+		found = append(found, signs.numbers[number]...)
+	}
+	counts := map[int]int{}
+	for _, i := range found {
+		counts[i]++
+	}
+	return counts
 }

@@ -141,7 +141,7 @@ func (t *Tracker) ShiftRegressions(points []Point) []Regression {
 			lives = append(lives, t.followShift(points, i))
 		}
 	}
-	return t.settle(lives, verdict.Subject{FunctionKey: record.FunctionKey{Target: points[0].Target}, Metric: points[0].Metric.String()})
+	return t.settle(lives, nil, verdict.Subject{FunctionKey: record.FunctionKey{Target: points[0].Target}, Metric: points[0].Metric.String()})
 }
 
 func (t *Tracker) followShift(points []Point, opened int) life {

@@ -5,6 +5,7 @@
 package series
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -23,7 +24,13 @@ const (
 	Conclusive
 	// Complete runs also show that a function which they lack has left the corpus.
 	Complete
+	// Settled runs are whole only because they agree with the thin ones before them.
+	Settled
 )
+
+// RunsToSettle is how many revisions in a row must lack the same functions, before that counts as
+// the corpus and no longer as damage. Until then each has no verdict, which leaves time to look.
+const RunsToSettle = 3
 
 // Has reports whether all of the bits are set.
 func (s Standing) Has(bits Standing) bool { return s&bits == bits }
@@ -87,7 +94,7 @@ func (t *Timeline) Admission(run record.Run) (a Admission) {
 	}
 	const timeZones = 24 * time.Hour
 	a.FutureDate = run.Date.After(run.Started.Add(timeZones))
-	a.NotWhole = !t.Standings[position].Has(Whole)
+	a.NotWhole = !t.Standings[position].Has(Whole) && !t.isSideTrip(position)
 	for _, later := range t.Runs[position+1:] {
 		if run.Source.Commit == "" && !SameRevision(run, later) {
 			a.Later++
@@ -107,14 +114,16 @@ func (t *Timeline) isFirst(run record.Run) bool {
 // the run that [Timeline.Previous] names, or with itself if there is none.
 func (t *Timeline) Assess(position int, c *verdict.Comparison) {
 	var s Standing
-	if c.HeadIsWhole() {
+	if c.HeadIsWhole() && !t.isSideTrip(position) {
 		s |= Whole
 	}
 	// A run that follows only broken ones was compared with nothing.
 	hasBase := c.Base.ID != c.Head.ID || t.isFirst(c.Head)
 	// An import asks for no targets, so one that it lacks may have been cut off.
 	lostTarget := c.Head.Imported() && !c.Head.HasTargetsOf(c.Base)
-	if c.Conclusive() && hasBase && !lostTarget {
+	// To measure a revision again shows nothing about the step that led to it.
+	repeatsDoubt := c.Base.ID != c.Head.ID && SameRevision(c.Base, c.Head) && !t.Standings[t.positions[c.Base.ID]].Has(Conclusive)
+	if c.Conclusive() && hasBase && !lostTarget && !repeatsDoubt {
 		s |= Conclusive
 	}
 	if s.Has(Whole|Conclusive) && !c.HeadMayBeCut() {
@@ -123,22 +132,70 @@ func (t *Timeline) Assess(position int, c *verdict.Comparison) {
 	t.Standings[position] = s
 }
 
-// AssessAlike is Assess for a run that measured all that the whole run before it did, and nothing else.
-func (t *Timeline) AssessAlike(position int) { t.Standings[position] = Whole | Conclusive | Complete }
+// AssessAlike is Assess for a run that measured all that the complete run before it did, and nothing else.
+func (t *Timeline) AssessAlike(position int) {
+	t.Standings[position] = Whole | Conclusive | Complete
+	if t.isSideTrip(position) {
+		t.Standings[position] = Conclusive
+	}
+}
 
-// Doubts lists, for each target, the last run that could hide a regression, unless a later one has made up for it.
+// isSideTrip reports whether a run is of a side branch, in a line that follows the main one. It says nothing of that.
+func (t *Timeline) isSideTrip(position int) bool {
+	onMain := func(run record.Run) bool { return run.Source.Commit != "" && run.Source.MergeBase == run.Source.Commit }
+	return t.Runs[position].Source.Branched() && slices.ContainsFunc(t.Runs[:position], onMain)
+}
+
+// ThinSince lists the runs that are like the one at a position, and came after the whole one before it.
+// It has the last of each revision, nearest first.
+func (t *Timeline) ThinSince(position int) (thin []record.Run) {
+	run := t.Runs[position]
+	for _, earlier := range countDown(position) {
+		if !t.measuresAsMuch(earlier, run) || t.isSideTrip(earlier) {
+			continue
+		}
+		if t.Standings[earlier].Has(Whole) {
+			break
+		}
+		if len(thin) == 0 || !SameRevision(thin[len(thin)-1], t.Runs[earlier]) {
+			thin = append(thin, t.Runs[earlier])
+		}
+	}
+	return thin
+}
+
+// Settle makes a thin run whole if it passes against each of the thin ones before it.
+func (t *Timeline) Settle(position int, comparisons []*verdict.Comparison) {
+	agrees := func(c *verdict.Comparison) bool {
+		return c.HeadIsWhole() && c.Conclusive() && !SameRevision(c.Base, c.Head)
+	}
+	if len(comparisons) >= RunsToSettle-1 && !t.isSideTrip(position) && !slices.ContainsFunc(comparisons, func(c *verdict.Comparison) bool { return !agrees(c) }) {
+		t.Standings[position] = t.Standings[position]&Conclusive | Whole | Settled
+	}
+}
+
+// Doubts lists, for each target, the last run that could hide a regression, unless a later one has made up
+// for it. A target that the last few revisions have all left out is no longer part of the present.
 func (t *Timeline) Doubts() map[string]int64 {
 	doubts := map[string]int64{}
+	revision, lastMeasured := 0, map[string]int{}
 	for position, run := range t.Runs {
+		if run.State != record.Finished {
+			continue // it is a doubt only while it is the last
+		}
+		if position > 0 && !SameRevision(run, t.Runs[position-1]) {
+			revision++
+		}
 		for _, target := range run.Targets {
+			lastMeasured[target] = revision
 			switch {
-			case run.State != record.Finished: // it is a doubt only while it is the last
 			case !t.Standings[position].Has(Conclusive):
 				doubts[target] = run.ID
-			case doubts[target] != 0 && run.IncludesFilesOf(t.Runs[t.positions[doubts[target]]]):
+			case doubts[target] != 0 && !t.isSideTrip(position) && run.IncludesFilesOf(t.Runs[t.positions[doubts[target]]]):
 				delete(doubts, target)
 			}
 		}
 	}
+	maps.DeleteFunc(doubts, func(target string, _ int64) bool { return revision-lastMeasured[target] >= RunsToSettle })
 	return doubts
 }

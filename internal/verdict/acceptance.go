@@ -49,6 +49,9 @@ type Acceptance struct {
 	Created          time.Time
 	LapsedRun        int64 // the run of the series in which the loss recovered, or 0
 
+	// UndoneBy is the first later push to the same pull request in which the loss had recovered, or 0.
+	UndoneBy int64
+
 	Place // package series works it out
 }
 
@@ -134,6 +137,9 @@ func (a *Acceptance) bearsOn(loss Loss) bool {
 	if !SameInput(InputOf(a.InputHash), loss.Input) {
 		return false
 	}
+	if a.UndoneBy != 0 && (loss.Head.PR == 0 || loss.Head.ID > a.UndoneBy) {
+		return false
+	}
 	sameStart := a.Base == loss.Before && a.Pairs == loss.Pairs
 	pr := a.HeadRun.PR
 	switch {
@@ -156,7 +162,7 @@ func (a *Acceptance) bearsOn(loss Loss) bool {
 func (a *Acceptance) isSameSize(loss Loss) bool {
 	if a.IsShift() {
 		const tolerance = 1e-9 // for sums that were taken in another order
-		return math.Abs(a.Effect-loss.Effect) < tolerance || a.BaseRun.ID == loss.Base.ID && a.HeadRun.ID == loss.Head.ID
+		return math.Abs(a.Effect-loss.Effect) < tolerance
 	}
 	return a.Base == loss.Before && a.Head == loss.After
 }
@@ -203,6 +209,13 @@ func excuseShift(relevant []*Acceptance, m engine.Metric, effect float64) Excuse
 func (a *Acceptance) Allows(value float64) bool {
 	m, measured := engine.MetricNamed(a.Metric)
 	return !measured || a.IsShift() || gain(m, float64(a.Head), value) >= 0
+}
+
+// IsUndoneBy reports whether a function's row shows that the accepted loss is gone.
+func (a *Acceptance) IsUndoneBy(status engine.Status, values engine.Values, rules Rules) bool {
+	m, measured := engine.MetricNamed(a.Metric)
+	value, known := values.Get(m)
+	return status == engine.OK && (!measured || known && a.Recovered(value, rules))
 }
 
 // Recovered reports whether a function's value is back at what it was before the accepted loss.

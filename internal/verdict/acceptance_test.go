@@ -147,3 +147,13 @@ func BenchmarkCompareMillionRowsWithRules(b *testing.B) {
 		}
 	})
 }
+
+func TestAShiftAcceptedForSomeFilesExcusesNoLargerOne(t *testing.T) {
+	base, head := inSeries(1, files(20, numbers{engine.VGPRs: 100})...), inSeries(2, files(20, numbers{engine.VGPRs: 150})...)
+	for i := range 10 {
+		head.Rows[i].Values.Set(engine.VGPRs, 102)
+	}
+	accepted := compareWith(t, base, head, verdict.Options{Include: []string{"f000*"}}).Outstanding()
+	accepted[0].Span = verdict.Span{From: 1, To: 2}
+	wantVerdict(t, judgeWith(t, base, head, accepted), verdict.Regressed)
+}

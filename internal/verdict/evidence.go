@@ -34,6 +34,7 @@ const (
 	ThinBase                      // the base has no figures for most of what the head measured
 	MostlyFailed                  // more functions fail in the head than were measured
 	UnjudgedDrop                  // reported_occupancy fell where occupancy is unknown
+	CutHead                       // the head's file may end in the middle of a figure
 	UntestedTiming                // a gate names compile time or memory, which could not be tested
 )
 
@@ -50,6 +51,7 @@ type Accounting struct {
 	headGated        int // of HeadOK, those that know a gated metric
 	unmeasured       int // of BaseOK, those for which the head has a row but not the figures
 	acceptedFailures int
+	recalled         int // of HeadOK, those that only [Options.Earlier] has figures for
 }
 
 func (a *Accounting) count(p Pair, category Category, gated metricSet) {
@@ -87,6 +89,7 @@ func (a *Accounting) Add(other Accounting) {
 	a.headGated += other.headGated
 	a.unmeasured += other.unmeasured
 	a.acceptedFailures += other.acceptedFailures
+	a.recalled += other.recalled
 }
 
 // BaseTotal counts the functions that the base measured, unless they are ignored.
@@ -134,6 +137,9 @@ func (c *Comparison) findGaps() {
 		c.Gaps = append(c.Gaps, Gap{Kind: UnjudgedDrop})
 	}
 	c.Gaps = append(c.Gaps, c.coverageGaps(c.acceptedFailures)...)
+	if c.endsInAFigure() {
+		c.Gaps = append(c.Gaps, Gap{Kind: CutHead})
+	}
 	for i := range c.Timings {
 		if t := &c.Timings[i]; !t.Tested() && c.Options.Rules.Gates(t.Metric) {
 			c.Gaps = append(c.Gaps, Gap{Kind: UntestedTiming, Timing: t})
@@ -145,6 +151,9 @@ func (c *Comparison) findGaps() {
 // coverageGaps returns the gravest gap of the runs as a whole, or else that of each target.
 // Failures that a person has accepted do not make a run a broken one.
 func (c *Comparison) coverageGaps(acceptedFailures int) (gaps []Gap) {
+	if len(c.Options.Baseline.PassedOver) > 0 {
+		acceptedFailures = 0 // or they would excuse every later run, against a baseline that stands still
+	}
 	overall := func(kind GapKind) []Gap { return []Gap{{Kind: kind, Accounting: c.Accounting}} }
 	kind, short := c.shortfall(c.Options)
 	failures := max(c.BaseFailures, c.HeadFailures-acceptedFailures)
@@ -162,16 +171,21 @@ func (c *Comparison) coverageGaps(acceptedFailures int) (gaps []Gap) {
 	for _, t := range c.Targets {
 		// A target that is new in the head is an addition, like a new file.
 		isNew := t.BaseTotal()+t.BaseFailures == 0 && !slices.Contains(c.Base.Targets, t.Target)
-		if kind, short := t.shortfall(c.Options); short && !isNew {
+		kind, short := t.shortfall(c.Options)
+		// A target that was broken in the base alone can be judged by the results before that.
+		recalled := kind == ThinBase && !under(t.Paired()+t.recalled, t.HeadOK, c.Options.half())
+		if short && !isNew && !recalled {
 			gaps = append(gaps, Gap{Kind: kind, Target: t.Target, Accounting: t.Accounting})
 		}
 	}
 	return gaps
 }
 
-// Conclusive reports whether the exact figures would pass, once every regression among them was accepted.
+// Conclusive reports whether the exact figures would pass in a series, once every regression among them was accepted.
 func (c *Comparison) Conclusive() bool {
-	return len(c.coverageGaps(c.Functions[NewlyFailing])) == 0 && c.UnjudgedDrops == 0
+	// A series has the earlier results of a target that was broken in the base alone.
+	matters := func(g Gap) bool { return g.Kind != ThinBase || g.Target == "" }
+	return !slices.ContainsFunc(c.coverageGaps(c.Functions[NewlyFailing]), matters) && c.UnjudgedDrops == 0 && !c.endsInAFigure()
 }
 
 // OnlyFiguresDiffer reports whether every function that is not ignored was judged in full, or fails in both runs.
@@ -181,15 +195,14 @@ func (c *Comparison) OnlyFiguresDiffer() bool {
 			return false
 		}
 	}
-	return c.Unproven == 0 && c.UnjudgedDrops == 0
+	return c.Unproven == 0 && c.UnjudgedDrops == 0 && !c.endsInAFigure()
 }
 
 // HeadIsWhole reports whether the head is fit to be a base in its turn. It is not if it is empty,
 // mostly failed, short of gated metrics, or has lost much of what the base measured. A corpus that was
 // edited, or that bench itself found smaller, is whole, although this comparison may have no verdict.
 func (c *Comparison) HeadIsWhole() bool {
-	o := c.Options
-	if c.headGated == 0 || under(c.headGated, c.HeadOK, o.MinCoverage) || under(c.HeadOK, c.HeadOK+c.HeadFailures, o.half()) {
+	if c.HeadIsBroken() {
 		return false
 	}
 	for _, t := range c.Targets {
@@ -198,11 +211,24 @@ func (c *Comparison) HeadIsWhole() bool {
 			lost += t.BaseOK[Removed]
 		}
 		total := t.BaseTotal()
-		if under(total-lost, total, o.MinCoverage) || under(total-t.Functions[NewlyFailing], total, o.half()) {
+		if under(total-lost, total, c.Options.MinCoverage) {
 			return false
 		}
 	}
 	return true
+}
+
+// HeadIsBroken reports whether the head is unfit by itself, whatever the base had.
+func (c *Comparison) HeadIsBroken() bool {
+	lacksGated := c.headGated == 0 || under(c.headGated, c.HeadOK, c.Options.MinCoverage)
+	return lacksGated || under(c.HeadOK, c.HeadOK+c.HeadFailures, c.Options.half()) || c.endsInAFigure()
+}
+
+// endsInAFigure reports whether an imported head may have lost the last digits of its last row. Some programs
+// never end a file with a line end, so that is a sign only if the base had one, and the row has changed.
+func (c *Comparison) endsInAFigure() bool {
+	isLast := func(p Pair) bool { return p.Key() == c.Head.LastRow }
+	return c.Head.Unended && !c.Base.Unended && slices.ContainsFunc(c.Changed, isLast)
 }
 
 // HeadMayBeCut reports whether the head was imported from a file that may have lost its end. Nothing

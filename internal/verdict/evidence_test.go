@@ -138,3 +138,13 @@ func TestEqualCodeWithUnequalFiguresIsSaid(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileThatEndsInAChangedFigureMayBeCut(t *testing.T) {
+	base, head := runOf(files(2, numbers{engine.ScratchBytes: 128})...), runOf(files(2, numbers{engine.ScratchBytes: 128})...)
+	head.LastRow, head.Unended = head.Rows[1].Key(), true
+	wantVerdict(t, mustCompare(t, base, head), verdict.Unchanged)
+	head.Rows[1].Values.Set(engine.ScratchBytes, 12)
+	wantError(t, whyNot(mustCompare(t, base, head)), "may be cut short")
+	base.Unended = true // its writer never ends the last line
+	wantVerdict(t, mustCompare(t, base, head), verdict.Improved)
+}

@@ -118,6 +118,7 @@ func (c *Comparison) recall(tally *TargetTally, p Pair) bool {
 	p.Base, p.baseHash = &earlier.Row, p.headHash
 	switch {
 	case p.Head.Status == engine.OK:
+		tally.recalled++
 		c.Recalled = append(c.Recalled, p)
 	case !earlier.FailedSince:
 		c.Recalled = append(c.Recalled, p)

@@ -83,7 +83,7 @@ func (s *server) comparablePair(r *request, baseID, headID string) (base, head r
 func (s *server) judge(r *request, base, head record.Run) (judged, error) {
 	// A finished run never changes, but its series and what is accepted do.
 	pair := review.Pair{Base: record.Baseline{Run: base}, Head: head}
-	background, err := review.LoadBackground(r.Context(), s.db, pair)
+	background, err := review.LoadBackground(r.Context(), s.db, pair, s.Judging.Rules)
 	if err != nil {
 		return judged{}, err
 	}
