@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/engine/internal/cycles"
 	"github.com/occubench/occubench/engine/internal/kernel"
+	"github.com/occubench/occubench/engine/internal/machinecode"
 	"github.com/occubench/occubench/internal/ir"
 	"github.com/occubench/occubench/targets"
 )
@@ -30,8 +30,8 @@ type asmFunction struct {
 	features   string            // the modes that the kernel descriptor states
 	config     []string          // Mesa's words, as key and value in turn
 	codeHash   string
-	cycles     int64
-	text       string // its instructions and labels, if they are kept
+	counted    engine.Values // what its instructions show
+	text       string        // its instructions and labels, if they are kept
 }
 
 // asmReader goes through the assembly line by line. For each function llc writes
@@ -39,8 +39,8 @@ type asmFunction struct {
 type asmReader struct {
 	assembly
 	current   *asmFunction
-	code      hash.Hash     // nil outside a function's code
-	clock     *cycles.Clock // of the current function; nil without a target
+	code      hash.Hash             // nil outside a function's code
+	counter   *machinecode.Function // of the current function; nil without a target
 	target    *targets.Target
 	config    []string
 	inConfig  bool
@@ -54,7 +54,7 @@ type asmReader struct {
 
 func parseAssembly(text string) assembly { return parseAssemblyFor(nil, text, false) }
 
-// parseAssemblyFor estimates cycles too, unless the target is nil.
+// parseAssemblyFor counts instructions and estimates cycles too, unless the target is nil.
 func parseAssemblyFor(target *targets.Target, text string, keepText bool) assembly {
 	r := asmReader{assembly: assembly{symbols: map[string]string{}}, target: target, keepText: keepText, depth: "0", keptDepth: "0"}
 	for line := range strings.Lines(text) {
@@ -85,7 +85,7 @@ func (r *asmReader) read(line string) {
 		r.current = &asmFunction{figures: map[string]string{}, config: r.config}
 		r.functions, r.code, r.config = append(r.functions, r.current), sha256.New(), nil
 		if r.target != nil {
-			r.clock = cycles.NewClock(*r.target)
+			r.counter = machinecode.NewFunction(*r.target)
 		}
 	default:
 		r.readDirective(line)
@@ -127,8 +127,8 @@ func (r *asmReader) readCode(line string) {
 	case strings.HasPrefix(line, ".Lfunc_end"):
 		f.codeHash, r.code = kernel.CodeHash(r.code), nil
 		f.text, r.text, r.keptDepth = string(r.text), r.text[:0], "0"
-		if r.clock != nil {
-			f.cycles = r.clock.Cycles()
+		if r.counter != nil {
+			f.counted = r.counter.Figures()
 		}
 	case strings.HasPrefix(line, ".amdhsa_"):
 		f.features += descriptorFeatures[line]
@@ -143,14 +143,14 @@ var localLabel = regexp.MustCompile(`(\.L[A-Za-z_]+)\d+`)
 func (r *asmReader) addInstruction(line string) {
 	line, comment, _ := strings.Cut(line, ";")
 	line = strings.TrimSpace(line)
+	if r.code != nil && r.counter != nil {
+		r.counter.Add(line, comment)
+	}
 	if line == "" || r.code == nil || strings.HasSuffix(line, "$local:") {
 		return
 	}
 	if r.keepText {
 		r.keep(line, comment)
-	}
-	if r.clock != nil {
-		r.clock.Issue(line)
 	}
 	if strings.Contains(line, ".L") {
 		line = localLabel.ReplaceAllString(line, "$1")

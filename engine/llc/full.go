@@ -35,7 +35,7 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 		}
 		name := ir.SymbolName(code.symbol)
 		f := measured{Function: engine.Function{Name: cmp.Or(name, code.label), Status: engine.OK, CodeHash: code.codeHash}, llcName: name}
-		f.Values.Set(engine.EstCycles, code.cycles)
+		f.Values = code.counted
 		source := bySymbol[cmp.Or(name, code.symbol)]
 		err := cmp.Or(
 			j.checkEntryPoint(code, source),

@@ -11,8 +11,8 @@ type Clock struct {
 	latencies   Latencies
 	storesCount bool // in vmcnt, as they do before gfx10
 	now         int64
-	readyAt     [3][256]int64 // by file and register
-	vm, lgkm    []int64       // when each access that a counter counts is done, the oldest first
+	readyAt     [len(files)][fileSize]int64 // by file and register
+	vm, lgkm    []int64                     // when each access that a counter counts is done, the oldest first
 }
 
 // NewClock starts a function.
@@ -73,10 +73,10 @@ func (c *Clock) Issue(line string) {
 }
 
 func (c *Clock) vectorLatency(operation string) int32 {
-	switch stem, _, _ := strings.Cut(operation, "_"); stem {
-	case "mfma", "smfmac", "wmma", "swmmac":
+	switch stem, _, _ := strings.Cut(operation, "_"); {
+	case isMatrixStem(stem):
 		return c.latencies.matrix
-	case "rcp", "rsq", "sqrt", "exp", "log", "sin", "cos":
+	case isTranscendentalStem(stem):
 		return c.latencies.transcendental
 	}
 	return c.latencies.valu
@@ -92,40 +92,15 @@ func (c *Clock) await(pending *[]int64, operands, counter string) {
 
 // awaitRegisters waits for each register such as v4 or s[0:3], and returns the last one's lanes.
 func (c *Clock) awaitRegisters(operands string) (lanes []int64) {
-	for i := 0; i+1 < len(operands); i++ {
-		letter := operands[i]
-		if letter != 'v' && letter != 's' && letter != 'a' || i > 0 && strings.IndexByte(" ,-|([", operands[i-1]) < 0 {
+	for i := range len(operands) {
+		r, found := RegistersAt(operands, i)
+		if !found {
 			continue
 		}
-		digits := strings.TrimPrefix(operands[i+1:], "[")
-		first, rest := number(digits)
-		last := first
-		if strings.HasPrefix(rest, ":") {
-			last, _ = number(rest[1:])
-		}
-		if file := &c.readyAt[strings.IndexByte("vsa", letter)]; len(rest) < len(digits) && first <= last && last < len(file) {
-			lanes = file[first : last+1]
-			for _, at := range lanes {
-				c.now = max(c.now, at)
-			}
+		lanes = c.readyAt[strings.IndexByte(files, r.File)][r.First : r.Last+1]
+		for _, at := range lanes {
+			c.now = max(c.now, at)
 		}
 	}
 	return lanes
-}
-
-// number reads up to four leading digits.
-func number(text string) (n int, rest string) {
-	for digits := 0; digits < 4 && text != "" && '0' <= text[0] && text[0] <= '9'; digits++ {
-		n, text = 10*n+int(text[0]-'0'), text[1:]
-	}
-	return n, text
-}
-
-func containsAny(text string, parts ...string) bool {
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			return true
-		}
-	}
-	return false
 }

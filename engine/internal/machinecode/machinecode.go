@@ -1,0 +1,98 @@
+// Package machinecode takes figures from one function's final assembly: its instructions
+// by kind, and the spills, copies and cycles inside its loops. docs/loops.md defines them.
+//
+// Loops come from the labels and branches, and not from the compiler's comments, so
+// disassembly with symbolic branch targets serves too. Only spills to memory need comments.
+package machinecode
+
+import (
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/cycles"
+	"github.com/occubench/occubench/targets"
+)
+
+// Function collects a function's code, line by line.
+type Function struct {
+	processor string
+	clock     *cycles.Clock
+	code      []instruction
+	labels    []label
+	// laneHosts are the VGPRs in whose lanes, the compiler says, it keeps SGPRs.
+	laneHosts map[int]bool
+	// expanded is set by inline assembly whose instructions only an assembler can tell.
+	expanded bool
+}
+
+// NewFunction starts a function without code.
+func NewFunction(target targets.Target) *Function {
+	return &Function{processor: target.Name(), clock: cycles.NewClock(target), laneHosts: map[int]bool{}}
+}
+
+// Measure returns the figures of one function's text.
+func Measure(text string, target targets.Target) engine.Values {
+	f := NewFunction(target)
+	for line := range strings.Lines(text) {
+		statement, comment, _ := strings.Cut(line, ";")
+		f.Add(strings.TrimSpace(statement), comment)
+	}
+	return f.Figures()
+}
+
+var metricOfKind = [cycles.Kinds]engine.Metric{
+	cycles.VALU:   engine.VALUInstructions,
+	cycles.SALU:   engine.SALUInstructions,
+	cycles.Matrix: engine.MatrixInstructions,
+	cycles.Memory: engine.MemoryInstructions,
+	cycles.LDS:    engine.LDSInstructions,
+	cycles.Wait:   engine.WaitInstructions,
+}
+
+// Figures returns the figures of the code so far. Where inline assembly has macros,
+// repetitions or conditions, a count of its lines would be wrong, and only EstCycles is known.
+func (f *Function) Figures() engine.Values {
+	var values engine.Values
+	values.Set(engine.EstCycles, f.clock.Cycles())
+	if f.expanded {
+		return values
+	}
+
+	var byKind [cycles.Kinds]int64
+	for i := range f.code {
+		byKind[f.code[i].kind]++
+	}
+	values.Set(engine.Instructions, int64(len(f.code)))
+	for kind, count := range byKind {
+		values.Set(metricOfKind[kind], count)
+	}
+
+	loops := findLoops(f.blocks())
+	spills, copies := f.countInside(loops)
+	values.Set(engine.LoopSpills, spills)
+	values.Set(engine.LoopCopies, copies)
+	if len(loops) > 0 {
+		values.Set(engine.LoopCycles, f.hottestTrip(loops))
+	}
+	return values
+}
+
+// countInside counts each spill and each copy in a loop once, however deep it is.
+func (f *Function) countInside(loops []*loop) (spills, copies int64) {
+	if len(loops) == 0 {
+		return 0, 0
+	}
+	f.markSpills()
+	for _, l := range loops {
+		if l.parent != nil {
+			continue
+		}
+		for in := range f.instructionsOf(l) {
+			if in.spill {
+				spills++
+			}
+			copies += copiesIn(in.Instruction)
+		}
+	}
+	return spills, copies
+}
