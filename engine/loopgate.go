@@ -13,7 +13,7 @@ func (m Metric) LoopThreshold() LoopThreshold {
 	case LoopCopies:
 		return LoopThreshold{Relative: 0.5, Absolute: 16}
 	case LoopCycles:
-		return LoopThreshold{Relative: 0.25, Absolute: 100}
+		return LoopThreshold{Relative: 0.25, Absolute: 50}
 	}
 	return LoopThreshold{}
 }

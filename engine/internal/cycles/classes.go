@@ -173,7 +173,6 @@ func (m *machine) memoryTraits(family, operation, operands string) traits {
 	toLDS := strings.Contains(operation, "lds") || strings.HasSuffix(operands, " lds")
 	if returns && !toLDS {
 		t.results = 1
-		t.tied = t.tied || strings.Contains(operation, "d16") && !strings.Contains(operation, "format")
 	}
 
 	switch {

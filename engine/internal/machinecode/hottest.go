@@ -66,11 +66,17 @@ func (f *Function) profileOf(l *loop) profile {
 	return p
 }
 
-// innermost returns the loops with none inside them. A waterfall counts as part of the loop around it.
+// minorShare is the least part of a loop's work, as one in so many, that an inner loop
+// must have to stand for it. A retry of an atomic in a long hash does not.
+const minorShare = 10
+
+// innermost returns the loops with none inside them, other than waterfalls and minor ones.
 func innermost(profiles []profile) []*loop {
+	work := map[*loop]int{}
 	hasInner := map[*loop]bool{}
 	for _, p := range profiles {
-		if !p.waterfall {
+		work[p.loop] = p.work
+		if !p.waterfall && p.work*minorShare >= work[p.parent] {
 			hasInner[p.parent] = true
 		}
 	}

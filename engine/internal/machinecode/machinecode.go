@@ -32,12 +32,16 @@ func NewFunction(target targets.Target) *Function {
 
 // Measure returns the figures of one function's text.
 func Measure(text string, target targets.Target) engine.Values {
+	return read(text, target).Figures()
+}
+
+func read(text string, target targets.Target) *Function {
 	f := NewFunction(target)
 	for line := range strings.Lines(text) {
 		statement, comment, _ := strings.Cut(line, ";")
 		f.Add(strings.TrimSpace(statement), comment)
 	}
-	return f.Figures()
+	return f
 }
 
 var metricOfKind = [cycles.Kinds]engine.Metric{
