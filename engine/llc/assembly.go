@@ -17,7 +17,8 @@ import (
 
 // assembly is what llc's output says about a module.
 type assembly struct {
-	processor string // empty if it does not say
+	triple    string // empty if it does not say
+	processor string // likewise
 	functions []*asmFunction
 	symbols   map[string]string // the expression of each .set
 }
@@ -32,6 +33,9 @@ type asmFunction struct {
 	codeHash   string
 	cycles     int64
 	text       string // its instructions and labels, if they are kept
+
+	raw          string   // from its label to its last directive, as llc printed it
+	stackSymbols []string // those that say whether its stack is dynamic
 }
 
 // asmReader goes through the assembly line by line. For each function llc writes
@@ -57,8 +61,17 @@ func parseAssembly(text string) assembly { return parseAssemblyFor(nil, text, fa
 // parseAssemblyFor estimates cycles too, unless the target is nil.
 func parseAssemblyFor(target *targets.Target, text string, keepText bool) assembly {
 	r := asmReader{assembly: assembly{symbols: map[string]string{}}, target: target, keepText: keepText, depth: "0", keptDepth: "0"}
+	start, end := 0, 0 // of the current function
 	for line := range strings.Lines(text) {
+		previous := r.current
 		r.read(strings.TrimSpace(line))
+		end += len(line)
+		if r.current != previous {
+			start = end
+		}
+		if r.current != nil && len(r.current.figures) == 0 {
+			r.current.raw = text[start:end]
+		}
 	}
 	return r.assembly
 }
@@ -97,20 +110,21 @@ func (r *asmReader) readDirective(line string) {
 	case ".set":
 		name, expression := cutSymbol(operands)
 		r.symbols[name] = strings.TrimPrefix(expression, ",")
+		if r.current != nil && isStackSymbol(name) {
+			r.current.stackSymbols = append(r.current.stackSymbols, name)
+		}
+	case ".amdhsa_wavefront_size32", ".amdhsa_workgroup_processor_mode": // LLVM 23 ends the code before the descriptor
+		if r.current != nil {
+			r.current.features += descriptorFeatures[line]
+		}
 	case ".section":
 		r.inConfig = strings.HasPrefix(operands, ".AMDGPU.config")
 	case ".amdgcn_target", ".amd_amdgpu_isa":
 		if parts := strings.SplitN(ir.Unquote(operands), "-", 5); len(parts) == 5 {
+			r.triple = strings.Join(parts[:4], "-")
 			r.processor, _, _ = strings.Cut(strings.ReplaceAll(parts[4], "+", ":"), ":")
 		}
 	}
-}
-
-var descriptorFeatures = map[string]string{
-	".amdhsa_wavefront_size32 1":         ",+wavefrontsize32,-wavefrontsize64",
-	".amdhsa_wavefront_size32 0":         ",-wavefrontsize32,+wavefrontsize64",
-	".amdhsa_workgroup_processor_mode 1": ",-cumode",
-	".amdhsa_workgroup_processor_mode 0": ",+cumode",
 }
 
 func (r *asmReader) readCode(line string) {
@@ -133,6 +147,9 @@ func (r *asmReader) readCode(line string) {
 	case strings.HasPrefix(line, ".amdhsa_"):
 		f.features += descriptorFeatures[line]
 	case !strings.HasPrefix(line, ".") || strings.HasPrefix(line, ".LBB"):
+		if strings.HasPrefix(line, "enable_w") {
+			f.features += descriptorFeatures[line]
+		}
 		r.addInstruction(line)
 	}
 }

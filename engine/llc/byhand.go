@@ -3,6 +3,7 @@ package llc
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"slices"
 
 	"github.com/kballard/go-shellquote"
@@ -10,6 +11,8 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/ir"
 )
+
+var newManagerFlag = regexp.MustCompile(`(?i)^--?enable-new-pm(=(1|true))?$`)
 
 // ByHand returns the words of a command that measures an input as an engine did, but for
 // its input and output files, and the content to give it. It runs nothing, so the engine
@@ -28,6 +31,7 @@ func ByHand(e engine.Identity, in engine.Input, opts engine.Options) (words []st
 	switch {
 	case in.Format == engine.MIR:
 		text, _ = j.readMIR(string(in.Content))
+		text = withFinalLineEnd(cmp.Or(text, string(in.Content)))
 	case ir.IsBitcode(in.Content):
 		j.module.Triple, _ = ir.BitcodeTriple(in.Content)
 	default:
@@ -37,8 +41,11 @@ func ByHand(e engine.Identity, in engine.Input, opts engine.Options) (words []st
 	if opts.Depth == engine.Sched {
 		args = j.schedArgsTo(j.usualStop())
 	}
+	if opts.Depth == engine.Sched && j.machine != nil && slices.ContainsFunc(j.flags, newManagerFlag.MatchString) {
+		args[0] = passesFlag(schedulerPass)
+	}
 	if j.Engine.triple == "" {
-		words = append(words, "-mtriple="+cmp.Or(j.module.Triple, j.defaultTriple()))
+		words = append(words, "-mtriple="+j.chooseTriple())
 	}
 	args = slices.DeleteFunc(args, func(arg string) bool { return arg == removalRemarks })
 	return slices.Concat(words, []string{"-mcpu=" + opts.Target.Name()}, args), []byte(cmp.Or(text, string(in.Content))), nil

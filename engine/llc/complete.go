@@ -21,23 +21,26 @@ import (
 // checkComplete refuses the output of a successful process if it was cut short. The
 // arguments say which kind of output to expect.
 func checkComplete(args []string, out process.Outcome) error {
-	has := func(prefix string) bool {
-		return slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, prefix) })
-	}
 	switch {
 	case endsInsideLine(out.Stderr):
 		return input.CutShort("llc's standard error", "it ends inside a line")
-	case has("-filetype=null"):
+	case hasFlag(args, "-filetype=null"):
 		return nil
 	case out.Stdout == "":
 		return input.CutShort("llc's output", "it is empty, so there is no code")
 	case endsInsideLine(out.Stdout):
 		return input.CutShort("llc's output", "it ends inside a line")
-	case has("-run-pass="), has("-stop-"):
-		return checkMIRComplete(out.Stdout, has("-run-pass="))
+	case printsMIR(args):
+		return checkMIRComplete(out.Stdout, hasFlag(args, "-run-pass="))
 	}
 	return checkAssemblyComplete(out.Stdout)
 }
+
+func hasFlag(args []string, prefix string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, prefix) })
+}
+
+func printsMIR(args []string) bool { return hasFlag(args, "-run-pass=") || hasFlag(args, "-stop-") }
 
 func endsInsideLine(text string) bool { return text != "" && !strings.HasSuffix(text, "\n") }
 

@@ -18,7 +18,9 @@ var (
 	errorPrefix   = regexp.MustCompile(`^(.*?: )?(error|LLVM ERROR): `)
 	placePattern  = regexp.MustCompile(`^.*(?:<input>|YAML):(\d+):(\d+): (?:error: )?`)
 	signature     = regexp.MustCompile(`^in function (\S+) .*?\): `)
-	runningPass   = regexp.MustCompile(`Running pass '(.*)' on function '@(.*)'`)
+	runningPass   = regexp.MustCompile(`Running pass ['"](.*)['"] on (?:machine )?function ['"]@?(.*)['"]`)
+	warningPrefix = regexp.MustCompile(`^(\S+: )?(warning|note): `)
+	brokenModule  = regexp.MustCompile(`input module|^Broken (module|function) found`)
 	machineFaults = regexp.MustCompile(`out of memory|bad_alloc|Cannot allocate memory|failed to map segment`)
 )
 
@@ -29,6 +31,7 @@ type diagnostics struct {
 	badCode     string // the verifier's first complaint
 	pass        string // what was running at a crash
 	firstLine   string
+	assertion   string // or the message of an llvm_unreachable
 	outOfMemory bool
 }
 
@@ -37,10 +40,15 @@ func (d diagnostics) isIOFailure() bool {
 }
 
 func readDiagnostics(stderr string) (d diagnostics) {
+	var previous string
+	inModule := false // the new pass manager dumps the whole module first
 	for line := range strings.Lines(stderr) {
 		line = strings.TrimRight(line, "\n")
+		if strings.HasPrefix(line, "*** IR ") {
+			inModule = line == "*** IR Dump At Start ***"
+		}
 		switch {
-		case line == "" || isDumpLine(line) || strings.HasPrefix(line, "remark: "):
+		case line == "" || inModule || isDumpLine(line) || strings.HasPrefix(line, "remark: "):
 			continue
 		case strings.HasPrefix(line, "*** Bad machine code: "):
 			d.badCode = cmp.Or(d.badCode, strings.Trim(line, "* "))
@@ -56,10 +64,18 @@ func readDiagnostics(stderr string) (d diagnostics) {
 				d.pass = fmt.Sprintf(" in pass '%s' on %s", m[1], m[2])
 			}
 		}
-		if !strings.HasPrefix(line, "PLEASE submit") {
-			d.firstLine = cmp.Or(d.firstLine, line)
+		switch {
+		case stackDumpLine.MatchString(line), warningPrefix.MatchString(line):
+			continue
+		case strings.Contains(line, "Assertion"), strings.Contains(line, "terminate called"):
+			d.assertion = cmp.Or(d.assertion, line)
+		case strings.HasPrefix(line, "UNREACHABLE executed"):
+			d.assertion = cmp.Or(d.assertion, previous, line)
 		}
+		d.firstLine = cmp.Or(d.firstLine, line)
+		previous = line
 	}
+	d.firstError, d.firstLine, d.assertion = steady(d.firstError), steady(d.firstLine), steady(d.assertion)
 	return d
 }
 
@@ -85,8 +101,8 @@ func diagnose(out process.Outcome, opts engine.Options) *input.Problem {
 		return input.Failure("%s", tidyError(d))
 	case signal != 0:
 		detail := ""
-		if strings.Contains(d.firstLine, "Assertion") || strings.Contains(out.Stderr, "UNREACHABLE executed") {
-			detail = ": " + d.firstLine
+		if d.assertion != "" {
+			detail = ": " + d.assertion
 		}
 		return input.NewProblem(engine.Crashed, "llc was ended by %s%s%s", unix.SignalName(signal), d.pass, detail)
 	case out.Code != 0:
@@ -110,7 +126,7 @@ func tidyError(d diagnostics) string {
 	switch {
 	case d.badCode != "":
 		return d.badCode
-	case strings.Contains(text, "input module") && d.firstLine != d.firstError:
+	case brokenModule.MatchString(text) && d.firstLine != d.firstError:
 		return "the IR is invalid: " + d.firstLine
 	}
 	return text

@@ -3,6 +3,7 @@ package llc
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -166,12 +167,39 @@ func (e *expression) call(name string, args []int64) int64 {
 		return int64(e.target.ExtraSGPRs(args[0] != 0, args[1] != 0, args[2] != 0))
 	case name == "totalnumvgprs" && n == 2:
 		return int64(e.target.VectorRegisters(int(args[1]), int(args[0])))
+	case name == "min":
+		return slices.Min(args)
 	case name == "occupancy" && n == 7:
-		// The engine states its own register file, which may differ from our model's.
-		maxWaves, granule, total, groupWaves, sgprs, vgprs := args[0], args[1], args[2], args[4], args[5], args[6]
-		allocated := e.call("alignto", []int64{max(vgprs, 1), granule})
-		scalarWaves := e.target.Occupancy(targets.Usage{SGPRs: int(sgprs), Workgroup: targets.Range{Min: 1, Max: 1}})
-		return min(maxWaves, groupWaves, int64(scalarWaves), max(1, e.apply("/", total, allocated)))
+		maxWaves, granule, total, generation, groupWaves, sgprs, vgprs := args[0], args[1], args[2], args[3], args[4], args[5], args[6]
+		return min(maxWaves, groupWaves, e.wavesIn(total, vgprs, granule, 0), scalarWavesByTable(generation, sgprs))
+	case name == "occupancy" && n == 9: // from LLVM 23
+		maxWaves, granule, total, groupWaves, sgprs, vgprs := args[0], args[1], args[2], args[3], args[7], args[8]
+		scalarTotal, scalarGranule, trapReserve := args[4], args[5], args[6]
+		return min(maxWaves, groupWaves, e.wavesIn(total, vgprs, granule, 0), e.wavesIn(scalarTotal, sgprs, scalarGranule, trapReserve))
 	}
 	return e.fail(fmt.Errorf("the function %s with %d arguments is not known", name, len(args)))
+}
+
+// wavesIn is how many waves a register file holds. The arguments are the engine's own, since
+// this is the occupancy that it reports, and not our model's.
+func (e *expression) wavesIn(total, used, granule, reserved int64) int64 {
+	if used == 0 {
+		return math.MaxInt64
+	}
+	allocated := e.call("alignto", []int64{used, granule}) + reserved
+	return max(1, e.apply("/", total, allocated))
+}
+
+// scalarWavesByTable is the limit that SGPRs set up to LLVM 22, which numbers the generations.
+func scalarWavesByTable(generation, sgprs int64) int64 {
+	const gfx8, gfx10 = 7, 9
+	steps := []int64{48, 56, 64, 72, 80}
+	switch {
+	case generation >= gfx10:
+		return math.MaxInt64
+	case generation >= gfx8:
+		steps = []int64{80, 88, 100}
+	}
+	passed, _ := slices.BinarySearch(steps, sgprs)
+	return 10 - int64(passed)
 }

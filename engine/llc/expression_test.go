@@ -46,7 +46,7 @@ func FuzzOutput(f *testing.F) {
 			tidyError(d)
 		}
 		counts, _ := readSchedulerDumps(text, true)
-		if len(parseAssemblyFor(new(options(t, "gfx906").Target), text, true).functions)+len(readSpillRemarks(text))+len(counts) > len(text) {
+		if len(parseAssemblyFor(new(options(t, "gfx906").Target), text, true).functions)+len(readRemarks(text))+len(counts) > len(text) {
 			t.Error("functions were made up")
 		}
 	})

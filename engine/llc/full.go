@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/occubench/occubench/engine"
@@ -21,12 +20,13 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 	if asm.processor != "" && !target.Is(asm.processor) && !strings.HasPrefix(target.Name(), "generic") {
 		return nil, input.Failure("llc compiled for %s, not for %s", asm.processor, target.Name())
 	}
+	j.statedTriple = asm.triple
 	bySymbol := map[string]*ir.Function{}
 	for _, f := range j.module.Functions {
 		bySymbol[cmp.Or(f.Name, f.Symbol)] = f
 	}
 	symbols := &resolver{target: target, symbols: asm.symbols, values: map[string]int64{}}
-	remarks := readSpillRemarks(out.Stderr)
+	remarks := readRemarks(out.Stderr)
 
 	var functions []measured
 	for _, code := range asm.functions {
@@ -37,10 +37,13 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 		f := measured{Function: engine.Function{Name: cmp.Or(name, code.label), Status: engine.OK, CodeHash: code.codeHash}, llcName: name}
 		f.Values.Set(engine.EstCycles, code.cycles)
 		source := bySymbol[cmp.Or(name, code.symbol)]
+		code.features = statedFeatures(code, symbols)
+		remark := remarks.take(name, code)
+		j.markDynamicStack(&f.Values, code, source, symbols, remark.dynamicStack)
 		err := cmp.Or(
 			j.checkEntryPoint(code, source),
 			readFigures(&f.Values, code, symbols),
-			setSpills(&f.Values, code, remarks, name),
+			setSpills(&f.Values, code, remark),
 			j.setOccupancy(&f.Values, code, source),
 		)
 		if err != nil {
@@ -100,53 +103,29 @@ func readFigures(values *engine.Values, code *asmFunction, symbols *resolver) er
 	return nil
 }
 
-type spills struct{ sgpr, vgpr int64 }
-
-// readSpillRemarks lists the spills under each name, in order: only unnamed
-// functions share one.
-func readSpillRemarks(stderr string) map[string][]spills {
-	byName := map[string][]spills{}
-	var name string
-	var current spills
-	for line := range strings.Lines(stderr) {
-		if !strings.HasPrefix(line, "remark: ") {
-			continue
-		}
-		line = strings.TrimRight(line, "\r\n")
-		if _, rest, ok := strings.Cut(line, ": Function Name: "); ok {
-			name = rest
-		} else if _, rest, ok := strings.Cut(line, "  SGPRs Spill: "); ok {
-			current.sgpr, _ = strconv.ParseInt(rest, 10, 64)
-		} else if _, rest, ok := strings.Cut(line, "  VGPRs Spill: "); ok {
-			current.vgpr, _ = strconv.ParseInt(rest, 10, 64)
-			byName[name] = append(byName[name], current)
-		}
-	}
-	return byName
-}
-
 var errNoRemarks = errors.New("llc did not report this function's spills; a wrapper must pass all of standard error on")
 
-// setSpills leaves the spills of an ordinary function unknown, unless Mesa's
-// configuration has them. The zeros that llc 15 and 16 remark for it mean nothing.
-func setSpills(values *engine.Values, code *asmFunction, remarks map[string][]spills, name string) error {
-	name, _, _ = strings.Cut(name, "\n") // as far as a remark's line goes
-	var found spills
+// setSpills takes an entry point's spills from its remark, and an ordinary function's from Mesa's
+// configuration. Without that, its VGPR spills are counted in its code, and its SGPR spills unknown.
+func setSpills(values *engine.Values, code *asmFunction, remark resourceRemark) error {
 	if code.entryPoint {
-		if len(remarks[name]) == 0 {
+		if !remark.whole {
 			return errNoRemarks
 		}
-		found, remarks[name] = remarks[name][0], remarks[name][1:]
-	} else {
-		var hasSGPR, hasVGPR bool
-		found.sgpr, hasSGPR = code.configValue("4")
-		found.vgpr, hasVGPR = code.configValue("8")
-		if !hasSGPR || !hasVGPR {
-			return nil
-		}
+		values.Set(engine.SGPRSpills, remark.sgprSpills)
+		values.Set(engine.VGPRSpills, remark.vgprSpills)
+		return nil
 	}
-	values.Set(engine.SGPRSpills, found.sgpr)
-	values.Set(engine.VGPRSpills, found.vgpr)
+	if sgprs, known := code.configValue("4"); known {
+		values.Set(engine.SGPRSpills, sgprs)
+	}
+	vgprs, known := code.configValue("8")
+	if !known {
+		vgprs, known = countVGPRSpills(code.raw)
+	}
+	if known {
+		values.Set(engine.VGPRSpills, vgprs)
+	}
 	return nil
 }
 

@@ -130,7 +130,7 @@ func (j *job) commandLine(args []string) []string {
 	if path, err := filepath.Abs(words[0]); err == nil && strings.Contains(words[0], "/") {
 		words[0] = path
 	}
-	return slices.Concat(words, []string{"-mtriple=" + j.triple, "-mcpu=" + j.opts.Target.Name()}, args)
+	return slices.Concat(words, []string{"-mtriple=" + j.triple, "-mcpu=" + j.opts.Target.Name()}, j.forManager(args))
 }
 
 func (j *job) finalCode(text string) map[string]stage.Code {

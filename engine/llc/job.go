@@ -29,12 +29,26 @@ type job struct {
 	module       *ir.Module
 	machine      *mir.File // nil unless the input is MIR
 	triple       string
-	mayBeForeign bool // the MIR is not known to be from this LLVM version
-	partial      bool // a further process was cut short, so a value is unknown
+	statedTriple string // in llc's output, once that is read; a wrapper may have replaced ours
+	features     string // that the engine adds to every function
+	mayBeForeign bool   // the MIR is not known to be from this LLVM version
+	quietDumps   bool   // llc dumps only the functions that its scheduler changed
+	partial      bool   // a further process was cut short, so a value is unknown
 }
 
-// withJob prepares the input for llc, and cleans up after do.
+// withJob is withInput for a job that also knows the engine's features.
 func (e *Engine) withJob(ctx context.Context, in engine.Input, opts engine.Options, do func(*job) error) error {
+	return e.withInput(ctx, in, opts, func(j *job) (err error) {
+		j.features, err = e.FeaturesFor(ctx, opts)
+		if err != nil {
+			return err
+		}
+		return do(j)
+	})
+}
+
+// withInput prepares the input for llc, and cleans up after do.
+func (e *Engine) withInput(ctx context.Context, in engine.Input, opts engine.Options, do func(*job) error) error {
 	dir, err := os.MkdirTemp("", "bench-llc-")
 	if err != nil {
 		return err
@@ -70,8 +84,19 @@ func (j *job) prepare(in engine.Input) (err error) {
 	if err != nil {
 		return err
 	}
-	j.triple = cmp.Or(j.Engine.triple, j.module.Triple, j.defaultTriple())
+	j.triple = j.chooseTriple()
 	return j.setInput(text)
+}
+
+// firstWithNewTriples is the LLVM version that reads "amdgpu" and its subarchitectures.
+const firstWithNewTriples = 23
+
+func (j *job) chooseTriple() string {
+	own := j.module.Triple
+	if j.major < firstWithNewTriples || !input.TripleAdmits(own, j.opts.Target) {
+		own = input.PortableTriple(own)
+	}
+	return cmp.Or(j.Engine.triple, own, j.defaultTriple())
 }
 
 // readMIR and readIR return the text to give to llc.
@@ -114,10 +139,24 @@ func (j *job) readIR(content string, bitcode bool) (_ string, err error) {
 
 // context is what the model needs, given the features that llc's output states.
 func (j *job) context(features string) kernel.Context {
-	return kernel.Context{Target: j.opts.Target, Triple: j.triple, Features: j.features + features}
+	return kernel.Context{Target: j.opts.Target, Triple: cmp.Or(j.statedTriple, j.triple), Features: j.features + features}
 }
 
-func (j *job) setInput(text string) error { return os.WriteFile(j.path, []byte(text), 0o600) }
+func (j *job) setInput(text string) error {
+	if j.machine != nil {
+		text = withFinalLineEnd(text)
+	}
+	return os.WriteFile(j.path, []byte(text), 0o600)
+}
+
+// withFinalLineEnd is for MIR. LLVM's YAML reader takes "..." for the end of a document only
+// before a line end, and its MIR reader needs one after the last instruction.
+func withFinalLineEnd(text string) string {
+	if strings.HasSuffix(text, "\n") {
+		return text
+	}
+	return strings.TrimRight(text, " \t") + "\n"
+}
 
 // defaultTriple picks a runtime that accepts a file that names none.
 func (j *job) defaultTriple() string {
@@ -139,7 +178,7 @@ func (j *job) disassemble(bitcode []byte) (string, error) {
 	if err := cmp.Or(input.CheckTriple(triple), j.setInput(string(bitcode))); err != nil {
 		return "", err
 	}
-	out, err := j.runExactly("-mtriple="+cmp.Or(triple, "amdgcn"), stopAtOnce, "-simplify-mir")
+	out, err := j.runExactly("-mtriple="+cmp.Or(input.PortableTriple(triple), "amdgcn"), stopAtOnce, "-simplify-mir")
 	if err != nil {
 		return "", err
 	}
@@ -155,16 +194,18 @@ func (j *job) run(args ...string) (process.Outcome, error) {
 }
 
 func (j *job) runExactly(args ...string) (process.Outcome, error) {
-	command := j.command(j.opts.Timeout, j.opts.Memory, append(args, j.path, "-o", "-")...)
+	command := j.command(j.opts.Timeout, j.opts.Memory, append(j.forManager(args), j.path, "-o", "-")...)
 	command.Env = append(command.Env, "TMPDIR="+j.dir) // what a killed llc leaves goes with the folder
 	out, err := process.Run(j.ctx, command)
 	if err != nil {
 		return out, err
 	}
-	// Reasons are stored by content, so they cannot hold a path.
-	out.Stderr = strings.ReplaceAll(out.Stderr, j.path, "<input>")
+	out.Stderr = j.withoutScratchPaths(out.Stderr)
 	if problem := diagnose(out, j.opts); problem != nil {
 		return out, problem
 	}
-	return out, checkComplete(args, out)
+	if out.Stdout == "" && j.triple != "" && !printsMIR(args) {
+		err = j.checkWritesAssembly()
+	}
+	return out, cmp.Or(err, checkComplete(args, out))
 }

@@ -1,4 +1,4 @@
-// Package llc measures functions with a real llc, version 15 to 22 or later.
+// Package llc measures functions with a real llc, version 15 or later.
 package llc
 
 import (
@@ -34,7 +34,7 @@ type Engine struct {
 	files        []watchedFile
 	schedulerOff bool      // by the flags
 	hasDiff      bool      // llc can run diff(1) for -print-changed
-	pipelines    *sync.Map // the answers of listPasses
+	answers      *sync.Map // what llc has said about itself, by probeKey
 }
 
 var versionPattern = regexp.MustCompile(`LLVM version (\d+\.\S+)`)
@@ -49,7 +49,7 @@ func majorOf(text string) (major int) {
 // are split and quoted as in a shell, but nothing is expanded. The engine has
 // timeout to tell its version, or all the time it needs if that is 0.
 func Open(ctx context.Context, command string, timeout time.Duration) (*Engine, error) {
-	e := &Engine{identity: engine.Identity{Command: command}, pipelines: &sync.Map{}}
+	e := &Engine{identity: engine.Identity{Command: command}, answers: &sync.Map{}}
 	if err := e.open(ctx, timeout); err != nil {
 		return nil, fmt.Errorf("engine %q: %w", command, err)
 	}
@@ -104,11 +104,11 @@ func (e *Engine) readFlags() error {
 		case "mtriple":
 			e.triple = value
 			if !input.IsAMDGCN(value) {
-				return fmt.Errorf("the triple %q is not amdgcn", value)
+				return fmt.Errorf("the triple %q is not amdgcn or amdgpu", value)
 			}
 		case "mcpu", "march":
 			return fmt.Errorf("leave out -%s: --target chooses the processor", name)
-		case "run-pass", "start-before", "start-after", "stop-before", "stop-after":
+		case "run-pass", "passes", "start-before", "start-after", "stop-before", "stop-after":
 			return fmt.Errorf("leave out -%s: --depth chooses the passes", name)
 		case "o", "x", "filetype":
 			return fmt.Errorf("leave out -%s: bench handles llc's input and output", name)
@@ -134,7 +134,8 @@ func (e *Engine) readVersion(ctx context.Context, timeout time.Duration) error {
 	if e.major < oldestMajor {
 		return fmt.Errorf("it is %s, and bench needs LLVM %d or later", e.identity.Version, oldestMajor)
 	}
-	if strings.Contains(out.Stdout, "Registered Targets:") && !strings.Contains(out.Stdout, "amdgcn") {
+	_, backEnds, listed := strings.Cut(out.Stdout, "Registered Targets:")
+	if listed && !strings.Contains(backEnds, "amdgcn") && !strings.Contains(backEnds, "amdgpu") {
 		return errors.New("it was built without the AMDGPU target")
 	}
 	return e.checkFlags(ctx, timeout)
@@ -164,6 +165,7 @@ func (e *Engine) command(timeout time.Duration, memory int64, args ...string) pr
 }
 
 // Features returns the target features that the engine's flags set, as a list for -mattr.
+// [Engine.FeaturesFor] also sees those that a wrapper adds.
 func (e *Engine) Features() string { return e.features }
 
 // Installed yields the usable builds on PATH: llc-N from the newest down, then llc.

@@ -22,6 +22,10 @@ func (e *Engine) Measure(ctx context.Context, in engine.Input, opts engine.Optio
 	return input.ResultOf(result, err)
 }
 
+// TimingTakesProcess implements [engine.CostlyTimer]. A process that dumps is never timed, so
+// that all stored timings are of one kind, and can be compared.
+func (e *Engine) TimingTakesProcess(opts engine.Options) bool { return opts.Remats }
+
 // measured is a function's result, with the name under which llc's dumps show it.
 type measured struct {
 	engine.Function

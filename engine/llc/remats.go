@@ -1,5 +1,14 @@
 package llc
 
+// Release builds of llc keep no count of rematerializations. So the process that gives the figures
+// also dumps each function before and after its scheduler, and the two are compared.
+//
+// What that costs is mostly system calls, since llc's standard error is unbuffered. -print-before
+// and -print-after make one for every word. -print-changed writes a function at once, but also a
+// line for each of the 150 passes that it leaves out, which doubles its cost. Its quiet form
+// writes only the functions that the scheduler changed, and is used wherever silence is proof
+// that nothing changed.
+
 import (
 	"cmp"
 	"slices"
@@ -7,27 +16,41 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
-	"github.com/occubench/occubench/engine/internal/kernel"
+	"github.com/occubench/occubench/internal/ir"
 )
 
-// dumpArgs makes llc show each function before and after its scheduler. Release
-// builds keep no count of rematerializations, so we compare the two.
+// dumpArgs makes llc show its functions around the scheduler.
 func (j *job) dumpArgs() []string {
 	// A scheduler that is off changes nothing, so -print-changed would show no code.
-	if j.major >= 16 && j.hasDiff && !(j.opts.Listings && j.schedulerOff && j.opts.Timings == 0 && j.opts.Depth == engine.Full) {
-		// This is buffered, and several times cheaper than the flags below, which
-		// cost a system call for every word.
-		return []string{"-print-changed=diff", "-filter-passes=" + schedulerPass}
+	needsUnchanged := j.opts.Listings && j.schedulerOff && j.opts.Timings == 0 && j.opts.Depth == engine.Full
+	if needsUnchanged || j.major < 16 || !j.hasDiff {
+		return []string{"-print-before=" + schedulerPass, "-print-after=" + schedulerPass}
 	}
-	return []string{"-print-before=" + schedulerPass, "-print-after=" + schedulerPass}
+	j.quietDumps = j.silenceIsProof()
+	filter := "-filter-passes=" + schedulerPass
+	// The new pass manager's diff goes by the names of blocks, which need not be distinct.
+	switch newManager := j.usesNewManager(); {
+	case newManager && j.quietDumps:
+		return []string{"-print-changed=quiet", "-print-before-changed", filter}
+	case newManager:
+		return []string{"-print-changed", "-print-before-changed", filter}
+	case j.quietDumps:
+		return []string{"-print-changed=diff-quiet", filter}
+	}
+	return []string{"-print-changed=diff", filter}
 }
 
-// isDumpLine reports whether a line of standard error is part of a dump.
-func isDumpLine(line string) bool {
-	if digits := len(line) - len(strings.TrimLeft(line, "0123456789")); digits > 0 {
-		return strings.HasPrefix(line[digits:], "B\t") // a slot index
+// silenceIsProof reports whether a function without a dump must be one that the scheduler left as
+// it was. That takes an llc that has a scheduler, and no flag on what to print; no wrapper to lose
+// its output; and names by which to tell the functions apart.
+func (j *job) silenceIsProof() bool {
+	choosesDumps := func(flag string) bool { return strings.HasPrefix(flag, "-") && strings.Contains(flag, "print") }
+	oddlyNamed := func(f *ir.Function) bool { return f.Name == "" || strings.Contains(f.Name, "\n") }
+	if j.identity.Opaque || slices.ContainsFunc(j.flags, choosesDumps) || slices.ContainsFunc(j.module.Functions, oddlyNamed) {
+		return false
 	}
-	return strings.ContainsRune(" \t+-#", rune(line[0])) || strings.HasPrefix(line, "*** IR Dump") || strings.HasPrefix(line, "Function Live Ins")
+	listed, err := j.listPasses()
+	return err == nil && listed.hasScheduler()
 }
 
 // setRemats counts each function's remats from the dumps, and adds to its listing. emitted is
@@ -35,13 +58,21 @@ func isDumpLine(line string) bool {
 func (j *job) setRemats(functions []measured, emitted int, stderr string) error {
 	dumps, intact := readSchedulerDumps(stderr, j.opts.Listings && j.opts.Depth == engine.Full)
 	j.partial = j.partial || !intact
+	if j.quietDumps && !intact {
+		return input.CutShort("llc's standard error", "a dump of the scheduler's has no end; check that diff runs and that TMPDIR has room, or use --no-remats")
+	}
+	for _, f := range functions {
+		if f.Status == engine.OK && len(dumps[f.llcName]) == 0 && j.mayLackDump(f) {
+			dumps[f.llcName] = []schedulerDump{{}}
+		}
+	}
 	dumped := 0
 	for _, list := range dumps {
 		dumped += len(list)
 	}
 	// A line break in a name splits the banner of its dump, which then cannot be read.
 	unreadable := slices.ContainsFunc(functions, func(f measured) bool { return strings.Contains(f.llcName, "\n") })
-	if dumped < emitted && !unreadable {
+	if dumped < emitted && !unreadable && !j.quietDumps {
 		return j.explainMissingDumps(dumped, stderr)
 	}
 	for i := range functions {
@@ -60,6 +91,17 @@ func (j *job) setRemats(functions []measured, emitted int, stderr string) error 
 	return nil
 }
 
+// mayLackDump reports whether a function without a dump is known to be unchanged. The scheduler
+// leaves optnone functions alone, and the new pass manager does not even show them.
+func (j *job) mayLackDump(f measured) bool {
+	source := j.module.Function(f.llcName)
+	if j.quietDumps || source == nil {
+		return j.quietDumps
+	}
+	_, skipped := source.Attribute("optnone")
+	return skipped && j.usesNewManager()
+}
+
 // explainMissingDumps returns nil only if llc has no scheduler to dump, as at -O0. Where it
 // has one, it dumps every function, so the rest were lost.
 func (j *job) explainMissingDumps(dumped int, stderr string) error {
@@ -67,94 +109,12 @@ func (j *job) explainMissingDumps(dumped int, stderr string) error {
 	if dumped > 0 {
 		return cutShort
 	}
-	passes, err := j.listPasses()
+	listed, err := j.listPasses()
 	switch {
 	case err != nil:
 		return err
-	case strings.Contains(passes, " -"+schedulerPass+" "), passes == "" && stderr == "":
+	case listed.hasScheduler(), listed.passes == "" && stderr == "":
 		return cutShort
 	}
 	return nil
-}
-
-// schedulerDump is what llc showed of one function around its scheduler.
-type schedulerDump struct {
-	remats []engine.Remat
-	blocks string // afterwards; empty if nothing changed, or they were not wanted
-}
-
-const (
-	schedulerBanner = "(" + schedulerPass + ")"
-	functionStart   = "# Machine code for function "
-	functionEnd     = "# End machine code for function "
-)
-
-// readSchedulerDumps lists the dumps under each name, in order: only unnamed functions
-// share one. A function that the scheduler never saw has none.
-func readSchedulerDumps(stderr string, keepBlocks bool) (dumps map[string][]schedulerDump, intact bool) {
-	dumps = map[string][]schedulerDump{}
-	var (
-		before, after kernel.Placements
-		side          *kernel.Placements // nil in a diff, where each line says which it is on
-		blocks        []byte
-		name          string
-		dumping       bool
-		unfinished    int
-	)
-	for line := range strings.Lines(stderr) {
-		line = strings.TrimSuffix(line, "\n")
-		if banner := strings.TrimPrefix(line, "# "); strings.HasPrefix(banner, "*** IR Dump") {
-			_, rest, ours := strings.Cut(banner, schedulerBanner)
-			unchanged, same := strings.CutSuffix(strings.TrimPrefix(rest, " on "), " omitted because no change ***")
-			dumping = ours && !same
-			switch {
-			case !ours:
-			case same:
-				dumps[unchanged] = append(dumps[unchanged], schedulerDump{})
-			case strings.HasPrefix(rest, " on "):
-				before, after, side = kernel.Placements{}, kernel.Placements{}, nil
-				unfinished++
-			case strings.HasPrefix(banner, "*** IR Dump Before"):
-				before, side = kernel.Placements{}, &before
-				unfinished++
-			default:
-				after, side = kernel.Placements{}, &after
-			}
-			continue
-		}
-		if !dumping || line == "" {
-			continue
-		}
-		mark, text := line[0], line[1:]
-		if side != nil {
-			text = line[strings.IndexByte(line, '\t')+1:] // past the slot index
-		}
-		switch {
-		case strings.HasPrefix(text, functionStart):
-			name = text[len(functionStart):max(len(functionStart), strings.LastIndex(text, ": "))]
-			blocks = blocks[:0]
-		case strings.HasPrefix(text, functionEnd):
-			dumping = false
-			if side != &before {
-				dumps[name] = append(dumps[name], schedulerDump{after.ArrivalsSince(before), string(blocks)})
-				unfinished--
-			}
-		default:
-			if side == &before || side == nil && mark != '+' {
-				before.Add(text)
-			}
-			if side == &after || side == nil && mark != '-' {
-				after.Add(text)
-				if keepBlocks && belongsToBlocks(text, len(blocks) > 0) {
-					blocks = append(append(blocks, text...), '\n')
-				}
-			}
-		}
-	}
-	return dumps, unfinished == 0
-}
-
-// belongsToBlocks leaves out what precedes the first block, and debug instructions.
-func belongsToBlocks(line string, started bool) bool {
-	return strings.HasPrefix(line, "bb.") || started && strings.HasPrefix(line, "  ") && !strings.HasPrefix(strings.TrimLeft(line, " "), "DBG_")
 }

@@ -16,6 +16,7 @@ func (j *job) readScheduled(out process.Outcome) ([]measured, error) {
 	if err != nil {
 		return nil, input.Failure("%v", err)
 	}
+	j.statedTriple = file.IR.Triple
 	var functions []measured
 	for i, name := range kernel.Names(file) {
 		scheduled := file.Functions[i]

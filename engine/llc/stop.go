@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine/internal/input"
-	"github.com/occubench/occubench/internal/process"
 )
 
 const (
@@ -19,44 +18,19 @@ const (
 	stopPastScheduler = "-stop-after=" + schedulerPass
 )
 
-// pipeline is all that llc's list of passes depends on.
-type pipeline struct{ command, triple, target string }
-
 var nextTargetPass = regexp.MustCompile(` -` + schedulerPass + `(?: \S+)*? -((?:si|amdgpu|gcn)-\S+)`)
-
-// listPasses asks llc, once, for the arguments of the passes in its pipeline.
-func (j *job) listPasses() (string, error) {
-	key := pipeline{j.identity.Command, j.triple, j.opts.Target.Name()}
-	if passes, known := j.pipelines.Load(key); known {
-		return passes.(string), nil
-	}
-	out, err := process.Run(j.ctx, j.command(j.opts.Timeout, j.opts.Memory, "-mtriple="+key.triple, "-mcpu="+key.target, "-debug-pass=Arguments", "-o", "-"))
-	if err != nil {
-		return "", err
-	}
-	if problem := diagnose(out, j.opts); problem != nil {
-		return "", problem
-	}
-	if endsInsideLine(out.Stderr) {
-		return "", input.CutShort("llc's list of passes", "it ends inside a line")
-	}
-	if out.Stderr != "" { // an empty list may have been lost, so ask again next time
-		j.pipelines.Store(key, out.Stderr)
-	}
-	return out.Stderr, nil
-}
 
 // stopAtScheduler returns the flag that leaves IR as -run-pass leaves MIR: it stops before
 // the pass that follows the scheduler.
 func (j *job) stopAtScheduler() (string, error) {
-	passes, err := j.listPasses()
+	listed, err := j.listPasses()
 	if err != nil {
 		return "", err
 	}
-	stop, found := stopAmong(passes)
+	stop, found := stopAmong(listed.passes)
 	if !found {
 		problem := input.Failure("llc lists no %s among its passes (-debug-pass=Arguments)", schedulerPass)
-		problem.Partial = passes == ""
+		problem.Partial = listed.passes == ""
 		return "", problem
 	}
 	return stop, nil

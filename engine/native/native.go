@@ -118,7 +118,10 @@ func (e *Engine) prepare(ctx context.Context, in engine.Input, opts engine.Optio
 		return d, in, err
 	}
 	if e.llc != nil {
-		d.features = e.llc.Features()
+		d.features, err = e.llc.FeaturesFor(ctx, opts)
+		if err != nil {
+			return d, in, err
+		}
 	} else if in.Format != engine.MIR || opts.Depth != engine.Sched {
 		return d, in, input.Failure("without an llc, the native engine takes only MIR at --depth sched; install llc-22, or name one with --llc")
 	}

@@ -35,7 +35,7 @@ const (
 	AvailableExternally                // never emitted
 )
 
-// Attribute is a string attribute, "name"="value", or the keyword alwaysinline.
+// Attribute is a string attribute, "name"="value", or one of the keywords alwaysinline and optnone.
 type Attribute struct{ Name, Value string }
 
 // Function returns the definition with the given name, or nil.
@@ -164,7 +164,7 @@ func (s *scanner) attributesUntil(end string) (attributes []Attribute, groups []
 			groups = append(groups, token)
 		case token[0] == '"' && previous == "=" && len(attributes) > 0:
 			attributes[len(attributes)-1].Value = Unquote(token)
-		case token[0] == '"', token == "alwaysinline":
+		case token[0] == '"', token == "alwaysinline", token == "optnone":
 			attributes = append(attributes, Attribute{Name: Unquote(token)})
 		}
 	}

@@ -59,19 +59,13 @@ func ResultOf(result engine.Result, err error) (engine.Result, error) {
 	return result, err
 }
 
-// IsAMDGCN reports whether a triple is that of the processors in package targets.
-func IsAMDGCN(triple string) bool { return triple == "amdgcn" || strings.HasPrefix(triple, "amdgcn-") }
-
-// CheckTriple refuses a file for another architecture.
-func CheckTriple(triple string) error {
-	if triple != "" && !IsAMDGCN(triple) {
-		return Failure("the file is for %.80s, not for AMDGPU (amdgcn)", triple)
-	}
-	return nil
-}
-
-// CheckPin catches a "target-cpu" attribute, which in llc silently overrides -mcpu.
+// CheckPin catches a "target-cpu" attribute, which in llc silently overrides -mcpu, and a
+// triple that names another processor.
 func CheckPin(module *ir.Module, target targets.Target) error {
+	if !TripleAdmits(module.Triple, target) {
+		return NewProblem(engine.Skipped,
+			"the file is pinned to other processors by its triple, %.80s; --retarget compiles it for %s anyway", module.Triple, target.Name())
+	}
 	for _, f := range module.Functions {
 		if cpu, pinned := f.Attribute("target-cpu"); pinned && !target.Is(cpu) {
 			return NewProblem(engine.Skipped,
@@ -82,4 +76,6 @@ func CheckPin(module *ir.Module, target targets.Target) error {
 }
 
 // Unpin drops from IR the processor that it is pinned to, and its features with it.
-func Unpin(text string) string { return ir.WithoutAttributes(text, "target-cpu", "target-features") }
+func Unpin(text string) string {
+	return withoutSubarchitecture(ir.WithoutAttributes(text, "target-cpu", "target-features"))
+}
