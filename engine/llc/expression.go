@@ -171,7 +171,7 @@ func (e *expression) call(name string, args []int64) int64 {
 		return slices.Min(args)
 	case name == "occupancy" && n == 7:
 		maxWaves, granule, total, generation, groupWaves, sgprs, vgprs := args[0], args[1], args[2], args[3], args[4], args[5], args[6]
-		return min(maxWaves, groupWaves, e.wavesIn(total, vgprs, granule, 0), scalarWavesByTable(generation, sgprs))
+		return min(maxWaves, groupWaves, e.wavesIn(total, vgprs, granule, 0), scalarWavesOfLLVM22(generation, sgprs, maxWaves))
 	case name == "occupancy" && n == 9: // from LLVM 23
 		maxWaves, granule, total, groupWaves, sgprs, vgprs := args[0], args[1], args[2], args[3], args[7], args[8]
 		scalarTotal, scalarGranule, trapReserve := args[4], args[5], args[6]
@@ -188,18 +188,4 @@ func (e *expression) wavesIn(total, used, granule, reserved int64) int64 {
 	}
 	allocated := e.call("alignto", []int64{used, granule}) + reserved
 	return max(1, e.apply("/", total, allocated))
-}
-
-// scalarWavesByTable is the limit that SGPRs set up to LLVM 22, which numbers the generations.
-func scalarWavesByTable(generation, sgprs int64) int64 {
-	const gfx8, gfx10 = 7, 9
-	steps := []int64{48, 56, 64, 72, 80}
-	switch {
-	case generation >= gfx10:
-		return math.MaxInt64
-	case generation >= gfx8:
-		steps = []int64{80, 88, 100}
-	}
-	passed, _ := slices.BinarySearch(steps, sgprs)
-	return 10 - int64(passed)
 }
