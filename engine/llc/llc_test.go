@@ -106,7 +106,7 @@ func TestKernelsAndFunctions(t *testing.T) {
 	eachVersion(t, func(t *testing.T, e *Engine) {
 		result := measure(t, e, engine.IR, testenv.ReadFile(t, "testdata/calls.ll"), options(t, "gfx906"))
 		expect(t, result, "caller", "status=ok vgprs=70 agprs=0 occupancy=3 reported_occupancy=3 vgpr_spills=0 remats=0 lds_bytes=0")
-		expect(t, result, "a helper", "status=ok vgprs=70 occupancy=? reported_occupancy=? vgpr_spills=? lds_bytes=? remats=0")
+		expect(t, result, "a helper", "status=ok vgprs=70 occupancy=? reported_occupancy=? vgpr_spills=0 sgpr_spills=? lds_bytes=? remats=0")
 		expect(t, result, "__unnamed_1", "status=ok vgprs=33 occupancy=7 sgpr_spills=0")
 	})
 }

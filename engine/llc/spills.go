@@ -1,14 +1,18 @@
 package llc
 
 // llc counts the VGPR spills of every function, but on amdhsa and amdpal prints them only for entry
-// points. For the others, the same count is rebuilt from the comments in the code. llc counts each
-// 32-bit register that a spill instruction saves, the callee-saved ones included:
+// points. For the others, the same count is rebuilt from the code. llc counts each 32-bit register
+// that a spill saves, the callee-saved ones included:
 //
-//   - A save to memory has the comment "N-byte Folded Spill".
+//   - A save to memory has the comment "N-byte Folded Spill". In a clause, the s_clause may have one for all.
 //   - A save to a free register of the other vector file has the comment "Reload Reuse", and so has
-//     its restore. The first move of a pair is the save, and its destination is the spill slot.
-//   - The prologue also saves, with all lanes on, the VGPRs that will hold spilled SGPRs. These
-//     have the same comments, but are no spills to llc.
+//     its restore. The first move of a pair is the save. gfx908 cannot store an AGPR, so there a
+//     move to a VGPR and the store of that VGPR are one save.
+//   - An SGPR for which no lane is free goes to memory through a borrowed VGPR, with EXEC set to a
+//     constant. Each store on the way counts, with or without a comment.
+//
+// The prologue has two kinds of store with the same comments, which are no spills to llc: of the
+// VGPRs whose lanes will hold SGPRs, with all lanes on; and of the frame and base pointers.
 //
 // The weakness is that a later pass can merge or delete a save that llc has already counted.
 
@@ -19,54 +23,118 @@ import (
 )
 
 var (
-	foldedSpill = regexp.MustCompile(`(\d+)-byte (?:Folded )?Spill`)
-	allLanesOn  = regexp.MustCompile(`^s_x?or_saveexec_b\d+ \S+ -1$`)
+	spillSize     = regexp.MustCompile(`(\d+)-byte (?:Folded )?Spill`)
+	storedVGPR    = regexp.MustCompile(`\bv\d+\b`)
+	allLanesOn    = regexp.MustCompile(`^s_x?or_saveexec_b\d+ \S+ -1$`)
+	someLanesOn   = regexp.MustCompile(`^s_mov_b\d+ exec(_lo)?, (-?\d|0x)`)
+	restoresExec  = regexp.MustCompile(`^s_mov_b\d+ exec(_lo)?, [sv]`)
+	invertsExec   = regexp.MustCompile(`^s_not_b\d+ exec(_lo)?, exec`)
+	setsFrame     = regexp.MustCompile(`^s_\w+ s33, `)
+	movesStack    = regexp.MustCompile(`^s_\w+ s32, `)
+	copiesPointer = regexp.MustCompile(`^v_mov_b32_e32 (v\d+), s\d+$`)
 )
 
-// countVGPRSpills takes a function's assembly. The count is not known if a save does not show its size.
+// spillCounter reads the instructions of one function in turn.
+type spillCounter struct {
+	count   int64
+	unknown bool
+
+	pastLaneSaves bool // nothing but scalar set-up comes before them
+	inLaneSaves   bool
+	inFrameSetup  bool            // from the write of the frame pointer to that of the stack pointer
+	inScalarSpill bool            // EXEC is a constant
+	pendingStores int64           // without a comment, since EXEC became a constant
+	slots         map[string]bool // registers that hold a spilled one
+	staged        map[string]bool // registers whose next store is counted already, or is a pointer's
+	previous      string          // the last instruction that was not a wait
+}
+
+// countVGPRSpills takes a function's assembly. The count is not known if the code does not show it.
 func countVGPRSpills(code string) (count int64, known bool) {
 	if !strings.Contains(code, " Spill") && !strings.Contains(code, "Reload Reuse") {
 		return 0, true
 	}
-	slots := map[string]bool{}
-	inPrologue, savingLanes, inUserAsm := true, false, false
+	c := spillCounter{slots: map[string]bool{}, staged: map[string]bool{}}
+	inUserAsm := false
 	for line := range strings.Lines(code) {
 		instruction, comment, _ := strings.Cut(strings.TrimSpace(line), ";")
 		instruction = strings.TrimSpace(instruction)
-		opcode, operands := cutWord(instruction)
 		switch {
 		case comment == ";#ASMSTART" || comment == ";#ASMEND":
-			inUserAsm, inPrologue = comment == ";#ASMSTART", false
-		case inUserAsm || instruction == "" || strings.HasSuffix(instruction, ":") || opcode[0] == '.':
-		case inPrologue && allLanesOn.MatchString(instruction):
-			inPrologue, savingLanes = false, true
-		case savingLanes:
-			savingLanes = !restoresExec(opcode, operands)
-		case strings.Contains(opcode, "_store_block"):
-			return 0, false // a mask in M0 says which registers
-		case strings.Contains(comment, "Spill"):
-			size := foldedSpill.FindStringSubmatch(comment)
-			if size == nil {
-				return 0, false
-			}
-			bytes, _ := strconv.ParseInt(size[1], 10, 64)
-			count += (bytes + 3) / 4
-			inPrologue = false
-		case strings.Contains(comment, "Reload Reuse"):
-			to, from, _ := strings.Cut(operands, ", ")
-			if !slots[from] {
-				slots[to] = true
-				count++
-			}
-			inPrologue = false
-		case !strings.HasPrefix(opcode, "s_") || strings.Contains(opcode, "branch"):
-			inPrologue = false
+			inUserAsm, c.pastLaneSaves = comment == ";#ASMSTART", true
+		case inUserAsm, instruction == "", instruction[0] == '.', strings.HasSuffix(instruction, ":"):
+		case strings.HasPrefix(instruction, "s_") && !strings.HasPrefix(instruction, "s_clause"):
+			c.readScalar(instruction)
+		case !c.inLaneSaves:
+			c.readVector(instruction, comment)
 		}
 	}
-	return count, true
+	return c.count, !c.unknown
 }
 
-// restoresExec tells the end of the prologue's saves from the "s_mov exec, -1" in their middle.
-func restoresExec(opcode, operands string) bool {
-	return strings.HasPrefix(opcode, "s_mov_b") && strings.HasPrefix(operands, "exec") && !strings.HasSuffix(operands, "-1")
+func (c *spillCounter) readScalar(instruction string) {
+	switch {
+	case strings.HasPrefix(instruction, "s_wait"), strings.HasPrefix(instruction, "s_nop"):
+		return
+	case !c.pastLaneSaves && allLanesOn.MatchString(instruction):
+		c.inLaneSaves, c.pastLaneSaves = true, true
+	case restoresExec.MatchString(instruction):
+		c.inLaneSaves, c.inScalarSpill = false, false
+	case !c.inLaneSaves && someLanesOn.MatchString(instruction):
+		c.inScalarSpill, c.pendingStores = true, 0
+	case !c.pastLaneSaves && setsFrame.MatchString(instruction):
+		c.inFrameSetup = true
+	case movesStack.MatchString(instruction), strings.Contains(instruction, "branch"):
+		c.inFrameSetup, c.pastLaneSaves = false, true
+	}
+	c.previous = instruction
+}
+
+func (c *spillCounter) readVector(instruction, comment string) {
+	opcode, operands := cutWord(instruction)
+	isStore, isSpill := strings.Contains(opcode, "_store_"), strings.Contains(comment, "Spill")
+	switch {
+	case isSpill && (strings.HasSuffix(opcode, "_block") || invertsExec.MatchString(c.previous)):
+		// A mask in M0 says which registers a block holds. Without an SGPR to save EXEC in, nothing
+		// delimits the stores of a scalar spill.
+		c.unknown = true
+	case isSpill:
+		c.readSave(operands, comment)
+	case strings.Contains(comment, "Reload Reuse"):
+		c.readMove(operands)
+	case c.inScalarSpill && isStore:
+		c.pendingStores++
+	case c.inFrameSetup:
+		if pointer := copiesPointer.FindStringSubmatch(instruction); pointer != nil {
+			c.staged[pointer[1]] = true
+		}
+	}
+	// Only a spill or a reload shows that the constant EXEC was not the program's own.
+	if c.inScalarSpill && strings.Contains(comment, "Folded") {
+		c.count += c.pendingStores
+		c.pendingStores = 0
+	}
+	c.pastLaneSaves, c.previous = true, instruction
+}
+
+func (c *spillCounter) readSave(operands, comment string) {
+	size := spillSize.FindStringSubmatch(comment)
+	register := storedVGPR.FindString(operands)
+	switch {
+	case size == nil:
+		c.unknown = true
+	case c.staged[register]:
+		delete(c.staged, register)
+	default:
+		bytes, _ := strconv.ParseInt(size[1], 10, 64)
+		c.count += (bytes + 3) / 4
+	}
+}
+
+func (c *spillCounter) readMove(operands string) {
+	to, from, _ := strings.Cut(operands, ", ")
+	if !c.slots[from] {
+		c.slots[to], c.staged[to] = true, true
+		c.count++
+	}
 }
