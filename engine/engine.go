@@ -16,6 +16,12 @@ type Engine interface {
 	Measure(ctx context.Context, in Input, opts Options) (Result, error)
 }
 
+// CostlyTimer is an engine that cannot always be timed while it measures.
+type CostlyTimer interface {
+	// TimingTakesProcess reports whether even one timing takes a further process for each file.
+	TimingTakesProcess(Options) bool
+}
+
 // Identity tells one engine from another.
 type Identity struct {
 	Command     string // as the user wrote it

@@ -77,6 +77,9 @@ func (a *app) diff(ctx context.Context, d diff, args []string) error {
 			return err
 		}
 		side.origin.Side = side.role
+		if err := checkTargets(ctx, side.engine, plans); err != nil {
+			return fmt.Errorf("--%s: %w", side.role, err)
+		}
 	}
 	return a.withStore(ctx, func(db *store.Store) error {
 		pairs := make([]review.Pair, len(plans))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/reports"
@@ -68,6 +69,17 @@ func (a *app) addFormatFlag(cmd *cobra.Command) {
 
 func addTargetFlag(cmd *cobra.Command, target *targets.Target) {
 	addFlag(cmd, target, "target", "", "the `PROCESSOR`, such as gfx90a", parseTarget)
+	require(cmd, "target")
+}
+
+// addEngineTargetFlag also takes a processor that only the engine knows.
+func addEngineTargetFlag(cmd *cobra.Command, target *targets.Target) {
+	addFlag(cmd, target, "target", "", "the `PROCESSOR`, such as gfx90a", func(name string) (targets.Target, error) {
+		if strings.Contains(name, ",") {
+			return parseTarget(name)
+		}
+		return engine.TargetNamed(name)
+	})
 	require(cmd, "target")
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/lower"
@@ -35,6 +36,10 @@ one processor and, loosely, to one LLVM version.`,
 			if err != nil {
 				return err
 			}
+			err = engine.CheckTargets(cmd.Context(), e, []string{config.Options.Target.Name()}, config.Options)
+			if err != nil {
+				return err
+			}
 			a.note("Lowering %s with %s (%s) for %s", c.Name, command, e.Identity().Version, config.Options.Target.Name())
 			rows, err := lower.Corpus(cmd.Context(), e, c, config)
 			if err != nil {
@@ -57,7 +62,7 @@ one processor and, loosely, to one LLVM version.`,
 	cmd.Flags().StringVar(&command, "engine", "", "the `ENGINE`: an llc executable, with its flags in the same string")
 	cmd.Flags().StringVarP(&config.Dir, "output", "o", "", "the `DIR` to write into")
 	require(cmd, "engine", "output")
-	addTargetFlag(cmd, &config.Options.Target)
+	addEngineTargetFlag(cmd, &config.Options.Target)
 	addIncludeFlag(cmd, &include)
 	addProcessFlags(cmd, &config.Options, &config.Jobs)
 	a.addFormatFlag(cmd)

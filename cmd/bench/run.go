@@ -84,5 +84,18 @@ func (a *app) prepareRuns(ctx context.Context, r runFlags, args []string) (engin
 		return nil, nil, err
 	}
 	e, err := engines.Open(ctx, command, plans[0].Options.Timeout)
-	return e, plans, err
+	if err != nil {
+		return nil, nil, err
+	}
+	return e, plans, checkTargets(ctx, e, plans)
+}
+
+// checkTargets finds a mistyped target in any of the plans before the first is stored.
+func checkTargets(ctx context.Context, e engine.Engine, plans []runner.Plan) error {
+	for _, p := range plans {
+		if err := engine.CheckTargets(ctx, e, p.Run.Targets, p.Options); err != nil {
+			return err
+		}
+	}
+	return nil
 }

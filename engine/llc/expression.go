@@ -22,6 +22,8 @@ type resolver struct {
 	symbols map[string]string
 	values  map[string]int64
 	depth   int
+
+	unifiedFile bool // AGPRs follow the VGPRs, on a processor of which we have no model
 }
 
 func (r *resolver) evaluate(text string) (int64, error) {
@@ -165,6 +167,8 @@ func (e *expression) call(name string, args []int64) int64 {
 		return e.apply("/", args[0]+args[1]-1, args[1]) * args[1]
 	case name == "extrasgprs" && n == 3:
 		return int64(e.target.ExtraSGPRs(args[0] != 0, args[1] != 0, args[2] != 0))
+	case name == "totalnumvgprs" && n == 2 && e.unifiedFile && args[0] > 0:
+		return e.call("alignto", []int64{args[1], 4}) + args[0]
 	case name == "totalnumvgprs" && n == 2:
 		return int64(e.target.VectorRegisters(int(args[1]), int(args[0])))
 	case name == "min":

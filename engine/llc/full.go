@@ -26,6 +26,7 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 		bySymbol[cmp.Or(f.Name, f.Symbol)] = f
 	}
 	symbols := &resolver{target: target, symbols: asm.symbols, values: map[string]int64{}}
+	symbols.unifiedFile = !target.Known() && strings.Contains(out.Stdout, "\n; AccumOffset: ")
 	remarks := readRemarks(out.Stderr)
 
 	var functions []measured
@@ -135,6 +136,9 @@ func (j *job) setOccupancy(values *engine.Values, code *asmFunction, source *ir.
 	target, attributes, err := j.context(code.features).Describe(source)
 	if err != nil || !code.entryPoint {
 		return err
+	}
+	if !target.Known() {
+		return nil
 	}
 	if source == nil {
 		return nil // llc made this kernel up, with attributes that we cannot see

@@ -25,6 +25,7 @@ type File struct {
 	Timeout                  time.Duration
 	Memory                   int64
 	Remats, Timing, Listings bool
+	TimingAsked              bool     // the file itself says timing = true
 	Corpora                  []Corpus // ordered by name
 	Engines                  []Engine // ordered by name
 	DefaultEngine            string

@@ -16,7 +16,6 @@ import (
 	"github.com/occubench/occubench/engine/check"
 	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/verdict"
-	"github.com/occubench/occubench/targets"
 )
 
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
@@ -25,6 +24,7 @@ var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 func (f *File) read(doc document, p *problems) {
 	f.Targets = readTargets(p, key{"targets"}, doc.Targets)
 	f.Remats, f.Timing, f.Listings = doc.Remats, doc.Timing, doc.Listings
+	f.TimingAsked = doc.Timing && p.lines[key{"timing"}.String()] > 0
 	set(p, key{"depth"}, doc.Depth, &f.Depth, ParseDepth)
 	set(p, key{"jobs"}, doc.Jobs, &f.Jobs, ParsePositive)
 	set(p, key{"repeat"}, doc.Repeat, &f.Repeat, ParsePositive)
@@ -198,7 +198,7 @@ func readIgnore(p *problems, k key, table ignoreTable) verdict.Ignore {
 		p.at(k, "say what to ignore, with function or file")
 	}
 	if table.Target != "" {
-		target, err := targets.Lookup(table.Target)
+		target, err := engine.TargetNamed(table.Target)
 		if err != nil {
 			p.at(k.with("target"), "%v", err)
 			return ignore

@@ -12,7 +12,6 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/verdict"
-	"github.com/occubench/occubench/targets"
 )
 
 // These read values that are written the same way in the file and in flags.
@@ -20,7 +19,7 @@ import (
 // AppendTargets adds the targets of a comma-separated list that are not among names yet.
 func AppendTargets(names []string, list string) ([]string, error) {
 	for name := range strings.SplitSeq(list, ",") {
-		target, err := targets.Lookup(strings.TrimSpace(name))
+		target, err := engine.TargetNamed(strings.TrimSpace(name))
 		if err != nil {
 			return nil, err
 		}

@@ -39,6 +39,15 @@ func (e turnTaker) Measure(ctx context.Context, in engine.Input, opts engine.Opt
 	return e.measure(ctx, in, opts)
 }
 
+// KnowsProcessor implements [engine.ProcessorKnower] for the engine that it wraps.
+func (e turnTaker) KnowsProcessor(ctx context.Context, name string, opts engine.Options) (bool, error) {
+	knower, ok := e.Engine.(engine.ProcessorKnower)
+	if !ok {
+		return false, nil
+	}
+	return knower.KnowsProcessor(ctx, name, opts)
+}
+
 // measureBase takes the base's figures once, and then times both engines on the file, without
 // the work for remats and listings. The head's timings wait for measureHead.
 func (t *Turns) measureBase(ctx context.Context, in engine.Input, opts engine.Options) (engine.Result, error) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/targets"
 )
@@ -44,7 +45,7 @@ type Selection struct {
 func NewSelection(targetNames, globs []string) (*Selection, error) {
 	s := &Selection{globs: globs, usedTargets: make([]bool, len(targetNames)), usedGlobs: make([]bool, len(globs))}
 	for _, name := range targetNames {
-		t, err := targets.Lookup(name)
+		t, err := engine.TargetNamed(name)
 		if err != nil {
 			return nil, err
 		}

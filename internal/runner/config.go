@@ -16,7 +16,6 @@ import (
 	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/store"
-	"github.com/occubench/occubench/targets"
 )
 
 // DefaultWorkerWait leaves time for a machine to boot.
@@ -31,6 +30,9 @@ type Config struct {
 	Jobs     int            // files measured at once; by default one per core
 	NoCache  bool           // neither read nor write the cache
 	Progress io.Writer      // nil for silence
+
+	// TimeOnlyIfFree gives up Options.Timings where the engine needs a further process for them.
+	TimeOnlyIfFree bool
 
 	NoResume    bool          // start afresh, even if the same run was interrupted
 	WorkersOnly bool          // measure nothing in this process
@@ -56,7 +58,7 @@ func (c Config) EngineOptions() engine.Options {
 func (c Config) complete(e engine.Engine, files *corpus.Corpus) (Config, error) {
 	var names []string
 	for _, name := range c.Run.Targets {
-		target, err := targets.Lookup(name)
+		target, err := engine.TargetNamed(name)
 		if err != nil {
 			return c, err
 		}
@@ -75,6 +77,9 @@ func (c Config) complete(e engine.Engine, files *corpus.Corpus) (Config, error) 
 		return c, fmt.Errorf("cannot run %d jobs at once", c.Jobs)
 	case c.WorkersOnly && !c.knowsEngine():
 		return c, fmt.Errorf("%s, so a worker cannot tell that it has the same", record.WhyUnknown(c.Run, c.Origin))
+	}
+	if costly, ok := e.(engine.CostlyTimer); ok && c.TimeOnlyIfFree && costly.TimingTakesProcess(c.EngineOptions()) {
+		c.Options.Timings = 0
 	}
 	c.Run.Targets = names
 	c.Run.Corpus = cmp.Or(c.Run.Corpus, files.Name)

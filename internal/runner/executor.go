@@ -12,7 +12,6 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/store"
-	"github.com/occubench/occubench/targets"
 )
 
 const (
@@ -126,7 +125,7 @@ func (x executor) withSlots(ctx context.Context, n int, do func() error) error {
 
 func (x executor) measureTask(ctx context.Context, t store.Task, content []byte, out *outbox) (err error) {
 	options := x.offer.Options
-	if options.Target, err = targets.Lookup(t.Target); err != nil {
+	if options.Target, err = engine.TargetNamed(t.Target); err != nil {
 		return err
 	}
 	result, err := measureFile(ctx, x.engine, engine.Input{Name: string(t.Path), Format: t.Format, Content: content}, options)

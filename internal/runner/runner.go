@@ -68,6 +68,9 @@ func Run(ctx context.Context, db *store.Store, e engine.Engine, c *corpus.Corpus
 	if r.config, err = config.complete(e, c); err != nil {
 		return Summary{}, err
 	}
+	if err := engine.CheckTargets(ctx, e, r.config.Run.Targets, r.config.Options); err != nil {
+		return Summary{}, err
+	}
 	if r.plan, err = r.config.plan(); err != nil {
 		return Summary{}, err
 	}

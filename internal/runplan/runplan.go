@@ -65,6 +65,7 @@ func (f Flags) config(file *config.File, given Given) runner.Config {
 	if !f.NoTiming {
 		repeat := cmp.Or(f.Repeat, file.Repeat)
 		f.Options.Timings = max(1, repeat)
+		f.TimeOnlyIfFree = repeat == 0 && !file.TimingAsked && (given == nil || !given("no-timing"))
 		// A cached result has no timings.
 		f.NoCache = f.NoCache || repeat > 0
 	}

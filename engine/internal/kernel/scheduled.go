@@ -57,7 +57,9 @@ func Scheduled(name string, f *mir.Function, limits live.Limits, code *program.F
 	if code.Classless() > 0 {
 		return result
 	}
-	result.Values.Set(engine.Occupancy, int64(limits.Occupancy(peak)))
+	if limits.Target.Known() {
+		result.Values.Set(engine.Occupancy, int64(limits.Occupancy(peak)))
+	}
 	result.Values.Set(engine.SGPRs, int64(peak[live.SGPRs]))
 	result.Values.Set(engine.VGPRs, int64(peak[live.VGPRs]))
 	result.Values.Set(engine.AGPRs, int64(peak[live.AGPRs]))
