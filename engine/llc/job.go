@@ -101,6 +101,9 @@ func (j *job) chooseTriple() string {
 
 // readMIR and readIR return the text to give to llc.
 func (j *job) readMIR(text string) (_ string, err error) {
+	if j.Engine.triple != "" {
+		text = input.WithoutSubarchitecture(text) // the flag overrides it, so it pins nothing
+	}
 	j.machine, err = input.ReadMIR(text, j.opts.Target, j.opts.Retarget)
 	if err != nil {
 		return "", err
@@ -125,6 +128,9 @@ func (j *job) readIR(content string, bitcode bool) (_ string, err error) {
 		return "", input.Failure("this is binary data, not LLVM IR")
 	default:
 		j.module = ir.Scan(text)
+	}
+	if j.Engine.triple != "" {
+		j.module.Triple = input.PortableTriple(j.module.Triple) // the flag overrides it, so it pins nothing
 	}
 	pin := input.CheckPin(j.module, j.opts.Target)
 	if err := input.CheckTriple(j.module.Triple); err != nil || pin == nil || !j.opts.Retarget {

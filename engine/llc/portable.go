@@ -73,7 +73,8 @@ func rejectedKey(file *mir.File, reason string) string {
 var unusualDefaults = map[string][]string{
 	"noPhis": {"true", "false"}, "isSSA": {"true", "false"}, "noVRegs": {"true", "false"},
 	"maxMemoryClusterDWords": {"8"}, "maxCallFrameSize": {"4294967295"},
-	"ieee": {"true"}, "dx10-clamp": {"true"},
+	"framePointerPolicy": {"none"},
+	"ieee":               {"true"}, "dx10-clamp": {"true"},
 	"fp32-input-denormals": {"true"}, "fp32-output-denormals": {"true"},
 	"fp64-fp16-input-denormals": {"true"}, "fp64-fp16-output-denormals": {"true"},
 }

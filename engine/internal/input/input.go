@@ -77,5 +77,5 @@ func CheckPin(module *ir.Module, target targets.Target) error {
 
 // Unpin drops from IR the processor that it is pinned to, and its features with it.
 func Unpin(text string) string {
-	return withoutSubarchitecture(ir.WithoutAttributes(text, "target-cpu", "target-features"))
+	return WithoutSubarchitecture(ir.WithoutAttributes(text, "target-cpu", "target-features"))
 }

@@ -62,7 +62,7 @@ func TripleAdmits(triple string, target targets.Target) bool {
 
 var tripleArchitecture = regexp.MustCompile(`(?m)^([ \t]*target\s+triple\s*=\s*")amdgpu[0-9a-f.]+`)
 
-// withoutSubarchitecture edits the triple of IR text.
-func withoutSubarchitecture(text string) string {
+// WithoutSubarchitecture edits the triple of IR, or of the IR in MIR.
+func WithoutSubarchitecture(text string) string {
 	return tripleArchitecture.ReplaceAllString(text, "${1}amdgcn")
 }
