@@ -44,7 +44,7 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 		err := cmp.Or(
 			j.checkEntryPoint(code, source),
 			readFigures(&f.Values, code, symbols),
-			setSpills(&f.Values, code, remark),
+			j.setSpills(&f.Values, code, remark),
 			j.setOccupancy(&f.Values, code, source),
 		)
 		if err != nil {
@@ -108,7 +108,7 @@ var errNoRemarks = errors.New("llc did not report this function's spills; a wrap
 
 // setSpills takes an entry point's spills from its remark, and an ordinary function's from Mesa's
 // configuration. Without that, its VGPR spills are counted in its code, and its SGPR spills unknown.
-func setSpills(values *engine.Values, code *asmFunction, remark resourceRemark) error {
+func (j *job) setSpills(values *engine.Values, code *asmFunction, remark resourceRemark) error {
 	if code.entryPoint {
 		if !remark.whole {
 			return errNoRemarks
@@ -122,7 +122,7 @@ func setSpills(values *engine.Values, code *asmFunction, remark resourceRemark) 
 	}
 	vgprs, known := code.configValue("8")
 	if !known {
-		vgprs, known = countVGPRSpills(code.raw)
+		vgprs, known = countVGPRSpills(code.raw, j.major)
 	}
 	if known {
 		values.Set(engine.VGPRSpills, vgprs)

@@ -22,6 +22,12 @@ import (
 	"strings"
 )
 
+// firstWithClauseComments is the LLVM version from which we know a clause of spills to say so.
+// Before, it looks like any other clause of stores to the stack.
+const firstWithClauseComments = 22
+
+var uncommentedClause = regexp.MustCompile(`\ts_clause \S+\n(\t(scratch|buffer)_.*\n)*?\t(scratch|buffer)_store.* s3[23]\b`)
+
 var (
 	spillSize     = regexp.MustCompile(`(\d+)-byte (?:Folded )?Spill`)
 	storedVGPR    = regexp.MustCompile(`\bv\d+\b`)
@@ -39,18 +45,22 @@ type spillCounter struct {
 	count   int64
 	unknown bool
 
-	pastLaneSaves bool // nothing but scalar set-up comes before them
-	inLaneSaves   bool
-	inFrameSetup  bool            // from the write of the frame pointer to that of the stack pointer
-	inScalarSpill bool            // EXEC is a constant
-	pendingStores int64           // without a comment, since EXEC became a constant
-	slots         map[string]bool // registers that hold a spilled one
-	staged        map[string]bool // registers whose next store is counted already, or is a pointer's
-	previous      string          // the last instruction that was not a wait
+	pastLaneSaves  bool // nothing but scalar set-up comes before them
+	inLaneSaves    bool
+	inFrameSetup   bool // from the write of the frame pointer to that of the stack pointer
+	pastFrameSetup bool
+	inScalarSpill  bool            // EXEC is a constant
+	pendingStores  int64           // without a comment, since EXEC became a constant
+	slots          map[string]bool // registers that hold a spilled one
+	staged         map[string]bool // registers whose next store is counted already, or is a pointer's
+	previous       string          // the last instruction that was not a wait
 }
 
 // countVGPRSpills takes a function's assembly. The count is not known if the code does not show it.
-func countVGPRSpills(code string) (count int64, known bool) {
+func countVGPRSpills(code string, major int) (count int64, known bool) {
+	if major < firstWithClauseComments && uncommentedClause.MatchString(code) {
+		return 0, false
+	}
 	if !strings.Contains(code, " Spill") && !strings.Contains(code, "Reload Reuse") {
 		return 0, true
 	}
@@ -85,7 +95,7 @@ func (c *spillCounter) readScalar(instruction string) {
 	case !c.pastLaneSaves && setsFrame.MatchString(instruction):
 		c.inFrameSetup = true
 	case movesStack.MatchString(instruction), strings.Contains(instruction, "branch"):
-		c.inFrameSetup, c.pastLaneSaves = false, true
+		c.inFrameSetup, c.pastFrameSetup, c.pastLaneSaves = false, true, true
 	}
 	c.previous = instruction
 }
@@ -104,7 +114,8 @@ func (c *spillCounter) readVector(instruction, comment string) {
 		c.readMove(operands)
 	case c.inScalarSpill && isStore:
 		c.pendingStores++
-	case c.inFrameSetup:
+	case c.inFrameSetup || !c.pastFrameSetup && strings.HasSuffix(operands, ", s33"): // LLVM 15 saves it first
+		c.inFrameSetup = true
 		if pointer := copiesPointer.FindStringSubmatch(instruction); pointer != nil {
 			c.staged[pointer[1]] = true
 		}

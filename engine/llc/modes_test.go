@@ -1,0 +1,45 @@
+package llc
+
+import (
+	"testing"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/testenv"
+)
+
+func TestFeaturesCountHoweverTheyReachLLC(t *testing.T) {
+	real := testenv.LLC(t, 22)
+	// The registers make the wave size matter, and the LDS makes CU mode matter.
+	body := func(convention string) string {
+		return "@lds = addrspace(3) global [26000 x i8] poison\ndefine " + convention + ` void @k() "amdgpu-flat-work-group-size"="256,256" {
+  call void asm sideeffect "", "v"(ptr addrspace(3) @lds)
+  ret void
+}
+`
+	}
+	inputs := map[string]string{
+		"amdgcn-amd-amdhsa": body("amdgpu_kernel"), "amdgcn-amd-amdpal": body("amdgpu_cs"), "amdgcn-mesa-mesa3d": body("amdgpu_kernel"),
+	}
+	plain := open(t, real)
+	for _, features := range []string{"+wavefrontsize64", "+cumode"} {
+		flagged, wrapped := open(t, real+" -mattr="+features), open(t, script(t, "exec "+real+` "$@" -mattr=`+features))
+		for triple, text := range inputs {
+			text = "target triple = \"" + triple + "\"\n" + text
+			for _, opts := range []engine.Options{options(t, "gfx1030"), atSched(options(t, "gfx1030"))} {
+				waves := func(e *Engine) int64 {
+					value, _ := measure(t, e, engine.IR, text, opts).Functions[0].Values.Get(engine.Occupancy)
+					return value
+				}
+				if without, want, got := waves(plain), waves(flagged), waves(wrapped); got != want || got == without {
+					t.Errorf("%s on %s at %s: %d waves by a wrapper, %d by a flag, %d without", features, triple, opts.Depth, got, want, without)
+				}
+			}
+		}
+	}
+}
+
+func TestWaveSizeThatAWrapperSetsForOneFile(t *testing.T) {
+	const shader = "define amdgpu_cs void @cs() {\n  call void asm sideeffect \"\", \"~{v95}\"()\n  ret void\n}\n"
+	wrapper := script(t, `case "$*" in *odd*) set -- "$@" -mattr=+wavefrontsize64;; esac; exec `+testenv.LLC(t, 22)+` "$@"`)
+	expect(t, measure(t, open(t, wrapper), engine.IR, shader, options(t, "gfx1030")), "cs", "occupancy=5 reported_occupancy=5")
+}
