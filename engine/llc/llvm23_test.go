@@ -2,6 +2,7 @@ package llc
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -107,14 +108,21 @@ func TestProcessorThatOnlyTheEngineKnows(t *testing.T) {
 func TestNewPassManager(t *testing.T) {
 	real := testenv.LLC(t, 22)
 	old, opts := open(t, real), atSched(options(t, "gfx906"))
-	want := measure(t, old, engine.MIR, rematMIR(), opts).Functions[0]
-	if remats, _ := want.Values.Get(engine.Remats); remats == 0 {
-		t.Fatalf("nothing is rematerialized: %+v", want)
+	lowered, err := old.Lower(t.Context(), engine.Input{Name: "k.ll", Format: engine.IR, Content: []byte(sampleText(t, "sgemm.ll"))}, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := measure(t, old, engine.MIR, string(lowered.MIR), opts).Functions
+	if !slices.ContainsFunc(want, func(f engine.Function) bool {
+		remats, _ := f.Values.Get(engine.Remats)
+		return remats > 0
+	}) {
+		t.Fatal("the sample has no remat to count")
 	}
 	const skipped = "define amdgpu_kernel void @skipped() noinline optnone {\n  ret void\n}\n"
 	for _, command := range []string{real + " -enable-new-pm", script(t, "exec "+real+` -enable-new-pm "$@"`)} {
 		e := open(t, command)
-		if got := measure(t, e, engine.MIR, rematMIR(), opts).Functions[0]; got != want {
+		if got := measure(t, e, engine.MIR, string(lowered.MIR), opts).Functions; !slices.Equal(got, want) {
 			t.Errorf("%s: got %+v, want %+v", command, got, want)
 		}
 		result := measure(t, e, engine.IR, loopKernel()+skipped, opts)

@@ -12,17 +12,6 @@ import (
 	"github.com/occubench/occubench/internal/testenv"
 )
 
-// rematMIR holds constants from one block to the next, two too many for the last wave on gfx906.
-func rematMIR() string {
-	var definitions, uses strings.Builder
-	for i := range 26 {
-		fmt.Fprintf(&definitions, "    %%%d:vgpr_32 = V_MOV_B32_e32 %[1]d, implicit $exec\n", i)
-		fmt.Fprintf(&uses, "    S_NOP 0, implicit %%%d\n", i)
-	}
-	return "---\nname: k\ntracksRegLiveness: true\nmachineFunctionInfo:\n  isEntryFunction: true\nbody: |\n  bb.0:\n" +
-		definitions.String() + "  bb.1:\n" + uses.String() + "    S_ENDPGM 0\n...\n"
-}
-
 // loopKernel is one that the scheduler changes.
 func loopKernel() string {
 	var stores strings.Builder

@@ -26,7 +26,7 @@ import (
 // Before, it looks like any other clause of stores to the stack.
 const firstWithClauseComments = 22
 
-var uncommentedClause = regexp.MustCompile(`\ts_clause \S+\n(\t(scratch|buffer)_.*\n)*?\t(scratch|buffer)_store.* s3[23]\b`)
+var uncommentedClause = regexp.MustCompile(`\ts_clause \S+\n(\t(scratch|buffer)_.*\n)*?\t(scratch_store\S+ off,|buffer_store.* s3[23]\b)`)
 
 var (
 	spillSize     = regexp.MustCompile(`(\d+)-byte (?:Folded )?Spill`)
