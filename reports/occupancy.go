@@ -46,6 +46,7 @@ type limitJSON struct {
 	Resource targets.Resource `json:"resource"`
 	Have     int              `json:"have"`
 	Need     int              `json:"need"`
+	AtLaunch int              `json:"at_launch,omitempty"`
 }
 
 // WriteOccupancy prints a kernel's occupancy, what limits it, and what one more wave takes.

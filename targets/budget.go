@@ -6,16 +6,18 @@ import (
 	"strings"
 )
 
-// Attributes are the facts about a function that set its register budget.
+// Attributes are the facts about a function that set its register budget and its occupancy.
 // Zero values mean that the function does not ask for anything.
 type Attributes struct {
 	Workgroup  Range // amdgpu-flat-work-group-size
 	WavesPerEU Range // amdgpu-waves-per-eu; Max may be left out
 	NumVGPR    int   // amdgpu-num-vgpr
 	NumSGPR    int   // amdgpu-num-sgpr
-	LDS        int   // bytes per workgroup
+	LDS        int   // static bytes per workgroup
 	Graphics   bool  // a graphics stage, whose workgroup is one wave by default
 	HSA        bool  // compiled for amdhsa, which keeps SGPRs for the trap handler
+	// Launch is not known to the compiler. It bears on occupancy, but not on the registers that may be used.
+	Launch Launch
 }
 
 // Set records one LLVM function attribute. It ignores those that do not bear on
@@ -47,7 +49,7 @@ func (a *Attributes) Set(name, value string) error {
 
 // Budget is how many registers a function may use before it must spill.
 type Budget struct {
-	Waves Range // the occupancy that must be reached, and the most that is of use
+	Waves Range // the occupancy that must be reached, and the most that is of use, both as launched
 	// Vector bounds VGPRs and AGPRs together on a unified file, and each of them otherwise.
 	Vector int
 	VGPRs  int // the most VGPRs, and the most AGPRs, that can be addressed within Vector
@@ -57,9 +59,11 @@ type Budget struct {
 // Budget applies a function's attributes. Like LLVM, it ignores requests that
 // contradict each other or the processor.
 func (t Target) Budget(a Attributes) Budget {
+	t = t.WithHSA(a.HSA)
 	waves := t.waveRange(a)
 	b := t.BudgetAt(waves.Min, a)
-	b.Waves = waves
+	b.Waves.Max = t.PressureOccupancy(a, 0, 0, 0)
+	b.Waves.Min = min(t.UsableWaves(a, waves.Min), b.Waves.Max)
 	if request := a.NumVGPR; request > 0 && request != b.Vector {
 		if t.family.agprs == UnifiedAGPRs {
 			request *= 2
@@ -69,8 +73,8 @@ func (t Target) Budget(a Attributes) Budget {
 	}
 
 	reserved := t.ExtraSGPRs(true, t.family.generation >= 7, false)
-	allocated := t.maxScalar(waves.Min, a.HSA)
-	if a.NumSGPR > reserved && a.NumSGPR <= allocated && a.NumSGPR >= t.minScalar(waves.Max, a.HSA) {
+	allocated := t.maxScalar(waves.Min)
+	if a.NumSGPR > reserved && a.NumSGPR <= allocated && a.NumSGPR >= t.minScalar(waves.Max) {
 		allocated = a.NumSGPR
 	}
 	if t.family.fixedSGPRs {
@@ -89,24 +93,12 @@ func (t Target) BudgetAt(waves int, a Attributes) Budget {
 		Waves:  Range{waves, waves},
 		Vector: vector,
 		VGPRs:  min(vector, t.family.addressableVGPRs),
-		SGPRs:  min(t.maxScalar(waves, a.HSA), t.family.addressableSGPRs),
+		SGPRs:  min(t.WithHSA(a.HSA).maxScalar(waves), t.family.addressableSGPRs),
 	}
 }
 
-// KernelOccupancy is the occupancy of a compiled kernel or shader. It can be below
-// [Target.Occupancy], because the compiler pads the allocation of a kernel that
-// asks for few waves.
-func (t Target) KernelOccupancy(a Attributes, vgprs, agprs, sgprs int) int {
-	most := t.waveRange(a).Max
-	return t.Occupancy(Usage{
-		VGPRs:     max(t.VectorRegisters(vgprs, agprs), t.minVector(most)),
-		SGPRs:     max(sgprs, t.minScalar(most, a.HSA)),
-		LDS:       a.LDS,
-		Workgroup: t.workgroup(a),
-	})
-}
-
-func (t Target) workgroup(a Attributes) Range {
+// WorkgroupRange is the sizes that the function is compiled for.
+func (t Target) WorkgroupRange(a Attributes) Range {
 	if w := a.Workgroup; 1 <= w.Min && w.Min <= w.Max && w.Max <= maxWorkgroup {
 		return w
 	}
@@ -116,8 +108,12 @@ func (t Target) workgroup(a Attributes) Range {
 	return Range{1, maxWorkgroup}
 }
 
+// CompilerWaves is the most waves that a compiler aims for. It knows nothing of the launch,
+// and counts part of a workgroup.
+func (t Target) CompilerWaves(a Attributes) int { return t.waveRange(a).Max }
+
 func (t Target) waveRange(a Attributes) Range {
-	sizes := t.workgroup(a)
+	sizes := t.WorkgroupRange(a)
 	simds, _, _ := t.computeUnit()
 	most := t.groupWaves(a.LDS, sizes)
 	least := min(most, ceilDiv(ceilDiv(sizes.Max, t.wave), simds))
@@ -151,31 +147,24 @@ func (t Target) minVector(waves int) int {
 }
 
 // scalarShare is one wave's part of the SGPR file, before gfx10.
-func (t Target) scalarShare(waves int, hsa bool) int {
-	total, granule := 800, 16
-	if t.family.generation < 8 {
-		total, granule = 512, 8
-	}
-	share := total / waves
-	if hsa {
-		share -= 16
-	}
-	return roundDown(share, granule)
+func (t Target) scalarShare(waves int) int {
+	total, granule, trap := t.scalarFile()
+	return roundDown(total/waves-trap, granule)
 }
 
-func (t Target) maxScalar(waves int, hsa bool) int {
+func (t Target) maxScalar(waves int) int {
 	switch {
 	case t.family.generation >= 10:
 		return 108
 	case t.family.generation >= 8:
-		return min(112, t.scalarShare(waves, hsa))
+		return min(112, t.scalarShare(waves))
 	}
-	return min(104, t.scalarShare(waves, hsa))
+	return min(104, t.scalarShare(waves))
 }
 
-func (t Target) minScalar(waves int, hsa bool) int {
+func (t Target) minScalar(waves int) int {
 	if t.family.generation >= 10 || waves >= t.MaxWaves() {
 		return 0
 	}
-	return min(t.scalarShare(waves+1, hsa)+1, t.family.addressableSGPRs)
+	return min(t.scalarShare(waves+1)+1, t.family.addressableSGPRs)
 }

@@ -5,17 +5,74 @@ import "fmt"
 // Range is an inclusive range. The zero Range means that none was given.
 type Range struct{ Min, Max int }
 
+// IsExact reports whether the range holds one value.
+func (r Range) IsExact() bool { return r.Min == r.Max && r.Max > 0 }
+
 // Usage is what a kernel takes from the processor.
 type Usage struct {
 	VGPRs, AGPRs int
 	SGPRs        int   // including VCC and the other extras
-	LDS          int   // bytes per workgroup
-	Workgroup    Range // work-items; by default 1 to 1024
+	LDS          int   // static bytes per workgroup
+	Workgroup    Range // the work-items that it is compiled for; by default 1 to 1024
+	Launch       Launch
+}
+
+// sizes is the workgroup as launched.
+func (u Usage) sizes() Range {
+	if size := u.Launch.Workgroup; size > 0 {
+		return Range{size, size}
+	}
+	return u.Workgroup
 }
 
 // Occupancy is the number of waves of the kernel that fit on one SIMD.
+//
+// Vector registers, scalar registers, and the LDS, barriers and wave slots of a compute
+// unit each allow some number of waves, and the least holds. Where the workgroup's size is
+// exact, that is rounded down to whole workgroups.
 func (t Target) Occupancy(u Usage) int {
-	return min(t.vectorWaves(t.VectorRegisters(u.VGPRs, u.AGPRs)), t.scalarWaves(u.SGPRs), t.groupWaves(u.LDS, u.Workgroup))
+	return t.wholeGroups(t.UnroundedOccupancy(u), u.sizes())
+}
+
+// UnroundedOccupancy is [Target.Occupancy] as LLVM has it, which counts part of a workgroup.
+func (t Target) UnroundedOccupancy(u Usage) int {
+	return min(t.registerWaves(u), t.launchWaves(u))
+}
+
+// launchWaves is the occupancy that all but the kernel's own registers allow.
+//
+// The compiler pads a kernel's SGPRs up to the most that its static LDS and its workgroups
+// leave to a wave. That can cost a wave: on gfx8 and gfx9, no count of SGPRs gives 9.
+func (t Target) launchWaves(u Usage) int {
+	padding := t.minScalar(t.groupWaves(u.LDS, u.Workgroup))
+	return min(t.groupWaves(u.LDS+u.Launch.LDS, u.sizes()), t.scalarWaves(padding))
+}
+
+// Fits reports whether the registers leave room for one workgroup. If not, the kernel
+// cannot be launched, and its occupancy is only what the registers allow.
+func (t Target) Fits(u Usage) bool {
+	simds, _, _ := t.computeUnit()
+	return t.registerWaves(u)*simds >= ceilDiv(u.sizes().Min, t.wave)
+}
+
+// wholeGroups rounds waves per SIMD down to what whole workgroups take, on the fullest
+// SIMD. A group of 8 waves on 4 SIMDs gives 2, 4, 6 or 8. Where not even one group fits,
+// a compiler spills until it does; the waves are left as they are, to show the shortfall.
+func (t Target) wholeGroups(waves int, sizes Range) int {
+	if !sizes.IsExact() {
+		return waves
+	}
+	simds, _, _ := t.computeUnit()
+	wavesEach := ceilDiv(sizes.Max, t.wave)
+	groups := waves * simds / wavesEach
+	if groups == 0 {
+		return waves
+	}
+	return ceilDiv(groups*wavesEach, simds)
+}
+
+func (t Target) registerWaves(u Usage) int {
+	return min(t.vectorWaves(t.VectorRegisters(u.VGPRs, u.AGPRs)), t.scalarWaves(u.SGPRs))
 }
 
 // Validate reports a usage that no kernel can have on this processor.
@@ -32,7 +89,9 @@ func (t Target) Validate(u Usage) error {
 		{"AGPRs", u.AGPRs, agprs},
 		{"SGPRs", u.SGPRs, t.family.addressableSGPRs + t.ExtraSGPRs(true, true, true)},
 		{"bytes of LDS", u.LDS, t.family.groupLDS},
-		{"work-items in a workgroup", u.Workgroup.Max, maxWorkgroup},
+		{"bytes of LDS at launch", u.Launch.LDS, t.family.groupLDS},
+		{"bytes of LDS", u.LDS + u.Launch.LDS, t.family.groupLDS},
+		{"work-items in a workgroup", u.sizes().Max, maxWorkgroup},
 	} {
 		if r.have < 0 {
 			return fmt.Errorf("the number of %s cannot be negative", r.what)
@@ -57,26 +116,23 @@ func (t Target) vectorWaves(registers int) int {
 	return min(t.MaxWaves(), max(1, file.total/roundUp(max(registers, 1), file.granule)))
 }
 
-// scalarSteps lists the most SGPRs that allow 10 waves, 9 waves, and so on.
-// From gfx10 on, every wave has SGPRs of its own.
-func (t Target) scalarSteps() []int {
-	switch {
-	case t.family.generation < 8:
-		return []int{48, 56, 64, 72, 80}
-	case t.family.generation < 10:
-		return []int{80, 88, 100}
+// scalarFile describes a SIMD's SGPRs before gfx10, and what each wave gives to the trap handler.
+func (t Target) scalarFile() (total, granule, trap int) {
+	if !t.noTrapHandler {
+		trap = 16
 	}
-	return nil
+	if t.family.generation < 8 {
+		return 512, 8, trap
+	}
+	return 800, 16, trap
 }
 
 func (t Target) scalarWaves(sgprs int) int {
-	waves := t.MaxWaves()
-	for i, most := range t.scalarSteps() {
-		if sgprs > most {
-			waves = min(waves, 9-i)
-		}
+	if t.family.generation >= 10 { // every wave has SGPRs of its own
+		return t.MaxWaves()
 	}
-	return waves
+	total, granule, trap := t.scalarFile()
+	return min(t.MaxWaves(), max(1, total/(roundUp(max(sgprs, 1), granule)+trap)))
 }
 
 // computeUnit describes the hardware that the waves of one workgroup share.
@@ -95,7 +151,7 @@ func (t Target) groupWaves(lds int, sizes Range) int {
 	}
 	simds, pool, barriers := t.computeUnit()
 	slots := t.MaxWaves() * simds
-	groupsByLDS := pool / max(lds, 1)
+	groupsByLDS := pool / max(roundUp(lds, t.family.ldsGranule), 1)
 	if groupsByLDS == 0 {
 		return 1
 	}

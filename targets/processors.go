@@ -26,6 +26,7 @@ type family struct {
 	addressableSGPRs int
 	groupLDS         int // the most that one workgroup may allocate
 	poolLDS          int // what the resident workgroups share
+	ldsGranule       int // a workgroup's LDS is rounded up to a multiple of this
 	barriers         int
 	fixedSGPRs       bool // a hardware bug makes every kernel allocate 96 SGPRs
 	alwaysScratch    bool // the flat-scratch SGPRs are allocated even when unused
@@ -36,7 +37,7 @@ func gcn(generation int) family {
 	f := family{
 		generation: generation, maxWaves: 10, wave64: vectorFile{256, 4},
 		addressableVGPRs: 256, addressableSGPRs: 102,
-		groupLDS: 64 * kib, poolLDS: 64 * kib, barriers: 16,
+		groupLDS: 64 * kib, poolLDS: 64 * kib, ldsGranule: 512, barriers: 16,
 	}
 	if generation < 8 {
 		f.addressableSGPRs = 104
@@ -55,12 +56,12 @@ func rdna(generation, maxWaves int, wave32 vectorFile) family {
 		generation: generation, maxWaves: maxWaves,
 		wave32: wave32, wave64: vectorFile{wave32.total / 2, wave32.granule / 2},
 		addressableVGPRs: 256, addressableSGPRs: 106,
-		groupLDS: 64 * kib, poolLDS: 128 * kib, barriers: 32, hasCUMode: true,
+		groupLDS: 64 * kib, poolLDS: 128 * kib, ldsGranule: 512, barriers: 32, hasCUMode: true,
 	}
 }
 
-func (f family) withLDS(bytes int) family {
-	f.groupLDS, f.poolLDS = bytes, bytes
+func (f family) withLDS(bytes, granule int) family {
+	f.groupLDS, f.poolLDS, f.ldsGranule = bytes, bytes, granule
 	return f
 }
 
@@ -72,7 +73,7 @@ var processors = func() map[string]*family {
 	gfx942 := cdna()
 	gfx942.alwaysScratch = true
 	small, large := vectorFile{1024, 16}, vectorFile{1536, 24}
-	gfx1250 := rdna(12, 16, small).withLDS(320 * kib)
+	gfx1250 := rdna(12, 16, small).withLDS(320*kib, 2048)
 	gfx1250.wave64, gfx1250.addressableVGPRs = vectorFile{}, 1024
 	gfx1250.barriers, gfx1250.hasCUMode = 16, false
 
@@ -82,7 +83,7 @@ var processors = func() map[string]*family {
 			table[name] = &f
 		}
 	}
-	add(gcn(6).withLDS(32*kib), "gfx600 gfx601 gfx602 generic generic-hsa")
+	add(gcn(6).withLDS(32*kib, 256), "gfx600 gfx601 gfx602 generic generic-hsa")
 	add(gcn(7), "gfx700 gfx701 gfx702 gfx703 gfx704 gfx705")
 	add(gcn(8), "gfx801 gfx803 gfx810")
 	add(gfx802, "gfx802 gfx805")
@@ -90,13 +91,15 @@ var processors = func() map[string]*family {
 	add(gfx908, "gfx908")
 	add(cdna(), "gfx90a")
 	add(gfx942, "gfx940 gfx941 gfx942 gfx9-4-generic")
-	add(gfx942.withLDS(160*kib), "gfx950")
+	add(gfx942.withLDS(160*kib, 1280), "gfx950")
 	add(rdna(10, 20, vectorFile{1024, 8}), "gfx1010 gfx1011 gfx1012 gfx1013 gfx10-1-generic")
 	add(rdna(10, 16, small), "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx10-3-generic")
-	add(rdna(11, 16, small), "gfx1102 gfx1103 gfx1150 gfx1152 gfx1153 gfx11-generic")
+	add(rdna(11, 16, small), "gfx1102 gfx1103 gfx1150 gfx1152 gfx1153 gfx1154 gfx11-generic")
+	add(rdna(11, 16, small), "gfx1170 gfx1171 gfx1172 gfx11-7-generic")
 	add(rdna(11, 16, large), "gfx1100 gfx1101 gfx1151")
 	add(rdna(12, 16, large), "gfx1200 gfx1201 gfx12-generic")
-	add(gfx1250, "gfx1250 gfx1251")
+	add(gfx1250, "gfx1250 gfx1251 gfx12-5-generic")
+	add(rdna(13, 16, large), "gfx1310 gfx13-generic")
 	return table
 }()
 

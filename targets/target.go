@@ -1,7 +1,8 @@
 // Package targets models AMDGPU processors: how many waves a kernel's resources
-// allow, and how many registers a function's attributes allow. It follows LLVM 22
-// and is applied to every engine, so that a change of formula in LLVM is never
-// taken for a change in the code.
+// allow, and how many registers a function's attributes allow. Allocation follows
+// LLVM 23. Beyond LLVM, it counts whole workgroups and the LDS that a launch asks for.
+// The one model is applied to every engine, so that a change of formula in LLVM is
+// never taken for a change in the code.
 package targets
 
 import (
@@ -21,6 +22,9 @@ type Target struct {
 	family *family
 	wave   int
 	cuMode bool
+	// noTrapHandler is set outside amdhsa, where no SGPRs are kept for one.
+	noTrapHandler bool
+	unknown       bool
 }
 
 // allNames returns every name that [Lookup] accepts, sorted.
@@ -30,18 +34,39 @@ func allNames() []string {
 	return names
 }
 
-// Lookup returns the named processor in its default mode. Letter case is ignored.
+// Lookup returns the named processor in its default mode, under amdhsa. Letter case is ignored.
 func Lookup(name string) (Target, error) {
 	lower := strings.ToLower(strings.TrimSpace(name))
 	f := processors[cmp.Or(codeNames[lower], lower)]
 	if f == nil {
 		return Target{}, fmt.Errorf("unknown target %q; %s", name, suggest(lower))
 	}
-	t := Target{name: lower, family: f, wave: 64}
+	return inDefaultMode(lower, f), nil
+}
+
+// Unknown returns a target for a processor that [Lookup] refuses but a compiler knows.
+// It carries the name and the mode. Its other answers are those of a stand-in, so that
+// code can be read, and must not be reported: see [Target.Known].
+func Unknown(name string) Target {
+	lower := strings.ToLower(strings.TrimSpace(name))
+	standIn := processors["gfx1200"]
+	if strings.HasPrefix(lower, "gfx9") {
+		standIn = processors["gfx900"]
+	}
+	t := inDefaultMode(lower, standIn)
+	t.unknown = true
+	return t
+}
+
+// Known reports whether the processor is modelled, so that its occupancy and budgets are true.
+func (t Target) Known() bool { return t.family != nil && !t.unknown }
+
+func inDefaultMode(name string, f *family) Target {
+	t := Target{name: name, family: f, wave: 64}
 	if f.wave32.total > 0 {
 		t.wave = 32
 	}
-	return t, nil
+	return t
 }
 
 // suggest names the processors that share the longest prefix with name.
@@ -74,6 +99,16 @@ func (t Target) MaxWaves() int { return t.family.maxWaves }
 
 // AGPRs says whether there are accumulation registers, and where.
 func (t Target) AGPRs() AGPRFile { return t.family.agprs }
+
+// CUMode reports whether a workgroup is confined to one half of a workgroup processor.
+func (t Target) CUMode() bool { return t.cuMode }
+
+// WithHSA returns the target under amdhsa, whose trap handler takes SGPRs from every
+// wave, or under another runtime. Methods that take [Attributes] follow those instead.
+func (t Target) WithHSA(hsa bool) Target {
+	t.noTrapHandler = !hsa
+	return t
+}
 
 // WithWave returns the target at another wave size.
 func (t Target) WithWave(lanes int) (Target, error) {

@@ -27,14 +27,14 @@ func atoi(s string) int {
 }
 
 func TestReferenceProbes(t *testing.T) {
-	rows := testenv.ParseCSV(t, testenv.ReadFile(t, testenv.Reference(t, "expected/occupancy-llc22.csv")))
+	rows := testenv.ParseCSV(t, testenv.ReadFile(t, testenv.Reference(t, "expected/occupancy-llc23.csv")))
 	for _, row := range rows {
 		target, err := lookup(t, row["processor"]).WithWave(atoi(row["wave"]))
 		if err != nil {
 			t.Fatal(err)
 		}
 		size := atoi(row["max_workgroup"])
-		u := Usage{atoi(row["vgprs"]), atoi(row["agprs"]), atoi(row["sgprs"]), atoi(row["lds_bytes"]), Range{size, size}}
+		u := Usage{atoi(row["vgprs"]), atoi(row["agprs"]), atoi(row["sgprs"]), atoi(row["lds_bytes"]), Range{size, size}, Launch{}}
 		if got, err := target.Occupancy(u), target.Validate(u); got != atoi(row["occupancy"]) || err != nil {
 			t.Errorf("%v: got %d, %v", row, got, err)
 		}
@@ -43,7 +43,7 @@ func TestReferenceProbes(t *testing.T) {
 }
 
 func TestEveryProcessorOfLLCIsKnown(t *testing.T) {
-	_, help, _ := testenv.RunLLC(testenv.LLC(t, 22), "", "-mtriple=amdgcn", "-mcpu=help")
+	_, help, _ := testenv.RunLLC(testenv.LLC(t, 23), "", "-mtriple=amdgcn", "-mcpu=help")
 	names := regexp.MustCompile(`(?m)^  (\S+) +- Select the`).FindAllStringSubmatch(help, -1)
 	if len(names) < 70 {
 		t.Fatalf("llc lists only %d processors", len(names))
@@ -55,24 +55,36 @@ func TestEveryProcessorOfLLCIsKnown(t *testing.T) {
 
 // Random kernels under random attributes must get the occupancy that llc prints.
 func TestKernelOccupancyAgreesWithLLC(t *testing.T) {
-	llc := testenv.LLC(t, 22)
+	llc := testenv.LLC(t, 23)
 	counts := regexp.MustCompile(`(?s)Kernel info:.*?TotalNumSgprs: (\d+)\n; NumVgprs: (\d+)\n(?:; NumAgprs: (\d+))?.*?Occupancy: (\d+)`)
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, mode := range []string{
-		"gfx600", "gfx700", "gfx802", "gfx906", "gfx908", "gfx90a", "gfx950", "gfx1010", "gfx1030 +cumode",
-		"gfx1100", "gfx1100 +wavefrontsize64,+cumode", "gfx1200 +wavefrontsize64", "gfx1250",
-	} {
+	modes := []string{
+		"gfx1030 +cumode", "gfx1100 +wavefrontsize64,+cumode", "gfx1200 +wavefrontsize64", "gfx1170 +wavefrontsize64,+cumode",
+		"gfx1310 +cumode", "gfx1310 +wavefrontsize64", "gfx13-generic +cumode", "gfx1250 +cumode",
+		"gfx600 pal", "gfx700 pal", "gfx802 pal", "gfx906 pal", "gfx942 pal",
+	}
+	for _, name := range allNames() {
+		if strings.HasPrefix(name, "gfx") && name != "gfx940" && name != "gfx941" { // LLVM has dropped these two
+			modes = append(modes, name)
+		}
+	}
+	for _, mode := range modes {
+		mode, pal := strings.CutSuffix(mode, " pal")
+		triple := "amdgcn-amd-amdhsa"
+		if pal {
+			triple = "amdgcn-amd-amdpal"
+		}
 		name, features, _ := strings.Cut(mode, " ")
 		target, err := lookup(t, name).WithFeatures(features)
 		if err != nil {
 			t.Fatal(err)
 		}
 		var module strings.Builder
-		kernels := make([]Attributes, 150)
+		kernels := make([]Attributes, 60)
 		for i := range kernels {
-			a := Attributes{HSA: true, LDS: 4 + random.IntN(2)*random.IntN(30000)}
-			a.Workgroup.Max = 1 + random.IntN(1024)
-			a.Workgroup.Min = 1 + random.IntN(a.Workgroup.Max)
+			a := Attributes{HSA: !pal, LDS: 4 + random.IntN(2)*random.IntN(target.family.groupLDS>>random.IntN(4)-4)}
+			a.Workgroup.Max = 2 + random.IntN(1023>>random.IntN(4))
+			a.Workgroup.Min = 1 + random.IntN(a.Workgroup.Max-1) // llc does not round an exact size to whole groups
 			a.WavesPerEU = Range{1 + random.IntN(5), 1 + random.IntN(target.MaxWaves()+1)}
 			kernels[i] = a
 			budget := target.Budget(a)
@@ -81,9 +93,9 @@ define amdgpu_kernel void @k%[1]d() "amdgpu-flat-work-group-size"="%[3]d,%d" "am
   call void asm sideeffect "", "v,~{v%d},~{s%d}"(ptr addrspace(3) @l%[1]d)
   ret void
 }
-`, i, a.LDS, a.Workgroup.Min, a.Workgroup.Max, a.WavesPerEU.Min, a.WavesPerEU.Max, random.IntN(budget.VGPRs/2), random.IntN(budget.SGPRs))
+`, i, a.LDS, a.Workgroup.Min, a.Workgroup.Max, a.WavesPerEU.Min, a.WavesPerEU.Max, random.IntN(min(256, budget.VGPRs)/2), random.IntN(budget.SGPRs))
 		}
-		asm, stderr, err := testenv.RunLLC(llc, module.String(), "-mtriple=amdgcn-amd-amdhsa", "-mcpu="+name, "-mattr="+features)
+		asm, stderr, err := testenv.RunLLC(llc, module.String(), "-mtriple="+triple, "-mcpu="+name, "-mattr="+features)
 		printed := counts.FindAllStringSubmatch(asm, -1)
 		if err != nil || len(printed) != len(kernels) {
 			t.Fatalf("%s: %d kernels, %v\n%s", mode, len(printed), err, stderr)
@@ -144,12 +156,15 @@ func TestLimits(t *testing.T) {
 		want   []Limit
 	}{
 		{"gfx906", Usage{VGPRs: 24}, nil},
-		{"gfx906", Usage{VGPRs: 65}, []Limit{{VGPRs, 65, 64}}},
-		{"gfx906", Usage{VGPRs: 28, SGPRs: 88}, []Limit{{VGPRs, 28, 24}, {SGPRs, 88, 80}}},
-		{"gfx908", Usage{VGPRs: 10, AGPRs: 130}, []Limit{{AGPRs, 130, 128}}},
-		{"gfx90a", Usage{VGPRs: 65, AGPRs: 64}, []Limit{{VectorRegisters, 132, 128}}},
-		{"gfx906", Usage{LDS: 20000, Workgroup: Range{256, 256}}, []Limit{{LDS, 20000, 16384}}},
-		{"gfx906", Usage{Workgroup: Range{1024, 1024}}, []Limit{{Workgroup, 1024, 832}}},
+		{"gfx906", Usage{VGPRs: 65}, []Limit{{VGPRs, 65, 64, 0}}},
+		{"gfx906", Usage{VGPRs: 36, SGPRs: 88}, []Limit{{VGPRs, 36, 32, 0}, {SGPRs, 88, 80, 0}}},
+		{"gfx906", Usage{LDS: 14000, Workgroup: Range{256, 256}}, []Limit{{LDS, 14000, 12800, 0}}},
+		{"gfx942", Usage{VGPRs: 100, Launch: Launch{Workgroup: 256, LDS: 20480}}, []Limit{{LDS, 20480, 16384, 20480}}},
+		{"gfx942", Usage{VGPRs: 96, Workgroup: Range{512, 512}}, []Limit{{VGPRs, 96, 80, 0}}},
+		{"gfx908", Usage{VGPRs: 10, AGPRs: 130}, []Limit{{AGPRs, 130, 128, 0}}},
+		{"gfx90a", Usage{VGPRs: 65, AGPRs: 64}, []Limit{{VectorRegisters, 132, 128, 0}}},
+		{"gfx906", Usage{LDS: 20000, Workgroup: Range{256, 256}}, []Limit{{LDS, 20000, 16384, 0}}},
+		{"gfx906", Usage{Workgroup: Range{1024, 1024}}, []Limit{{Workgroup, 1024, 832, 0}}},
 	} {
 		if got := lookup(t, c.target).Limits(c.usage); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s %+v: got %v, want %v", c.target, c.usage, got, c.want)

@@ -170,8 +170,7 @@ func (e *expression) call(name string, args []int64) int64 {
 		// The engine states its own register file, which may differ from our model's.
 		maxWaves, granule, total, groupWaves, sgprs, vgprs := args[0], args[1], args[2], args[4], args[5], args[6]
 		allocated := e.call("alignto", []int64{max(vgprs, 1), granule})
-		scalarWaves := e.target.Occupancy(targets.Usage{SGPRs: int(sgprs), Workgroup: targets.Range{Min: 1, Max: 1}})
-		return min(maxWaves, groupWaves, int64(scalarWaves), max(1, e.apply("/", total, allocated)))
+		return min(maxWaves, groupWaves, scalarWavesOfLLVM22(args[3], sgprs, maxWaves), max(1, e.apply("/", total, allocated)))
 	}
 	return e.fail(fmt.Errorf("the function %s with %d arguments is not known", name, len(args)))
 }
