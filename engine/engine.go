@@ -42,6 +42,9 @@ type Input struct {
 	Name    string // results must not depend on it, since they are cached by content
 	Format  Format
 	Content []byte
+	// Launches say how its kernels are started. Where several select one kernel, each
+	// overrides what it states of those before it.
+	Launches []Launch
 }
 
 // Depth says how far down the compiler a measurement goes.

@@ -49,17 +49,20 @@ type Remat struct {
 // listingHead is the first line of an encoded listing. Databases and other builds hold
 // it, so fields may be added but never changed.
 type listingHead struct {
-	Features   string  `json:"features,omitempty"`
-	Workgroup  [2]int  `json:"workgroup,omitzero"`
-	WavesPerEU [2]int  `json:"waves_per_eu,omitzero"`
-	NumVGPR    int     `json:"num_vgpr,omitempty"`
-	NumSGPR    int     `json:"num_sgpr,omitempty"`
-	LDS        int     `json:"lds,omitempty"`
-	Graphics   bool    `json:"graphics,omitempty"`
-	HSA        bool    `json:"hsa,omitempty"`
-	Remats     []Remat `json:"remats,omitempty"`
-	Scheduled  int     `json:"scheduled"` // its length; the code takes the rest
-	Choice     Choice  `json:"choice,omitzero"`
+	Features        string  `json:"features,omitempty"`
+	Workgroup       [2]int  `json:"workgroup,omitzero"`
+	WavesPerEU      [2]int  `json:"waves_per_eu,omitzero"`
+	NumVGPR         int     `json:"num_vgpr,omitempty"`
+	NumSGPR         int     `json:"num_sgpr,omitempty"`
+	LDS             int     `json:"lds,omitempty"`
+	Graphics        bool    `json:"graphics,omitempty"`
+	HSA             bool    `json:"hsa,omitempty"`
+	Remats          []Remat `json:"remats,omitempty"`
+	Scheduled       int     `json:"scheduled"` // its length; the code takes the rest
+	Choice          Choice  `json:"choice,omitzero"`
+	LaunchWorkgroup int     `json:"launch_workgroup,omitempty"`
+	LaunchLDS       int     `json:"launch_lds,omitempty"`
+	UnknownLDS      bool    `json:"unknown_lds,omitempty"`
 }
 
 // Encode returns all of the listing but its function's name.
@@ -68,6 +71,7 @@ func (l Listing) Encode() []byte {
 	head, _ := json.Marshal(listingHead{ // numbers and strings cannot fail
 		l.Features, [2]int{a.Workgroup.Min, a.Workgroup.Max}, [2]int{a.WavesPerEU.Min, a.WavesPerEU.Max},
 		a.NumVGPR, a.NumSGPR, a.LDS, a.Graphics, a.HSA, l.Remats, len(l.Scheduled), l.Choice,
+		a.Launch.Workgroup, a.Launch.LDS, a.Launch.UnknownLDS,
 	})
 	data := append(make([]byte, 0, len(head)+1+len(l.Scheduled)+len(l.Code)), head...)
 	return append(append(append(data, '\n'), l.Scheduled...), l.Code...)
@@ -87,6 +91,7 @@ func DecodeListing(function string, data []byte) (Listing, error) {
 			Workgroup:  targets.Range{Min: h.Workgroup[0], Max: h.Workgroup[1]},
 			WavesPerEU: targets.Range{Min: h.WavesPerEU[0], Max: h.WavesPerEU[1]},
 			NumVGPR:    h.NumVGPR, NumSGPR: h.NumSGPR, LDS: h.LDS, Graphics: h.Graphics, HSA: h.HSA,
+			Launch: targets.Launch{Workgroup: h.LaunchWorkgroup, LDS: h.LaunchLDS, UnknownLDS: h.UnknownLDS},
 		},
 	}, nil
 }

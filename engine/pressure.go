@@ -1,11 +1,17 @@
 package engine
 
+import "github.com/occubench/occubench/targets"
+
 // Pressure is the register pressure of one function.
 type Pressure struct {
 	Function  string
 	Occupancy int     // that the peaks allow
 	Uncounted int     // registers of no known class, such as generic ones, which the peaks leave out
 	Peaks     [3]Peak // of SGPRs, VGPRs and AGPRs
+	Launch    targets.Launch
+	Limits    []targets.Limit // what stands in the way of more waves; none for a limit that an attribute sets
+	// Unrounded is the occupancy if part of a workgroup counted.
+	Unrounded int
 }
 
 // Peak is the highest pressure in one register file, and where it is first reached.

@@ -40,7 +40,10 @@ type ExplainedSide struct {
 // OccupancyLimits says what stands between a function and more waves.
 type OccupancyLimits struct {
 	Wave, MaxWaves int
-	// Next is all that must change for one more wave, and Lost for as many as the other side
+	// NextWaves is the next occupancy that whole workgroups can have. Unrounded is the
+	// occupancy if part of one counted. Either is 0 if it is not known.
+	NextWaves, Unrounded int
+	// Next is all that must change for the next occupancy, and Lost for as many as the other side
 	// has. Either may be empty for want of the function's attributes.
 	Next, Lost []targets.Limit
 }

@@ -25,15 +25,18 @@ type explanationJSON struct {
 }
 
 type explainedSideJSON struct {
-	Run       runJSON                  `json:"run"`
-	Status    *engine.Status           `json:"status"`
-	Reason    *string                  `json:"reason"`
-	Metrics   map[string]*int          `json:"metrics"`
-	Wave      *int                     `json:"wave"`
-	LimitedBy []targets.Resource       `json:"limited_by"`
-	NextWave  []limitJSON              `json:"next_wave"`
-	LostBy    []limitJSON              `json:"lost_by"`
-	Budget    map[targets.Resource]int `json:"budget"`
+	Run           runJSON                  `json:"run"`
+	Status        *engine.Status           `json:"status"`
+	Reason        *string                  `json:"reason"`
+	Metrics       map[string]*int          `json:"metrics"`
+	Wave          *int                     `json:"wave"`
+	LimitedBy     []targets.Resource       `json:"limited_by"`
+	NextWave      []limitJSON              `json:"next_wave"`
+	LostBy        []limitJSON              `json:"lost_by"`
+	Budget        map[targets.Resource]int `json:"budget"`
+	NextOccupancy *int                     `json:"next_occupancy"`
+	Unrounded     *int                     `json:"unrounded_occupancy"`
+	Ceiling       bool                     `json:"occupancy_is_ceiling"`
 }
 
 type explainedPressureJSON struct {
@@ -85,8 +88,9 @@ func (s *ExplainedSide) json() explainedSideJSON {
 			j.Metrics[m.String()] = &value
 		}
 	}
+	j.Ceiling = s.Result.Values.Marked(engine.OccupancyIsCeiling)
 	if l := s.Limits; l != nil {
-		j.Wave = &l.Wave
+		j.Wave, j.NextOccupancy, j.Unrounded = &l.Wave, nullIfZero(l.NextWaves), nullIfZero(l.Unrounded)
 		waves, _ := s.Figure(engine.Occupancy)
 		limitsKnown := len(l.Next) > 0 || waves >= l.MaxWaves // or else they are null
 		if limitsKnown {
@@ -124,6 +128,8 @@ func explanationsTable(list []Explanation) table {
 			add(m.String(), base, head)
 		}
 		add("limited_by", e.Base.limitedBy(), e.Head.limitedBy())
+		add("unrounded_occupancy", e.Base.unroundedCell(), e.Head.unroundedCell())
+		add("occupancy_is_ceiling", e.Base.ceilingCell(), e.Head.ceilingCell())
 		for _, p := range e.Pressures {
 			add("peak_"+string(p.Resource), p.Base.peakCell(), p.Head.peakCell())
 		}
@@ -137,6 +143,20 @@ func (s *ExplainedSide) limitedBy() string {
 		names = append(names, string(resource))
 	}
 	return strings.Join(names, " ")
+}
+
+func (s *ExplainedSide) unroundedCell() string {
+	if s.Limits == nil {
+		return ""
+	}
+	return emptyIfZero(s.Limits.Unrounded)
+}
+
+func (s *ExplainedSide) ceilingCell() string {
+	if mark, known := s.Figure(engine.OccupancyIsCeiling); known {
+		return strconv.FormatBool(mark != 0)
+	}
+	return ""
 }
 
 func (c *PressureCurve) peakCell() string {

@@ -120,7 +120,10 @@ func (x explainer) limits() {
 	var lines []string
 	for _, side := range x.sides() {
 		if side.Limits != nil {
-			lines = append(lines, side.name+": "+side.explainLimits())
+			lines = append(lines, side.name+": "+side.explainLimits()+side.explainRounding())
+		}
+		if side.Result.Values.Marked(engine.OccupancyIsCeiling) {
+			lines = append(lines, side.name+": "+ceilingWords)
 		}
 	}
 	if _, known := x.Head.Figure(engine.Occupancy); !known && len(lines) == 0 && x.Head.Budget != nil {
@@ -144,7 +147,12 @@ func (x explainer) limits() {
 func (s *ExplainedSide) explainLimits() string {
 	waves, _ := s.Figure(engine.Occupancy)
 	start := fmt.Sprintf("%d of %d waves per SIMD (wave%d)", waves, s.Limits.MaxWaves, s.Limits.Wave)
+	if s.Result.Values.Marked(engine.OccupancyIsCeiling) {
+		start = "at most " + start
+	}
 	switch {
+	case waves >= s.Limits.MaxWaves && s.Result.Values.Marked(engine.OccupancyIsCeiling):
+		return start + "; nothing that is known limits it."
 	case waves >= s.Limits.MaxWaves:
 		return start + "; nothing limits it."
 	case len(s.Limits.Next) == 0:
@@ -162,7 +170,18 @@ func (s *ExplainedSide) explainLimits() string {
 			need = append(need, fmt.Sprintf("at most %d (%d fewer)", limit.Need, limit.Have-limit.Need))
 		}
 	}
-	return fmt.Sprintf("%s, limited by %s; one more takes %s.", start, strings.Join(have, " and "), strings.Join(need, " and "))
+	step := "one more takes"
+	if s.Limits.NextWaves > waves+1 {
+		step = fmt.Sprintf("the next step, %d waves, takes", s.Limits.NextWaves)
+	}
+	return fmt.Sprintf("%s, limited by %s; %s %s.", start, strings.Join(have, " and "), step, strings.Join(need, " and "))
+}
+
+func (s *ExplainedSide) explainRounding() string {
+	if waves, _ := s.Figure(engine.Occupancy); s.Limits.Unrounded <= waves {
+		return ""
+	}
+	return " " + describeRounding(cmp.Or(s.Attributes.Launch.Workgroup, s.Attributes.Workgroup.Max), s.Limits.Unrounded)
 }
 
 func (s *ExplainedSide) explainBudget() string {

@@ -58,7 +58,9 @@ type FunctionHeadroom struct {
 	record.Row
 	Prospect Prospect
 	Searched bool            // a search has tried it, even if it failed
-	Limits   []targets.Limit // the registers that stand in the way of one more wave
+	Limits   []targets.Limit // the registers, or the LDS at launch, that stand in the way of more waves
+	// WholeWorkgroups is set if there is room for more waves, but not for another workgroup.
+	WholeWorkgroups bool
 	// Bound is the VGPRs that are live at once in every order, and BoundWaves the occupancy
 	// that so many allow. Both are 0 if unknown.
 	Bound, BoundWaves int
@@ -113,19 +115,30 @@ func (b Better) Source() string {
 // Change is a figure as it is, and then as it could be if that differs. It is empty if unknown.
 func (f FunctionHeadroom) Change(m engine.Metric) string {
 	now := formatValue(f.Values, m)
+	mark := ""
+	if m == engine.Occupancy && f.Values.Marked(engine.OccupancyIsCeiling) {
+		mark = "≤"
+	}
 	if f.Better != nil {
 		if then := formatValue(f.Better.Values, m); now != "" && then != "" && then != now {
-			return now + "→" + then
+			return mark + now + "→" + mark + then
 		}
 	}
-	return now
+	return mark + now
 }
 
-// LimitedBy names the registers that limit occupancy, each with the most that allow a wave more.
+// LimitedBy names what limits occupancy, each with the most that allows more waves.
 func (f FunctionHeadroom) LimitedBy() string {
 	var words []string
 	for _, l := range f.Limits {
-		words = append(words, fmt.Sprintf("%s %d > %d", l.Resource, l.Have, l.Need))
+		resource := string(l.Resource)
+		if l.AtLaunch > 0 {
+			resource += " at launch"
+		}
+		words = append(words, fmt.Sprintf("%s %d > %d", resource, l.Have, l.Need))
+	}
+	if f.WholeWorkgroups {
+		words = append(words, "whole workgroups")
 	}
 	return strings.Join(words, ", ")
 }

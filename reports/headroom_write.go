@@ -97,7 +97,7 @@ func headroomCSV(h Headroom) table {
 	for _, m := range headroomMetrics {
 		t.columns = append(t.columns, textColumns(m.String(), "attainable_"+m.String())...)
 	}
-	t.columns = append(t.columns, textColumns("limited_by", "vgpr_bound", "bound_occupancy", "origin", "setting", "round_trip", "run", "reason")...)
+	t.columns = append(t.columns, textColumns("limited_by", "vgpr_bound", "bound_occupancy", "origin", "setting", "round_trip", "run", "reason", "occupancy_is_ceiling")...)
 	for _, f := range h.Listed() {
 		better, origin, roundTrip := Better{}, "", ""
 		if f.Better != nil {
@@ -108,7 +108,8 @@ func headroomCSV(h Headroom) table {
 		for _, m := range headroomMetrics {
 			cells = append(cells, formatValue(f.Values, m), formatValue(better.Values, m))
 		}
-		t.add(append(cells, f.LimitedBy(), emptyIfZero(f.Bound), emptyIfZero(f.BoundWaves), origin, better.Choice.Setting, roundTrip, emptyIfZero(int(better.Run.ID)), f.Failure)...)
+		t.add(append(cells, f.LimitedBy(), emptyIfZero(f.Bound), emptyIfZero(f.BoundWaves), origin, better.Choice.Setting, roundTrip, emptyIfZero(int(better.Run.ID)), f.Failure,
+			strconv.FormatBool(f.Values.Marked(engine.OccupancyIsCeiling)))...)
 	}
 	return t
 }
@@ -122,18 +123,20 @@ type headroomJSON struct {
 }
 
 type functionHeadroomJSON struct {
-	Target     string            `json:"target"`
-	File       string            `json:"file"`
-	Function   string            `json:"function"`
-	Prospect   Prospect          `json:"prospect"`
-	Now        map[string]*int64 `json:"now"`
-	Attainable map[string]*int64 `json:"attainable"`
-	LimitedBy  []limitJSON       `json:"limited_by"`
-	Bound      *int              `json:"vgpr_bound"`
-	BoundWaves *int              `json:"bound_occupancy"`
-	Source     *sourceJSON       `json:"source"`
-	Reason     *string           `json:"reason"`
-	Proof      *Proof            `json:"proof"`
+	Target          string            `json:"target"`
+	File            string            `json:"file"`
+	Function        string            `json:"function"`
+	Prospect        Prospect          `json:"prospect"`
+	Now             map[string]*int64 `json:"now"`
+	Attainable      map[string]*int64 `json:"attainable"`
+	LimitedBy       []limitJSON       `json:"limited_by"`
+	Bound           *int              `json:"vgpr_bound"`
+	BoundWaves      *int              `json:"bound_occupancy"`
+	Source          *sourceJSON       `json:"source"`
+	Reason          *string           `json:"reason"`
+	Proof           *Proof            `json:"proof"`
+	Ceiling         bool              `json:"occupancy_is_ceiling"`
+	WholeWorkgroups bool              `json:"whole_workgroups"`
 }
 
 type sourceJSON struct {
@@ -156,6 +159,7 @@ func newHeadroomJSON(h Headroom) headroomJSON {
 		item := functionHeadroomJSON{
 			Target: f.Target, File: f.File, Function: f.Name, Prospect: f.Prospect, Now: headroomFigures(f.Values), LimitedBy: []limitJSON{},
 			Bound: nullIfZero(f.Bound), BoundWaves: nullIfZero(f.BoundWaves), Reason: nullIfZero(f.Failure), Proof: f.Proof,
+			Ceiling: f.Values.Marked(engine.OccupancyIsCeiling), WholeWorkgroups: f.WholeWorkgroups,
 		}
 		for _, limit := range f.Limits {
 			item.LimitedBy = append(item.LimitedBy, limitJSON(limit))

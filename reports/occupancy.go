@@ -30,16 +30,38 @@ func DescribeLimit(limit targets.Limit) string {
 	case targets.Workgroup:
 		return fmt.Sprintf("workgroups of %d work-items", limit.Have)
 	}
-	return fmt.Sprintf("%d %s", limit.Have, resourceWords[limit.Resource])
+	return describeAmount(limit)
+}
+
+func describeAmount(limit targets.Limit) string {
+	amount := fmt.Sprintf("%d %s", limit.Have, resourceWords[limit.Resource])
+	switch limit.AtLaunch {
+	case 0:
+		return amount
+	case limit.Have:
+		return amount + " at launch"
+	}
+	return fmt.Sprintf("%s (%d of them at launch)", amount, limit.AtLaunch)
+}
+
+// ceilingWords follow an occupancy that LDS of unknown size may lower.
+const ceilingWords = "This is a ceiling: the kernel uses LDS that is sized at launch, and no launch says how much."
+
+// describeRounding says what whole workgroups cost.
+func describeRounding(workgroup, unrounded int) string {
+	return fmt.Sprintf("There is room for %s, but a workgroup of %d work-items is resident whole.", text.Count(unrounded, "wave"), workgroup)
 }
 
 type occupancyReport struct {
-	Target       string      `json:"target"`
-	Wave         int         `json:"wave"`
-	Occupancy    int         `json:"occupancy"`
-	MaxOccupancy int         `json:"max_occupancy"`
-	LimitedBy    []string    `json:"limited_by"`
-	NextWave     []limitJSON `json:"next_wave"`
+	Target        string      `json:"target"`
+	Wave          int         `json:"wave"`
+	Occupancy     int         `json:"occupancy"`
+	MaxOccupancy  int         `json:"max_occupancy"`
+	LimitedBy     []string    `json:"limited_by"`
+	NextWave      []limitJSON `json:"next_wave"`
+	NextOccupancy *int        `json:"next_occupancy"`
+	Unrounded     int         `json:"unrounded_occupancy"`
+	Fits          bool        `json:"workgroup_fits"`
 }
 
 type limitJSON struct {
@@ -51,7 +73,7 @@ type limitJSON struct {
 
 // WriteOccupancy prints a kernel's occupancy, what limits it, and what one more wave takes.
 func WriteOccupancy(w io.Writer, f Format, t targets.Target, u targets.Usage) error {
-	r := occupancyReport{t.Name(), t.Wave(), t.Occupancy(u), t.MaxWaves(), []string{}, []limitJSON{}}
+	r := occupancyReport{t.Name(), t.Wave(), t.Occupancy(u), t.MaxWaves(), []string{}, []limitJSON{}, nullIfZero(t.NextOccupancy(u)), t.UnroundedOccupancy(u), t.Fits(u)}
 	for _, limit := range t.Limits(u) {
 		r.LimitedBy = append(r.LimitedBy, string(limit.Resource))
 		r.NextWave = append(r.NextWave, limitJSON(limit))
@@ -67,15 +89,25 @@ func WriteOccupancy(w io.Writer, f Format, t targets.Target, u targets.Usage) er
 	if len(r.NextWave) == 0 {
 		p.line("Nothing limits it: every wave slot is taken.")
 	}
+	if !r.Fits {
+		p.line("It cannot be launched: these registers leave no room for a workgroup of %d work-items.", u.Workgroup.Min)
+	}
+	if r.Unrounded > r.Occupancy {
+		p.line("%s", describeRounding(u.Workgroup.Max, r.Unrounded))
+	}
+	next, step := t.NextOccupancy(u), "one more wave takes"
+	if next > r.Occupancy+1 {
+		step = fmt.Sprintf("the next step, %d waves, takes", next)
+	}
 	for _, limit := range r.NextWave {
 		need := fmt.Sprintf("at most %d (%d fewer)", limit.Need, limit.Have-limit.Need)
 		if limit.Resource == targets.Workgroup {
 			need = fmt.Sprintf("another size, such as %d", limit.Need)
 		}
-		p.line("Limited by %d %s: one more wave takes %s.", limit.Have, resourceWords[limit.Resource], need)
+		p.line("Limited by %s: %s %s.", describeAmount(targets.Limit(limit)), step, need)
 	}
 	if len(r.NextWave) > 1 {
-		p.line("Reaching %s takes all of these changes.", text.Count(r.Occupancy+1, "wave"))
+		p.line("Reaching %s takes all of these changes.", text.Count(next, "wave"))
 	}
 	return p.writeTo(w)
 }
@@ -85,7 +117,12 @@ func (r occupancyReport) writeCSV(w io.Writer) error {
 	for _, limit := range r.NextWave {
 		needs = append(needs, fmt.Sprintf("%s=%d", limit.Resource, limit.Need))
 	}
-	t := table{columns: textColumns("target", "wave", "occupancy", "max_occupancy", "limited_by", "next_wave")}
-	t.add(r.Target, strconv.Itoa(r.Wave), strconv.Itoa(r.Occupancy), strconv.Itoa(r.MaxOccupancy), strings.Join(r.LimitedBy, " "), strings.Join(needs, " "))
+	var next string
+	if r.NextOccupancy != nil {
+		next = strconv.Itoa(*r.NextOccupancy)
+	}
+	t := table{columns: textColumns("target", "wave", "occupancy", "max_occupancy", "limited_by", "next_wave", "next_occupancy", "unrounded_occupancy", "workgroup_fits")}
+	t.add(r.Target, strconv.Itoa(r.Wave), strconv.Itoa(r.Occupancy), strconv.Itoa(r.MaxOccupancy), strings.Join(r.LimitedBy, " "), strings.Join(needs, " "),
+		next, strconv.Itoa(r.Unrounded), strconv.FormatBool(r.Fits))
 	return t.writeCSV(w)
 }

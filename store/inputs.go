@@ -13,7 +13,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/launch"
 )
 
 // compressors bounds the memory that compressing takes.
@@ -29,7 +30,7 @@ var (
 	})
 )
 
-// PutInputs stores contents under their hashes. It compresses only those that are new,
+// PutInputs stores inputs, as [launch.Pack] makes them, under their hashes. It compresses only those that are new,
 // or that a pull-request role stored, whose copy it replaces.
 func (s *Store) PutInputs(ctx context.Context, contents map[string][]byte) error {
 	if len(contents) == 0 {
@@ -91,6 +92,12 @@ var ErrNotKept = errors.New("it is not in the database")
 
 // Input returns the content that is stored under a hash.
 func (s *Store) Input(ctx context.Context, hash string) ([]byte, error) {
+	in, err := s.InputWithLaunch(ctx, hash)
+	return in.Content, err
+}
+
+// InputWithLaunch returns the content that is stored under a hash, and its launch file.
+func (s *Store) InputWithLaunch(ctx context.Context, hash string) (engine.Input, error) {
 	var packed []byte
 	var trusted bool
 	err := s.pool.QueryRow(ctx, `SELECT zstd, trusted FROM inputs WHERE hash = $1`, escape(hash)).Scan(&packed, &trusted)
@@ -98,14 +105,15 @@ func (s *Store) Input(ctx context.Context, hash string) ([]byte, error) {
 		err = ErrNotKept
 	}
 	if err != nil {
-		return nil, fmt.Errorf("loading input %s: %w", hash, err)
+		return engine.Input{}, fmt.Errorf("loading input %s: %w", hash, err)
 	}
 	content, err := decompress(packed)
 	if err != nil {
-		return nil, fmt.Errorf("unpacking input %s: %w", hash, err)
+		return engine.Input{}, fmt.Errorf("unpacking input %s: %w", hash, err)
 	}
-	if !trusted && inputfile.Hash(content) != hash {
-		return nil, fmt.Errorf("loading input %s: %w, but for other content that a pull request's job filed under its hash", hash, ErrNotKept)
+	in := launch.Unpack(hash, content)
+	if !trusted && launch.Hash(in) != hash {
+		return engine.Input{}, fmt.Errorf("loading input %s: %w, but for other content that a pull request's job filed under its hash", hash, ErrNotKept)
 	}
-	return content, nil
+	return in, nil
 }

@@ -27,6 +27,8 @@ type Task struct {
 	Path      []byte        `json:"path"` // JSON would mangle a string that is not UTF-8
 	Format    engine.Format `json:"format"`
 	InputHash string        `json:"input_hash"`
+	// Launches are those that bench.toml gives the file. Its launch file is part of the input.
+	Launches []engine.Launch `json:"launches,omitempty"`
 }
 
 // QueueOf names the River queue of a run's jobs, which is deleted when the run ends.

@@ -47,6 +47,7 @@ Exit status: 0 no violation, 1 a violation, 2 nothing could be checked.`,
 				return err
 			}
 			config.Targets, config.Options, config.Jobs = plan.Run.Targets, plan.EngineOptions(), plan.Jobs
+			config.Launches = plan.Launches
 			a.note("Checking %s with %s (%s) for %s", plan.Run.Corpus, head.Identity().Command, head.Identity().Version, strings.Join(config.Targets, ", "))
 			lastNote := time.Now()
 			config.Progress = func(done, total int) {

@@ -24,13 +24,13 @@ func (e *effortFlags) add(cmd *cobra.Command) {
 }
 
 // schedule is [native.Schedule] at the effort chosen. It sets the depth that the figures are of.
-func (a *app) schedule(cmd *cobra.Command, e effortFlags, text []byte, passes string, opts *engine.Options, trace io.Writer) ([]byte, []engine.Function, error) {
+func (a *app) schedule(cmd *cobra.Command, e effortFlags, in engine.Input, passes string, opts *engine.Options, trace io.Writer) ([]byte, []engine.Function, error) {
 	ctx := cmd.Context()
 	if e.effort != native.MaxEffort {
 		if e.llc != "" {
 			a.note("warning: --llc has no effect without --effort max")
 		}
-		return native.Schedule(ctx, text, passes, *opts, trace)
+		return native.Schedule(ctx, in.Content, passes, *opts, trace, in.Launches...)
 	}
 	words := []string{"native", "--llc=" + e.llc}
 	if cmd.Flags().Changed("passes") {
@@ -40,7 +40,7 @@ func (a *app) schedule(cmd *cobra.Command, e effortFlags, text []byte, passes st
 	if err != nil {
 		return nil, nil, err
 	}
-	in := engine.Input{Format: engine.MIR, Content: text}
+	in.Name, in.Format = "", engine.MIR
 	opts.Depth, opts.Memory = engine.Full, defaultMemory
 	best, err := searcher.Search(ctx, in, *opts, "", trace)
 	if err == nil && slices.ContainsFunc(best.Functions, func(f engine.Function) bool { return f.Status == engine.OK }) {

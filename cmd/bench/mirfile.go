@@ -11,16 +11,35 @@ import (
 )
 
 func readMIR(path string) ([]byte, error) {
+	in, err := readMIRInput(path)
+	return in.Content, err
+}
+
+func readMIRInput(path string) (engine.Input, error) {
 	in, err := corpus.ReadFile(path)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", reports.Printable(path), err)
+		return in, fmt.Errorf("%s: %w", reports.Printable(path), err)
 	}
 	if in.Format == engine.IR || in.Format == engine.Bitcode {
-		return nil, fmt.Errorf("%s is IR, and this command takes MIR; 'bench lower' makes that", reports.Printable(path))
+		return in, fmt.Errorf("%s is IR, and this command takes MIR; 'bench lower' makes that", reports.Printable(path))
 	}
-	return in.Content, nil
+	return in, nil
 }
 
 func addRetargetFlag(cmd *cobra.Command, retarget *bool) {
 	cmd.Flags().BoolVar(retarget, "retarget", false, "take files that are pinned to another processor, instead of skipping them")
+}
+
+// readLaunchedMIR is readMIR with the launches from the file's .json, and then from bench.toml.
+func (a *app) readLaunchedMIR(path string) (engine.Input, error) {
+	in, err := readMIRInput(path)
+	if err != nil {
+		return in, err
+	}
+	file, err := a.config()
+	if err != nil {
+		return in, err
+	}
+	in.Launches = append(in.Launches, file.LaunchesAt(path)...)
+	return in, nil
 }

@@ -20,11 +20,11 @@ func (a *app) pressureCommand() *cobra.Command {
 		Short: "Show each function's peak register pressure, and what is live there",
 		Args:  arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			text, err := readMIR(args[0])
+			in, err := a.readLaunchedMIR(args[0])
 			if err != nil {
 				return err
 			}
-			functions, err := native.Pressure(text, opts)
+			functions, err := native.Pressure(in.Content, opts, in.Launches...)
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}

@@ -14,6 +14,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/native"
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/reports"
 )
@@ -41,7 +42,7 @@ A function that fails is written unchanged, and the exit status is then 2.`,
 				// Functions take turns, so a second thread would only cost the time of waking it.
 				defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 			}
-			text, err := readMIR(args[0])
+			in, err := a.readLaunchedMIR(args[0])
 			if err != nil {
 				return err
 			}
@@ -49,7 +50,7 @@ A function that fails is written unchanged, and the exit status is then 2.`,
 			if traced {
 				trace = a.stderr
 			}
-			text, functions, err := a.schedule(cmd, effort, text, passes, &opts, trace)
+			text, functions, err := a.schedule(cmd, effort, in, passes, &opts, trace)
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
@@ -58,6 +59,9 @@ A function that fails is written unchanged, and the exit status is then 2.`,
 				results.Rows = append(results.Rows, record.Row{Target: opts.Target.Name(), File: filepath.Base(args[0]), Function: f})
 			}
 			unwritten := a.writeScheduled(output, text, results)
+			if unwritten == nil && filepath.Ext(output) == ".mir" {
+				unwritten = corpus.WriteLaunchFile(output, in.Launches, opts.Target.Name())
+			}
 			if err := reports.WriteProblems(a.stderr, results.Rows, len(functions)); err != nil || unwritten != nil {
 				return cmp.Or(unwritten, err)
 			}

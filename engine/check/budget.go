@@ -152,14 +152,36 @@ func (c change) needlessRemat(before, after *program.Func, limits live.Limits) *
 	if len(moves) == 0 {
 		return nil
 	}
-	example, waves := show(moves[0].from.Node().Instr), limits.Occupancy(peakOf(after))
+	example, with := show(moves[0].from.Node().Instr), peakOf(after)
 	undo(after, moves)
 	without := peakOf(before).Max(peakOf(after))
-	if limits.Excess(without, limits.Budget).Total() > 0 || limits.Occupancy(without) < waves {
+	if limits.Excess(without, limits.Budget).Total() > 0 || gainsWaves(limits, without, with) {
 		return nil
 	}
 	return c.fault("%d of its definitions moved to another region, such as %s from bb.%d to bb.%d, and nothing called for that: without them it needs %v, which is within budget and allows %d waves, against %d with them",
-		len(moves), example, moves[0].from.Block.Number, moves[0].to.Block.Number, without, limits.Occupancy(without), waves)
+		len(moves), example, moves[0].from.Block.Number, moves[0].to.Block.Number, without, compilerWaves(limits, without), compilerWaves(limits, with))
+}
+
+// compilerWaves is the occupancy as a compiler sees it, which cannot be blamed for a launch
+// that it does not know, nor for counting part of a workgroup.
+func compilerWaves(limits live.Limits, p live.Pressure) int {
+	oneWave := targets.Range{Min: 1, Max: 1} // so that only registers count
+	u := targets.Usage{SGPRs: int(p[live.SGPRs]), VGPRs: int(p[live.VGPRs]), AGPRs: int(p[live.AGPRs]), Workgroup: oneWave}
+	return min(limits.Target.CompilerWaves(limits.Attributes), limits.Target.Occupancy(u))
+}
+
+// gainsWaves reports whether some version of LLVM may see a wave more in the second pressure.
+// Before 23, it neither rounds SGPRs to their granule nor counts those of the trap handler.
+func gainsWaves(limits live.Limits, from, to live.Pressure) bool {
+	const granuleAndTrap = 32
+	for range granuleAndTrap + 1 {
+		if compilerWaves(limits, from) < compilerWaves(limits, to) {
+			return true
+		}
+		from[live.SGPRs]--
+		to[live.SGPRs]--
+	}
+	return false
 }
 
 // undo puts each definition back in its old region, as early as its inputs allow.

@@ -52,7 +52,7 @@ func (c *Checker) newUnit(ctx context.Context, in engine.Input, opts engine.Opti
 
 // variant is a unit for another text of the same functions.
 func (u *unit) variant(text string) *unit {
-	in := engine.Input{Name: u.in.Name, Format: engine.IR, Content: []byte(text)}
+	in := engine.Input{Name: u.in.Name, Format: engine.IR, Content: []byte(text), Launches: engine.Unpinned(u.in.Launches)}
 	if u.isMIR() {
 		in.Format = engine.MIR
 	}

@@ -41,7 +41,7 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 			j.checkEntryPoint(code, source),
 			readFigures(&f.Values, code, symbols),
 			setSpills(&f.Values, code, remarks, name),
-			j.setOccupancy(&f.Values, code, source),
+			j.context(code.features).SetOccupancy(&f.Values, source, code.entryPoint),
 		)
 		if err != nil {
 			f.Function = failedFunction(f.Name, err.Error()).Function
@@ -147,27 +147,5 @@ func setSpills(values *engine.Values, code *asmFunction, remarks map[string][]sp
 	}
 	values.Set(engine.SGPRSpills, found.sgpr)
 	values.Set(engine.VGPRSpills, found.vgpr)
-	return nil
-}
-
-// setOccupancy applies our model to an entry point. An ordinary function has no
-// occupancy of its own: its registers count towards its callers'.
-func (j *job) setOccupancy(values *engine.Values, code *asmFunction, source *ir.Function) error {
-	target, attributes, err := j.context(code.features).Describe(source)
-	if err != nil || !code.entryPoint {
-		return err
-	}
-	if source == nil {
-		return nil // llc made this kernel up, with attributes that we cannot see
-	}
-	if size, _ := source.Attribute("amdgpu-dynamic-vgpr-block-size"); size != "" && size != "0" {
-		return nil // it allocates its registers as it runs
-	}
-	get := func(m engine.Metric) int {
-		value, _ := values.Get(m)
-		return int(value)
-	}
-	attributes.LDS = get(engine.LDSBytes)
-	values.Set(engine.Occupancy, int64(target.KernelOccupancy(attributes, get(engine.VGPRs), get(engine.AGPRs), get(engine.SGPRs))))
 	return nil
 }

@@ -28,6 +28,7 @@ type job struct {
 	dir, path    string // a scratch folder, and llc's input in it
 	module       *ir.Module
 	machine      *mir.File // nil unless the input is MIR
+	launches     []engine.Launch
 	triple       string
 	mayBeForeign bool // the MIR is not known to be from this LLVM version
 	partial      bool // a further process was cut short, so a value is unknown
@@ -40,7 +41,7 @@ func (e *Engine) withJob(ctx context.Context, in engine.Input, opts engine.Optio
 		return err
 	}
 	defer os.RemoveAll(dir)
-	j := &job{Engine: e, ctx: ctx, opts: opts, dir: dir}
+	j := &job{Engine: e, ctx: ctx, opts: opts, dir: dir, launches: in.Launches}
 	err = j.prepare(in)
 	if err == nil {
 		err = do(j)
@@ -68,6 +69,9 @@ func (j *job) prepare(in engine.Input) (err error) {
 		text, err = j.readIR(text, bitcode)
 	}
 	if err != nil {
+		return err
+	}
+	if err := input.CheckLaunchFile(j.module, j.launches, j.opts); err != nil {
 		return err
 	}
 	j.triple = cmp.Or(j.Engine.triple, j.module.Triple, j.defaultTriple())
@@ -114,7 +118,7 @@ func (j *job) readIR(content string, bitcode bool) (_ string, err error) {
 
 // context is what the model needs, given the features that llc's output states.
 func (j *job) context(features string) kernel.Context {
-	return kernel.Context{Target: j.opts.Target, Triple: j.triple, Features: j.features + features}
+	return kernel.Context{Target: j.opts.Target, Triple: j.triple, Features: j.features + j.trusted(features), Module: j.module, Launches: j.launches}
 }
 
 func (j *job) setInput(text string) error { return os.WriteFile(j.path, []byte(text), 0o600) }

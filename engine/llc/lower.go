@@ -119,5 +119,5 @@ func (e *Engine) Disassemble(ctx context.Context, in engine.Input, opts engine.O
 			out = append(out, line...)
 		}
 	}
-	return engine.Input{Name: in.Name, Format: engine.IR, Content: out}, nil
+	return engine.Input{Name: in.Name, Format: engine.IR, Content: out, Launches: in.Launches}, nil
 }

@@ -30,6 +30,7 @@ func (j *job) readScheduled(out process.Outcome) ([]measured, error) {
 		f := measured{Function: kernel.Scheduled(name, scheduled, limits, code, live.Analyse(code).Peaks().Loose), llcName: scheduled.Name}
 		if j.opts.Listings {
 			f.listing = j.context("").Listing(name, file.IR.Function(scheduled.Name), limits.Attributes.LDS)
+			f.listing.Attributes.Launch = limits.Attributes.Launch
 			f.listing.Scheduled = kernel.Body(scheduled)
 		}
 		if info, _ := scheduled.Info(); info.Occupancy > 0 {

@@ -25,10 +25,16 @@ type driver struct {
 	steps    []step
 	opts     engine.Options
 	features string
+	launches []engine.Launch
 	tuning   pass.Tuning
 	trace    io.Writer // nil for none
 	// collects is set if the process does nothing else, so that we can time its garbage collections.
 	collects bool
+}
+
+// context is what the model needs of a file.
+func (d driver) context(file *mir.File) kernel.Context {
+	return kernel.Context{Target: d.opts.Target, Triple: file.IR.Triple, Features: d.features, Module: file.IR, Launches: d.launches}
 }
 
 // scheduled is a file after the passes. A function that is not OK is in it unchanged.
@@ -55,6 +61,11 @@ func (d driver) run(ctx context.Context, text string) (result scheduled, err err
 		f, err := reader.Next()
 		if err != nil {
 			return scheduled{}, err
+		}
+		if len(result.functions) == 0 { // by now, a file that is no MIR has been refused as such
+			if err := input.CheckLaunchFile(reader.File.IR, d.launches, d.opts); err != nil {
+				return scheduled{}, err
+			}
 		}
 		outcome, edited := d.schedule(ctx, reader.File, f, namer.Name(f))
 		if ctx.Err() != nil {
@@ -91,7 +102,7 @@ type outcome struct {
 // isolate makes a panic or a timeout the failure of one function. The passes work on a
 // goroutine that touches only that function, so one that is stuck can be left behind.
 func (d driver) isolate(ctx context.Context, file *mir.File, f *mir.Function, name string) outcome {
-	limits, err := kernel.Context{Target: d.opts.Target, Triple: file.IR.Triple, Features: d.features}.Limits(file, f)
+	limits, err := d.context(file).Limits(file, f)
 	if err != nil {
 		return outcome{problem: input.Failure("line %d: %v", f.Line, err)}
 	}

@@ -46,6 +46,8 @@ func (e *Engine) Search(ctx context.Context, in engine.Input, opts engine.Option
 	d, in, err := e.prepare(ctx, in, opts)
 	if err == nil && function != "" {
 		in, err = extract.Function(in, function)
+		in.Launches = engine.Unpinned(in.Launches)
+		d.launches = in.Launches
 	}
 	if err != nil {
 		return best, err

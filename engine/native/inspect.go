@@ -61,6 +61,9 @@ func (e inspector) Compile(ctx context.Context, in engine.Input, opts engine.Opt
 		if err != nil {
 			return output, err
 		}
+		if err := input.CheckLaunchFile(file.IR, in.Launches, opts); err != nil {
+			return output, err
+		}
 		output.Input.Content = file.Append(nil)
 		output.Text = string(output.Input.Content)
 	case e.llc == nil:
@@ -92,7 +95,7 @@ func (e inspector) Compile(ctx context.Context, in engine.Input, opts engine.Opt
 		return output, nil
 	}
 	output.Commands = append(output.Commands, e.commandLine(passes, opts))
-	output.Text, err = e.schedule(ctx, output.Text, passes, opts)
+	output.Text, err = e.schedule(ctx, output.Text, in.Launches, passes, opts)
 	return output, err
 }
 
@@ -107,13 +110,13 @@ func (e inspector) commandLine(passes []string, opts engine.Options) []string {
 func passList(passes []string) string { return cmp.Or(strings.Join(passes, ","), "none") }
 
 // schedule fails as a whole if a function does, since that one would come back unchanged.
-func (e inspector) schedule(ctx context.Context, text string, passes []string, opts engine.Options) (_ string, err error) {
+func (e inspector) schedule(ctx context.Context, text string, launches []engine.Launch, passes []string, opts engine.Options) (_ string, err error) {
 	if e.program != "native" {
 		return e.scheduleElsewhere(ctx, text, passes, opts)
 	}
 	some := *e.Engine
 	some.passes, opts.Depth = passList(passes), engine.Sched
-	out, functions, err := some.scheduleAtEffort(ctx, engine.Input{Format: engine.MIR, Content: []byte(text)}, opts)
+	out, functions, err := some.scheduleAtEffort(ctx, engine.Input{Format: engine.MIR, Content: []byte(text), Launches: launches}, opts)
 	for _, f := range functions {
 		if err == nil && f.Status != engine.OK {
 			err = input.NewProblem(f.Status, "%s: %s", f.Name, f.Reason)
@@ -190,7 +193,7 @@ func (e inspector) Trace(ctx context.Context, in engine.Input, opts engine.Optio
 	for n := range len(passes) + 1 {
 		text, dump := start.Text, stage.Dump{Pass: "mir-printer", Role: lowering}
 		if n > 0 {
-			text, err = e.schedule(ctx, text, passes[:n], opts)
+			text, err = e.schedule(ctx, text, in.Launches, passes[:n], opts)
 			if err != nil {
 				return nil, err
 			}

@@ -16,7 +16,7 @@ func (d driver) listings(source []byte, s scheduled) (listings []engine.Listing)
 		return nil // the verifier has read it, so this cannot be
 	}
 	var original *mir.File
-	context := kernel.Context{Target: d.opts.Target, Triple: file.IR.Triple, Features: d.features}
+	context := d.context(file)
 	for i, result := range s.functions {
 		if result.Status != engine.OK {
 			continue

@@ -112,7 +112,7 @@ func (e *Engine) Measure(ctx context.Context, in engine.Input, opts engine.Optio
 
 // prepare returns the driver, and the input as MIR.
 func (e *Engine) prepare(ctx context.Context, in engine.Input, opts engine.Options) (d driver, _ engine.Input, err error) {
-	d.opts = opts
+	d.opts, d.launches = opts, in.Launches
 	d.steps, err = e.steps(opts.Depth)
 	if err != nil {
 		return d, in, err
@@ -168,7 +168,7 @@ func (e *Engine) measure(ctx context.Context, in engine.Input, opts engine.Optio
 // finish has llc take a schedule of some MIR to the final code.
 func (e *Engine) finish(ctx context.Context, in engine.Input, schedule []byte, opts engine.Options) (engine.Result, error) {
 	opts.Remats = false
-	result, err := e.llc.Measure(ctx, engine.Input{Name: in.Name, Format: engine.MIR, Content: schedule}, opts)
+	result, err := e.llc.Measure(ctx, engine.Input{Name: in.Name, Format: engine.MIR, Content: schedule, Launches: in.Launches}, opts)
 	if err != nil || result.Functions[0].Status != engine.Incompatible {
 		return result, err
 	}
@@ -222,11 +222,11 @@ func merge(finished, scheduled []engine.Function) {
 // gets a line for each region at each stage of scheduling.
 //
 // It is for a process that does nothing else meanwhile, since it starts garbage collections.
-func Schedule(ctx context.Context, text []byte, passes string, opts engine.Options, trace io.Writer) ([]byte, []engine.Function, error) {
+func Schedule(ctx context.Context, text []byte, passes string, opts engine.Options, trace io.Writer, launches ...engine.Launch) ([]byte, []engine.Function, error) {
 	steps, err := selectSteps(passes)
 	if err != nil {
 		return nil, nil, err
 	}
-	s, err := driver{steps: steps, opts: opts, trace: trace, collects: true}.run(ctx, unsafe.String(unsafe.SliceData(text), len(text)))
+	s, err := driver{steps: steps, opts: opts, launches: launches, trace: trace, collects: true}.run(ctx, unsafe.String(unsafe.SliceData(text), len(text)))
 	return s.text, s.functions, err
 }

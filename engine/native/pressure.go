@@ -12,15 +12,18 @@ import (
 )
 
 // Pressure finds the peaks of register pressure in each function of a MIR file.
-func Pressure(text []byte, opts engine.Options) ([]engine.Pressure, error) {
+func Pressure(text []byte, opts engine.Options, launches ...engine.Launch) ([]engine.Pressure, error) {
 	file, err := input.ReadMIR(string(text), opts.Target, opts.Retarget)
 	if err != nil {
+		return nil, err
+	}
+	if err := input.CheckLaunchFile(file.IR, launches, opts); err != nil {
 		return nil, err
 	}
 	var list []engine.Pressure
 	for i, name := range kernel.Names(file) {
 		f := file.Functions[i]
-		limits, err := kernel.Context{Target: opts.Target, Triple: file.IR.Triple}.Limits(file, f)
+		limits, err := kernel.Context{Target: opts.Target, Triple: file.IR.Triple, Launches: launches}.Limits(file, f)
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", f.Line, err)
 		}
@@ -31,6 +34,7 @@ func Pressure(text []byte, opts engine.Options) ([]engine.Pressure, error) {
 			live.VGPRs: {Metric: engine.VGPRs, Budget: limits.Budget.VGPRs},
 			live.AGPRs: {Metric: engine.AGPRs},
 		}}
+		describeLimits(&p, limits, peak)
 		if opts.Target.AGPRs() != targets.NoAGPRs {
 			p.Peaks[live.AGPRs].Budget = limits.Budget.VGPRs
 		}
@@ -42,6 +46,18 @@ func Pressure(text []byte, opts engine.Options) ([]engine.Pressure, error) {
 		list = append(list, p)
 	}
 	return list, nil
+}
+
+func describeLimits(p *engine.Pressure, limits live.Limits, peak live.Pressure) {
+	target, a := limits.Target, limits.Attributes
+	u := target.KernelUsage(a, int(peak[live.VGPRs]), int(peak[live.AGPRs]), int(peak[live.SGPRs]))
+	p.Launch, p.Unrounded = a.Launch, p.Occupancy
+	if u.Workgroup.IsExact() { // also for an ordinary function, which has no launch
+		p.Launch.Workgroup = u.Workgroup.Max
+	}
+	if target.Occupancy(u) == p.Occupancy {
+		p.Limits, p.Unrounded = target.Limits(u), target.UnroundedOccupancy(u)
+	}
 }
 
 func describePeak(p *engine.Peak, info *live.Info, file live.File, where program.Place) {

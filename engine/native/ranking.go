@@ -44,7 +44,8 @@ func figure(f engine.Function, m engine.Metric) int {
 
 func (c *functionSearch) wavesFor(vgprs, agprs, sgprs int) int {
 	oneWave := targets.Range{Min: 1, Max: 1} // so that only registers count
-	return min(c.most, c.limits.Target.Occupancy(targets.Usage{VGPRs: vgprs, AGPRs: agprs, SGPRs: sgprs, Workgroup: oneWave}))
+	waves := c.limits.Target.Occupancy(targets.Usage{VGPRs: vgprs, AGPRs: agprs, SGPRs: sgprs, Workgroup: oneWave})
+	return min(c.most, c.limits.Target.UsableWaves(c.limits.Attributes, waves))
 }
 
 // waves is a kernel's occupancy, or that which an ordinary function leaves to its callers.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
-	"github.com/occubench/occubench/engine/internal/kernel"
 	"github.com/occubench/occubench/engine/internal/live"
 	"github.com/occubench/occubench/engine/internal/pass"
 	"github.com/occubench/occubench/engine/internal/program"
@@ -81,7 +80,7 @@ func (s *search) start() error {
 func (s *search) newFunctionSearch(file *mir.File, f *mir.Function, name string) *functionSearch {
 	c := &functionSearch{name: name, source: f, tried: map[[32]byte]bool{}}
 	var err error
-	c.limits, err = (kernel.Context{Target: s.opts.Target, Triple: file.IR.Triple, Features: s.features}).Limits(file, f)
+	c.limits, err = s.context(file).Limits(file, f)
 	if err != nil {
 		c.limits = live.Limits{Target: s.opts.Target} // the passes report the error
 	}
@@ -233,7 +232,7 @@ func (s *search) resultOf(c *functionSearch, candidate candidate, finished engin
 func (s *search) measure(e *llc.Engine, text []byte, listings bool) (engine.Result, error) {
 	opts := s.opts
 	opts.Remats, opts.Timings, opts.Listings = false, 0, listings
-	result, err := e.Measure(s.ctx, engine.Input{Name: s.in.Name, Format: engine.MIR, Content: text}, opts)
+	result, err := e.Measure(s.ctx, engine.Input{Name: s.in.Name, Format: engine.MIR, Content: text, Launches: s.in.Launches}, opts)
 	s.noteTimeouts(result.Functions...)
 	s.partial = s.partial || result.Partial
 	if err == nil && result.Partial && result.Functions[0].Name == "" {

@@ -15,6 +15,7 @@ import (
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/internal/launch"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
 	"github.com/occubench/occubench/internal/worktree"
@@ -35,6 +36,16 @@ func (b *bisection) runName() (string, error) {
 func (b *bisection) fileName() string {
 	name, _ := inputfile.CutCompression(path.Base(b.HeadRow.File))
 	return name
+}
+
+// launches has the function launched in our own runs as it was in the head.
+func (b *bisection) launches() launch.Rules {
+	row := b.HeadRow
+	if row.Status != engine.OK {
+		row = b.BaseRow
+	}
+	row.File = b.fileName()
+	return launch.Repeating(row)
 }
 
 func (b *bisection) inputHash() string { return cmp.Or(b.HeadRow.InputHash, b.BaseRow.InputHash) }
@@ -119,7 +130,7 @@ func (b *bisection) measure(ctx context.Context, i int) error {
 		return err
 	}
 	options := engine.Options{Remats: true, Listings: true, Timeout: b.Options.Timeout, Memory: b.Options.Memory}
-	summary, err := runner.Run(ctx, b.db, built.Engine, files, runner.Config{Run: run, Options: options, Jobs: 1, Origin: built.Origin("")})
+	summary, err := runner.Run(ctx, b.db, built.Engine, files, runner.Config{Run: run, Options: options, Launches: b.launches(), Jobs: 1, Origin: built.Origin("")})
 	if err != nil && !errors.Is(err, runner.ErrNothingMeasured) {
 		return err
 	}
@@ -143,34 +154,38 @@ func (b *bisection) noteUnbuilt(ctx context.Context, i int, run record.Run, caus
 
 // loneFile writes the input into dir, from the database or else from the corpus.
 func (b *bisection) loneFile(ctx context.Context, dir string) (*corpus.Corpus, error) {
-	content, err := b.db.Input(ctx, b.inputHash())
+	in, err := b.db.InputWithLaunch(ctx, b.inputHash())
 	if err != nil {
-		if content, err = b.readFromCorpus(); err != nil {
+		in, err = b.readFromCorpus()
+		if err != nil {
 			return nil, fmt.Errorf("the database no longer has %s, and %w", b.HeadRow.File, err)
 		}
 	}
-	if err := corpus.WriteInput(dir, b.fileName(), content); err != nil {
+	if err := corpus.WriteInput(dir, b.fileName(), in.Content, in.Launches...); err != nil {
 		return nil, err
 	}
 	return corpus.Open(filepath.Join(dir, b.fileName()), nil)
 }
 
-func (b *bisection) readFromCorpus() ([]byte, error) {
+func (b *bisection) readFromCorpus() (engine.Input, error) {
 	if b.Head.CorpusPath == "" {
-		return nil, errors.New("bench.toml does not say where its corpus is")
+		return engine.Input{}, errors.New("bench.toml does not say where its corpus is")
 	}
 	files, err := corpus.Open(b.Head.CorpusPath, nil)
 	if err != nil {
-		return nil, err
+		return engine.Input{}, err
 	}
 	for _, file := range files.Files {
 		if file.Path == b.HeadRow.File {
 			in, err := file.Read()
-			if err == nil && b.inputHash() != "" && inputfile.Hash(in.Content) != b.inputHash() {
+			if inputfile.Hash(in.Content) == b.inputHash() {
+				in.Launches = nil // the run had no launch file
+			}
+			if err == nil && b.inputHash() != "" && launch.Hash(in) != b.inputHash() {
 				err = errors.New("the corpus's copy has changed")
 			}
-			return in.Content, err
+			return in, err
 		}
 	}
-	return nil, errors.New("neither has the corpus")
+	return engine.Input{}, errors.New("neither has the corpus")
 }

@@ -12,16 +12,18 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/check"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/launch"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/targets"
 )
 
 // Config says what to check.
 type Config struct {
-	Targets []string
-	Rules   []string       // none for all
-	Options engine.Options // of which Retarget, Timeout and Memory count
-	Jobs    int
+	Targets  []string
+	Rules    []string       // none for all
+	Options  engine.Options // of which Retarget, Timeout and Memory count
+	Launches launch.Rules
+	Jobs     int
 	// Dir gets a folder for each violation, and is made only if there is one. If it is
 	// empty, no reproducer is written.
 	Dir string
@@ -126,6 +128,7 @@ func (w work) do(ctx context.Context, it *item) error {
 		}
 		return nil
 	}
+	in.Launches = append(in.Launches, w.Launches.For(it.file.Path)...)
 	verdicts, err := w.head.File(ctx, in, it.opts, w.Rules)
 	if err != nil {
 		return err

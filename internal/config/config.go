@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/launch"
 	"github.com/occubench/occubench/internal/verdict"
 )
 
@@ -31,6 +32,7 @@ type File struct {
 	Series                   []string // that take their gates from this file, besides those of its engines
 	MinCoverage              float64
 	Rules                    verdict.Rules
+	Launches                 launch.Rules
 	Check                    Check
 	Nightly                  Nightly
 }

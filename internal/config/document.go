@@ -18,6 +18,7 @@ type document struct {
 	Engines map[string]engineTable `toml:"engines"`
 	Gates   gatesTable             `toml:"gates"`
 	Ignore  []ignoreTable          `toml:"ignore"`
+	Launch  []launchTable          `toml:"launch"`
 	Check   checkTable             `toml:"check"`
 	Nightly nightlyTable           `toml:"nightly"`
 }
@@ -53,6 +54,14 @@ type ignoreTable struct {
 	File     string `toml:"file"`
 	Function string `toml:"function"`
 	Reason   string `toml:"reason"`
+}
+
+type launchTable struct {
+	Corpus    string  `toml:"corpus"`
+	File      string  `toml:"file"`
+	Function  string  `toml:"function"`
+	Workgroup *scalar `toml:"workgroup"`
+	LDS       *scalar `toml:"lds"`
 }
 
 type checkTable struct {

@@ -52,6 +52,10 @@ func (f *File) read(doc document, p *problems) {
 		f.Rules.Ignore = append(f.Rules.Ignore, readIgnore(p, key{"ignore", strconv.Itoa(i)}, table))
 	}
 
+	for i, table := range doc.Launch {
+		f.Launches = append(f.Launches, readLaunch(p, key{"launch", strconv.Itoa(i)}, table))
+	}
+
 	f.Check = Check{doc.Check.Rules, checkGlobs(p, key{"check", "include"}, doc.Check.Include...), doc.Check.Base}
 	if rules := strings.Join(f.Check.Rules, ","); rules != "all" && rules != "none" && rules != "" {
 		if _, err := check.SelectRules(strings.Split(rules, ",")); err != nil {

@@ -19,7 +19,7 @@ import (
 const trustedSize = maxLine
 
 // Read returns the file decompressed, and normalised if it is text, unless it is past a limit.
-// An error concerns this file alone, and does not name it.
+// Its launch file comes with it. An error concerns this file alone, and does not name it.
 func (f File) Read() (engine.Input, error) {
 	if f.problem != nil {
 		return engine.Input{}, f.problem
@@ -34,7 +34,11 @@ func (f File) Read() (engine.Input, error) {
 	if err != nil {
 		return engine.Input{}, fmt.Errorf("cannot read the file: %w", withoutPath(err))
 	}
-	return engine.Input{Name: f.Path, Format: f.Format, Content: content}, nil
+	launches, err := f.launches(content)
+	if err != nil {
+		return engine.Input{}, err
+	}
+	return engine.Input{Name: f.Path, Format: f.Format, Content: content, Launches: launches}, nil
 }
 
 // ReadFile is [File.Read] for one file, whatever its name.
@@ -43,24 +47,34 @@ func ReadFile(path string) (engine.Input, error) {
 	return File{Path: path, Format: format, location: path}.Read()
 }
 
-func (f File) content() ([]byte, error) {
+func openRegular(location string) (_ *os.File, size int64, err error) {
 	// Without O_NONBLOCK, opening a FIFO waits for a writer.
-	file, err := os.OpenFile(f.location, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
+	file, err := os.OpenFile(location, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
+	if err != nil {
+		return nil, 0, err
+	}
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = errors.New("it is not a regular file")
+	}
+	if err != nil {
+		file.Close()
+		return nil, 0, err
+	}
+	return file, info.Size(), nil
+}
+
+func (f File) content() ([]byte, error) {
+	file, size, err := openRegular(f.location)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a regular file")
-	case info.Size() > maxSize:
+	if size > maxSize {
 		return nil, errTooLarge
 	}
 	_, compression := inputfile.CutCompression(f.Path)
-	content, err := unpack(io.NewSectionReader(file, 0, info.Size()), compression)
+	content, err := unpack(io.NewSectionReader(file, 0, size), compression)
 	switch _, pastLimit := errors.AsType[limitError](err); {
 	case err == nil, pastLimit, compression == "":
 		return content, err

@@ -10,12 +10,14 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/internal/launch"
 )
 
 // WriteInput puts a stored input into dir under its path in the corpus, compressed as that says, so that
-// dir can be read as a corpus. It refuses a path that leads out of dir.
-func WriteInput(dir, name string, content []byte) error {
+// dir can be read as a corpus. It refuses a path that leads out of dir. A launch file goes beside it.
+func WriteInput(dir, name string, content []byte, launches ...engine.Launch) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
@@ -26,6 +28,11 @@ func WriteInput(dir, name string, content []byte) error {
 	}
 	if err := root.MkdirAll(path.Dir(name), 0o700); err != nil {
 		return err
+	}
+	if l, found := engine.LaunchFile(launches); found {
+		if err := root.WriteFile(launchPath(name), launch.Encode(l), 0o600); err != nil {
+			return err
+		}
 	}
 	return root.WriteFile(name, content, 0o600)
 }

@@ -37,8 +37,12 @@ func openOtherBuild(ctx context.Context, path, command string, timeout time.Dura
 func (e *otherBuild) Identity() engine.Identity { return e.identity }
 
 func (e *otherBuild) Measure(ctx context.Context, in engine.Input, opts engine.Options) (result engine.Result, err error) {
+	// An older build would not know of the pin.
+	if reason := engine.PinnedElsewhere(in.Launches, opts.Target, opts.Retarget); reason != "" {
+		return engine.FileResult(engine.Skipped, reason), nil
+	}
 	r, failed, err := e.ask(ctx, request{
-		Command: e.identity.Command, Timeout: opts.Timeout, Input: &requestInput{Name: in.Name, Format: in.Format},
+		Command: e.identity.Command, Timeout: opts.Timeout, Input: &requestInput{Name: in.Name, Format: in.Format, Launches: in.Launches},
 		Target: opts.Target.Name(), Depth: opts.Depth, Retarget: opts.Retarget, Remats: opts.Remats, Listings: opts.Listings,
 		Timings: opts.Timings, Memory: opts.Memory,
 	}, in.Content)

@@ -38,6 +38,8 @@ type requestInput struct {
 	Name   string        `json:"name"`
 	Format engine.Format `json:"format"`
 	Path   string        `json:"path"`
+	// A build that does not know of launches sets no conditions, and so shows that it has ignored them.
+	Launches []engine.Launch `json:"launches,omitempty"`
 }
 
 type reply struct {
@@ -136,7 +138,7 @@ func answer(ctx context.Context, req request) (reply, error) {
 	if req.Input == nil {
 		return r, nil
 	}
-	in := engine.Input{Name: req.Input.Name, Format: req.Input.Format}
+	in := engine.Input{Name: req.Input.Name, Format: req.Input.Format, Launches: req.Input.Launches}
 	in.Content, err = os.ReadFile(req.Input.Path)
 	if err != nil {
 		return r, err

@@ -20,11 +20,12 @@ import (
 // side is all that is known of the function in one run.
 type side struct {
 	*reports.ExplainedSide
-	name    string
-	target  targets.Target
-	known   bool               // target is a processor that we know
-	kept    *store.KeptListing // nil if there is none
-	profile engine.Profile     // without steps if the schedule is not known
+	name     string
+	target   targets.Target
+	known    bool               // target is a processor that we know
+	modelled bool               // its attributes are known
+	kept     *store.KeptListing // nil if there is none
+	profile  engine.Profile     // without steps if the schedule is not known
 }
 
 // Function explains a function, given its rows in two runs. Where its whole file failed, the
@@ -82,7 +83,8 @@ func fromListings(baseRun, headRun record.Run, rows Pair, baseKept, headKept *st
 		Head: reports.ExplainedSide{Run: headRun, Result: rows.Head.Function},
 	}
 	note := func(format string, args ...any) { e.Notes = append(e.Notes, fmt.Sprintf(format, args...)) }
-	from, to := rows.Base.InputHash, rows.Head.InputHash
+	from, _, _ := strings.Cut(rows.Base.InputHash, "-") // what follows is of the launch file
+	to, _, _ := strings.Cut(rows.Head.InputHash, "-")
 	if from != "" && to != "" && from != to {
 		note("The file itself differs between the runs, so the change may not be the engine's.")
 	}
@@ -90,6 +92,9 @@ func fromListings(baseRun, headRun record.Run, rows Pair, baseKept, headKept *st
 	for _, s := range []*side{base, head} {
 		s.read(e.Target, note)
 	}
+	base.restate(e.Target, rows.Head.Values, note)
+	head.restate(e.Target, rows.Base.Values, note)
+	noteLaunches(rows, note)
 	base.setLimits(head)
 	head.setLimits(base)
 	e.Pressures = pressures(base, head)
@@ -125,6 +130,11 @@ func (s *side) read(targetName string, note func(string, ...any)) {
 		if s.Run.Engine.Command == "" {
 			why = "it was imported"
 		}
+		if m, known := s.Result.Values.ModelUnder(targetName, s.Result.Values); known {
+			s.target, s.Attributes, s.modelled = m.Target, m.Attributes, true
+			note("The %s has only its figures: %s.", s.name, why)
+			return
+		}
 		note("The %s has only its figures, and the default wave size is assumed: %s.", s.name, why)
 		return
 	}
@@ -132,6 +142,7 @@ func (s *side) read(targetName string, note func(string, ...any)) {
 		if target, err := s.target.WithFeatures(s.kept.Features); err == nil {
 			s.target = target
 		}
+		s.target, s.modelled = s.target.WithHSA(s.kept.Attributes.HSA), true
 		s.Attributes, s.Budget = s.kept.Attributes, new(s.target.Budget(s.kept.Attributes))
 	}
 	s.Calls = strings.Contains(s.kept.Code, "s_swappc_b64") || strings.Contains(s.kept.Code, "s_swap_pc_i64")

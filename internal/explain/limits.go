@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"sort"
 
 	"github.com/occubench/occubench/engine"
@@ -28,7 +29,13 @@ func (s *side) setLimits(other *side) {
 	if !fitsModel {
 		return
 	}
-	s.Limits = &reports.OccupancyLimits{Wave: s.target.Wave(), MaxWaves: s.target.MaxWaves(), Next: s.obstacles(waves + 1)}
+	s.Limits = &reports.OccupancyLimits{Wave: s.target.Wave(), MaxWaves: s.target.MaxWaves(), NextWaves: waves + 1}
+	u := s.usage()
+	launched := s.target.KernelUsage(s.Attributes, u.VGPRs, u.AGPRs, u.SGPRs)
+	if s.modelled && s.target.Occupancy(launched) == waves {
+		s.Limits.NextWaves, s.Limits.Unrounded = s.target.NextOccupancy(launched), s.target.UnroundedOccupancy(launched)
+	}
+	s.Limits.Next = s.obstacles(max(s.Limits.NextWaves, waves+1))
 	if more, _ := other.Figure(engine.Occupancy); more > waves {
 		s.Limits.Lost = s.obstacles(more)
 	}
@@ -49,7 +56,7 @@ func (s *side) obstacles(waves int) (limits []targets.Limit) {
 			limits = append(limits, targets.Limit{Resource: r, Have: have, Need: most})
 		}
 	}
-	if s.kept == nil {
+	if !s.modelled {
 		return limits
 	}
 
@@ -62,15 +69,18 @@ func (s *side) obstacles(waves int) (limits []targets.Limit) {
 	}
 	a := s.Attributes
 	withLDS := func(bytes int) int {
-		return allowed(targets.Attributes{Workgroup: a.Workgroup, Graphics: a.Graphics, HSA: a.HSA, LDS: bytes})
+		static := min(a.LDS, bytes) // what the launch asks for is given up first
+		launch := targets.Launch{Workgroup: a.Launch.Workgroup, LDS: bytes - static}
+		return allowed(targets.Attributes{Workgroup: a.Workgroup, Graphics: a.Graphics, HSA: a.HSA, LDS: static, Launch: launch})
 	}
+	lds := a.LDS + a.Launch.LDS
 	if withLDS(0) < waves {
-		limits = append(limits, targets.Limit{Resource: targets.Workgroup, Have: a.Workgroup.Max, Need: s.target.Wave()})
-	} else if withLDS(a.LDS) < waves {
-		most := sort.Search(a.LDS, func(bytes int) bool { return withLDS(bytes) < waves }) - 1
-		limits = append(limits, targets.Limit{Resource: targets.LDS, Have: a.LDS, Need: most})
+		limits = append(limits, targets.Limit{Resource: targets.Workgroup, Have: cmp.Or(a.Launch.Workgroup, a.Workgroup.Max), Need: s.target.Wave()})
+	} else if withLDS(lds) < waves {
+		most := sort.Search(lds, func(bytes int) bool { return withLDS(bytes) < waves }) - 1
+		limits = append(limits, targets.Limit{Resource: targets.LDS, Have: lds, Need: most, AtLaunch: a.Launch.LDS})
 	}
-	a.LDS = 0
+	a.LDS, a.Launch.LDS = 0, 0
 	if allowed(a) < min(waves, withLDS(0)) {
 		limits = append(limits, targets.Limit{Resource: reports.WavesPerEU, Have: a.WavesPerEU.Max, Need: waves})
 	}

@@ -26,12 +26,14 @@ import (
 
 // recipe is how to measure the function on one side.
 type recipe struct {
-	side    string
-	run     record.Run
-	row     record.Row
-	words   []string // of llc's command; none for the native engine
-	file    string
-	content []byte
+	side     string
+	run      record.Run
+	row      record.Row
+	words    []string // of llc's command; none for the native engine
+	file     string
+	content  []byte
+	launches []engine.Launch // of its input
+	config   string          // the file that holds its launch, if it takes one
 }
 
 // WriteReproducer puts the function alone in dir, with a script that runs both engines
@@ -45,7 +47,7 @@ func WriteReproducer(ctx context.Context, db *store.Store, e *reports.Explanatio
 		if err := r.prepare(ctx, db, e); err != nil {
 			return fmt.Errorf("no reproducer for the %s: %w", r.side, err)
 		}
-		if len(recipes) > 0 && r.file == recipes[0].file && !bytes.Equal(r.content, recipes[0].content) {
+		if len(recipes) > 0 && r.file == recipes[0].file && !r.hasInputOf(recipes[0]) {
 			r.file = "head-" + r.file
 		}
 		recipes = append(recipes, r)
@@ -63,6 +65,9 @@ func WriteReproducer(ctx context.Context, db *store.Store, e *reports.Explanatio
 		if err := os.WriteFile(filepath.Join(dir, r.file), r.content, 0o666); err != nil {
 			return err
 		}
+		if err := r.writeLaunch(dir); err != nil {
+			return err
+		}
 		script += "\n" + Comment("The %s, %s, gave %s", r.side, r.run.Engine.Version, Figures(r.row.Function)) + r.command(`"$dir"`) + "\n"
 		if r.side == "base" {
 			e.Reproducer.Base = r.command(process.Quote(dir))
@@ -73,6 +78,19 @@ func WriteReproducer(ctx context.Context, db *store.Store, e *reports.Explanatio
 	return os.WriteFile(e.Reproducer.Script, []byte(script), 0o777)
 }
 
+func (r recipe) hasInputOf(other recipe) bool {
+	return bytes.Equal(r.content, other.content) && r.row.Values.Launch() == other.row.Values.Launch()
+}
+
+// writeLaunch gives the launch to the file that bench is to read. llc knows of none.
+func (r *recipe) writeLaunch(dir string) (err error) {
+	r.config, err = WriteLaunch(dir, r.file, r.row, r.launches)
+	if err == nil && r.words != nil && r.run.Depth == engine.Sched {
+		r.config, err = WriteLaunch(dir, r.side+".mir", r.row, r.launches)
+	}
+	return err
+}
+
 // prepare finds the side's command, and cuts the function out of its file where that keeps the result.
 func (r *recipe) prepare(ctx context.Context, db *store.Store, e *reports.Explanation) (err error) {
 	note := func(format string, args ...any) {
@@ -80,11 +98,11 @@ func (r *recipe) prepare(ctx context.Context, db *store.Store, e *reports.Explan
 			e.Notes = append(e.Notes, text)
 		}
 	}
-	in := engine.Input{Name: r.row.File, Format: engine.IR}
-	in.Content, err = db.Input(ctx, r.row.InputHash)
+	in, err := db.InputWithLaunch(ctx, r.row.InputHash)
 	if err != nil {
 		return err
 	}
+	in.Name, in.Format, r.launches = r.row.File, engine.IR, in.Launches
 	opts := engine.Options{Depth: r.run.Depth, Retarget: r.run.Retarget, Timeout: 5 * time.Minute}
 	opts.Target, err = targets.Lookup(r.row.Target)
 	if err != nil {
@@ -142,9 +160,9 @@ func (r recipe) command(dir string) string {
 	switch {
 	case r.words == nil:
 		flags := process.Quote("--engine", r.run.Engine.Command, "--target", r.row.Target, "--depth", string(r.run.Depth), "--name", name)
-		return fmt.Sprintf("bench run %s %s && bench show %s", input, flags, name)
+		return fmt.Sprintf("bench run %s %s%s && bench show %s", input, flags, ConfigFlag(dir, r.config), name)
 	case r.run.Depth == engine.Sched:
-		return fmt.Sprintf("%s %s -o %s.mir && bench pressure %[3]s.mir --target %s", process.Quote(r.words...), input, output, process.Quote(r.row.Target))
+		return fmt.Sprintf("%s %s -o %s.mir && bench pressure %[3]s.mir --target %s", process.Quote(r.words...), input, output, process.Quote(r.row.Target)) + ConfigFlag(dir, r.config)
 	}
 	return fmt.Sprintf("%s %s -o %s.s", process.Quote(r.words...), input, output)
 }

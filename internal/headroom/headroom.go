@@ -28,6 +28,7 @@ type survey struct {
 	searched map[place][]store.Known // by runs at maximum effort, those like the run first, then the newest
 	others   map[place][]store.Known
 	used     map[int64]bool // searches
+	restated int            // functions whose stored occupancy is not that of today's model
 }
 
 // Find sets some rows of a run against all that the database knows of their inputs. It only reads.
@@ -71,7 +72,7 @@ func Find(ctx context.Context, db *store.Store, results record.RunResults) (h re
 		h.Searches = append(h.Searches, s.runs[id])
 	}
 	slices.SortFunc(h.Searches, func(a, b record.Run) int { return cmp.Compare(a.ID, b.ID) })
-	h.Notes = append(h.Notes, caveats(h)...)
+	h.Notes = slices.Concat(h.Notes, caveats(h), s.launchNotes(h))
 	return h, nil
 }
 
@@ -138,6 +139,9 @@ func (s *survey) gather(ctx context.Context, rows []record.Row) error {
 // readSearches says how far a function has been searched.
 func (s *survey) readSearches(f *reports.FunctionHeadroom, mode targets.Target) {
 	for _, k := range slices.Concat(s.searched[place{f.Target, f.InputHash, f.Name}], s.searched[place{f.Target, f.InputHash, ""}]) {
+		if differInLaunch(k.Values, f.Values) {
+			continue // that search aimed for other waves
+		}
 		f.Searched = true
 		_, judged := k.Values.Get(engine.Occupancy)
 		if k.Status != engine.OK || !judged {
@@ -160,6 +164,9 @@ func (s *survey) readSearches(f *reports.FunctionHeadroom, mode targets.Target) 
 				bound-- // after the scheduler, llc may still fold a branch's condition away
 			}
 			f.BoundWaves = mode.Occupancy(targets.Usage{VGPRs: int(bound), Workgroup: oneWave})
+			if m, known := f.Values.ModelUnder(f.Target, f.Values); known {
+				f.BoundWaves = m.Occupancy(int(bound), 0, 0)
+			}
 			if f.BoundWaves <= figure(f.Values, engine.Occupancy) {
 				f.Prospect = reports.Bounded
 			}
@@ -173,8 +180,12 @@ func (s *survey) findBetter(ctx context.Context, f *reports.FunctionHeadroom) er
 	at := place{f.Target, f.InputHash, f.Name}
 	var best *store.Known
 	for _, k := range slices.Concat(s.searched[at], s.others[at]) {
-		gains := k.Status == engine.OK && isBetter(k.Values, f.Values, s.run.Depth)
-		if gains && (best == nil || compare(k.Values, best.Values) > 0) {
+		if m, known := f.Values.ModelUnder(f.Target, k.Values); known && figure(f.Values, engine.Conditions) == 0 {
+			m.Attributes.Launch = targets.Launch{}
+			s.restate(f, m) // it has only its figures, and this result supplies the rest
+		}
+		gains := k.Status == engine.OK && isBetter(launchedAs(f, k.Values), f.Values, s.run.Depth)
+		if gains && (best == nil || compare(launchedAs(f, k.Values), launchedAs(f, best.Values)) > 0) {
 			best = &k
 		}
 	}
@@ -187,7 +198,7 @@ func (s *survey) findBetter(ctx context.Context, f *reports.FunctionHeadroom) er
 	f.Better = &reports.Better{
 		Row: best.Row, Run: run, Searched: searched, Ours: run.Engine.RoundTrip && byLLVM != 1, CyclePercent: cyclePercent(f.Values, best.Values),
 	}
-	f.Better.File = f.File
+	f.Better.File, f.Better.Values = f.File, launchedAs(f, best.Values)
 	if !isSearch(run) {
 		return nil
 	}

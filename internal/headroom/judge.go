@@ -3,13 +3,11 @@ package headroom
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -66,44 +64,22 @@ func (s *survey) assess(ctx context.Context, row record.Row) (f reports.Function
 	case !counted:
 		return f, mode, nil
 	}
-	u := targets.Usage{VGPRs: figure(row.Values, engine.VGPRs), AGPRs: figure(row.Values, engine.AGPRs), SGPRs: figure(row.Values, engine.SGPRs), Workgroup: oneWave}
-	// A row does not say its wave size, so take the first that can explain its occupancy.
-	for _, lanes := range []int{mode.Wave(), 32, 64} {
-		if other, err := mode.WithWave(lanes); err == nil && other.Occupancy(u) <= now.Waves {
-			mode, f.Limits = other, other.Limits(u)
-			break
-		}
+	m, known, err := s.modelOf(ctx, row)
+	if err != nil {
+		return f, mode, err
 	}
-	if len(f.Limits) > 0 {
-		kept, err := s.db.Listing(ctx, s.run, row)
-		if err == nil {
-			mode, f.Limits = s.exactLimits(kept.Listing, mode, u, now.Waves)
-		} else if !errors.Is(err, store.ErrNotKept) {
-			return f, mode, err
-		}
+	canGainWaves := false
+	if known {
+		mode, canGainWaves = m.Target, s.applyModel(&f, m)
+	} else {
+		mode, f.Limits = guessLimits(mode, row.Values)
+		canGainWaves = len(f.Limits) > 0
 	}
 	_, vectorKnown := row.Values.Get(engine.VGPRSpills)
 	_, scalarKnown := row.Values.Get(engine.SGPRSpills)
 	spillsKnown := vectorKnown && scalarKnown || s.run.Depth == engine.Sched
-	if len(f.Limits) == 0 && spillsKnown && now.VGPRSpills+now.SGPRSpills == 0 {
+	if !canGainWaves && spillsKnown && now.VGPRSpills+now.SGPRSpills == 0 {
 		f.Prospect = reports.AtLimit
 	}
 	return f, mode, nil
-}
-
-// exactLimits returns none if LDS or an attribute would hold the function back anyway.
-func (s *survey) exactLimits(listing engine.Listing, mode targets.Target, u targets.Usage, waves int) (targets.Target, []targets.Limit) {
-	if usual, err := targets.Lookup(mode.Name()); err == nil {
-		if exact, err := usual.WithFeatures(listing.Features); err == nil {
-			mode = exact
-		}
-	}
-	most := mode.KernelOccupancy(listing.Attributes, 0, 0, 0)
-	if s.run.Depth == engine.Sched {
-		most = mode.Budget(listing.Attributes).Waves.Max
-	}
-	if waves >= most {
-		return mode, nil
-	}
-	return mode, mode.Limits(u)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/occubench/occubench/engine/native"
 	"github.com/occubench/occubench/engine/verify"
 	"github.com/occubench/occubench/internal/explain"
+	"github.com/occubench/occubench/internal/launch"
 	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/reports"
@@ -51,17 +52,18 @@ func (s Searcher) prove(ctx context.Context, run record.Run, f *reports.Function
 
 // findAgain tries the function alone, and then its whole file. The result is nil if neither is good enough.
 func (s Searcher) findAgain(ctx context.Context, f reports.FunctionHeadroom, opts engine.Options) (best native.Best, _ *engine.Function, err error) {
-	in := engine.Input{Name: f.File, Format: engine.IR} // bitcode is known by its content
-	if isMIR(f.File) {
-		in.Format = engine.MIR
-	}
-	in.Content, err = s.DB.Input(ctx, f.InputHash)
+	in, err := s.DB.InputWithLaunch(ctx, f.InputHash)
 	if errors.Is(err, store.ErrNotKept) {
 		return best, nil, fmt.Errorf("the database lacks %q, since the run was imported or pruned; bench run --no-cache stores it", f.File)
 	}
 	if err != nil {
 		return best, nil, err
 	}
+	in.Name, in.Format = f.File, engine.IR // bitcode is known by its content
+	if isMIR(f.File) {
+		in.Format = engine.MIR
+	}
+	in.Launches = append(in.Launches, launch.Repeating(f.Row).For(f.File)...)
 	e, err := s.open(ctx, f.Better.Run)
 	if err != nil {
 		return best, nil, err
@@ -79,8 +81,15 @@ func (s Searcher) findAgain(ctx context.Context, f reports.FunctionHeadroom, opt
 
 // writeSchedule writes the MIR before and after, and a script that verifies and finishes it.
 func writeSchedule(f *reports.FunctionHeadroom, best native.Best, result engine.Function, opts engine.Options, dir string) (notes []string, err error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	config, err := explain.WriteLaunch(dir, "best.mir", f.Row, nil)
+	if err != nil {
+		return nil, err
+	}
 	finish := func(dir string) string {
-		return "bench pressure " + dir + "/best.mir --target " + process.Quote(f.Target)
+		return "bench pressure " + dir + "/best.mir --target " + process.Quote(f.Target) + explain.ConfigFlag(dir, config)
 	}
 	if best.Finish != "" {
 		words, _, err := llc.ByHand(engine.Identity{Command: best.Finish}, engine.Input{Format: engine.MIR, Content: best.MIR}, opts)
@@ -109,9 +118,6 @@ func writeSchedule(f *reports.FunctionHeadroom, best native.Best, result engine.
 		notes = append(notes, "The schedule is LLVM's own, which is exempt from bench verify.")
 	default:
 		notes = append(notes, "The function's schedule is verified. Others in best.mir are LLVM's own, as comments there say, and bench verify does not prove them.")
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
 	}
 	for name, content := range map[string][]byte{"input.mir": best.Input, "best.mir": best.MIR} {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o666); err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/engine/native"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/launch"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
 	"github.com/occubench/occubench/reports"
@@ -97,6 +98,12 @@ func (s Searcher) search(ctx context.Context, results record.RunResults, h repor
 	}
 	var notes []string
 	for _, target := range targets {
+		s.Config.Launches = nil
+		for _, row := range results.Rows {
+			if row.Target == target && wanted[target][row.File] != "" {
+				s.Config.Launches = append(s.Config.Launches, launch.Repeating(row)...)
+			}
+		}
 		lost, err := s.searchTarget(ctx, h.Run, target, wanted[target])
 		if err != nil {
 			return h, err
@@ -118,13 +125,13 @@ func (s Searcher) searchTarget(ctx context.Context, run record.Run, target strin
 	}
 	defer os.RemoveAll(dir)
 	for file, hash := range hashes {
-		content, err := s.DB.Input(ctx, hash)
+		in, err := s.DB.InputWithLaunch(ctx, hash)
 		if errors.Is(err, store.ErrNotKept) {
 			lost++
 			continue
 		}
 		if err == nil {
-			err = corpus.WriteInput(dir, file, content)
+			err = corpus.WriteInput(dir, file, in.Content, in.Launches...)
 		}
 		if err != nil {
 			return 0, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Module is the outline of IR text.
@@ -13,6 +14,10 @@ type Module struct {
 	Triple    string
 	Functions []*Function
 	byName    map[string]*Function
+
+	text  string
+	split sync.Once
+	parts map[string]string // the text of each named part, once one is asked for
 }
 
 // Function is a definition.
@@ -23,6 +28,8 @@ type Function struct {
 	Linkage     Linkage
 	Attributes  []Attribute
 	Body        string
+
+	header string // from after "define" to the body
 }
 
 // Linkage groups LLVM's linkage types by whether a definition has to be emitted.
@@ -96,7 +103,7 @@ var numberedConventions = map[string]string{
 
 // Scan reads the outline of IR text.
 func Scan(text string) *Module {
-	m := &Module{byName: map[string]*Function{}}
+	m := &Module{byName: map[string]*Function{}, text: text}
 	groups := map[string][]Attribute{}
 	groupsOf := map[*Function][]string{}
 	s := scanner{text: text}
@@ -111,11 +118,12 @@ func Scan(text string) *Module {
 				groups[id], _ = s.attributesUntil("}")
 			}
 		case "define":
+			headerStart := s.pos
 			f := s.prototype()
 			f.Attributes, groupsOf[f] = s.attributesUntil("{")
 			start := s.pos
 			s.skipNested("{", "}")
-			f.Body = text[start:s.pos]
+			f.header, f.Body = text[headerStart:start], text[start:s.pos]
 			m.Functions = append(m.Functions, f)
 			m.byName[f.Name] = f
 		}

@@ -28,8 +28,8 @@ type Config struct {
 	Jobs    int
 }
 
-// Corpus writes Dir/a/b.mir for a/b.ll, and returns a row for each file. A file that
-// cannot be lowered does not stop the others.
+// Corpus writes Dir/a/b.mir for a/b.ll, with its launch file, and returns a row for each file.
+// A file that cannot be lowered does not stop the others.
 func Corpus(ctx context.Context, e *llc.Engine, c *corpus.Corpus, config Config) ([]record.Row, error) {
 	if err := os.MkdirAll(config.Dir, 0o777); err != nil {
 		return nil, err
@@ -74,7 +74,10 @@ func lowerFile(ctx context.Context, e *llc.Engine, file corpus.File, output stri
 		}
 	}
 	if lowered.Status == engine.OK {
-		err := writeWithFolders(output, lowered.MIR)
+		err := writeWithLaunch(output, lowered.MIR, in.Launches, opts.Target.Name())
+		if errors.Is(err, corpus.ErrInTheWay) {
+			return engine.Failed, err.Error(), nil
+		}
 		if errors.Is(err, syscall.ENAMETOOLONG) {
 			return engine.Failed, "the name of its MIR would be too long", nil
 		}
@@ -86,8 +89,12 @@ func lowerFile(ctx context.Context, e *llc.Engine, file corpus.File, output stri
 	return lowered.Status, lowered.Reason, nil
 }
 
-func writeWithFolders(name string, data []byte) error {
+// writeWithLaunch writes the launch file first, so that the MIR is never there without it.
+func writeWithLaunch(name string, data []byte, launches []engine.Launch, target string) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	if err := corpus.WriteLaunchFile(name, launches, target); err != nil {
 		return err
 	}
 	return disk.WriteWhole(name, data)

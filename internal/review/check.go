@@ -39,7 +39,7 @@ func (c Check) AddTo(ctx context.Context, r *reports.Report, plans []runner.Plan
 		tried = true
 		c.Note("Checking %s for %s", p.Run.Corpus, strings.Join(c.Rules, ", "))
 		result, err := checker.Run(ctx, files, head, base, checker.Config{
-			Targets: p.Run.Targets, Rules: c.Rules, Options: p.EngineOptions(), Jobs: p.Jobs, Dir: "bench-reproducers",
+			Targets: p.Run.Targets, Rules: c.Rules, Options: p.EngineOptions(), Launches: p.Launches, Jobs: p.Jobs, Dir: "bench-reproducers",
 		})
 		if err != nil {
 			r.Problem = errors.Join(r.Problem, fmt.Errorf("checking %s: %w", p.Run.Corpus, err))

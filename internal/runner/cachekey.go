@@ -24,7 +24,7 @@ func newCacheKeys(p store.Plan, engineKey string) cacheKeys {
 func (k cacheKeys) pair(t store.Task) store.Pair {
 	pair := store.Pair{Target: t.Target, Path: string(t.Path), InputHash: t.InputHash}
 	if k != "" && t.InputHash != "" {
-		sum := sha256.Sum256(fmt.Appendf(nil, "%s %s %s %s", k, t.Target, t.Format, t.InputHash))
+		sum := sha256.Sum256(fmt.Appendf(nil, "%s %s %s %s %#v", k, t.Target, t.Format, t.InputHash, t.Launches))
 		pair.CacheKey = sum[:]
 	}
 	return pair

@@ -13,6 +13,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/launch"
 	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/store"
@@ -28,6 +29,7 @@ type Config struct {
 
 	Run      record.Run     // as the user gave it; the engine's identity is filled in
 	Options  engine.Options // without target, depth and retarget, which Run has; more than one timing bypasses the cache
+	Launches launch.Rules   // those of bench.toml for this corpus
 	Jobs     int            // files measured at once; by default one per core
 	NoCache  bool           // neither read nor write the cache
 	Progress io.Writer      // nil for silence

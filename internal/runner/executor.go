@@ -10,7 +10,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/internal/launch"
 	"github.com/occubench/occubench/store"
 	"github.com/occubench/occubench/targets"
 )
@@ -88,7 +88,7 @@ func (x executor) measure(ctx context.Context, job store.Job, out *outbox) error
 		return err
 	}
 	for hash, content := range contents {
-		if inputfile.Hash(content) != hash {
+		if launch.Hash(launch.Unpack(hash, content)) != hash {
 			return fmt.Errorf("the stored input %s does not have that hash; delete its row from the table inputs", hash)
 		}
 	}
@@ -129,7 +129,9 @@ func (x executor) measureTask(ctx context.Context, t store.Task, content []byte,
 	if options.Target, err = targets.Lookup(t.Target); err != nil {
 		return err
 	}
-	result, err := measureFile(ctx, x.engine, engine.Input{Name: string(t.Path), Format: t.Format, Content: content}, options)
+	in := launch.Unpack(t.InputHash, content)
+	in.Name, in.Format, in.Launches = string(t.Path), t.Format, append(in.Launches, t.Launches...)
+	result, err := measureFile(ctx, x.engine, in, options)
 	if err == nil {
 		out.add(x.keys.pair(t), result)
 	}

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/occubench/occubench/internal/corpus"
-	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/internal/launch"
 	"github.com/occubench/occubench/store"
 )
 
@@ -20,7 +20,7 @@ const (
 // loaded is a file that has been read, or has failed to be.
 type loaded struct {
 	corpus.File
-	content []byte
+	content []byte // as it is stored
 	hash    string
 	err     error
 }
@@ -39,8 +39,9 @@ func (r *runner) chunks(ctx context.Context) iter.Seq[[]entry] {
 			files = files[len(chunk):]
 			var entries []entry
 			for i, file := range chunk {
+				launches := r.config.Launches.For(file.Path)
 				for _, target := range r.config.Run.Targets {
-					task := store.Task{Target: target, Path: []byte(file.Path), Format: file.Format, InputHash: file.hash}
+					task := store.Task{Target: target, Path: []byte(file.Path), Format: file.Format, InputHash: file.hash, Launches: launches}
 					entries = append(entries, entry{task, &chunk[i]})
 				}
 			}
@@ -85,5 +86,5 @@ func loadFile(file corpus.File) loaded {
 	if err != nil {
 		return loaded{File: file, err: err}
 	}
-	return loaded{File: file, content: input.Content, hash: inputfile.Hash(input.Content)}
+	return loaded{File: file, content: launch.Pack(input), hash: launch.Hash(input)}
 }

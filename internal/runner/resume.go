@@ -35,7 +35,7 @@ func (r *runner) resumeKey() ([]byte, error) {
 		return nil, nil
 	}
 	digest := sha256.New()
-	if err := json.NewEncoder(digest).Encode([]any{r.config.Run, r.plan}); err != nil {
+	if err := json.NewEncoder(digest).Encode([]any{r.config.Run, r.plan, r.config.Launches}); err != nil {
 		return nil, err
 	}
 	if r.plan.Options.Timings > 1 && !r.config.WorkersOnly {

@@ -94,6 +94,9 @@ func Run(ctx context.Context, db *store.Store, e engine.Engine, c *corpus.Corpus
 		err = ErrNothingMeasured
 	}
 	r.summary.Elapsed = time.Since(start)
+	if err == nil {
+		r.noteUnusedLaunches(ctx, db)
+	}
 	return r.summary, err
 }
 

@@ -61,6 +61,7 @@ func (f Flags) config(file *config.File, given Given) runner.Config {
 	UnlessGiven(given, "no-remats", &f.NoRemats, !file.Remats)
 	UnlessGiven(given, "no-listings", &f.NoListings, !file.Listings)
 	UnlessGiven(given, "no-timing", &f.NoTiming, !file.Timing && f.Repeat == 0)
+	f.Launches = file.Launches
 	f.Options.Remats, f.Options.Listings = !f.NoRemats, !f.NoListings
 	if !f.NoTiming {
 		repeat := cmp.Or(f.Repeat, file.Repeat)
@@ -105,5 +106,6 @@ func planCorpus(shared runner.Config, given Given, c config.Corpus) (runner.Plan
 	p.Files = files
 	p.Run.Corpus = cmp.Or(p.Run.Corpus, c.Name, files.Name)
 	p.Run.CorpusPath = c.Path
+	p.Launches = p.Launches.OfCorpus(p.Run.Corpus)
 	return p, nil
 }

@@ -22,7 +22,7 @@ func (j Judge) IsExact(waves int) bool { return j.f.Limits.At(waves).VGPRs <= j.
 func (j Judge) Waves() int {
 	waves := j.Promised()
 	for waves >= j.f.Limits.Budget.Waves.Min && !j.Reaches(waves) {
-		waves--
+		waves = j.f.Limits.Below(waves)
 	}
 	return waves
 }

@@ -5,6 +5,7 @@ package kernel
 import (
 	"strings"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/ir"
 	"github.com/occubench/occubench/targets"
 )
@@ -13,7 +14,9 @@ import (
 type Context struct {
 	Target   targets.Target
 	Triple   string
-	Features string // from the engine; they override a function's own
+	Features string     // from the engine; they override a function's own
+	Module   *ir.Module // nil if its functions are not to be launched
+	Launches []engine.Launch
 }
 
 // Describe returns the mode that a function runs in, and its attributes. A nil
@@ -30,5 +33,12 @@ func (c Context) Describe(f *ir.Function) (targets.Target, targets.Attributes, e
 	}
 	features, _ := f.Attribute("target-features")
 	target, err := c.Target.WithFeatures(features + "," + c.Features)
+	if err != nil {
+		return target, attributes, err
+	}
+	target = target.WithHSA(attributes.HSA)
+	if c.Module != nil && f.IsEntryPoint() {
+		attributes.Launch, err = c.launch(f, target.WorkgroupRange(attributes))
+	}
 	return target, attributes, err
 }

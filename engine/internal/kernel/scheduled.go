@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -16,16 +17,18 @@ import (
 
 // Limits works out the budget of a machine function.
 func (c Context) Limits(file *mir.File, f *mir.Function) (live.Limits, error) {
-	target, attributes, err := c.Describe(file.IR.Function(f.Name))
+	c.Module = file.IR
+	source := file.IR.Function(f.Name)
+	target, attributes, err := c.Describe(source)
 	if err != nil {
 		return live.Limits{}, err
 	}
 	info, err := f.Info()
 	attributes.LDS = max(0, info.LDSSize)
-	limits := live.Limits{Target: target, Attributes: attributes, Budget: target.Budget(attributes)}
+	limits := live.Limits{Target: target, Attributes: attributes, Budget: target.Budget(attributes), EntryPoint: source != nil && source.IsEntryPoint()}
 	limits.Budget.SGPRs -= info.Reserved(mir.SGPRUnits, limits.Budget.SGPRs)
 	limits.Budget.VGPRs -= info.Reserved(mir.VGPRUnits, limits.Budget.VGPRs)
-	return limits, err
+	return limits, cmp.Or(err, checkLDS(target, attributes))
 }
 
 // Namer gives the functions of a file, in turn, their names in results. Unnamed ones are
@@ -54,13 +57,17 @@ func Names(file *mir.File) (names []string) {
 // and unknown if that leaves some registers out.
 func Scheduled(name string, f *mir.Function, limits live.Limits, code *program.Func, peak live.Pressure) engine.Function {
 	result := engine.Function{Name: name, Status: engine.OK, CodeHash: hashBody(f)}
+	result.Values.Set(engine.Conditions, 0)
+	if limits.EntryPoint {
+		result.Values.SetLaunch(limits.Attributes.Launch)
+	}
 	if code.Classless() > 0 {
 		return result
 	}
-	result.Values.Set(engine.Occupancy, int64(limits.Occupancy(peak)))
 	result.Values.Set(engine.SGPRs, int64(peak[live.SGPRs]))
 	result.Values.Set(engine.VGPRs, int64(peak[live.VGPRs]))
 	result.Values.Set(engine.AGPRs, int64(peak[live.AGPRs]))
+	result.Values.SetOccupancy(engine.Model{Target: limits.Target, Attributes: limits.Attributes, Depth: engine.Sched})
 	result.Values.Set(engine.EstCycles, cycles.Estimate(code, limits.Target))
 	return result
 }

@@ -13,15 +13,27 @@ type Limits struct {
 	Target     targets.Target
 	Attributes targets.Attributes
 	Budget     targets.Budget
+	EntryPoint bool // it is launched, and not called
 }
 
 // Occupancy is the number of waves that a pressure allows, up to the most that the
-// function's attributes do.
+// function's attributes and its launch do, in whole workgroups.
 func (l Limits) Occupancy(p Pressure) int {
 	oneWave := targets.Range{Min: 1, Max: 1} // so that only registers count
-	return min(l.Budget.Waves.Max, l.Target.Occupancy(targets.Usage{
-		SGPRs: int(p[SGPRs]), VGPRs: int(p[VGPRs]), AGPRs: int(p[AGPRs]), Workgroup: oneWave,
-	}))
+	waves := l.Target.UnroundedOccupancy(targets.Usage{SGPRs: int(p[SGPRs]), VGPRs: int(p[VGPRs]), AGPRs: int(p[AGPRs]), Workgroup: oneWave})
+	return min(l.Budget.Waves.Max, l.Target.UsableWaves(l.Attributes, waves))
+}
+
+// Below is the next lower occupancy that whole workgroups can have.
+func (l Limits) Below(waves int) int { return l.Target.UsableWaves(l.Attributes, waves-1) }
+
+// Above is the next higher one.
+func (l Limits) Above(waves int) int {
+	next := waves + 1
+	for l.Target.UsableWaves(l.Attributes, next) < next {
+		next++
+	}
+	return next
 }
 
 // At returns the registers that may be used at an occupancy, within the budget.

@@ -82,7 +82,7 @@ func forWaves(f *pass.Function) {
 	pl := planner{analysis: newAnalysis(f), judge: judge, peak: f.Peak()}
 	pl.loose = pl.pressures(live.NewTracker(f.Func))
 	var goals []goal
-	for waves := reached + 1; waves <= f.Limits.Budget.Waves.Max; waves++ {
+	for waves := f.Limits.Above(reached); waves <= f.Limits.Budget.Waves.Max; waves = f.Limits.Above(waves) {
 		p := pl.bestPlan(waves, f.Tuning.Margin)
 		if p == nil {
 			break

@@ -26,7 +26,7 @@ func ForLatency(f *pass.Function) error {
 	least := f.Limits.Budget.Waves.Min
 	waves := s.judge.Promised()
 	for waves >= least && s.judge.IsExact(waves) && !s.fit(waves) {
-		waves--
+		waves = f.Limits.Below(waves)
 	}
 	if waves >= least && s.judge.IsExact(waves) {
 		f.Waves = waves

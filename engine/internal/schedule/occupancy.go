@@ -33,7 +33,8 @@ func ForOccupancy(f *pass.Function) error {
 		if err := s.Context.Err(); err != nil {
 			return err
 		}
-		aim := within(s.Limits.Goal(min(waves+rematWaves, s.Limits.Budget.Waves.Max)), pressureMargin+s.Tuning.Margin)
+		hoped := max(s.Limits.Above(waves), s.Limits.Target.UsableWaves(s.Limits.Attributes, waves+rematWaves))
+		aim := within(s.Limits.Goal(min(hoped, s.Limits.Budget.Waves.Max)), pressureMargin+s.Tuning.Margin)
 		// The heuristics follow the old order where they can, so a new one is a new start.
 		for round := 0; ; round++ {
 			p := s.lower(r, aim, waves)
