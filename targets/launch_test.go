@@ -1,6 +1,11 @@
 package targets
 
-import "testing"
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/occubench/occubench/internal/testenv"
+)
 
 func TestOccupancyAsLaunched(t *testing.T) {
 	upTo := func(size int) Range { return Range{1, size} }
@@ -87,4 +92,18 @@ func TestUnknownProcessor(t *testing.T) {
 	if !lookup(t, "gfx12-5-generic").Known() {
 		t.Error("gfx12-5-generic is modelled")
 	}
+}
+
+func TestTritonCaches(t *testing.T) {
+	expected := filepath.Join(testenv.Corpus(t, "triton-caches"), "expected.csv")
+	rows := testenv.ParseCSV(t, testenv.ReadFile(t, expected))
+	for _, row := range rows {
+		size := atoi(row["workgroup"])
+		a := Attributes{HSA: true, Workgroup: Range{1, size}, Launch: Launch{Workgroup: size, LDS: atoi(row["dynamic_lds"])}}
+		got := lookup(t, row["target"]).KernelOccupancy(a, atoi(row["vgprs"]), atoi(row["agprs"]), atoi(row["sgprs"]))
+		if got != atoi(row["occupancy"]) {
+			t.Errorf("%v: got %d", row, got)
+		}
+	}
+	t.Logf("%d kernels", len(rows))
 }

@@ -19,6 +19,7 @@ var layers = [][]string{
 	{"engine/internal", "engine/llc", "engine/native", "engine/verify"},
 	{"engine/check"},
 	{"internal/record"},
+	{"internal/launch"},
 	{"internal/verdict"},
 	{"internal/series"},
 	{"migrations", "store"},

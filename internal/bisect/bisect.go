@@ -31,6 +31,8 @@ type Config struct {
 }
 
 type bisection struct {
+	// reference has the launch and the conditions under which every row's occupancy is read.
+	reference engine.Values
 	Config
 	db       *store.Store
 	tree     *worktree.Tree
@@ -53,6 +55,9 @@ type reading struct {
 // Run follows first parents from the base's commit to the head's.
 func Run(ctx context.Context, db *store.Store, c Config) (reports.Bisection, error) {
 	b := &bisection{Config: c, db: db, function: cmp.Or(c.BaseRow.Name, c.HeadRow.Name), readings: map[int]reading{}}
+	if err := b.chooseReference(ctx); err != nil {
+		return reports.Bisection{}, err
+	}
 	if err := b.chooseMetric(); err != nil {
 		return reports.Bisection{}, err
 	}
@@ -137,6 +142,10 @@ func (b *bisection) chooseMetric() error {
 func (b *bisection) read(run record.Run, row record.Row) reading {
 	r := reading{run: run.ID}
 	value, known := row.Values.Get(b.metric)
+	waves, restated := row.Values.OccupancyUnder(row.Target, b.reference)
+	if restated && b.metric == engine.Occupancy {
+		value = waves
+	}
 	switch {
 	case row.Status == "":
 		r.obstacle = "does not yield the function"

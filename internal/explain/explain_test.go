@@ -38,7 +38,7 @@ func TestCause(t *testing.T) {
 		want               string
 	}{
 		{"gfx906", "occupancy=4 vgprs=64", "occupancy=3 vgprs=65", engine.Listing{}, "fell from 4 to 3 waves: the head has 65 VGPRs, 1 more than the 64 that allow 4."},
-		{"gfx906", "occupancy=8 sgprs=90", "occupancy=10 sgprs=80", engine.Listing{}, "rose from 8 to 10 waves: the base had 90 SGPRs, 10 more than the 80 that allow 10."},
+		{"gfx906", "occupancy=8 sgprs=74", "occupancy=10 sgprs=64", engine.Listing{}, "rose from 8 to 10 waves: the base had 74 SGPRs, 10 more than the 64 that allow 10."},
 		{"gfx90a", "occupancy=8 vgprs=61", "occupancy=7 vgprs=61 agprs=1", engine.Listing{}, "65 VGPRs and AGPRs together, 1 more than the 64 that allow 8."},
 		{"gfx908", "occupancy=4 vgprs=61", "occupancy=3 vgprs=61 agprs=70", engine.Listing{}, "the head has 70 AGPRs, 6 more than the 64 that allow 4."},
 		{"gfx1100", "occupancy=16 vgprs=40", "occupancy=12 vgprs=50", engine.Listing{Features: "+wavefrontsize64"}, "50 VGPRs, 2 more than the 48 that allow 16."},
@@ -142,5 +142,25 @@ func TestListingsAreSharedScopedAndForgotten(t *testing.T) {
 	expect(last, "first")
 	if n := testdb.Value[int](t, url, `SELECT count(*) FROM listings`); n != 2 {
 		t.Errorf("%d listings are stored, want 2", n)
+	}
+}
+
+// A row from before the launch was known is explained under the launch of the other side.
+func TestAChangeOfModelIsNoCause(t *testing.T) {
+	var old engine.Values
+	for m, value := range map[engine.Metric]int64{engine.Occupancy: 4, engine.VGPRs: 115, engine.AGPRs: 0, engine.SGPRs: 34, engine.LDSBytes: 0} {
+		old.Set(m, value)
+	}
+	target, _ := targets.Lookup("gfx942")
+	launch := targets.Launch{Workgroup: 256, LDS: 20480}
+	current := old
+	current.SetLaunch(launch)
+	current.SetOccupancy(engine.Model{Target: target, Attributes: targets.Attributes{HSA: true, Launch: launch}, Depth: engine.Full})
+	rowOf := func(values engine.Values) record.Row {
+		return record.Row{Target: "gfx942", Function: engine.Function{Name: "k", Status: engine.OK, Values: values}}
+	}
+	e := fromListings(record.Run{}, record.Run{}, Pair{rowOf(old), rowOf(current)}, nil, nil)
+	if strings.Contains(e.Cause, "fell") || !strings.Contains(strings.Join(e.Notes, " "), "stored with an occupancy of 4") {
+		t.Errorf("the cause is %q, with the notes %q", e.Cause, e.Notes)
 	}
 }
