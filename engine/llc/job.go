@@ -28,6 +28,7 @@ type job struct {
 	dir, path    string // a scratch folder, and llc's input in it
 	module       *ir.Module
 	machine      *mir.File // nil unless the input is MIR
+	launches     []engine.Launch
 	triple       string
 	statedTriple string // in llc's output, once that is read; a wrapper may have replaced ours
 	features     string // that the engine adds to every function
@@ -54,7 +55,7 @@ func (e *Engine) withInput(ctx context.Context, in engine.Input, opts engine.Opt
 		return err
 	}
 	defer os.RemoveAll(dir)
-	j := &job{Engine: e, ctx: ctx, opts: opts, dir: dir}
+	j := &job{Engine: e, ctx: ctx, opts: opts, dir: dir, launches: in.Launches}
 	err = j.prepare(in)
 	if err == nil {
 		err = do(j)
@@ -82,6 +83,9 @@ func (j *job) prepare(in engine.Input) (err error) {
 		text, err = j.readIR(text, bitcode)
 	}
 	if err != nil {
+		return err
+	}
+	if err := input.CheckLaunchFile(j.module, j.launches, j.opts); err != nil {
 		return err
 	}
 	j.triple = j.chooseTriple()
@@ -145,7 +149,9 @@ func (j *job) readIR(content string, bitcode bool) (_ string, err error) {
 
 // context is what the model needs, given the features that llc's output states.
 func (j *job) context(features string) kernel.Context {
-	return kernel.Context{Target: j.opts.Target, Triple: cmp.Or(j.statedTriple, j.triple), Features: j.features + features}
+	return kernel.Context{
+		Target: j.opts.Target, Triple: cmp.Or(j.statedTriple, j.triple), Features: j.features + j.trusted(features), Module: j.module, Launches: j.launches,
+	}
 }
 
 func (j *job) setInput(text string) error {
