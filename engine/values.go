@@ -33,6 +33,9 @@ func decodeWide(wide string, m Metric) int64 {
 	return int64(binary.BigEndian.Uint64([]byte(wide[8*m:][:8])))
 }
 
+// Knows reports whether the metric is known.
+func (v Values) Knows(m Metric) bool { return v.known&(1<<m) != 0 }
+
 // Set makes the metric known.
 func (v *Values) Set(m Metric, value int64) {
 	v.known |= 1 << m
@@ -46,6 +49,12 @@ func (v *Values) Set(m Metric, value int64) {
 	if wasWide {
 		v.setWide(m, 0)
 	}
+}
+
+// Forget makes the metric unknown.
+func (v *Values) Forget(m Metric) {
+	v.Set(m, 0)
+	v.known &^= 1 << m
 }
 
 func (v *Values) setWide(m Metric, value int64) {

@@ -19,6 +19,7 @@ type change struct {
 	Base     value  `json:"base"`
 	Head     value  `json:"head"`
 	Reason   string `json:"reason,omitempty"` // of the side that failed
+	Bound    Bound  `json:"bound,omitempty"`  // of the head
 
 	Acceptance *changeAcceptance `json:"acceptance,omitempty"` // that covers it
 	Exceeds    *changeAcceptance `json:"exceeds,omitempty"`    // that it has outgrown
@@ -28,6 +29,7 @@ type change struct {
 type changeAcceptance struct {
 	ID     int64  `json:"id"`
 	Reason string `json:"reason"`
+	Bound  Bound  `json:"bound,omitempty"` // of the head
 	Author string `json:"author"`
 	Value  *int64 `json:"value"` // null for a failure
 }
@@ -82,7 +84,7 @@ func (ch change) describe() string {
 	case ch.File == "":
 		return ch.Metric + ": " + ch.Reason
 	}
-	return ch.Metric + " " + ch.Base.String() + "→" + ch.Head.String()
+	return ch.Metric + " " + ch.Base.String() + "→" + ch.Bound.Sign() + ch.Head.String()
 }
 
 func newChange(from verdict.Change) change {
@@ -96,6 +98,9 @@ func newChange(from verdict.Change) change {
 	} else if p := from.Pair; from.Metric == verdict.StatusMetric {
 		ch.Base, ch.Head = value{status: p.Base.Status}, value{status: p.Head.Status}
 		ch.Reason = p.FailedSide().Reason
+	} else {
+		m, _ := engine.MetricNamed(from.Metric)
+		ch.Bound = BoundOf(p.Head.Values, m)
 	}
 	return ch
 }

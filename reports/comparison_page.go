@@ -2,7 +2,6 @@ package reports
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -160,8 +159,8 @@ func (p comparisonPage) changeTable(pairs []verdict.Pair, j verdict.Judgement, r
 		cells := []string{f.Target(), f.File(), f.Name()}
 		for _, m := range exactMetrics {
 			cell := ""
-			if base, head, _ := f.Values(m); p.c.IsJudged(f, m, j) || registers && j != verdict.Neither && explainsWaves(f, m) {
-				cell = fmt.Sprintf("%d→%d", base, head)
+			if p.c.IsJudged(f, m, j) || registers && j != verdict.Neither && explainsWaves(f, m) {
+				cell = describeChange(f, m)
 			}
 			cells = append(cells, cell)
 		}

@@ -17,7 +17,7 @@ const (
 func movedTotals(tally *verdict.TargetTally, all bool) []verdict.Total {
 	return slices.DeleteFunc(slices.Clone(tally.Totals), func(t verdict.Total) bool {
 		// Beside the real occupancy, the reported one adds only changes of formula.
-		redundant := t.Metric == engine.ReportedOccupancy && tally.Total(engine.Occupancy).Pairs == tally.Functions[verdict.Compared]
+		redundant := t.Metric == engine.ReportedOccupancy && tally.Total(engine.Occupancy).Pairs == t.Pairs
 		return !t.Changed() || redundant && !all
 	})
 }

@@ -29,7 +29,7 @@ const longSymbol = "_ZN4demo6detail25segmented_radix_sort_passILj256ELj15ELb0EPK
 func kernel(file, name string, occupancy, vgprs, spills, remats int64) record.Row {
 	row := hashed("hash-of-"+file, okRow(file, name, numbers{
 		engine.Occupancy: occupancy, engine.ReportedOccupancy: occupancy, engine.VGPRs: vgprs, engine.VGPRSpills: spills,
-		engine.SGPRSpills: spills / 2, engine.ScratchBytes: 4 * spills, engine.Remats: remats, engine.CodeBytes: 1000 + 4*spills,
+		engine.SGPRSpills: spills / 2, engine.LoopSpills: 0, engine.ScratchBytes: 4 * spills, engine.Remats: remats, engine.CodeBytes: 1000 + 4*spills,
 	}))
 	row.CodeHash = fmt.Sprint("code-", vgprs, "-", spills)
 	return row

@@ -32,7 +32,7 @@ func (r Report) writeCSV(w io.Writer) error {
 		for _, c := range r.comparisons() {
 			// Without the shifts, a verdict that rests on one would leave no trace here.
 			for ch := range worded(c.ChangesAndShifts(j)) {
-				reason := strings.Join(slices.DeleteFunc([]string{ch.Reason, ch.remark()}, func(s string) bool { return s == "" }), "; ")
+				reason := strings.Join(slices.DeleteFunc([]string{ch.Reason, string(ch.Bound), ch.remark()}, func(s string) bool { return s == "" }), "; ")
 				write(c.Head.Corpus, ch.Target, ch.File, ch.Function, ch.Metric, ch.Base.String(), ch.Head.String(), string(j), reason)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/verdict"
 )
 
@@ -14,7 +15,7 @@ func (r Report) writeJSON(w io.Writer) error {
 		Filters:    filtersJSON{[]string{}, []string{}, []string{}, []string{}},
 		Accounting: map[string]int{}, Warnings: orEmpty(r.unjudged()),
 		Regressions: []change{}, Improvements: []change{}, Accepted: []change{}, Ignored: []change{},
-		Unpaired: []troubledJSON{}, SameCode: []functionPlaceJSON{},
+		Unpaired: []troubledJSON{}, SameCode: []functionPlaceJSON{}, ReportedDrops: []change{},
 		Totals: []totalJSON{}, Shifts: []shiftJSON{}, Timings: []timingJSON{},
 		Violations: []reportedViolationJSON{}, NotChecked: orEmpty(r.NotChecked),
 	}
@@ -103,6 +104,13 @@ func (out *comparisonJSON) addLists(c comparison, corpus string) {
 	join(&out.Ignored, c.Changes(verdict.IgnoredLoss))
 	for _, p := range c.Troubled {
 		out.Unpaired = append(out.Unpaired, newTroubledJSON(corpus, p))
+	}
+	for _, p := range c.ReportedDrops {
+		base, head, _ := p.Values(engine.ReportedOccupancy)
+		out.ReportedDrops = append(out.ReportedDrops, change{
+			Corpus: corpus, Target: p.Target(), File: p.File(), Function: p.Name(),
+			Metric: engine.ReportedOccupancy.String(), Base: value{number: base}, Head: value{number: head},
+		})
 	}
 	for _, p := range c.SameCode {
 		out.SameCode = append(out.SameCode, functionPlaceJSON{corpus, p.Target(), p.File(), p.Name()})

@@ -82,10 +82,9 @@ func (o comparisonOutline) functionList(title string, pairs []verdict.Pair, j ve
 		cells := placeCells(p.Target(), p.File(), p.Name())
 		for _, m := range exactMetrics {
 			var cell document.Cell
-			base, head, _ := p.Values(m)
 			judged := o.Judge(p, m)
 			if judged != verdict.Neither || explainsWaves(p, m) {
-				cell = document.Cell{Text: fmt.Sprintf("%d→%d", base, head), Tone: document.Muted}
+				cell = document.Cell{Text: describeChange(p, m), Tone: document.Muted}
 			}
 			if judged == j {
 				cell.Tone = toneOf(j)

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"io"
 	"slices"
-	"strconv"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/text"
+	"github.com/occubench/occubench/internal/verdict"
 )
 
 const nameWidth = 40
@@ -61,6 +61,12 @@ func (p *page) targetResults(rows []*record.Row) {
 	if len(measured) > 0 {
 		p.heading("%s: %s measured", target, text.Count(len(measured), "function"))
 		p.table(measurementTable(measured, p.markdown))
+		for _, note := range DescribeBounds(CountBounds(measured)) {
+			p.line("Note: %s", note)
+		}
+		if !verdict.HasModel(target) {
+			p.line("Note: %s", describeUnmodelled(target))
+		}
 	}
 	if len(problems) > 0 {
 		if unmeasured := len(rows) - len(measured); unmeasured == len(problems) {
@@ -95,7 +101,7 @@ func measurementTable(rows []*record.Row, wide bool) table {
 				cells = []string{row.File, text.Function(row.Name, roomyWidth)}
 			}
 			for _, m := range metrics {
-				cells = append(cells, cmp.Or(formatValue(row.Values, m), "-"))
+				cells = append(cells, cmp.Or(Figure(row.Values, m), "-"))
 			}
 			t.add(cells...)
 		}
@@ -107,22 +113,17 @@ func measurementTable(rows []*record.Row, wide bool) table {
 	return t
 }
 
-// informativeMetrics leaves out what no row knows, and the reported occupancy
+var seldomAboveZero = []engine.Metric{engine.DynamicLDSBytes, engine.LoopSpills, engine.LoopCopies}
+
+// informativeMetrics leaves out what no row knows or has, and the reported occupancy
 // when it only repeats the occupancy.
 func informativeMetrics(rows []*record.Row) []engine.Metric {
 	return slices.DeleteFunc(engine.ExactMetrics(), func(m engine.Metric) bool {
 		return !slices.ContainsFunc(rows, func(row *record.Row) bool {
 			value := formatValue(row.Values, m)
 			repeats := m == engine.ReportedOccupancy && value == formatValue(row.Values, engine.Occupancy)
-			return value != "" && !repeats
+			isEmpty := value == "" || value == "0" && slices.Contains(seldomAboveZero, m)
+			return !isEmpty && !repeats
 		})
 	})
-}
-
-// formatValue is empty for a value that is not known.
-func formatValue(v engine.Values, m engine.Metric) string {
-	if value, known := v.Get(m); known {
-		return strconv.FormatInt(value, 10)
-	}
-	return ""
 }

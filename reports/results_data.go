@@ -23,7 +23,10 @@ type field struct {
 // RunStateColumn marks the rows of an unfinished run, so that they cannot be imported as a finished one.
 const RunStateColumn = "run_state"
 
-func resultFields(run record.Run) []field {
+func resultFields(run record.Run, f Format) []field {
+	leftOut := func(m engine.Metric) bool {
+		return m.Info().Role == engine.Hidden || m.Info().Role == engine.Part && f != JSON
+	}
 	fields := slices.Concat(
 		[]field{
 			{name: "target", value: rowTarget},
@@ -39,7 +42,7 @@ func resultFields(run record.Run) []field {
 			{name: "code_hash", value: func(r *record.Row) string { return r.CodeHash }},
 		},
 		metricFields(engine.NoisyMetrics()),
-		metricFields(exactMetrics[engine.EstCycles:]), // last, so that older columns keep their places
+		metricFields(slices.DeleteFunc(engine.FunctionMetrics()[engine.EstCycles:], leftOut)), // last, so that older columns keep their places
 	)
 	if run.State != "" && run.State != record.Finished {
 		fields = append(fields, field{name: RunStateColumn, value: func(*record.Row) string { return string(run.State) }})
@@ -56,7 +59,7 @@ func metricFields(metrics []engine.Metric) []field {
 }
 
 func writeResultsCSV(w io.Writer, run record.RunResults) error {
-	fields := resultFields(run.Run)
+	fields := resultFields(run.Run, CSV)
 	out := csv.NewWriter(w)
 	cells := make([]string, len(fields))
 	for i, f := range fields {
@@ -84,7 +87,7 @@ func writeResultsJSON(w io.Writer, run record.RunResults) error {
 		_, err := io.WriteString(w, "[]\n")
 		return err
 	}
-	fields := resultFields(run.Run)
+	fields := resultFields(run.Run, JSON)
 	out := bufio.NewWriter(w)
 	beforeRow := "[\n"
 	for row := range run.Rows {

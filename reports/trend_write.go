@@ -88,11 +88,19 @@ func (t trend) notes() (notes []string) {
 	if t.Stale {
 		notes = append(notes, staleHistory)
 	}
+	if t.Only != nil {
+		switch last := t.Only.Last().Values; BoundOf(last, t.Metric) {
+		case ceiling:
+			notes = append(notes, "Note: "+DescribeBounds(1, 0)[0]+".")
+		case floor:
+			notes = append(notes, "Note: "+DescribeBounds(0, 1)[0]+".")
+		}
+	}
 	if t.Metric == engine.ReportedOccupancy {
 		notes = append(notes, "LLVM versions differ in the formula for reported_occupancy, so a step may mean nothing; occupancy has one formula.")
 	}
 	if slices.ContainsFunc(t.Points, func(p series.TrendPoint) bool { return p.Value != p.Mean }) {
-		notes = append(notes, "The functions differ from run to run. The value follows those that runs share; the mean is each run's own.")
+		notes = append(notes, "The functions, or the model of occupancy, differ from run to run. The value follows what runs share; the mean is each run's own.")
 	}
 	return notes
 }

@@ -38,6 +38,7 @@ type MetricChange struct {
 	Base      int64  `json:"base"`
 	Head      int64  `json:"head"`
 	Judgement string `json:"judgement"`
+	Bound     Bound  `json:"bound,omitempty"` // of the head
 }
 
 // View arranges a report that has exactly one comparison.
@@ -105,7 +106,7 @@ func (c comparison) functionChange(p verdict.Pair, first verdict.Judgement) Func
 					j = verdict.IgnoredLoss
 				}
 			}
-			f.Metrics = append(f.Metrics, MetricChange{m.String(), base, head, string(j)})
+			f.Metrics = append(f.Metrics, MetricChange{m.String(), base, head, string(j), BoundOf(p.Head.Values, m)})
 		}
 	}
 	return f

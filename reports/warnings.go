@@ -60,6 +60,9 @@ func (c comparison) coverageWarnings() (list []string) {
 	}
 	var unjudged []string
 	for _, t := range c.Targets {
+		if !verdict.HasModel(t.Target) {
+			list = append(list, describeUnmodelled(t.Target))
+		}
 		if t.BaseTotal() == 0 && t.Functions[verdict.IgnoredByRule] > 0 {
 			unjudged = append(unjudged, t.Target+" (all ignored)")
 		} else if t.BaseTotal() == 0 {
@@ -87,6 +90,15 @@ func (c comparison) functionWarnings() (list []string) {
 		list = append(list, fmt.Sprintf("the base lacks figures for %s, so the series' last ones were used, from run %s",
 			text.Count(len(c.Recalled), "function"), text.List(runs, 4)))
 	}
+	if len(c.ReportedDrops) > 0 {
+		p := c.ReportedDrops[0]
+		list = append(list, fmt.Sprintf("reported_occupancy fell in %s where occupancy did not, with one LLVM release on both sides; see %s in %s on %s (%s)",
+			text.Count(len(c.ReportedDrops), "function"), text.Function(p.Name(), roomyWidth), p.File(), p.Target(), describeChange(p, engine.ReportedOccupancy)))
+	}
+	if c.Remodelled > 0 {
+		list = append(list, fmt.Sprintf("the runs differ in their occupancy model or launch, so the waves of %s were worked out again from registers and LDS", text.Count(c.Remodelled, "function")))
+	}
+	list = append(list, DescribeBounds(c.Ceilings, c.Floors)...)
 	if len(c.SameCode) > 0 {
 		p := c.SameCode[0]
 		list = append(list, fmt.Sprintf("the same code hash comes with other figures in %s, so one run was measured wrongly; see %s in %s on %s",
@@ -105,7 +117,7 @@ func (c comparison) timingWarnings() []string {
 func (c comparison) metricWarnings() []string {
 	var list, neverKnown []string
 	for _, m := range exactMetrics {
-		if !c.Options.Rules.Gates(m) {
+		if !c.Options.Rules.Gates(m) || m.Info().Gate == engine.LoopGate { // which a function without a loop lacks
 			continue
 		}
 		sum := c.sumOverTargets(m)

@@ -3,7 +3,6 @@ package targets
 import (
 	"fmt"
 	"math/rand/v2"
-	"os/exec"
 	"reflect"
 	"regexp"
 	"strconv"
@@ -45,16 +44,7 @@ func TestReferenceProbes(t *testing.T) {
 
 func TestEveryProcessorOfLLCIsKnown(t *testing.T) {
 	t.Run("22", func(t *testing.T) { checkProcessors(t, testenv.LLC(t, 22)) })
-	t.Run("23", func(t *testing.T) { checkProcessors(t, llc23(t)) })
-}
-
-// llc23 skips the test without that llc, even in CI, since no distribution has it yet.
-func llc23(t *testing.T) string {
-	path, err := exec.LookPath("llc-23")
-	if err != nil {
-		t.Skip(err)
-	}
-	return path
+	t.Run("23", func(t *testing.T) { checkProcessors(t, testenv.LLC23(t)) })
 }
 
 func checkProcessors(t *testing.T, llc string) {
@@ -70,7 +60,7 @@ func checkProcessors(t *testing.T, llc string) {
 
 // Random kernels under random attributes must get the occupancy that llc prints.
 func TestKernelOccupancyAgreesWithLLC(t *testing.T) {
-	llc := llc23(t)
+	llc := testenv.LLC23(t)
 	counts := regexp.MustCompile(`(?s)Kernel info:.*?TotalNumSgprs: (\d+)\n; NumVgprs: (\d+)\n(?:; NumAgprs: (\d+))?.*?Occupancy: (\d+)`)
 	random := rand.New(rand.NewPCG(1, 2))
 	modes := []string{

@@ -1,7 +1,6 @@
 package llc
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -11,14 +10,7 @@ import (
 	"github.com/occubench/occubench/targets"
 )
 
-func llc23(t *testing.T) *Engine {
-	t.Helper()
-	path := os.Getenv("BENCH_TEST_LLC23")
-	if path == "" {
-		t.Skip("BENCH_TEST_LLC23 names no llc of LLVM 23")
-	}
-	return open(t, path)
-}
+func llc23(t *testing.T) *Engine { return open(t, testenv.LLC23(t)) }
 
 func atSched(opts engine.Options) engine.Options {
 	opts.Depth = engine.Sched

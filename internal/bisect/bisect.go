@@ -111,7 +111,7 @@ func (b *bisection) chooseMetric() error {
 		return errors.New("only one of the runs has the function")
 	case b.Base.Depth != b.Head.Depth || b.Base.Retarget != b.Head.Retarget:
 		return errors.New("the runs differ in depth or --retarget, so no commit need be the cause")
-	case !verdict.SameInput(base.InputHash, head.InputHash):
+	case !verdict.SameHash(base.InputHash, head.InputHash):
 		return errors.New("the file itself changed between the runs; measure the base again on today's file")
 	}
 	differs := func(name string) bool {
@@ -130,7 +130,7 @@ func (b *bisection) chooseMetric() error {
 		return nil
 	}
 	metrics := engine.ExactMetrics()
-	gravity := map[engine.Gate]int{engine.FunctionGate: 0, engine.ShiftGate: 1, engine.NoGate: 2}
+	gravity := map[engine.Gate]int{engine.FunctionGate: 0, engine.LoopGate: 1, engine.ShiftGate: 2, engine.NoGate: 3}
 	slices.SortStableFunc(metrics, func(a, b engine.Metric) int { return gravity[a.Info().Gate] - gravity[b.Info().Gate] })
 	if differs(verdict.StatusMetric) || slices.ContainsFunc(metrics, func(m engine.Metric) bool { return differs(m.String()) }) {
 		return nil

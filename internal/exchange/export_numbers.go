@@ -19,7 +19,7 @@ import (
 // would take a change in them for a result.
 func exportedMetrics(metrics []engine.Metric) []engine.Metric {
 	return slices.DeleteFunc(slices.Clone(metrics), func(m engine.Metric) bool {
-		return m == engine.ReportedOccupancy || m == engine.LLVMSchedule || m == engine.VGPRBound
+		return m == engine.ReportedOccupancy || m == engine.LLVMSchedule || m == engine.VGPRBound || m == engine.Workgroup
 	})
 }
 
@@ -40,6 +40,9 @@ func measuredRows(run record.RunResults, metrics []engine.Metric) (rows []*recor
 	}
 	if len(blank) > 0 {
 		omissions = append(omissions, leftOut(blank, "no figures"))
+	}
+	for _, bound := range reports.DescribeBounds(reports.CountBounds(rows)) {
+		omissions = append(omissions, "this format has no mark for it, but "+bound)
 	}
 	return rows, omissions, nil
 }

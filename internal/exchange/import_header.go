@@ -15,6 +15,8 @@ var (
 	fileMetrics = engine.NoisyMetrics()
 	allMetrics  = slices.Concat(engine.ExactMetrics(), fileMetrics)
 
+	marks = slices.DeleteFunc(engine.FunctionMetrics(), func(m engine.Metric) bool { return m.Info().Role != engine.Mark })
+
 	requiredColumns = []string{"target", "file", "function"}
 	optionalColumns = []string{"status", "reason", "depth", "input_hash", "code_hash", reports.RunStateColumn} // besides the metrics
 )
@@ -25,7 +27,8 @@ func locateColumns(s *sheet) (columns map[string]int, ignored []string, err erro
 	hasMetric := false
 	for i, name := range s.header {
 		_, isMetric := engine.MetricNamed(name)
-		isRead := isMetric || slices.Contains(requiredColumns, name) || slices.Contains(optionalColumns, name)
+		isMark := slices.ContainsFunc(marks, func(m engine.Metric) bool { return m.String() == name })
+		isRead := isMetric || isMark || slices.Contains(requiredColumns, name) || slices.Contains(optionalColumns, name)
 		if !isRead {
 			ignored = append(ignored, s.columnLabel(i))
 			continue

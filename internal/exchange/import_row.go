@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -82,8 +83,22 @@ func (r csvRow) parse() (record.Row, error) {
 	case row.Name == "":
 		return row, r.errorf("function", "an ok row needs a name; only a file that was not measured has none")
 	}
-	row.Values, err = r.parseValues(allMetrics)
+	row.Values, err = r.parseValues(functionMetrics)
 	return row, err
+}
+
+var functionMetrics = slices.Concat(allMetrics, marks)
+
+// parseMark takes the words of programs and of spreadsheets.
+func parseMark(cell string) (int64, error) {
+	marked, err := strconv.ParseBool(strings.ToLower(cell))
+	if err != nil {
+		return 0, fmt.Errorf("%.40q is neither true nor false", cell)
+	}
+	if marked {
+		return 1, nil
+	}
+	return 0, nil
 }
 
 func (r csvRow) parseValues(metrics []engine.Metric) (engine.Values, error) {
@@ -93,7 +108,11 @@ func (r csvRow) parseValues(metrics []engine.Metric) (engine.Values, error) {
 		if isUnknown(cell) {
 			continue
 		}
-		n, err := parseCount(cell)
+		parse := parseCount
+		if m.Info().Role == engine.Mark {
+			parse = parseMark
+		}
+		n, err := parse(cell)
 		if err != nil {
 			return values, r.errorf(m.String(), "%w", err)
 		}

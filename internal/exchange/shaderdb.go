@@ -60,7 +60,7 @@ func withDecisiveMetrics(all []*record.Row, metrics []engine.Metric) (rows []*re
 	rows = all
 	for _, m := range metrics {
 		having, lacking := partition(rows, knows(m))
-		gated, mostRemain := m.Info().Gate != engine.NoGate, 2*len(having) > len(all)
+		gated, mostRemain := m.Info().Gate == engine.FunctionGate || m.Info().Gate == engine.ShiftGate, 2*len(having) > len(all)
 		if gated && len(lacking) > 0 && mostRemain {
 			rows = having
 			omissions = append(omissions, leftOut(lacking, "unknown "+m.String()))

@@ -29,8 +29,7 @@ func (p Pair) regressed() bool {
 		return category == verdict.NewlyFailing && p.Head.Status != ""
 	}
 	return slices.ContainsFunc(engine.ExactMetrics(), func(m engine.Metric) bool {
-		base, head, known := verdict.Pair{Base: &p.Base, Head: &p.Head}.Values(m)
-		return known && verdict.Rules{}.Judge(m, base, head) == verdict.Regression
+		return verdict.Rules{}.For(p.Head.Target).JudgeFunction(m, &p.Base.Values, &p.Head.Values) == verdict.Regression
 	})
 }
 

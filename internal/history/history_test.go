@@ -18,6 +18,7 @@ import (
 	"github.com/occubench/occubench/internal/testenv/testrows"
 	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/targets"
 )
 
 var corpus = history.TrendQuery{}
@@ -335,4 +336,40 @@ func TestATargetThatFailsForGoodDoesNotFreezeTheOthers(t *testing.T) {
 		f.store(f.next(), append(parseRows("b=8 a="+waves), other))
 	}
 	f.wantRegressions("a:f r1>r2 failed open; a:f r3>r4 8>4>4 open")
+}
+
+func TestANewModelIsNoStep(t *testing.T) {
+	// The earlier model gave 5 waves for 96 VGPRs in a group of 512, which is resident whole and so has 4.
+	row := func(vgprs, waves int64, current bool) []record.Row {
+		row := testrows.On(target, testrows.OK("a.ll", "f", testrows.Numbers{engine.Occupancy: waves, engine.VGPRs: vgprs, engine.AGPRs: 0, engine.SGPRs: 20, engine.LDSBytes: 0}))
+		if current {
+			processor, _ := targets.Lookup(target)
+			row.Values.SetOccupancy(engine.Model{Target: processor, Attributes: targets.Attributes{HSA: true, Workgroup: targets.Range{Min: 512, Max: 512}}})
+		}
+		return []record.Row{row}
+	}
+	f := newFixture(t)
+	var runs []record.Run
+	night := func(rows []record.Row) {
+		run := f.next()
+		run.Engine.Command = "llc"
+		runs = append(runs, f.store(run, rows))
+	}
+	night(row(64, 8, false))
+	night(row(96, 5, false))
+	f.accept(runs[0], runs[1])
+	night(row(96, 4, true))
+	f.wantRegressions("a:f r1>r2 8>5>5 accepted")
+	f.wantTrend(corpus, "8 5 5 | r2:8>5")
+	for _, pair := range [][2]int{{1, 2}, {2, 1}} {
+		c, err := history.Compare(t.Context(), f.db, f.line, runs[pair[0]], runs[pair[1]])
+		if f.check(err); c.Verdict != verdict.Unchanged || c.Remodelled != 1 {
+			t.Errorf("runs %v are %q", pair, c.Verdict)
+		}
+	}
+	// A real loss at the upgrade still shows, under today's model.
+	f = f.another()
+	night(row(96, 5, false))
+	night(row(200, 2, true))
+	f.wantRegressions("a:f r1>r2 4>2>2 open")
 }

@@ -88,7 +88,7 @@ func (r *runReader) since(ctx context.Context, base record.Run) (difference, err
 		if rows := d.files[key]; rows == nil {
 			d.files[key] = nil
 			d.folderChanged = d.folderChanged || old[0].MayBeFolder()
-		} else if !verdict.SameInput(old[0].InputHash, rows[0].InputHash) {
+		} else if !verdict.SameHash(old[0].InputHash, rows[0].InputHash) {
 			d.newInputs[key] = true
 		}
 	}

@@ -42,7 +42,7 @@ func (d *derivation) addRun(ctx context.Context, position int) error {
 // nights only figures have changed, and then the few files that differ are enough.
 func (d *derivation) assess(ctx context.Context, results *runReader, position int) error {
 	run := d.Runs[position]
-	base, found := d.Previous(position, run.Targets)
+	base, found := d.Previous(position, run.Targets, nil)
 	if !found {
 		base = run
 	} else if d.Standings[d.positionOf(base)].Has(series.Complete) {
@@ -94,7 +94,12 @@ func (d *derivation) exactPoints(ctx context.Context, results *runReader, target
 		}
 	}
 	points, suspect := d.Advance(previous, target, position, changed)
-	base, found := d.Previous(position, []string{target})
+	// A run can be whole although most of one target failed in it.
+	base, found := d.Previous(position, []string{target}, func(run record.Run) bool {
+		sizes := d.points[pointKey{target, engine.CodeBytes}]
+		i, _ := slices.BinarySearchFunc(sizes, d.positionOf(run), func(p series.Point, position int) int { return p.Position - position })
+		return 2*sizes[i].Measured >= points[slices.Index(exactMetrics, engine.CodeBytes)].Measured
+	})
 	// A run that is no base leaves its shifts to the next whole one, which has drifted since an earlier run than its neighbour.
 	if !found || !d.Standings[position].Has(series.Whole) || !suspect && previous[0].Position == d.positionOf(base) {
 		return points, nil

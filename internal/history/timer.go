@@ -8,7 +8,6 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
-	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/store"
 )
 
@@ -78,7 +77,7 @@ func timeTracks(ctx context.Context, db *store.Store, runs []record.Run, tracks 
 func inputsChanged(tracks []*series.Track, from, to int) map[fileKey]bool {
 	changed := map[fileKey]bool{}
 	for _, t := range tracks {
-		if !verdict.SameInput(t.At(from).Input, t.At(to).Input) {
+		if !t.At(from).Input.Same(t.At(to).Input) {
 			changed[fileKey{t.Target, t.File}] = true
 		}
 	}

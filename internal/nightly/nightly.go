@@ -236,8 +236,9 @@ func (n *night) storeUnbuilt(ctx context.Context, label record.Run, cause error)
 	}
 	for _, p := range n.Plans {
 		run := labelled(p, label).Run
-		run.Batch = "" // nothing was measured, so there is nothing to keep together
-		if newestLike(n.stored, run, record.Aborted).ID != 0 || newestLike(n.stored, run, record.Finished).ID != 0 {
+		inAnyBatch := run
+		inAnyBatch.Batch = ""
+		if newestLike(n.stored, inAnyBatch, record.Aborted).ID != 0 || newestLike(n.stored, inAnyBatch, record.Finished).ID != 0 {
 			continue
 		}
 		run.Engine.Command = n.Engine.Command

@@ -51,10 +51,10 @@ func (t *Timeline) Baseline(head record.Run, ancestry record.Ancestry, prefer fu
 
 // Previous returns the whole run that history holds the run at a position against, for some of its targets.
 // Unlike the baseline it may be of the same revision, or a loss would open once for each time that it is measured.
-func (t *Timeline) Previous(position int, targets []string) (record.Run, bool) {
+func (t *Timeline) Previous(position int, targets []string, prefer func(record.Run) bool) (record.Run, bool) {
 	run := t.Runs[position]
 	run.Targets = targets
-	if previous, found := t.nearest(countDown(position), run, nil); found {
+	if previous, found := t.nearest(countDown(position), run, prefer); found {
 		return t.Runs[previous], true
 	}
 	return record.Run{}, false

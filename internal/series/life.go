@@ -42,6 +42,7 @@ type life struct {
 	Regression
 	version int
 	input   verdict.Input
+	before  engine.Values // of the function, in the base
 }
 
 // Regressions returns all that a function has had.
@@ -50,9 +51,10 @@ func (t *Tracker) Regressions(track *Track) []Regression {
 		return nil
 	}
 	all := t.settle(t.failures(track), track, verdict.Subject{FunctionKey: track.Key(), Metric: verdict.StatusMetric})
+	rules := t.rules.For(track.Target)
 	for _, m := range exactMetrics {
-		if !t.rules.FunctionGate(m).Off {
-			all = append(all, t.settle(t.losses(track, m), track, verdict.Subject{FunctionKey: track.Key(), Metric: m.String()})...)
+		if !rules.FunctionGate(m).Off {
+			all = append(all, t.settle(t.losses(track, m, rules), track, verdict.Subject{FunctionKey: track.Key(), Metric: m.String()})...)
 		}
 	}
 	return all
@@ -95,7 +97,7 @@ func (t *Tracker) failures(track *Track) (lives []life) {
 			}
 		case step.Present() && worked[step.Version] != nil && verdict.NewlyFails(*worked[step.Version], t.Runs[step.Position], engine.OK, step.Status):
 			r := Regression{Base: worked[step.Version], Opened: &t.Runs[step.Position], Failure: step.Status, Reason: step.Reason}
-			lives = append(lives, life{r, step.Version, step.Input})
+			lives = append(lives, life{Regression: r, version: step.Version, input: step.Input})
 			delete(worked, step.Version)
 		}
 	}
@@ -105,37 +107,45 @@ func (t *Tracker) failures(track *Track) (lives []life) {
 
 // reference is the result that the next one on the same input is held against.
 type reference struct {
-	value int64
-	run   *record.Run
+	values engine.Values
+	run    *record.Run
 }
 
-func (t *Tracker) losses(track *Track, m engine.Metric) (lives []life) {
+func (t *Tracker) losses(track *Track, m engine.Metric, rules verdict.Rules) (lives []life) {
 	references := map[int]reference{} // by version
 	for i, step := range track.Transitions() {
-		now, known := step.Values.Get(m)
-		if !known {
+		if !step.Values.Knows(m) {
 			continue
 		}
 		witness := t.witness(track, i, Whole)
+		earlier, _ := step.Earlier.Get(m)
+		now, _ := step.Values.Get(m)
 		for k := range lives {
 			l := &lives[k]
-			if l.Ended != nil || l.version != step.Version {
+			// A new model says nothing about an old loss, until the function itself changes.
+			if l.Ended != nil || l.version != step.Version || step.Remodelled && now == earlier {
 				continue
 			}
-			l.Present = float64(now)
-			if witness != nil && t.rules.Judge(m, int64(l.Before), now) != verdict.Regression {
+			if now != earlier {
+				l.Present = float64(now)
+			}
+			before, after, _ := verdict.UnderOneModel(track.Target, l.before, step.After)
+			if witness != nil && rules.JudgeFunction(m, &before, &after) != verdict.Regression {
 				l.end(RegressionClosed, witness)
 			}
 		}
 		base, hasBase := references[step.Version]
-		lost := hasBase && t.rules.Judge(m, base.value, now) == verdict.Regression
+		before, after, _ := verdict.UnderOneModel(track.Target, base.values, step.After)
+		lost := rules.JudgeFunction(m, &before, &after) == verdict.Regression
 		if lost {
-			r := Regression{Base: base.run, Opened: &t.Runs[step.Position], Before: float64(base.value), After: float64(now), Present: float64(now)}
-			lives = append(lives, life{r, step.Version, step.Input})
+			from, _ := before.Get(m)
+			to, _ := after.Get(m)
+			r := Regression{Base: base.run, Opened: &t.Runs[step.Position], Before: float64(from), After: float64(to), Present: float64(to)}
+			lives = append(lives, life{r, step.Version, step.Input, base.values})
 		}
 		// A run that is not whole is no base, except that its loss must not open a second time.
 		if witness != nil || lost || !hasBase {
-			references[step.Version] = reference{now, t.lastRun(track, i)}
+			references[step.Version] = reference{step.After, t.lastRun(track, i)}
 		}
 	}
 	t.endOutdated(lives, track)
@@ -207,7 +217,7 @@ func (t *Tracker) settle(lives []life, track *Track, subject verdict.Subject) []
 // lapseOnRecovery looks at the function itself. A loss against a release has no regression in the line that could close.
 func (t *Tracker) lapseOnRecovery(a *verdict.Acceptance, track *Track) {
 	for i, o := range track.Observations {
-		if placeAt(o.Position) <= a.To || !verdict.SameInput(o.Input, verdict.InputOf(a.InputHash)) || !a.IsUndoneBy(o.Status, o.Values, t.rules) {
+		if placeAt(o.Position) <= a.To || !o.Input.Same(verdict.InputOf(a.InputHash)) || !a.IsUndoneBy(o.Status, o.Values, t.rules) {
 			continue
 		}
 		if witness := t.witness(track, i, Whole); witness != nil {

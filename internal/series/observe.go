@@ -2,6 +2,7 @@ package series
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/occubench/occubench/engine"
@@ -11,7 +12,10 @@ import (
 
 const longestReason = 300 // bytes; bench show has the rest
 
-var exactMetrics = engine.ExactMetrics()
+var (
+	exactMetrics    = engine.ExactMetrics()
+	observedMetrics = slices.DeleteFunc(engine.FunctionMetrics(), func(m engine.Metric) bool { return m.Info().Role == engine.Part })
+)
 
 // Observe adds to the tracks of one file what a run's rows for it say, and returns them with any
 // that are new. Without rows, the run lacks the file. A track grows only if its function has changed.
@@ -36,11 +40,11 @@ func Observe(tracks []*Track, run record.Run, rows []record.Row, position int) [
 		now := Observation{Position: position, Status: FunctionAbsent}
 		switch row := untracked[t.Name]; {
 		case row != nil:
-			now = observation(row, input, position)
+			now = observation(&run, row, input, position)
 			delete(untracked, t.Name)
 		case last.Status == FunctionAbsent: // it left its file earlier, so the file's fate is not its own
 		case whole != nil:
-			now = observation(whole, input, position)
+			now = observation(&run, whole, input, position)
 		case len(rows) == 0:
 			now.Status = FileAbsent
 		}
@@ -50,22 +54,26 @@ func Observe(tracks []*Track, run record.Run, rows []record.Row, position int) [
 	}
 	for i := range rows {
 		if row := untracked[rows[i].Name]; row != nil {
-			first := observation(row, input, position)
+			first := observation(&run, row, input, position)
 			tracks = append(tracks, &Track{Target: row.Target, File: row.File, Name: row.Name, Observations: []Observation{first}})
 		}
 	}
 	return tracks
 }
 
-func observation(row *record.Row, input verdict.Input, position int) Observation {
+func observation(run *record.Run, row *record.Row, input verdict.Input, position int) Observation {
 	o := Observation{Position: position, Status: row.Status, Input: input}
 	if row.Status.IsFailure() {
 		o.Reason = strings.ToValidUTF8(row.Reason[:min(len(row.Reason), longestReason)], "")
 	}
-	for _, m := range exactMetrics {
-		if value, known := row.Values.Get(m); known && row.Status == engine.OK {
+	if row.Status != engine.OK {
+		return o
+	}
+	for _, m := range observedMetrics {
+		if value, known := row.Values.Get(m); known {
 			o.Values.Set(m, value)
 		}
 	}
+	o.Values = verdict.WithModel(run, o.Values)
 	return o
 }

@@ -65,6 +65,9 @@ func (t *pointTally) count(step *Transition) {
 	}
 	t.Functions++
 	t.Total += float64(after)
+	if measured {
+		after, _ = step.Values.Get(t.Metric) // under one model with the earlier value
+	}
 	switch earlier, paired := step.Earlier.Get(t.Metric); {
 	case !paired:
 		t.unpaired++

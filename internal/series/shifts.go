@@ -62,6 +62,7 @@ func stepAt(track *Track, position int) (last Transition) {
 	}
 	if last.Position != position {
 		last.Previous = last.Observation
+		last.Values = track.Last().Values
 		last.Before, last.Earlier = last.After, last.After
 	}
 	return last

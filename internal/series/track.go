@@ -42,8 +42,10 @@ type Transition struct {
 	Previous Observation // zero for the first
 	// Version numbers the distinct inputs of the track from 0. A file that
 	// is edited and then reverted is back at its earlier version.
-	Version  int
-	NewInput bool // the version is not that of the previous observation
+	Version int
+	// Remodelled is set if the occupancy of Earlier or Values was worked out again, so that they can be compared.
+	Remodelled bool
+	NewInput   bool // the version is not that of the previous observation
 	// Earlier and After hold the last known value of each metric on this version, without and with
 	// the observation. They outlast a failure or an absence. Before is the previous transition's After.
 	Earlier, After, Before engine.Values
@@ -73,6 +75,21 @@ type version struct {
 	values engine.Values
 }
 
+// remember keeps the figures that an observation lacks. What describes a launch or a bound holds only for its own figures.
+func (v *version) remember(o Observation) {
+	if o.Status != engine.OK {
+		return
+	}
+	for _, m := range observedMetrics {
+		value, known := o.Values.Get(m)
+		if known {
+			v.values.Set(m, value)
+		} else if m.Info().Role != engine.Figure || m == engine.Workgroup || m == engine.DynamicLDSBytes {
+			v.values.Forget(m)
+		}
+	}
+}
+
 // Transitions yields the observations in order, each with its index. What it yields is valid until the next.
 func (t *Track) Transitions() iter.Seq2[int, *Transition] {
 	return func(yield func(int, *Transition) bool) {
@@ -82,9 +99,9 @@ func (t *Track) Transitions() iter.Seq2[int, *Transition] {
 			step.Previous = step.Observation
 			step.Observation = o
 			step.Before = step.After
-			step.NewInput = !verdict.SameInput(versions[step.Version].input, o.Input)
+			step.NewInput = !versions[step.Version].input.Same(o.Input)
 			if step.NewInput {
-				step.Version = slices.IndexFunc(versions, func(v version) bool { return v.input == o.Input })
+				step.Version = slices.IndexFunc(versions, func(v version) bool { return v.input != 0 && v.input.Same(o.Input) })
 			}
 			if step.Version < 0 {
 				step.Version = len(versions)
@@ -95,12 +112,8 @@ func (t *Track) Transitions() iter.Seq2[int, *Transition] {
 			if o.Input != 0 || o.Status == engine.OK {
 				current.input = o.Input
 			}
-			step.Earlier = current.values
-			for _, m := range exactMetrics {
-				if value, known := o.Values.Get(m); known {
-					current.values.Set(m, value)
-				}
-			}
+			step.Earlier, step.Values, step.Remodelled = verdict.UnderOneModel(t.Target, current.values, o.Values)
+			current.remember(o)
 			step.After = current.values
 			if !yield(i, &step) {
 				return

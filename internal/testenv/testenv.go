@@ -2,6 +2,7 @@
 package testenv
 
 import (
+	"cmp"
 	"context"
 	"encoding/csv"
 	"errors"
@@ -119,4 +120,15 @@ func ParseCSV(t testing.TB, text string) []Record {
 		}
 	}
 	return records
+}
+
+// LLC23 returns the llc that BENCH_TEST_LLC23 names, or else llc-23. It skips the test
+// without one, even in CI, since no distribution has it yet.
+func LLC23(t testing.TB) string {
+	t.Helper()
+	path, err := exec.LookPath(cmp.Or(os.Getenv("BENCH_TEST_LLC23"), "llc-23"))
+	if err != nil {
+		t.Skip(err)
+	}
+	return path
 }

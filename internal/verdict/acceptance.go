@@ -134,7 +134,7 @@ func (index AcceptanceIndex) Excuse(loss Loss, rules Rules) Excuse {
 
 // bearsOn reports whether a loss is on the acceptance's input, and in its place.
 func (a *Acceptance) bearsOn(loss Loss) bool {
-	if !SameInput(InputOf(a.InputHash), loss.Input) {
+	if !InputOf(a.InputHash).Same(loss.Input) {
 		return false
 	}
 	if a.UndoneBy != 0 && (loss.Head.PR == 0 || loss.Head.ID > a.UndoneBy) {
@@ -173,7 +173,7 @@ func excuseValue(relevant []*Acceptance, m engine.Metric, loss Loss, rules Rules
 	reached := loss.Before
 	for gain(m, float64(reached), float64(loss.After)) < 0 {
 		i := slices.IndexFunc(relevant, func(a *Acceptance) bool {
-			startsHere := rules.Judge(m, reached, a.Base) != Regression
+			startsHere := rules.For(loss.Target).judge(m, reached, a.Base) != Regression
 			return startsHere && gain(m, float64(reached), float64(a.Head)) < 0
 		})
 		if i < 0 {
@@ -222,7 +222,7 @@ func (a *Acceptance) IsUndoneBy(status engine.Status, values engine.Values, rule
 // A failure or a shift has no such value, and has recovered when its regression has.
 func (a *Acceptance) Recovered(value int64, rules Rules) bool {
 	m, measured := engine.MetricNamed(a.Metric)
-	return !measured || a.IsShift() || rules.Judge(m, a.Base, value) != Regression
+	return !measured || a.IsShift() || rules.For(a.Target).judge(m, a.Base, value) != Regression
 }
 
 func (c *Comparison) excuseOfPair(p Pair, metric string, before, after int64) Excuse {

@@ -87,15 +87,20 @@ type Comparison struct {
 	Recalled []Pair
 	// Troubled are the others, if they fail or spill. That is no regression, but someone should know.
 	Troubled []Pair
+	// ReportedDrops have lost waves by the count of one LLVM release, and none by ours.
+	ReportedDrops []Pair
+	// Ceilings and Floors count the compared functions whose occupancy, and whose scratch, is only a bound in the head.
+	Ceilings, Floors int
 	// SameCode have the same code in both runs, yet other figures. One of the runs was measured wrongly.
 	SameCode []Pair
 
 	CodeCompared, CodeChanged int  // functions with a code hash on both sides
 	UnjudgedDrops             int  // functions whose only sign of occupancy fell
+	Remodelled                int  // functions whose occupancy was worked out again, so that both sides have one model
 	ComparedIR                bool // some of the inputs were not MIR
 
 	acceptances              AcceptanceIndex
-	gated                    metricSet
+	sameRelease              bool
 	baseSamples, headSamples sampleIndex
 	lacksLastRow             bool // of the base
 }
@@ -119,14 +124,14 @@ func Compare(base, head record.RunResults, opts Options) (*Comparison, error) {
 
 	c := &Comparison{
 		Base: base.Run, Head: head.Run, Options: opts, Ignores: ignoreRulesFor(head.Corpus, opts.Rules.Ignore),
-		acceptances: IndexAcceptances(opts.Accepted), gated: opts.Rules.gatedMetrics(),
+		acceptances: IndexAcceptances(opts.Accepted), sameRelease: record.SameRelease(base.Run, head.Run),
 		baseSamples: indexSamples(opts.BaseSamples), headSamples: indexSamples(opts.HeadSamples),
 		lacksLastRow: lacksLastRow(base.Run, baseRows, headRows),
 	}
 	var tally *TargetTally
 	for file := range pairFiles(baseRows, headRows) {
 		if target := file[0].Target(); tally == nil || tally.Target != target {
-			tally = newTargetTally(target, countFiles(baseRows, target))
+			tally = newTargetTally(target, countFiles(baseRows, target), opts.Rules.For(target))
 			c.Targets = append(c.Targets, tally)
 		}
 		c.addFile(tally, file)

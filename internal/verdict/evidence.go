@@ -56,7 +56,7 @@ type Accounting struct {
 
 func (a *Accounting) count(p Pair, category Category, gated metricSet) {
 	a.Functions[category]++
-	baseOK := p.Base != nil && p.Base.Status == engine.OK
+	baseOK := p.Base != nil && p.Base.Status == engine.OK && !p.isPinnedSince(category)
 	if baseOK {
 		a.BaseOK[category]++
 	} else if p.Base != nil && p.Base.Status.IsFailure() {
@@ -261,7 +261,8 @@ type metricSet struct {
 
 func (r Rules) gatedMetrics() (s metricSet) {
 	for _, m := range exactMetrics {
-		if r.Gates(m) {
+		// Many functions have no loop, so to lack these figures is no lack of evidence.
+		if r.Gates(m) && m.Info().Gate != engine.LoopGate {
 			s.metrics = append(s.metrics, m)
 		}
 	}
@@ -287,6 +288,7 @@ func (s metricSet) unknownIn(p Pair) (head, base bool) {
 		switch {
 		case inBase && inHead:
 			common = true
+		case !inBase && !inHead, predates(m, p.Base), predates(m, p.Head):
 		case inBase:
 			head = true
 		case inHead:
@@ -299,4 +301,14 @@ func (s metricSet) unknownIn(p Pair) (head, base bool) {
 		head = true
 	}
 	return head, base
+}
+
+// predates reports whether a row is from before bench had a figure for it: one that knows nothing
+// of loops has no spills in them, and no VGPR spills unless it is of a kernel.
+func predates(m engine.Metric, row *record.Row) bool {
+	if row.Values.Knows(engine.LoopCopies) || row.Values.Knows(m) {
+		return false
+	}
+	isKernel := row.Values.Knows(engine.Occupancy) || row.Values.Knows(engine.ReportedOccupancy)
+	return m == engine.LoopSpills || m == engine.VGPRSpills && !isKernel && row.CodeHash != ""
 }

@@ -16,6 +16,9 @@ func (c *Comparison) addFile(tally *TargetTally, file []Pair) {
 	sameCode := true
 	for _, p := range file {
 		category := c.categoryOf(p)
+		if category == Compared && mayDifferInModel(p) {
+			p = c.underOneModel(p, WithModel(&c.Base, p.Base.Values))
+		}
 		sameWork = sameWork && (category == Compared || category == FailingInBoth)
 		sameCode = sameCode && category == Compared && p.hasSameCode()
 		if countIgnored(ignores, p) {
@@ -23,7 +26,7 @@ func (c *Comparison) addFile(tally *TargetTally, file []Pair) {
 			c.addIgnored(p, category)
 			continue
 		}
-		tally.count(p, category, c.gated)
+		tally.count(p, category, tally.gated)
 		switch category {
 		case Compared:
 			c.addCompared(tally, p)
@@ -68,11 +71,16 @@ func (c *Comparison) addCompared(tally *TargetTally, p Pair) {
 			c.CodeChanged++
 		}
 	}
-	base, head, known := p.Values(engine.ReportedOccupancy)
-	if known && head < base && !p.Knows(engine.Occupancy) && !c.Options.Rules.FunctionGate(engine.Occupancy).Off {
-		c.UnjudgedDrops++
+	if base, head, known := p.Values(engine.ReportedOccupancy); known && head < base {
+		c.addReportedDrop(tally, p)
 	}
-	headLacks, baseLacks := c.gated.unknownIn(p)
+	if p.Head.Values.Marked(engine.OccupancyIsCeiling) {
+		c.Ceilings++
+	}
+	if p.Head.Values.Marked(engine.DynamicStack) {
+		c.Floors++
+	}
+	headLacks, baseLacks := tally.gated.unknownIn(p)
 	if headLacks || baseLacks {
 		tally.Unproven++
 	}
@@ -82,6 +90,18 @@ func (c *Comparison) addCompared(tally *TargetTally, p Pair) {
 	if baseLacks {
 		c.Unpaired = append(c.Unpaired, p)
 		c.recall(tally, p)
+	}
+}
+
+// addReportedDrop takes a function whose occupancy fell by the engine's own count.
+func (c *Comparison) addReportedDrop(tally *TargetTally, p Pair) {
+	base, head, known := p.Values(engine.Occupancy)
+	switch {
+	case tally.rules.byReported:
+	case !known && !tally.rules.FunctionGate(engine.Occupancy).Off:
+		c.UnjudgedDrops++
+	case known && head >= base && c.sameRelease:
+		c.ReportedDrops = append(c.ReportedDrops, p)
 	}
 }
 
@@ -119,6 +139,7 @@ func (c *Comparison) recall(tally *TargetTally, p Pair) bool {
 	switch {
 	case p.Head.Status == engine.OK:
 		tally.recalled++
+		p = c.underOneModel(p, earlier.Values)
 		c.Recalled = append(c.Recalled, p)
 	case !earlier.FailedSince:
 		c.Recalled = append(c.Recalled, p)
@@ -134,7 +155,7 @@ func (c *Comparison) findMismeasured(changed []Pair, fileHasSameCode bool) {
 			switch {
 			case m.Info().Gate == engine.NoGate || !p.Differs(m):
 				return false
-			case m == engine.VGPRSpills || m == engine.SGPRSpills || m == engine.CodeBytes:
+			case m == engine.VGPRSpills || m == engine.SGPRSpills || m == engine.CodeBytes || m == engine.LoopSpills || m.Info().Gate == engine.LoopGate:
 				return true
 			case m == engine.Occupancy && p.Differs(engine.LDSBytes):
 				return false // LDS is no part of the code, and limits the waves

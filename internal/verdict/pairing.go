@@ -2,8 +2,6 @@ package verdict
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/binary"
 	"iter"
 	"slices"
 
@@ -69,25 +67,6 @@ func (p Pair) FailedSide() *record.Row {
 
 func (p Pair) hasSameCode() bool { return p.Base.CodeHash != "" && p.Base.CodeHash == p.Head.CodeHash }
 
-// Input stands for a file's content, in less room than its hash takes. It is 0 when unknown.
-type Input int64
-
-// InputOf takes an input hash, which may be any text if it was imported.
-func InputOf(hash string) Input {
-	if hash == "" {
-		return 0
-	}
-	digest := sha256.Sum256([]byte(hash))
-	return Input(binary.BigEndian.Uint64(digest[:]) | 1)
-}
-
-// SameInput reports whether figures on two inputs can be compared. They can unless
-// both inputs are known, and differ.
-func SameInput[T string | Input](a, b T) bool {
-	var unknown T
-	return a == b || a == unknown || b == unknown
-}
-
 // Category says what became of a function. Each has exactly one.
 type Category int
 
@@ -131,7 +110,7 @@ func (p Pair) Category() Category {
 		return Added
 	case p.Head == nil:
 		return Removed
-	case !SameInput(p.baseHash, p.headHash):
+	case !SameHash(p.baseHash, p.headHash):
 		return InputChanged
 	}
 	category := OfStatuses(p.Base.Status, p.Head.Status)

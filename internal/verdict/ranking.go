@@ -37,35 +37,37 @@ func troubleIn(row *record.Row) int64 {
 // changedOrRecalled lists each function once. If the base lacks only some of
 // its figures it is on both lists, and its earlier result has them all.
 func (c *Comparison) changedOrRecalled() []Pair {
-	recalled := map[*record.Row]bool{}
+	recalled := map[record.FunctionKey]bool{}
 	for _, p := range c.Recalled {
-		recalled[p.Head] = true
+		recalled[p.Key()] = true
 	}
-	changed := slices.DeleteFunc(slices.Clone(c.Changed), func(p Pair) bool { return recalled[p.Head] })
+	changed := slices.DeleteFunc(slices.Clone(c.Changed), func(p Pair) bool { return recalled[p.Key()] })
 	return append(changed, c.Recalled...)
 }
 
 // Judge says what the change of a metric means in a function that is not ignored.
 func (c *Comparison) Judge(p Pair, m engine.Metric) Judgement {
-	j := c.Options.Rules.judgePair(p, m)
+	j := c.judgePair(p, m)
 	if j == Regression && c.excuseOf(p, m).Acceptance != nil {
 		return AcceptedLoss
 	}
 	return j
 }
 
-func (r Rules) judgePair(p Pair, m engine.Metric) Judgement {
-	base, head, known := p.Values(m)
-	if !known || base == head {
+func (c *Comparison) judgePair(p Pair, m engine.Metric) Judgement {
+	if !p.Differs(m) {
 		return Neither
 	}
-	return r.Judge(m, base, head)
+	if m == engine.ReportedOccupancy {
+		return c.Options.Rules.For(p.Target()).JudgeFunction(m, &p.Base.Values, &p.Head.Values)
+	}
+	return c.Options.Rules.JudgeFunction(m, &p.Base.Values, &p.Head.Values)
 }
 
 // IsJudged reports whether a function in the list for j is there for this metric.
 func (c *Comparison) IsJudged(p Pair, m engine.Metric, j Judgement) bool {
 	if j == IgnoredLoss {
-		return c.Options.Rules.judgePair(p, m) == Regression
+		return c.judgePair(p, m) == Regression
 	}
 	return p.Differs(m) && c.Judge(p, m) == j
 }
@@ -79,7 +81,7 @@ type changeSize struct {
 func (s *changeSize) add(m engine.Metric, base, head int64) {
 	size := float32(math.Abs(float64(head - base)))
 	switch m {
-	case engine.Occupancy:
+	case engine.Occupancy, engine.ReportedOccupancy:
 		s.occupancy = size / float32(max(base, 1))
 	case engine.VGPRSpills, engine.SGPRSpills:
 		s.spills += size
@@ -98,7 +100,9 @@ func largerFirst(a, b changeSize) int {
 // rank returns the functions that have a change judged j, largest first: by relative
 // change of occupancy, then by spills, then by scratch, then by any other gated metric.
 func (c *Comparison) rank(changed []Pair, j Judgement) []Pair {
-	gated := slices.DeleteFunc(engine.ExactMetrics(), func(m engine.Metric) bool { return c.Options.Rules.FunctionGate(m).Off })
+	gated := slices.DeleteFunc(engine.ExactMetrics(), func(m engine.Metric) bool {
+		return !slices.ContainsFunc(c.Targets, func(t *TargetTally) bool { return !t.rules.FunctionGate(m).Off })
+	})
 	var sizes []changeSize
 	for i, p := range changed {
 		size, found := changeSize{index: i}, false
@@ -145,7 +149,7 @@ func (c *Comparison) Worst(n int) []Pair {
 
 // BaseRunOf returns the id of the run that a function's base comes from.
 func (c *Comparison) BaseRunOf(p Pair) int64 {
-	if earlier := c.Options.Earlier[p.Key()]; earlier != nil && p.Base == &earlier.Row {
+	if earlier := c.Options.Earlier[p.Key()]; earlier != nil {
 		return earlier.Run
 	}
 	return c.Base.ID

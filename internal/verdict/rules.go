@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/targets"
 )
 
 // Rules says what counts as a regression. The zero Rules are the defaults.
@@ -15,6 +16,21 @@ type Rules struct {
 	FunctionGates map[engine.Metric]Threshold `json:",omitempty"` // the worsening that one function is allowed
 	ShiftGates    map[engine.Metric]Threshold `json:",omitempty"` // the smallest significant shift that counts
 	Ignore        []Ignore                    `json:",omitempty"`
+
+	byReported bool // see [Rules.For]
+}
+
+// For returns the rules as they hold on one target. For a processor that bench has no model
+// of, the gate on occupancy goes to the occupancy that the engine reports.
+func (r Rules) For(target string) Rules {
+	r.byReported = !HasModel(target)
+	return r
+}
+
+// HasModel reports whether bench can work out occupancy on a target.
+func HasModel(target string) bool {
+	_, err := targets.Lookup(target)
+	return err == nil
 }
 
 // Threshold is a size of change.
@@ -43,8 +59,14 @@ const (
 
 // FunctionGate is the worsening of a metric that one function is allowed.
 func (r Rules) FunctionGate(m engine.Metric) Threshold {
+	if m == engine.ReportedOccupancy && r.byReported {
+		m = engine.Occupancy
+	}
 	if t, ok := r.FunctionGates[m]; ok {
 		return t
+	}
+	if m.Info().Gate == engine.LoopGate {
+		return Threshold{Amount: m.LoopThreshold().Relative, Relative: true}
 	}
 	return Threshold{Off: m.Info().Gate != engine.FunctionGate}
 }
@@ -60,12 +82,45 @@ func (r Rules) ShiftGate(m engine.Metric) Threshold {
 // Gates reports whether a metric can decide the verdict.
 func (r Rules) Gates(m engine.Metric) bool { return !r.FunctionGate(m).Off || !r.ShiftGate(m).Off }
 
-// Judge says what one function's change of a metric means.
-func (r Rules) Judge(m engine.Metric, base, head int64) Judgement {
+// JudgeFunction says what one function's change of a metric means. A loop may grow to
+// buy a wave, so a change in it counts only if the waves did not go the other way.
+func (r Rules) JudgeFunction(m engine.Metric, base, head *engine.Values) Judgement {
+	before, inBase := base.Get(m)
+	after, inHead := head.Get(m)
+	if !inBase || !inHead {
+		return Neither
+	}
+	j := r.judge(m, before, after)
+	if m.Info().Gate != engine.LoopGate {
+		return j
+	}
+	if waves := wavesGained(base, head); j == Regression && waves > 0 || j == Improvement && waves < 0 {
+		return Neither
+	}
+	return j
+}
+
+// wavesGained is 0 for a function without an occupancy.
+func wavesGained(base, head *engine.Values) int64 {
+	for _, m := range []engine.Metric{engine.Occupancy, engine.ReportedOccupancy} {
+		before, inBase := base.Get(m)
+		after, inHead := head.Get(m)
+		if inBase && inHead {
+			return after - before
+		}
+	}
+	return 0
+}
+
+// judge holds two values of a metric against its gate.
+func (r Rules) judge(m engine.Metric, base, head int64) Judgement {
 	gate := r.FunctionGate(m)
 	allowed := gate.Amount
 	if gate.Relative {
 		allowed *= float64(base)
+	}
+	if _, configured := r.FunctionGates[m]; !configured {
+		allowed = max(allowed, float64(m.LoopThreshold().Absolute))
 	}
 	switch gained := gain(m, float64(base), float64(head)); {
 	case gate.Off || math.Abs(gained) <= allowed+roundingError:
@@ -78,6 +133,9 @@ func (r Rules) Judge(m engine.Metric, base, head int64) Judgement {
 
 // gain is positive if a metric is better after a change than before it.
 func gain(m engine.Metric, before, after float64) float64 {
+	if m == engine.ReportedOccupancy {
+		m = engine.Occupancy // where it is judged at all
+	}
 	return (after - before) * float64(m.Info().Direction)
 }
 

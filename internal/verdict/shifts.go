@@ -111,11 +111,19 @@ func (c *Comparison) findShifts() {
 			}
 		}
 	}
-	family := make([]*Shift, len(c.Shifts))
+	// Each further test raises the bar for the others. The figures of the code's
+	// inside are many, so they are corrected among themselves unless they are gated.
+	var resources, inside []*Shift
 	for i := range c.Shifts {
-		family[i] = &c.Shifts[i]
+		s := &c.Shifts[i]
+		if s.Metric >= engine.Workgroup && c.Options.Rules.ShiftGate(s.Metric).Off {
+			inside = append(inside, s)
+		} else {
+			resources = append(resources, s)
+		}
 	}
-	c.judgeShifts(family)
+	c.judgeShifts(resources)
+	c.judgeShifts(inside)
 }
 
 // judgeShifts corrects the p of shifts that were tested together, and judges each.

@@ -67,6 +67,8 @@ type TargetTally struct {
 	Accounting
 	Totals []Total // one for each exact metric
 
+	rules    Rules // as they are for this target
+	gated    metricSet
 	files    []fileChange // one for each distinct input
 	byHash   map[string]int32
 	sameWork int         // the files whose timings can be compared
@@ -74,8 +76,8 @@ type TargetTally struct {
 }
 
 // newTargetTally makes room for so many files.
-func newTargetTally(target string, files int) *TargetTally {
-	t := &TargetTally{Target: target, files: make([]fileChange, 0, files)}
+func newTargetTally(target string, files int, rules Rules) *TargetTally {
+	t := &TargetTally{Target: target, rules: rules, gated: rules.gatedMetrics(), files: make([]fileChange, 0, files)}
 	for _, m := range exactMetrics {
 		t.Totals = append(t.Totals, Total{Target: target, Metric: m})
 	}

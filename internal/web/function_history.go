@@ -7,6 +7,7 @@ import (
 	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/reports"
 )
 
 type functionHistory struct {
@@ -37,14 +38,14 @@ type functionStep struct {
 
 // Cell shows one of the step's figures.
 func (s functionStep) Cell(m engine.Metric) movement {
-	cell := movement{Value: figure(s.values, m), Tone: "muted"}
+	cell := movement{Value: reports.Figure(s.values, m), Tone: "muted"}
 	after, known := s.values.Get(m)
 	before, knownBefore := s.before.Get(m)
 	switch {
 	case !known || !knownBefore || s.NewInput:
 		cell.Tone = ""
 	case before != after:
-		cell.Value, cell.Tone = figure(s.before, m)+"→"+cell.Value, toneOf(m, float64(after-before))
+		cell.Value, cell.Tone = reports.Figure(s.before, m)+"→"+cell.Value, toneOf(m, float64(after-before))
 	}
 	return cell
 }

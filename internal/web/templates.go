@@ -30,7 +30,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"list":      func(items []string) string { return reports.Printable(strings.Join(items, ", ")) },
 		"lines":     func(s string) []string { return strings.Split(strings.TrimSpace(s), "\n") },
 		"count":     count,
-		"figure":    figure,
+		"figure":    reports.Figure,
 		"underived": func() string { return underived },
 
 		"runAt":         runAddress,
@@ -50,14 +50,6 @@ func count(n int, noun string) string {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
-}
-
-// figure is empty for a value that is not known.
-func figure(values engine.Values, m engine.Metric) string {
-	if value, known := values.Get(m); known {
-		return strconv.FormatInt(value, 10)
-	}
-	return ""
 }
 
 // toneOf is the class for a change of a metric.
