@@ -10,20 +10,25 @@ CREATE INDEX runs_by_batch ON runs (batch) WHERE batch IS NOT NULL;
 
 -- Earlier runs have no batch. Where the fingerprint or a commit names the build, all runs that are labelled
 -- alike are one. Behind a wrapper the build may have changed, so each pass through the corpora is its own.
+-- A resumed run belongs to the pass that resumed it, of which its date is the only trace.
 UPDATE runs SET batch = passes.batch
 FROM (
-    SELECT id, min(id) OVER alike || '-' || count(*) FILTER (WHERE starts_pass) OVER (alike ORDER BY id) AS batch
+    SELECT id, min(id) OVER alike || '-' || count(*) FILTER (WHERE starts_pass) OVER (alike ORDER BY taken_up, id) AS batch
     FROM (
         SELECT *, engine_opaque AND (commit IS NULL OR dirty)
                   AND array_position(corpora, corpus) <= lag(array_position(corpora, corpus))
-                      OVER (PARTITION BY name, series, pr, engine_fingerprint, commit, dirty ORDER BY id) AS starts_pass
-        FROM runs WHERE corpora IS NOT NULL) marked
+                      OVER (PARTITION BY name, series, pr, engine_fingerprint, commit, dirty ORDER BY taken_up, id) AS starts_pass
+        FROM runs, greatest(started, date) AS taken_up WHERE corpora IS NOT NULL) marked
     WINDOW alike AS (PARTITION BY name, series, pr, engine_fingerprint, commit, dirty)
 ) passes
 WHERE runs.id = passes.id;
 
 -- The pull requests that the subjects of the run's recent commits name as merged, and those commits' digests.
+-- Of an earlier run, only its own subject is known.
 ALTER TABLE ancestries ADD merged_prs integer[], ADD changes integer[];
+UPDATE ancestries SET merged_prs = ARRAY[coalesce(number[1], number[2])::integer]
+FROM runs, regexp_match(subject, '^Merge pull request #([0-9]{1,9}) |\(#([0-9]{1,9})\)$') AS number
+WHERE runs.id = run_id AND number IS NOT NULL;
 
 -- The commit that the branch was at when the run's own was found to have left it.
 ALTER TABLE stranded_runs ADD replaced_by text;
