@@ -31,6 +31,7 @@ type loader struct {
 	fileOf      []int32 // each entry's index in files
 	functionIDs []int32
 	spare       []want // the room for each table's wants in turn
+	sorting     []want // the room that sortByID needs
 	functionsOf []span // each entry's part of functionIDs
 }
 
@@ -63,7 +64,7 @@ func load(ctx context.Context, tx pgx.Tx, selections ...*selection) ([]record.Ru
 		for i := range order {
 			order[i] = wantAt(ranks[l.fileOf[firstEntry+i]], i)
 		}
-		slices.Sort(order)
+		l.sortByID(order)
 		firstRow, rowsOf := len(rows), make([]span, len(s.entries))
 		for _, next := range order {
 			i, start := next.place(), len(rows)
@@ -83,6 +84,7 @@ func load(ctx context.Context, tx pgx.Tx, selections ...*selection) ([]record.Ru
 		runs[n] = record.RunResults{Run: s.Run, Rows: slices.Clip(rows[firstRow:])}
 		firstEntry += len(s.entries)
 	}
+	l.sortByID(wants)
 	if err := readFunctions(ctx, tx, rows, wants); err != nil {
 		return nil, err
 	}
@@ -105,7 +107,35 @@ func (l *loader) wants(id func(entry) int32) []want {
 		}
 	}
 	l.spare = wants
+	l.sortByID(wants)
 	return wants
+}
+
+// sortByID sorts wants that are in order of place. Comparing millions of them would take a tenth
+// of a comparison's time, so it is a radix sort: by the low half of the id, and then by the high half.
+func (l *loader) sortByID(wants []want) {
+	l.sorting = slices.Grow(l.sorting[:0], len(wants))[:len(wants)]
+	sortByDigit(l.sorting, wants, 0)
+	sortByDigit(wants, l.sorting, 16)
+}
+
+// sortByDigit is a stable counting sort by the 16 bits of the id that start at shift.
+func sortByDigit(sorted, wants []want, shift int) {
+	var next [1 << 16]int32 // how many have each digit, and then where the next of them goes
+	for _, w := range wants {
+		next[uint16(w.id()>>shift)]++
+	}
+	var start int32
+	for digit := range next {
+		count := next[digit]
+		next[digit] = start
+		start += count
+	}
+	for _, w := range wants {
+		digit := uint16(w.id() >> shift)
+		sorted[next[digit]] = w
+		next[digit]++
+	}
 }
 
 func (l *loader) readFiles(ctx context.Context, tx pgx.Tx) error {
