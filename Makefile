@@ -9,7 +9,7 @@ export BENCH_TEST_DATA
 endif
 
 .PHONY: build deps demo test test-full lint fuzz reference
-.PHONY: benchmark benchmark-overhead benchmark-native benchmark-unseen benchmark-scale scale-runner scale-storage scale-history
+.PHONY: benchmark benchmark-overhead benchmark-native benchmark-unseen benchmark-release benchmark-scale scale-runner scale-storage scale-history
 
 build:
 	go build -o bin/bench ./cmd/bench
@@ -59,6 +59,10 @@ bin/unseen: scripts/unseen-kernels.sh
 	rm -rf $@ $@.part
 	scripts/unseen-kernels.sh $@.part
 	mv $@.part $@
+
+benchmark-release: deps
+	@test -x "$$BENCH_TEST_RELEASE" || { echo "set BENCH_TEST_RELEASE to the path of a released bench" >&2; exit 2; }
+	BENCH_TEST_FULL=1 BENCH_TEST_RELEASE="$$(realpath -- "$$BENCH_TEST_RELEASE")" $(BENCHMARK) -benchtime 1x -bench BesideRelease ./cmd/bench
 
 # -k, so that one missed bound does not hide the other figures.
 benchmark-scale: reference deps

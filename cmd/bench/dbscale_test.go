@@ -113,6 +113,12 @@ func runCompare(b *testing.B, functions int) (kib int64) {
 		b.Log("the peak may be the benchmark's own:", err)
 	}
 	cmd := exec.Command("bench", "compare", "night-1", "night-2", "--format", "json")
+	compareAll(b, cmd, functions)
+	return cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+}
+
+// compareAll runs a comparison, which must take in so many functions.
+func compareAll(b *testing.B, cmd *exec.Cmd, functions int) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	output, _ := cmd.Output()
@@ -120,7 +126,6 @@ func runCompare(b *testing.B, functions int) (kib int64) {
 	if err := json.Unmarshal(output, &report); err != nil || report.Compared != functions {
 		b.Fatalf("compared %d of %d functions: %v %s", report.Compared, functions, err, &stderr)
 	}
-	return cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 }
 
 // joinPlainly receives the rows, and does not even decode them.
