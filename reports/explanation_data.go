@@ -2,6 +2,7 @@ package reports
 
 import (
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,6 +38,7 @@ type explainedSideJSON struct {
 	NextOccupancy *int                     `json:"next_occupancy"`
 	Unrounded     *int                     `json:"unrounded_occupancy"`
 	Ceiling       bool                     `json:"occupancy_is_ceiling"`
+	DynamicStack  bool                     `json:"dynamic_stack"`
 }
 
 type explainedPressureJSON struct {
@@ -80,15 +82,21 @@ func writeExplanationsJSON(w io.Writer, list []Explanation) error {
 	}{all})
 }
 
+// explainedMetrics adds to the figures the split of the instructions by kind.
+var explainedMetrics = slices.DeleteFunc(engine.FunctionMetrics(), func(m engine.Metric) bool {
+	return m.Info().Role != engine.Figure && m.Info().Role != engine.Part
+})
+
 func (s *ExplainedSide) json() explainedSideJSON {
 	j := explainedSideJSON{Run: newRunJSON(s.Run), Status: nullIfZero(s.Result.Status), Reason: nullIfZero(s.Result.Reason), Metrics: map[string]*int{}}
-	for _, m := range exactMetrics {
+	for _, m := range explainedMetrics {
 		j.Metrics[m.String()] = nil
 		if value, known := s.Figure(m); known {
 			j.Metrics[m.String()] = &value
 		}
 	}
 	j.Ceiling = s.Result.Values.Marked(engine.OccupancyIsCeiling)
+	j.DynamicStack = s.Result.Values.Marked(engine.DynamicStack)
 	if l := s.Limits; l != nil {
 		j.Wave, j.NextOccupancy, j.Unrounded = &l.Wave, nullIfZero(l.NextWaves), nullIfZero(l.Unrounded)
 		waves, _ := s.Figure(engine.Occupancy)
@@ -123,12 +131,13 @@ func explanationsTable(list []Explanation) table {
 	for _, e := range list {
 		add := func(metric, base, head string) { t.add(e.Target, e.File, e.Function, metric, base, head, e.Cause) }
 		add("status", string(e.Base.Result.Status), string(e.Head.Result.Status))
-		for _, m := range exactMetrics {
+		for _, m := range explainedMetrics {
 			base, head, _ := e.figureCells(m)
 			add(m.String(), base, head)
 		}
 		add("limited_by", e.Base.limitedBy(), e.Head.limitedBy())
 		add("unrounded_occupancy", e.Base.unroundedCell(), e.Head.unroundedCell())
+		add("dynamic_stack", formatValue(e.Base.Result.Values, engine.DynamicStack), formatValue(e.Head.Result.Values, engine.DynamicStack))
 		add("occupancy_is_ceiling", e.Base.ceilingCell(), e.Head.ceilingCell())
 		for _, p := range e.Pressures {
 			add("peak_"+string(p.Resource), p.Base.peakCell(), p.Head.peakCell())

@@ -83,12 +83,12 @@ func (x explainer) write() {
 
 func (x explainer) figuresTable() {
 	t := table{columns: append(textColumns("metric"), numberColumns("base", "head", "change")...)}
-	for _, m := range exactMetrics {
+	for _, m := range explainedMetrics {
 		base, head, change := x.figureCells(m)
 		informative := strings.Trim(base+head, "0") != "" && m != engine.ReportedOccupancy
 		shownEvenIfZero := m == engine.VGPRSpills && base+head != ""
 		if informative || shownEvenIfZero {
-			t.add(m.String(), base, head, change)
+			t.add(m.String(), BoundOf(x.Base.Result.Values, m).Sign()+base, BoundOf(x.Head.Result.Values, m).Sign()+head, change)
 		}
 	}
 	if len(t.rows) > 0 {

@@ -56,7 +56,7 @@ func withOneRow(run record.Run) record.RunResults {
 
 func TestSchemaHasTheMetricsOfTheTable(t *testing.T) {
 	_, url := testdb.Open(t)
-	for table, metrics := range map[string][]engine.Metric{"functions": engine.ExactMetrics(), "run_files": engine.NoisyMetrics()} {
+	for table, metrics := range map[string][]engine.Metric{"functions": engine.FunctionMetrics(), "run_files": engine.NoisyMetrics()} {
 		got := testdb.Value[[]string](t, url, `SELECT array_agg(column_name::text) FROM information_schema.columns
 			WHERE table_name = '`+table+`' AND table_schema = 'public' AND udt_name LIKE '%int8' AND column_name <> 'hash'`)
 		var want []string

@@ -36,8 +36,11 @@ func TestDocumentedViews(t *testing.T) {
 				}
 				value, _ := row.Values.Get(m)
 				text += fmt.Sprint(",", value)
+				if m == engine.DynamicLDSBytes {
+					text += "," // dynamic_stack is unknown.
+				}
 			}
-			want = append(want, text+")")
+			want = append(want, text+",)") // So is occupancy_is_ceiling.
 		}
 	}
 	check(s.Accept(ctx, []verdict.Acceptance{{BaseRun: &record.Run{ID: 1}, HeadRun: &record.Run{ID: 2}, Target: nights.Target, Metric: "vgprs"}}))

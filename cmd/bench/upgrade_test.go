@@ -16,6 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/sample"
 	"github.com/occubench/occubench/internal/testenv"
 	"github.com/occubench/occubench/internal/testenv/testdb"
@@ -109,33 +110,18 @@ func (db upgradedDB) checkView(t *testing.T, view, released string) {
 	got, want := testenv.ParseCSV(t, output), testenv.ParseCSV(t, released)
 	switch view {
 	case "v_regressions":
-		got = db.withoutDroppedNight(t, got, "base_run", "opened_run")
 		// A file that was cut short ends no regression.
 		amend(t, want, "cut", "f20", testenv.Record{"state": "open", "ended_run": "", "failure": "absent"})
 		// What was accepted on a pull request that was never merged excuses nothing.
 		amend(t, want, "main", "sub", testenv.Record{"state": "open", "acceptance_id": ""})
 	case "v_trend":
-		got = db.withoutDroppedNight(t, got, "run_id")
-		for _, row := range slices.Concat(got, want) {
-			if row["series"] == "llvm" { // these count from the dropped night
-				row["position"], row["up"], row["down"] = "", "", ""
-			}
-		}
+		// Metrics that came later have rows too, without a value.
+		got = slices.DeleteFunc(got, func(row testenv.Record) bool {
+			m, _ := engine.MetricNamed(row["metric"])
+			return m >= engine.Workgroup && row["value"] == ""
+		})
 	}
 	sameRows(t, columnsOf(t, output, released), got, want)
-}
-
-// withoutDroppedNight leaves out the rows of the night that a force-push dropped. The release
-// took it out of its line, which now keeps it as what the branch used to be.
-func (db upgradedDB) withoutDroppedNight(t *testing.T, rows []testenv.Record, runColumns ...string) []testenv.Record {
-	dropped := strings.Fields(db.query(t, `SELECT run_id FROM v_runs WHERE subject = 'To be dropped'`))[1:]
-	return slices.DeleteFunc(rows, func(row testenv.Record) bool {
-		isDropped := slices.ContainsFunc(runColumns, func(column string) bool { return slices.Contains(dropped, row[column]) })
-		if isDropped && row["state"] == "open" {
-			t.Errorf("the dropped night leaves a regression open: %v", row)
-		}
-		return isDropped
-	})
 }
 
 // amend changes what is expected of one regression.

@@ -187,7 +187,7 @@ func TestRunsThatCannotBeCompared(t *testing.T) {
 		{good, shallow, verdict.Options{}, "--depth"},
 		{good, good, verdict.Options{MinCoverage: 90}, "minimum coverage"},
 		{good, good, verdict.Options{MinCoverage: math.NaN()}, "minimum coverage"},
-		{good, good, verdict.Options{Targets: []string{"gfx9000"}}, "unknown target"},
+		{good, good, verdict.Options{Targets: []string{"gfx9000"}}, "no results for the target gfx9000"},
 		{good, good, verdict.Options{Targets: []string{"gfx906", "gfx908"}}, "no results for the target gfx908"},
 		{good, good, verdict.Options{Include: []string{"["}}, "not a valid glob"},
 		{good, good, verdict.Options{Include: []string{"*.ll", "*.mri"}}, `no file matches "*.mri"`},
