@@ -148,3 +148,18 @@ func TestAFileThatEndsInAChangedFigureMayBeCut(t *testing.T) {
 	base.Unended = true // its writer never ends the last line
 	wantVerdict(t, mustCompare(t, base, head), verdict.Improved)
 }
+
+func TestAFileThatItsLaunchPinsElsewhereIsNoLostEvidence(t *testing.T) {
+	content := strings.Repeat("a", 64)
+	withLaunch := content + "-" + strings.Repeat("b", 16)
+	run := func(row record.Row) record.RunResults { return runOf(waves("other.ll", "f", 8), row) }
+	beforeLaunchesWereRead := hashed(content, waves("a.ll", "f", 8))
+	pinned := hashed(withLaunch, badRow("a.ll", "", engine.Skipped))
+	wantVerdict(t, mustCompare(t, run(beforeLaunchesWereRead), run(pinned)), verdict.Unchanged)
+
+	skippedWithoutALaunch := hashed(content, badRow("a.ll", "", engine.Skipped))
+	wantError(t, whyNot(mustCompare(t, run(beforeLaunchesWereRead), run(skippedWithoutALaunch))), "skipped")
+
+	launchedHere := hashed(withLaunch, waves("a.ll", "f", 8))
+	wantError(t, whyNot(mustCompare(t, run(launchedHere), run(pinned))), "skipped")
+}
