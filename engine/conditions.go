@@ -8,7 +8,7 @@ import "github.com/occubench/occubench/targets"
 //	bit  0      always set; the number 0 stands for a function without an occupancy
 //	bit  1      wave64, and not wave32
 //	bit  2      CU mode
-//	bit  3      amdhsa
+//	bit  3      a trap handler, as under amdhsa
 //	bit  4      depth sched
 //	bit  5      it is compiled for one workgroup size
 //	bits 6-10   the waves in the smallest workgroup that it is compiled for, less one

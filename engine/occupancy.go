@@ -38,7 +38,7 @@ func (v Values) registers() (vgprs, agprs, sgprs int) {
 
 // OccupancyUnder is the occupancy, under today's model, of a function with v's registers
 // and static LDS, if it is launched as other was. The rest comes from v's Conditions, or
-// from other's if v is from before they were stored. It is unknown if neither has any, or
+// from other's if v is from before they were stored, as far as its figures allow. It is unknown if neither has any, or
 // if v has no occupancy or lacks a figure that it takes.
 func (v Values) OccupancyUnder(target string, other Values) (int64, bool) {
 	m, known := v.ModelUnder(target, other)
@@ -73,6 +73,43 @@ func (v Values) ModelUnder(target string, other Values) (Model, bool) {
 		}
 		m.Attributes.LDS = int(lds)
 	}
+	if own == 0 {
+		m.Target = v.earlierMode(processor, m, other)
+	}
 	m.Attributes.Launch = other.Launch()
 	return m, true
+}
+
+// earlierMode finds the wave size and CU mode of a row from before they were stored. They are
+// those of the assumed model, which is other's, unless the row's figures rule that out: the
+// engine reported other waves for it, and neither those nor its stored waves fit.
+func (v Values) earlierMode(processor targets.Target, assumed Model, other Values) targets.Target {
+	stored, _ := v.Get(Occupancy)
+	reported, known := v.Get(ReportedOccupancy)
+	othersReported, _ := other.Get(ReportedOccupancy)
+	if !known || reported == othersReported || v.fits(assumed, stored) || v.fits(assumed, reported) {
+		return assumed.Target
+	}
+	for _, features := range []string{"", "+cumode", "+wavefrontsize64", "+wavefrontsize64,+cumode"} {
+		mode, err := processor.WithFeatures(features)
+		candidate := assumed
+		candidate.Target = mode.WithHSA(assumed.Attributes.HSA)
+		isOtherMode := mode.Wave() != assumed.Target.Wave() || mode.CUMode() != assumed.Target.CUMode()
+		if err == nil && isOtherMode && v.fits(candidate, reported) {
+			return candidate.Target
+		}
+	}
+	return assumed.Target
+}
+
+// fits reports whether LLVM 22's formula could give v these waves in a model's mode. It differs from
+// the model in that it rounds neither LDS up to a granule, nor waves down to whole workgroups.
+func (v Values) fits(m Model, waves int64) bool {
+	const largestGranule = 2048
+	least := m.Occupancy(v.registers())
+	m.Attributes.LDS = max(0, m.Attributes.LDS-largestGranule)
+	if sizes := &m.Attributes.Workgroup; sizes.IsExact() {
+		sizes.Min--
+	}
+	return int64(least) <= waves && waves <= int64(m.Occupancy(v.registers()))
 }

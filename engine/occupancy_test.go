@@ -79,3 +79,24 @@ func TestOccupancyUnderNeedsEvidence(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOldRowKeepsItsMode(t *testing.T) {
+	processor, _ := targets.Lookup("gfx1100")
+	wide, _ := processor.WithWave(64)
+	head := figures(91, 8, 0)
+	head.Set(ReportedOccupancy, 8)
+	head.SetOccupancy(Model{Target: wide, Attributes: targets.Attributes{HSA: true, Workgroup: targets.Range{Min: 1, Max: 256}}, Depth: Full})
+	for name, c := range map[string]struct{ stored, reported, want int64 }{
+		"wave32":                               {16, 16, 16},
+		"wave64":                               {8, 8, 8},
+		"wave64 by a wrapper, which we missed": {16, 8, 8},
+		"wave64, by another formula":           {8, 16, 8},
+	} {
+		old := figures(91, 8, 0)
+		old.Set(Occupancy, c.stored)
+		old.Set(ReportedOccupancy, c.reported)
+		if got, _ := old.OccupancyUnder("gfx1100", head); got != c.want {
+			t.Errorf("%s: %d waves, want %d", name, got, c.want)
+		}
+	}
+}

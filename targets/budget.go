@@ -15,7 +15,7 @@ type Attributes struct {
 	NumSGPR    int   // amdgpu-num-sgpr
 	LDS        int   // static bytes per workgroup
 	Graphics   bool  // a graphics stage, whose workgroup is one wave by default
-	HSA        bool  // compiled for amdhsa, which keeps SGPRs for the trap handler
+	HSA        bool  // SGPRs are kept for a trap handler, as they are under amdhsa
 	// Launch is not known to the compiler. It bears on occupancy, but not on the registers that may be used.
 	Launch Launch
 }

@@ -3,7 +3,6 @@ package llc
 import (
 	"crypto/sha256"
 	"hash"
-	"io"
 	"regexp"
 	"strconv"
 	"strings"
@@ -32,7 +31,8 @@ type asmFunction struct {
 	config     []string          // Mesa's words, as key and value in turn
 	codeHash   string
 	counted    engine.Values // what its instructions show
-	text       string        // its instructions and labels, if they are kept
+	loopSpills machinecode.LoopSpills
+	text       string // its instructions and labels, if they are kept
 
 	raw          string   // from its label to its last directive, as llc printed it
 	stackSymbols []string // those that say whether its stack is dynamic
@@ -52,6 +52,7 @@ type asmReader struct {
 	inUserAsm bool
 	keepText  bool
 	text      []byte // of the current function
+	line      []byte // reused, to hash a line without allocating
 
 	depth, keptDepth string // of loops: here, and as the text last said
 }
@@ -143,6 +144,7 @@ func (r *asmReader) readCode(line string) {
 		f.text, r.text, r.keptDepth = string(r.text), r.text[:0], "0"
 		if r.counter != nil {
 			f.counted = r.counter.Figures()
+			f.loopSpills = r.counter.LoopSpills()
 		}
 	case strings.HasPrefix(line, ".amdhsa_"):
 		f.features += descriptorFeatures[line]
@@ -172,7 +174,8 @@ func (r *asmReader) addInstruction(line string) {
 	if strings.Contains(line, ".L") {
 		line = localLabel.ReplaceAllString(line, "$1")
 	}
-	io.WriteString(r.code, line+"\n")
+	r.line = append(append(r.line[:0], line...), '\n')
+	r.code.Write(r.line)
 }
 
 // followLoops reads the comments at the start of a block, the last of which is on its own loop.

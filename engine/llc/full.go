@@ -47,6 +47,7 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 			j.setSpills(&f.Values, code, remark),
 			j.context(code.features).SetOccupancy(&f.Values, source, code.entryPoint),
 		)
+		j.settleLoopSpills(&f.Values, code, source)
 		if err != nil {
 			f.Function = failedFunction(f.Name, err.Error()).Function
 			f.outputMissing = errors.Is(err, errNoRemarks) || len(code.figures) == 0
@@ -122,7 +123,7 @@ func (j *job) setSpills(values *engine.Values, code *asmFunction, remark resourc
 	}
 	vgprs, known := code.configValue("8")
 	if !known {
-		vgprs, known = countVGPRSpills(code.raw, j.major)
+		vgprs, known = countVGPRSpills(code.raw, j.opts.Target, j.major)
 	}
 	if known {
 		values.Set(engine.VGPRSpills, vgprs)

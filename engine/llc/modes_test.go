@@ -1,6 +1,7 @@
 package llc
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/occubench/occubench/engine"
@@ -42,4 +43,25 @@ func TestWaveSizeThatAWrapperSetsForOneFile(t *testing.T) {
 	const shader = "define amdgpu_cs void @cs() {\n  call void asm sideeffect \"\", \"~{v95}\"()\n  ret void\n}\n"
 	wrapper := script(t, `case "$*" in *odd*) set -- "$@" -mattr=+wavefrontsize64;; esac; exec `+testenv.LLC(t, 22)+` "$@"`)
 	expect(t, measure(t, open(t, wrapper), engine.IR, shader, options(t, "gfx1030")), "cs", "occupancy=5 reported_occupancy=5")
+}
+
+func TestTheTrapHandlerIsAFeature(t *testing.T) {
+	const kernel = "define amdgpu_kernel void @k() \"amdgpu-flat-work-group-size\"=\"1,256\" {\n  call void asm sideeffect \"\", \"~{s73}\"()\n  ret void\n}\n"
+	for flags, want := range map[string]string{"": "occupancy=8", " -mattr=-trap-handler": "occupancy=10"} {
+		expect(t, measure(t, open(t, testenv.LLC(t, 22)+flags), engine.IR, kernel, options(t, "gfx906")), "k", want)
+	}
+}
+
+func TestALaunchFileMustHaveTheWaveSizeOfTheCode(t *testing.T) {
+	launch := engine.Launch{Function: "k", Exact: true, Workgroup: 256, StatesLDS: true, Target: "gfx1100", Wave: 64}
+	in := engine.Input{Name: "k.llir", Format: engine.IR, Content: []byte(emptyKernel), Launches: []engine.Launch{launch}}
+	for flags, want := range map[string]engine.Status{"": engine.Failed, " -mattr=+wavefrontsize64": engine.OK} {
+		result, err := open(t, testenv.LLC(t, 22)+flags).Measure(t.Context(), in, options(t, "gfx1100"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if f := result.Functions[0]; f.Status != want || want == engine.Failed && !strings.Contains(f.Reason, "warp_size of 64") {
+			t.Errorf("with %q: %s %s", flags, f.Status, f.Reason)
+		}
+	}
 }

@@ -4,7 +4,7 @@ package llc
 // points. For the others, the same count is rebuilt from the code. llc counts each 32-bit register
 // that a spill saves, the callee-saved ones included:
 //
-//   - A save to memory has the comment "N-byte Folded Spill". In a clause, the s_clause may have one for all.
+//   - A save to memory has the comment "N-byte Folded Spill", or gets one from [machinecode.CommentEachSpill].
 //   - A save to a free register of the other vector file has the comment "Reload Reuse", and so has
 //     its restore. The first move of a pair is the save. gfx908 cannot store an AGPR, so there a
 //     move to a VGPR and the store of that VGPR are one save.
@@ -20,11 +20,18 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/machinecode"
+	"github.com/occubench/occubench/internal/ir"
+	"github.com/occubench/occubench/targets"
 )
 
 // firstWithClauseComments is the LLVM version from which we know a clause of spills to say so.
 // Before, it looks like any other clause of stores to the stack.
 const firstWithClauseComments = 22
+
+var commentedClause = regexp.MustCompile(`\ts_clause \S+ +; \d+-byte Folded`)
 
 var uncommentedClause = regexp.MustCompile(`\ts_clause \S+\n(\t(scratch|buffer)_.*\n)*?\t(scratch_store\S+ off,|buffer_store.* s3[23]\b)`)
 
@@ -45,24 +52,29 @@ type spillCounter struct {
 	count   int64
 	unknown bool
 
-	pastLaneSaves  bool // nothing but scalar set-up comes before them
-	inLaneSaves    bool
-	inFrameSetup   bool // from the write of the frame pointer to that of the stack pointer
-	pastFrameSetup bool
-	inScalarSpill  bool            // EXEC is a constant
-	pendingStores  int64           // without a comment, since EXEC became a constant
-	slots          map[string]bool // registers that hold a spilled one
-	staged         map[string]bool // registers whose next store is counted already, or is a pointer's
-	previous       string          // the last instruction that was not a wait
+	pastLaneSaves     bool // nothing but scalar set-up comes before them
+	inLaneSaves       bool
+	inFrameSetup      bool // from the write of the frame pointer to that of the stack pointer
+	pastFrameSetup    bool
+	inScalarSpill     bool            // EXEC is a constant
+	provenScalarSpill bool            // and that is for a spill
+	pendingStores     int64           // without a comment, since EXEC became a constant
+	slots             map[string]bool // registers that hold a spilled one
+	staged            map[string]bool // registers whose next store is counted already, or is a pointer's
+	previous          string          // the last instruction that was not a wait
 }
 
 // countVGPRSpills takes a function's assembly. The count is not known if the code does not show it.
-func countVGPRSpills(code string, major int) (count int64, known bool) {
+func countVGPRSpills(code string, target targets.Target, major int) (count int64, known bool) {
 	if major < firstWithClauseComments && uncommentedClause.MatchString(code) {
 		return 0, false
 	}
 	if !strings.Contains(code, " Spill") && !strings.Contains(code, "Reload Reuse") {
 		return 0, true
+	}
+	code, certain := machinecode.CommentEachSpill(code, target)
+	if !certain {
+		return 0, false
 	}
 	c := spillCounter{slots: map[string]bool{}, staged: map[string]bool{}}
 	inUserAsm := false
@@ -91,7 +103,8 @@ func (c *spillCounter) readScalar(instruction string) {
 	case restoresExec.MatchString(instruction):
 		c.inLaneSaves, c.inScalarSpill = false, false
 	case !c.inLaneSaves && someLanesOn.MatchString(instruction):
-		c.inScalarSpill, c.pendingStores = true, 0
+		c.inScalarSpill, c.provenScalarSpill = true, false
+		c.pendingStores = 0
 	case !c.pastLaneSaves && setsFrame.MatchString(instruction):
 		c.inFrameSetup = true
 	case movesStack.MatchString(instruction), strings.Contains(instruction, "branch"):
@@ -120,8 +133,11 @@ func (c *spillCounter) readVector(instruction, comment string) {
 			c.staged[pointer[1]] = true
 		}
 	}
-	// Only a spill or a reload shows that the constant EXEC was not the program's own.
-	if c.inScalarSpill && strings.Contains(comment, "Folded") {
+	// The constant EXEC may be the program's own. A spill or a reload shows that it is not, and so
+	// does the use of a lane after its VGPR has been stored.
+	usesLane := opcode == "v_writelane_b32" || opcode == "v_readlane_b32"
+	c.provenScalarSpill = c.provenScalarSpill || strings.Contains(comment, "Folded") || usesLane && c.pendingStores > 0
+	if c.inScalarSpill && c.provenScalarSpill {
 		c.count += c.pendingStores
 		c.pendingStores = 0
 	}
@@ -148,4 +164,29 @@ func (c *spillCounter) readMove(operands string) {
 		c.slots[to], c.staged[to] = true, true
 		c.count++
 	}
+}
+
+// settleLoopSpills decides what the accesses in loops are that the code leaves in doubt. Where
+// nothing decides it, the metric stays unknown. The function's VGPR spills must be set, if known.
+func (j *job) settleLoopSpills(values *engine.Values, code *asmFunction, source *ir.Function) {
+	spills := code.loopSpills
+	if spills.InDoubt == 0 {
+		return
+	}
+	vgprSpills, known := values.Get(engine.VGPRSpills)
+	switch {
+	case known && vgprSpills == 0, j.major >= firstWithClauseComments && !commentedClause.MatchString(code.raw):
+		values.Set(engine.LoopSpills, spills.Certain)
+	case j.major < firstWithClauseComments && j.hasOnlySpillsOnStack(code, source):
+		values.Set(engine.LoopSpills, spills.Certain+spills.InDoubt)
+	}
+}
+
+// hasOnlySpillsOnStack holds for a kernel without private variables or calls. MIR can have
+// objects on its stack that its IR does not show.
+func (j *job) hasOnlySpillsOnStack(code *asmFunction, source *ir.Function) bool {
+	if !code.entryPoint || source == nil || j.machine != nil || code.loopSpills.HasVariables {
+		return false
+	}
+	return !strings.Contains(source.Body, "alloca ") && !strings.Contains(code.raw, "s_swappc")
 }

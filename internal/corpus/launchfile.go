@@ -15,6 +15,7 @@ import (
 	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/launch"
+	"github.com/occubench/occubench/targets"
 )
 
 // maxLaunchFile is a thousand times what Triton writes.
@@ -90,7 +91,7 @@ func WriteLaunchFile(made string, launches []engine.Launch, target string) error
 	old, err := launch.Parse(text)
 	ours := err == nil && bytes.Equal(text, launch.Encode(old))
 	l, found := engine.LaunchFile(launches)
-	l.Target = target
+	l = retargeted(l, target)
 	switch {
 	case !found && ours:
 		return os.Remove(location)
@@ -100,6 +101,16 @@ func WriteLaunchFile(made string, launches []engine.Launch, target string) error
 		return disk.WriteWhole(location, launch.Encode(l))
 	}
 	return fmt.Errorf("%s %w", path.Base(location), ErrInTheWay)
+}
+
+// retargeted keeps the workgroup of a launch, in waves of the size that another processor has.
+func retargeted(l engine.Launch, target string) engine.Launch {
+	processor, err := targets.Lookup(target)
+	if err == nil && !processor.Is(l.Target) && l.Workgroup%processor.Wave() == 0 {
+		l.Wave = processor.Wave()
+	}
+	l.Target = target
+	return l
 }
 
 // ErrInTheWay is the error for a .json that keeps a launch file from being written.

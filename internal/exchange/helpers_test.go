@@ -8,32 +8,19 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/testenv/testrows"
 	"github.com/occubench/occubench/reports"
 )
 
-type numbers map[engine.Metric]int64
+type numbers = testrows.Numbers
 
-func okRow(file, name string, values numbers) record.Row {
-	row := record.Row{Target: "gfx906", File: file, Function: engine.Function{Name: name, Status: engine.OK}}
-	for m, n := range values {
-		row.Values.Set(m, n)
-	}
-	return row
-}
-
-func waves(file, name string, n int64) record.Row {
-	return okRow(file, name, numbers{engine.Occupancy: n})
-}
-
-func badRow(file, name string, status engine.Status) record.Row {
-	return record.Row{Target: "gfx906", File: file, Function: engine.Function{Name: name, Status: status, Reason: "some reason"}}
-}
-
-func runOf(rows ...record.Row) record.RunResults {
-	return record.RunResults{Run: record.Run{State: record.Finished, Depth: engine.Full}, Rows: rows}
-}
+var (
+	okRow  = testrows.OK
+	waves  = testrows.Waves
+	badRow = testrows.Bad
+	runOf  = testrows.Run
+)
 
 func render(t testing.TB, write func(io.Writer) error) string {
 	t.Helper()

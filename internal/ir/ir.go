@@ -18,6 +18,9 @@ type Module struct {
 	text  string
 	split sync.Once
 	parts map[string]string // the text of each named part, once one is asked for
+
+	findEmptyLDS sync.Once
+	emptyLDS     map[string]bool // the LDS variables of size zero
 }
 
 // Function is a definition.

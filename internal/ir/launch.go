@@ -13,19 +13,21 @@ func (f *Function) IsEntryPoint() bool {
 }
 
 // part returns the text of a function, variable or metadata node, by its [Key].
-func (m *Module) part(name string) string {
+func (m *Module) part(name string) string { return m.namedParts()[name] }
+
+func (m *Module) namedParts() map[string]string {
 	m.split.Do(func() {
 		m.parts = map[string]string{}
 		for _, part := range Parts(m.text) {
 			m.parts[part.Name] = part.Text
 		}
 	})
-	return m.parts[name]
+	return m.parts
 }
 
 var (
-	ldsPointer = regexp.MustCompile(`addrspace\s*\(\s*3\s*\)`)
-	emptyLDS   = regexp.MustCompile(`addrspace\s*\(\s*3\s*\)\s*(externally_initialized\s+)?global\s*(\[\s*\d+\s+x\s*)*(\[\s*0\s+x|\{\s*\})`)
+	ldsPointer  = regexp.MustCompile(`addrspace\s*\(\s*3\s*\)`)
+	ldsVariable = regexp.MustCompile(`^\s*@("[^"]*"|[^="]*)\s*=[^"\[{]*addrspace\s*\(\s*3\s*\)\s*(externally_initialized\s+)?(global|constant)\b`)
 )
 
 // UsesDynamicLDS reports whether an entry point uses LDS whose size is chosen at launch.
@@ -36,8 +38,9 @@ func (m *Module) UsesDynamicLDS(f *Function) bool {
 	if strings.HasSuffix(f.CallingConv, "_kernel") && ldsPointer.MatchString(f.header) {
 		return true
 	}
-	if !strings.Contains(m.text, "0 x") && !strings.Contains(m.text, "global {") {
-		return false // without splitting the module
+	m.findEmptyLDS.Do(m.listEmptyLDS)
+	if len(m.emptyLDS) == 0 {
+		return false
 	}
 	reached := map[string]bool{}
 	for worklist := []string{Key(f.Symbol)}; len(worklist) > 0; worklist = worklist[1:] {
@@ -46,15 +49,86 @@ func (m *Module) UsesDynamicLDS(f *Function) bool {
 			continue
 		}
 		reached[name] = true
-		text := m.part(name)
-		isVariable := strings.HasPrefix(strings.TrimSpace(text), "@")
-		if isVariable && emptyLDS.MatchString(text) {
+		if m.emptyLDS[name] {
 			return true
 		}
-		mentioned, indirectCall := Mentions(text)
+		mentioned, indirectCall := Mentions(m.part(name))
 		worklist = append(worklist, mentioned...)
 		if indirectCall {
 			worklist = append(worklist, m.callable()...)
+		}
+	}
+	return false
+}
+
+func (m *Module) listEmptyLDS() {
+	m.emptyLDS = map[string]bool{}
+	for name, text := range m.namedParts() {
+		if !strings.HasPrefix(strings.TrimSpace(text), "@") {
+			continue
+		}
+		header := ldsVariable.FindString(text)
+		if header != "" && m.isEmptyType(&scanner{text: text[len(header):]}, map[string]bool{}, 0) {
+			m.emptyLDS[name] = true
+		}
+	}
+}
+
+// deepestType bounds the search in a type. One that nests deeper is taken to have a size.
+const deepestType = 64
+
+// isEmptyType reads a type, and reports whether its size is zero. If it is not, the scanner
+// may be left within the type. empty holds the named types that were found to be.
+func (m *Module) isEmptyType(s *scanner, empty map[string]bool, depth int) bool {
+	token := s.next()
+	switch {
+	case depth > deepestType:
+		return false
+	case token == "<": // a packed struct; a vector is never empty
+		return m.isEmptyType(s, empty, depth+1) && s.next() == ">"
+	case token == "[":
+		if s.next() == "0" {
+			return skipArray(s)
+		}
+		return s.next() == "x" && m.isEmptyType(s, empty, depth+1) && s.next() == "]"
+	case token == "{":
+		return m.hasEmptyFields(s, empty, depth+1)
+	case strings.HasPrefix(token, "%"):
+		name := Key(token)
+		if !empty[name] {
+			definition := scanner{text: m.part(name)}
+			isType := definition.next() != "" && definition.next() == "=" && definition.next() == "type"
+			empty[name] = isType && m.isEmptyType(&definition, empty, depth+1)
+		}
+		return empty[name]
+	}
+	return false
+}
+
+// skipArray moves past the end of the array type that the scanner is in, and reports whether it has one.
+func skipArray(s *scanner) bool {
+	for depth := 1; depth > 0; {
+		switch s.next() {
+		case "[":
+			depth++
+		case "]":
+			depth--
+		case "":
+			return false
+		}
+	}
+	return true
+}
+
+// hasEmptyFields reads a struct from after its opening brace.
+func (m *Module) hasEmptyFields(s *scanner, empty map[string]bool, depth int) bool {
+	if ahead := *s; ahead.next() == "}" {
+		*s = ahead
+		return true
+	}
+	for m.isEmptyType(s, empty, depth) {
+		if separator := s.next(); separator != "," {
+			return separator == "}"
 		}
 	}
 	return false

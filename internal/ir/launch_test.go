@@ -23,6 +23,27 @@ define amdgpu_ps void @shader(ptr addrspace(3) inreg %p) { ret void }
 	}
 }
 
+func TestLDSOfSizeZeroInAnyType(t *testing.T) {
+	const types = "%Empty = type {}\n%\"an array\" = type { [0 x i32] }\n%Word = type { %Empty, i32 }\n%Loop = type { %Loop }\n"
+	for declaration, want := range map[string]bool{
+		"global %Empty":                           true,
+		`global %"an array"`:                      true,
+		"global { [0 x [2 x i32]], %Empty }":      true,
+		"global <{ [4 x [0 x i8]] }>, align 4":    true,
+		"constant [0 x i32]":                      true,
+		"global %Word":                            false,
+		"global %Loop":                            false,
+		"global { [0 x i32], i8 }":                false,
+		"global <4 x i32>":                        false,
+		"global [10 x ptr addrspace(3)], align 4": false,
+	} {
+		m := Scan(types + "@v = external addrspace(3) " + declaration + "\ndefine amdgpu_kernel void @k() { store i8 0, ptr addrspace(3) @v ret void }")
+		if got := m.UsesDynamicLDS(m.Function("k")); got != want {
+			t.Errorf("%s: got %t", declaration, got)
+		}
+	}
+}
+
 func TestRequiredWorkgroup(t *testing.T) {
 	m := Scan(`
 define amdgpu_kernel void @sized() !dbg !1 !reqd_work_group_size !10 { ret void }

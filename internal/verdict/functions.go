@@ -157,8 +157,8 @@ func (c *Comparison) findMismeasured(changed []Pair, fileHasSameCode bool) {
 				return false
 			case m == engine.VGPRSpills || m == engine.SGPRSpills || m == engine.CodeBytes || m == engine.LoopSpills || m.Info().Gate == engine.LoopGate:
 				return true
-			case m == engine.Occupancy && p.Differs(engine.LDSBytes):
-				return false // LDS is no part of the code, and limits the waves
+			case m == engine.Occupancy && (p.Differs(engine.LDSBytes) || p.Differs(engine.Conditions) || p.Differs(engine.ReportedOccupancy)):
+				return false // LDS, the mode and the attributes are no part of the code, and limit the waves
 			}
 			// Registers, scratch and so waves include those of callees, whose code may have changed.
 			return fileHasSameCode

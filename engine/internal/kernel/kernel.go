@@ -25,20 +25,32 @@ func (c Context) Describe(f *ir.Function) (targets.Target, targets.Attributes, e
 	if f == nil {
 		f = &ir.Function{}
 	}
-	attributes := targets.Attributes{HSA: strings.Contains(c.Triple, "amdhsa"), Graphics: f.IsGraphics()}
+	own, _ := f.Attribute("target-features")
+	features := own + "," + c.Features
+	attributes := targets.Attributes{HSA: hasTrapHandler(c.Triple, features), Graphics: f.IsGraphics()}
 	for _, a := range f.Attributes {
 		if err := attributes.Set(a.Name, a.Value); err != nil {
 			return targets.Target{}, attributes, err
 		}
 	}
-	features, _ := f.Attribute("target-features")
-	target, err := c.Target.WithFeatures(features + "," + c.Features)
+	target, err := c.Target.WithFeatures(features)
 	if err != nil {
 		return target, attributes, err
 	}
 	target = target.WithHSA(attributes.HSA)
 	if c.Module != nil && f.IsEntryPoint() {
-		attributes.Launch, err = c.launch(f, target.WorkgroupRange(attributes))
+		attributes.Launch, err = c.launch(f, target, target.WorkgroupRange(attributes))
 	}
 	return target, attributes, err
+}
+
+// hasTrapHandler is true under amdhsa, unless a feature says otherwise. The last to speak wins.
+func hasTrapHandler(triple, features string) bool {
+	present := strings.Contains(triple, "amdhsa")
+	for feature := range strings.SplitSeq(features, ",") {
+		if strings.TrimLeft(feature, "+-") == "trap-handler" {
+			present = feature[0] != '-'
+		}
+	}
+	return present
 }

@@ -10,7 +10,7 @@ import (
 
 // launch works out how an entry point is started: by what its IR demands, and then by each
 // launch that selects it. It fails for a launch that the kernel is not compiled for.
-func (c Context) launch(f *ir.Function, sizes targets.Range) (targets.Launch, error) {
+func (c Context) launch(f *ir.Function, target targets.Target, sizes targets.Range) (targets.Launch, error) {
 	allows := func(size int) bool { return sizes.Min <= size && size <= sizes.Max }
 	if !sizes.IsExact() {
 		required := c.Module.RequiredWorkgroup(f)
@@ -26,6 +26,9 @@ func (c Context) launch(f *ir.Function, sizes targets.Range) (targets.Launch, er
 	for _, l := range c.Launches {
 		if !l.Selects(f.Name) {
 			continue
+		}
+		if l.Wave != 0 && l.Wave != target.Wave() && target.Known() && target.Is(l.Target) {
+			return launch, fmt.Errorf("the .json beside the file has a warp_size of %d, but it is compiled for waves of %d; correct that, or give the engine -mattr=+wavefrontsize%d", l.Wave, target.Wave(), l.Wave)
 		}
 		if l.Workgroup > 0 {
 			launch.Workgroup = l.Workgroup

@@ -23,7 +23,20 @@ type Function struct {
 	laneHosts map[int]bool
 	// expanded is set by inline assembly whose instructions only an assembler can tell.
 	expanded bool
+	// hasVariables is set if the code shows more on the stack than spills.
+	hasVariables bool
+	loopSpills   LoopSpills
 }
+
+// LoopSpills counts the spills in a function's loops, and the accesses to the stack there that may be spills.
+type LoopSpills struct {
+	Certain, InDoubt int64
+	// HasVariables is set if the code shows more on the stack than spills.
+	HasVariables bool
+}
+
+// LoopSpills is known after [Function.Figures], which leaves that metric unknown if any is in doubt.
+func (f *Function) LoopSpills() LoopSpills { return f.loopSpills }
 
 // NewFunction starts a function without code.
 func NewFunction(target targets.Target) *Function {
@@ -73,7 +86,10 @@ func (f *Function) Figures() engine.Values {
 
 	loops := findLoops(f.blocks())
 	spills, copies := f.countInside(loops)
-	values.Set(engine.LoopSpills, spills)
+	f.loopSpills = spills
+	if spills.InDoubt == 0 {
+		values.Set(engine.LoopSpills, spills.Certain)
+	}
 	values.Set(engine.LoopCopies, copies)
 	if len(loops) > 0 {
 		values.Set(engine.LoopCycles, f.hottestTrip(loops))
@@ -82,18 +98,22 @@ func (f *Function) Figures() engine.Values {
 }
 
 // countInside counts each spill and each copy in a loop once, however deep it is.
-func (f *Function) countInside(loops []*loop) (spills, copies int64) {
+func (f *Function) countInside(loops []*loop) (spills LoopSpills, copies int64) {
 	if len(loops) == 0 {
-		return 0, 0
+		return spills, 0
 	}
 	f.markSpills()
+	spills.HasVariables = f.hasVariables
 	for _, l := range loops {
 		if l.parent != nil {
 			continue
 		}
 		for in := range f.instructionsOf(l) {
 			if in.spill {
-				spills++
+				spills.Certain++
+			}
+			if in.inDoubt {
+				spills.InDoubt++
 			}
 			copies += copiesIn(in.Instruction)
 		}

@@ -66,8 +66,9 @@ var cases = []struct{ name, code, want string }{
 
 	{"spills", "scratch_store_dword off, v0, off ; 4-byte Folded Spill|" + inLoop("scratch_load_dwordx4 v[0:3], off, off ; 16-byte Folded Reload|buffer_store_dword v0, off, s[0:3], 0 ; 4-byte Folded Spill|scratch_load_dword v0, off, off"), "loop_spills=2"},
 	{"a clause's comment", inLoop("s_clause 0x2 ; 20-byte Folded Reload|scratch_load_b32 v9, v8, off|scratch_load_b128 v[0:3], off, off|scratch_load_b32 v4, off, off offset:16|s_clause 0x0|scratch_load_b32 v4, off, off"), "loop_spills=2"},
-	{"a clause without comment", "scratch_store_b32 v1, v0, off|scratch_store_b32 off, v0, off offset:64 ; 4-byte Folded Spill|" + inLoop("s_clause 0x2|scratch_load_b32 v0, off, off offset:8|scratch_load_b32 v1, off, off offset:64|scratch_load_b32 v2, off, off offset:68"), "loop_spills=2"},
-	{"a clause of variables", inLoop("s_clause 0x1|scratch_load_b32 v0, off, off|scratch_load_b32 v1, off, off offset:4"), "loop_spills=0"},
+	{"a clause that reloads and spills", "scratch_load_b64 v[0:1], off, s32 offset:8 ; 8-byte Folded Reload|" + inLoop("s_clause 0x2 ; 4-byte Folded Reload|scratch_store_b32 off, v0, s32 offset:12|scratch_store_b32 off, v0, s32 offset:64|scratch_load_b32 v0, off, s32"), "loop_spills=2"},
+	{"a clause without comment", "scratch_store_b32 off, v0, off offset:8|scratch_store_b64 off, v[0:1], off offset:64 ; 8-byte Folded Spill|" + inLoop("s_clause 0x2|scratch_load_b32 v0, off, off offset:8|scratch_load_b32 v1, off, off offset:64|scratch_load_b32 v2, off, off offset:68"), "loop_spills=2"},
+	{"a clause that nothing explains", inLoop("s_clause 0x1|scratch_load_b32 v0, off, off|scratch_load_b32 v1, off, off offset:4"), "loop_spills=?"},
 	{"SGPRs in lanes", "v_writelane_b32 v9, s0, 3|" + inLoop("v_readlane_b32 s0, v9, 3"), "loop_spills=1"},
 	{"a lane that is never read", "; implicit-def: $vgpr9 : SGPR spill to VGPR lane|" + inLoop("v_writelane_b32 v9, s0, 3"), "loop_spills=1"},
 	{"a reduction", inLoop("v_readlane_b32 s0, v1, 15|v_writelane_b32 v1, s0, 16|v_writelane_b32 v2, s0, m0|v_readlane_b32 s0, v2, m0"), "loop_spills=0"},

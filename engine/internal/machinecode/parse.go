@@ -10,8 +10,13 @@ import (
 type instruction struct {
 	cycles.Instruction
 	kind       cycles.Kind
-	spill      bool  // a spill store or a reload; see markSpills
 	spillBytes int32 // what its comment says that it spills or reloads
+	reloads    bool  // that comment is of reloads
+
+	// See markSpills.
+	spill     bool // a spill store or a reload
+	inDoubt   bool // it may be one, or an access to a variable
+	inReloads bool // it is in a clause whose comment is of reloads
 }
 
 // label names the instruction at an index, which may be the end of the code.
@@ -40,6 +45,7 @@ func (f *Function) Add(statement, comment string) {
 			Instruction: cycles.Instruction{Opcode: opcode, Operands: rest},
 			kind:        cycles.KindOf(opcode),
 			spillBytes:  foldedBytes(comment),
+			reloads:     strings.Contains(comment, "Folded Reload"),
 		})
 	}
 }
