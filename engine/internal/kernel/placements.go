@@ -68,8 +68,21 @@ func isBoundary(results, operation string) bool {
 	if mir.AlwaysEndsRegion(opcode) || mir.OpcodeFacts(opcode).Properties&mir.Call != 0 || opcode == "SCHED_BARRIER" && strings.HasPrefix(operands, "0") {
 		return true
 	}
-	return strings.Contains(results, "$exec") || strings.Contains(operands, "def $exec") ||
-		strings.Contains(operands, "def dead $exec") || strings.Contains(operands, "early-clobber $exec")
+	return strings.Contains(results, "$exec") || definesExec(operands)
+}
+
+// definesExec looks at what precedes each mention, since nearly every instruction reads EXEC.
+func definesExec(operands string) bool {
+	for {
+		before, after, found := strings.Cut(operands, "$exec")
+		if !found {
+			return false
+		}
+		if strings.HasSuffix(before, "def ") || strings.HasSuffix(before, "def dead ") || strings.HasSuffix(before, "early-clobber ") {
+			return true
+		}
+		operands = after
+	}
 }
 
 // ArrivalsSince lists, in the order of the text, the definitions that are in a region
