@@ -93,7 +93,7 @@ func (a *app) prepareStandaloneCheck(ctx context.Context, m measurement, args []
 	case m.given("base") && baseText == "":
 		return plan, nil, nil, errors.New("--base is empty; leave it out to list every violation")
 	}
-	plans, err := m.plans(file, args)
+	plans, err := a.plans(m, file, args)
 	if err != nil {
 		return plan, nil, nil, err
 	}

@@ -51,7 +51,7 @@ the native passes. The regressions that it finds are real, but the exit status i
 
 func (a *app) measureDemo(ctx context.Context, db *store.Store, plan demo.Plan) error {
 	a.loaded.Targets, a.loaded.Depth = plan.Targets, plan.Depth
-	plans, err := measurement{}.plans(a.loaded, []string{plan.Dir})
+	plans, err := a.plans(measurement{}, a.loaded, []string{plan.Dir})
 	if err != nil {
 		return err
 	}

@@ -63,7 +63,7 @@ func (a *app) diff(ctx context.Context, d diff, args []string) error {
 	if err != nil {
 		return err
 	}
-	plans, err := d.plans(file, args)
+	plans, err := a.plans(d.measurement, file, args)
 	if err := cmp.Or(err, a.configure(&d.judgement), d.invariants.configure(a, file)); err != nil {
 		return err
 	}

@@ -70,8 +70,19 @@ func unlessGiven[T any](given func(string) bool, flag string, value *T, fromFile
 }
 
 // plans returns a run for the corpus that args name, or for each one in bench.toml.
-func (m measurement) plans(file *config.File, args []string) ([]runner.Plan, error) {
-	return m.Plans(file, m.given, args)
+func (a *app) plans(m measurement, file *config.File, args []string) ([]runner.Plan, error) {
+	plans, err := m.Plans(file, m.given, args)
+	if err != nil {
+		return nil, err
+	}
+	var corpora []string
+	for _, p := range plans {
+		corpora = append(corpora, p.Run.Corpus)
+	}
+	for _, warning := range file.LaunchWarnings(corpora) {
+		a.note("warning: %s", warning)
+	}
+	return plans, nil
 }
 
 // openEngine takes an engine's command, its name in bench.toml, or nothing for the file's default.

@@ -82,7 +82,7 @@ func (a *app) configureNight(f *nightlyFlags) error {
 	if f.Engine, err = file.Engine(f.engine); err != nil {
 		return err
 	}
-	if f.Plans, err = f.measurement.plans(file, nil); err != nil {
+	if f.Plans, err = a.plans(f.measurement, file, nil); err != nil {
 		return err
 	}
 	if name := file.Nightly.WebhookEnv; name != "" {

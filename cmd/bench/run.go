@@ -79,7 +79,7 @@ func (a *app) prepareRuns(ctx context.Context, r runFlags, args []string) (engin
 	if warning != "" {
 		a.note("warning: %s", warning)
 	}
-	plans, err := r.plans(file, args)
+	plans, err := a.plans(r.measurement, file, args)
 	if err != nil {
 		return nil, nil, err
 	}

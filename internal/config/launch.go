@@ -2,7 +2,9 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/occubench/occubench/engine"
@@ -52,4 +54,18 @@ func (f *File) LaunchesAt(path string) []engine.Launch {
 		}
 	}
 	return f.Launches.OfCorpus("").For(filepath.Clean(path))
+}
+
+// LaunchWarnings tells of each rule whose corpus is neither one of the file's nor one that is being measured.
+// That is no error, since a folder on the command line has a name too, and the rule may be for another command.
+func (f *File) LaunchWarnings(measured []string) (warnings []string) {
+	known := slices.Concat(f.CorpusNames(), measured)
+	slices.Sort(known)
+	known = slices.Compact(known)
+	for _, r := range f.Launches {
+		if r.Corpus != "" && !slices.Contains(known, r.Corpus) {
+			warnings = append(warnings, fmt.Sprintf("the %s is not used: its corpus %q is neither in [corpora] nor measured now%s", r, r.Corpus, advice(r.Corpus, known)))
+		}
+	}
+	return warnings
 }
