@@ -6,20 +6,21 @@ import (
 	"strconv"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/verdict"
 )
 
 // change is one value of one function that differs between the runs.
 type change struct {
-	Corpus   string `json:"corpus,omitempty"` // in a report on several
-	Target   string `json:"target"`
-	File     string `json:"file"`
-	Function string `json:"function"`
-	Metric   string `json:"metric"`
-	Base     value  `json:"base"`
-	Head     value  `json:"head"`
-	Reason   string `json:"reason,omitempty"` // of the side that failed
-	Bound    Bound  `json:"bound,omitempty"`  // of the head
+	Corpus   string       `json:"corpus,omitempty"` // in a report on several
+	Target   string       `json:"target"`
+	File     string       `json:"file"`
+	Function string       `json:"function"`
+	Metric   string       `json:"metric"`
+	Base     value        `json:"base"`
+	Head     value        `json:"head"`
+	Reason   string       `json:"reason,omitempty"` // of the side that failed
+	Bound    record.Bound `json:"bound,omitempty"`  // of the head
 
 	Acceptance *changeAcceptance `json:"acceptance,omitempty"` // that covers it
 	Exceeds    *changeAcceptance `json:"exceeds,omitempty"`    // that it has outgrown
@@ -27,11 +28,11 @@ type change struct {
 }
 
 type changeAcceptance struct {
-	ID     int64  `json:"id"`
-	Reason string `json:"reason"`
-	Bound  Bound  `json:"bound,omitempty"` // of the head
-	Author string `json:"author"`
-	Value  *int64 `json:"value"` // null for a failure
+	ID     int64        `json:"id"`
+	Reason string       `json:"reason"`
+	Bound  record.Bound `json:"bound,omitempty"` // of the head
+	Author string       `json:"author"`
+	Value  *int64       `json:"value"` // null for a failure
 }
 
 func newChangeAcceptance(a *verdict.Acceptance) *changeAcceptance {
@@ -100,7 +101,7 @@ func newChange(from verdict.Change) change {
 		ch.Reason = p.FailedSide().Reason
 	} else {
 		m, _ := engine.MetricNamed(from.Metric)
-		ch.Bound = BoundOf(p.Head.Values, m)
+		ch.Bound = record.BoundOf(p.Head.Values, m)
 	}
 	return ch
 }

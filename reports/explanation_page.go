@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/text"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -85,10 +87,11 @@ func (x explainer) figuresTable() {
 	t := table{columns: append(textColumns("metric"), numberColumns("base", "head", "change")...)}
 	for _, m := range explainedMetrics {
 		base, head, change := x.figureCells(m)
-		informative := strings.Trim(base+head, "0") != "" && m != engine.ReportedOccupancy
+		superseded := m == engine.ReportedOccupancy && verdict.HasModel(x.Target)
+		informative := strings.Trim(base+head, "0") != "" && !superseded
 		shownEvenIfZero := m == engine.VGPRSpills && base+head != ""
 		if informative || shownEvenIfZero {
-			t.add(m.String(), BoundOf(x.Base.Result.Values, m).Sign()+base, BoundOf(x.Head.Result.Values, m).Sign()+head, change)
+			t.add(m.String(), record.BoundOf(x.Base.Result.Values, m).Sign()+base, record.BoundOf(x.Head.Result.Values, m).Sign()+head, change)
 		}
 	}
 	if len(t.rows) > 0 {

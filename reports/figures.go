@@ -22,35 +22,13 @@ func formatValue(v engine.Values, m engine.Metric) string {
 	}
 }
 
-// Figure is a figure for people, after its [BoundOf]. It is empty if it is not known.
+// Figure is a figure for people, after its [record.BoundOf]. It is empty if it is not known.
 func Figure(v engine.Values, m engine.Metric) string {
 	if !v.Knows(m) {
 		return ""
 	}
-	return BoundOf(v, m).Sign() + formatValue(v, m)
+	return record.BoundOf(v, m).Sign() + formatValue(v, m)
 }
-
-// Bound says that the true figure may lie on one side of the stated one. It is empty for a figure that is exact.
-type Bound string
-
-const (
-	ceiling Bound = "ceiling"
-	floor   Bound = "floor"
-)
-
-// BoundOf returns that of a function's figure.
-func BoundOf(v engine.Values, m engine.Metric) Bound {
-	switch {
-	case m == engine.Occupancy && v.Marked(engine.OccupancyIsCeiling):
-		return ceiling
-	case m == engine.ScratchBytes && v.Marked(engine.DynamicStack):
-		return floor
-	}
-	return ""
-}
-
-// Sign goes before the figure.
-func (b Bound) Sign() string { return map[Bound]string{ceiling: "≤", floor: "≥"}[b] }
 
 // DescribeBounds explains the signs of so many functions.
 func DescribeBounds(ceilings, floors int) (sentences []string) {
@@ -63,13 +41,21 @@ func DescribeBounds(ceilings, floors int) (sentences []string) {
 	return sentences
 }
 
+// boundNotes is [DescribeBounds] as sentences that stand alone.
+func boundNotes(functions map[record.Bound]int) (notes []string) {
+	for _, sentence := range DescribeBounds(functions[record.Ceiling], functions[record.Floor]) {
+		notes = append(notes, "Note: "+sentence+".")
+	}
+	return notes
+}
+
 // CountBounds counts the rows that have a ceiling, and those that have a floor.
 func CountBounds(rows []*record.Row) (ceilings, floors int) {
 	for _, row := range rows {
-		if BoundOf(row.Values, engine.Occupancy) != "" {
+		if record.BoundOf(row.Values, engine.Occupancy) != "" {
 			ceilings++
 		}
-		if BoundOf(row.Values, engine.ScratchBytes) != "" {
+		if record.BoundOf(row.Values, engine.ScratchBytes) != "" {
 			floors++
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/internal/verdict"
 )
@@ -39,6 +40,10 @@ type regressionLifeJSON struct {
 	Status   *string       `json:"status"`
 	Reason   *string       `json:"reason"`
 	Accepted *approvalJSON `json:"accepted"`
+
+	Bound        *record.Bound `json:"bound"` // of After
+	BeforeBound  *record.Bound `json:"before_bound"`
+	PresentBound *record.Bound `json:"present_bound"`
 }
 
 type approvalJSON struct {
@@ -61,6 +66,7 @@ func newRegressionsJSON(lists []series.RegressionList) regressionsJSON {
 				ID: r.ID(), lineJSON: lineJSON(l.Line), State: r.State,
 				Target: r.Target, File: nullIfZero(r.File), Function: nullIfZero(r.Function), Metric: r.Metric,
 				placeJSON: newPlaceJSON(r.Opened), Base: newPlaceJSON(r.Base), Status: nullIfZero(string(r.Failure)), Reason: nullIfZero(r.Reason),
+				Bound: nullIfZero(r.AfterBound), BeforeBound: nullIfZero(r.BeforeBound), PresentBound: nullIfZero(r.PresentBound),
 			}
 			if r.Ended != nil {
 				item.Ended = new(newPlaceJSON(r.Ended))
@@ -79,7 +85,8 @@ func newRegressionsJSON(lists []series.RegressionList) regressionsJSON {
 
 func regressionsCSV(lists []series.RegressionList) table {
 	rows := table{columns: textColumns("id", "series", "corpus", "depth", "state", "target", "file", "function", "metric", "run", "revision", "date",
-		"base_run", "ended_run", "ended_revision", "before", "after", "present", "status", "reason", "accepted_reason", "accepted_by")}
+		"base_run", "ended_run", "ended_revision", "before", "after", "present", "status", "reason", "accepted_reason", "accepted_by",
+		"bound", "before_bound", "present_bound")}
 	for _, l := range lists {
 		for _, r := range l.Regressions {
 			var endedRun, endedRevision, before, after, present, reason, author string
@@ -94,7 +101,8 @@ func regressionsCSV(lists []series.RegressionList) table {
 			}
 			rows.add(r.ID(), l.Line.Series, l.Line.Corpus, string(l.Line.Depth), string(r.State), r.Target, r.File, r.Function, r.Metric,
 				fmt.Sprint(r.Opened.ID), r.Opened.Revision, formatTime(r.Opened.Date, time.RFC3339), fmt.Sprint(r.Base.ID), endedRun, endedRevision,
-				before, after, present, string(r.Failure), r.Reason, reason, author)
+				before, after, present, string(r.Failure), r.Reason, reason, author,
+				string(r.AfterBound), string(r.BeforeBound), string(r.PresentBound))
 		}
 	}
 	return rows

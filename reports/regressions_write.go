@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -37,11 +38,32 @@ func WriteRegressions(w io.Writer, f Format, lists []series.RegressionList, all 
 		if l.Stale {
 			p.line(staleHistory)
 		}
+		for _, note := range RegressionNotes(l) {
+			p.line("%s", note)
+		}
 		for group := range runsOf(l.Regressions, func(r series.Regression) int64 { return r.Opened.ID }) {
 			p.regressionGroup(group, l.Latest.Run, all)
 		}
 	}
 	return p.writeTo(w)
+}
+
+// RegressionNotes explains the signs before the values of a list.
+func RegressionNotes(l series.RegressionList) []string {
+	type boundedFunction struct {
+		record.FunctionKey
+		bound record.Bound
+	}
+	seen := map[boundedFunction]bool{}
+	counts := map[record.Bound]int{}
+	for _, r := range l.Regressions {
+		f := boundedFunction{r.Key(), cmp.Or(r.BeforeBound, r.AfterBound, r.PresentBound)}
+		if f.bound != "" && !seen[f] {
+			seen[f] = true
+			counts[f.bound]++
+		}
+	}
+	return boundNotes(counts)
 }
 
 func describeCounts(l series.RegressionList) string {
@@ -114,13 +136,13 @@ func describeLoss(r series.Regression) (change, now string) {
 		number = func(effect float64) string { return formatEffect(m, effect) }
 		change = number(r.After)
 	default:
-		change = number(r.Before) + "→" + number(r.After)
+		change = r.BeforeBound.Sign() + number(r.Before) + "→" + r.AfterBound.Sign() + number(r.After)
 	}
 	if r.Failure != "" {
 		return change, string(r.Failure)
 	}
-	if r.Present != r.After {
-		now = number(r.Present)
+	if r.Present != r.After || r.PresentBound != r.AfterBound {
+		now = r.PresentBound.Sign() + number(r.Present)
 	}
 	return change, now
 }

@@ -40,10 +40,11 @@ type trendJSON struct {
 
 type trendPointJSON struct {
 	placeJSON
-	Value     *float64 `json:"value"`
-	Status    string   `json:"status"`
-	Mean      *float64 `json:"mean"`
-	Functions *int     `json:"functions"`
+	Value     *float64      `json:"value"`
+	Status    string        `json:"status"`
+	Mean      *float64      `json:"mean"`
+	Functions *int          `json:"functions"`
+	Bound     *record.Bound `json:"bound"`
 }
 
 type trendChangeJSON struct {
@@ -56,6 +57,9 @@ type trendChangeJSON struct {
 	Down    *int    `json:"down"`
 	Rise    *int64  `json:"rise"`
 	Fall    *int64  `json:"fall"`
+
+	Bound       *record.Bound `json:"bound"` // of After
+	BeforeBound *record.Bound `json:"before_bound"`
 }
 
 func newTrendJSON(t trend) trendJSON {
@@ -68,11 +72,13 @@ func newTrendJSON(t trend) trendJSON {
 		point.placeJSON, point.Status = newPlaceJSON(p.Run), p.Status
 		if p.Known() {
 			point.Value, point.Mean, point.Functions = &p.Value, &p.Mean, &p.Functions
+			point.Bound = nullIfZero(p.Bound)
 		}
 	}
 	for i, c := range t.Changes {
 		step := &out.Changes[i]
 		*step = trendChangeJSON{placeJSON: newPlaceJSON(c.Run), BaseRun: c.Base.ID, Before: c.Before, After: c.After, Test: c.Test}
+		step.Bound, step.BeforeBound = nullIfZero(c.AfterBound), nullIfZero(c.BeforeBound)
 		if c.Test == series.ExactTest {
 			step.Up, step.Down, step.Rise, step.Fall = &c.Up, &c.Down, &c.Rise, &c.Fall
 		}
@@ -81,7 +87,7 @@ func newTrendJSON(t trend) trendJSON {
 }
 
 func (t trend) csvTable() table {
-	rows := table{columns: textColumns("run", "revision", "date", "value", "status", "mean", "functions", "before", "after")}
+	rows := table{columns: textColumns("run", "revision", "date", "value", "status", "mean", "functions", "before", "after", "bound")}
 	steps := t.changesByRun()
 	for _, p := range t.Points {
 		var value, mean, functions, before, after string
@@ -91,7 +97,7 @@ func (t trend) csvTable() table {
 		if c := steps[p.Run]; c != nil {
 			before, after = shortestNumber(c.Before), shortestNumber(c.After)
 		}
-		rows.add(fmt.Sprint(p.Run.ID), p.Run.Revision, formatTime(p.Run.Date, time.RFC3339), value, p.Status, mean, functions, before, after)
+		rows.add(fmt.Sprint(p.Run.ID), p.Run.Revision, formatTime(p.Run.Date, time.RFC3339), value, p.Status, mean, functions, before, after, string(p.Bound))
 	}
 	return rows
 }

@@ -88,14 +88,7 @@ func (t trend) notes() (notes []string) {
 	if t.Stale {
 		notes = append(notes, staleHistory)
 	}
-	if t.Only != nil {
-		switch last := t.Only.Last().Values; BoundOf(last, t.Metric) {
-		case ceiling:
-			notes = append(notes, "Note: "+DescribeBounds(1, 0)[0]+".")
-		case floor:
-			notes = append(notes, "Note: "+DescribeBounds(0, 1)[0]+".")
-		}
-	}
+	notes = append(notes, boundNotes(t.Bounded)...)
 	if t.Metric == engine.ReportedOccupancy {
 		notes = append(notes, "LLVM versions differ in the formula for reported_occupancy, so a step may mean nothing; occupancy has one formula.")
 	}
@@ -110,11 +103,11 @@ func TrendChart(found *series.Trend) chart.Chart {
 	t := trend{found}
 	stepped := t.changesByRun()
 	number := t.numberFormat()
-	c := chart.Chart{Title: t.title(), YLabel: t.Metric.String(), Series: []chart.Series{{Step: !t.Metric.Info().Noisy}}}
+	c := chart.Chart{Title: t.title(), YLabel: t.axisLabel(), Series: []chart.Series{{Step: !t.Metric.Info().Noisy}}}
 	for i, p := range t.Points {
 		shown := p.Status
 		if p.Known() {
-			shown = number(p.Value)
+			shown = p.Bound.Sign() + number(p.Value)
 		}
 		c.XTicks = append(c.XTicks, chart.Tick{X: float64(i), Label: revisionLabel(p.Run)})
 		c.Series[0].Points = append(c.Series[0].Points, chart.Point{
@@ -123,6 +116,21 @@ func TrendChart(found *series.Trend) chart.Chart {
 		})
 	}
 	return c
+}
+
+// axisLabel tells of a bound, since a chart may be seen without its notes.
+func (t trend) axisLabel() string {
+	bound, _ := record.PossibleBound(t.Metric)
+	exact := func(p series.TrendPoint) bool { return p.Known() && p.Bound == "" }
+	switch {
+	case t.Bounded[bound] == 0:
+		return t.Metric.String()
+	case t.Only == nil:
+		return fmt.Sprintf("%s (%s: only a %s in %s)", t.Metric, bound.Sign(), bound, text.Count(t.Bounded[bound], "function"))
+	case slices.ContainsFunc(t.Points, exact):
+		return fmt.Sprintf("%s (%s: only a %s in some runs)", t.Metric, bound.Sign(), bound)
+	}
+	return fmt.Sprintf("%s (%s: only a %s)", t.Metric, bound.Sign(), bound)
 }
 
 func (t trend) changesByRun() map[*record.Run]*series.TrendChange {
@@ -172,7 +180,7 @@ func (t trend) pointTable(points []series.TrendPoint) table {
 		case !p.Known():
 			note = p.Status
 		default:
-			value = number(p.Value)
+			value = p.Bound.Sign() + number(p.Value)
 			if drifted {
 				mean = number(p.Mean)
 			}
@@ -207,7 +215,7 @@ func (t trend) changeTable() table {
 			}
 		}
 		rows.add(revisionLabel(c.Run), formatTime(c.Run.Date, time.DateOnly), fmt.Sprintf("%d→%d", c.Base.ID, c.Run.ID),
-			number(c.Before), number(c.After), size, helped, hurt, test, text.Clip(c.Run.Source.Subject, 40))
+			c.BeforeBound.Sign()+number(c.Before), c.AfterBound.Sign()+number(c.After), size, helped, hurt, test, text.Clip(c.Run.Source.Subject, 40))
 	}
 	rows.dropEmptyColumns()
 	return rows

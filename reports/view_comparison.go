@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports/internal/document"
 )
@@ -34,11 +35,11 @@ type FunctionChange struct {
 
 // MetricChange is a figure that differs.
 type MetricChange struct {
-	Metric    string `json:"metric"`
-	Base      int64  `json:"base"`
-	Head      int64  `json:"head"`
-	Judgement string `json:"judgement"`
-	Bound     Bound  `json:"bound,omitempty"` // of the head
+	Metric    string       `json:"metric"`
+	Base      int64        `json:"base"`
+	Head      int64        `json:"head"`
+	Judgement string       `json:"judgement"`
+	Bound     record.Bound `json:"bound,omitempty"` // of the head
 }
 
 // View arranges a report that has exactly one comparison.
@@ -106,7 +107,7 @@ func (c comparison) functionChange(p verdict.Pair, first verdict.Judgement) Func
 					j = verdict.IgnoredLoss
 				}
 			}
-			f.Metrics = append(f.Metrics, MetricChange{m.String(), base, head, string(j), BoundOf(p.Head.Values, m)})
+			f.Metrics = append(f.Metrics, MetricChange{m.String(), base, head, string(j), record.BoundOf(p.Head.Values, m)})
 		}
 	}
 	return f

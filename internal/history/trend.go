@@ -68,6 +68,7 @@ func Trend(ctx context.Context, db *store.Store, q TrendQuery) (*series.Trend, e
 		trend.Only = tracks[0]
 	}
 	trend.Fill(w.runs, w.first, points, q.Last)
+	trend.CountBounded(tracks)
 	return trend, nil
 }
 
@@ -124,9 +125,11 @@ func Function(ctx context.Context, db *store.Store, line record.Line, target, fi
 		for i, m := range exactMetrics {
 			trend := &series.Trend{Line: line, Target: target, Metric: m, Function: file + ":" + name, Only: f.Track, Stale: stale}
 			trend.Fill(w.runs, w.first, chains[i], last)
+			trend.CountBounded([]*series.Track{f.Track})
 			f.Trends = append(f.Trends, trend)
 		}
 		f.Regressions, err = h.Regressions(ctx, store.RegressionFilter{Track: f.Track.ID})
+		markBounds(f.Regressions, tracks[i:i+1], h.Order)
 		return err
 	})
 	return f, err

@@ -22,6 +22,10 @@ type Trend struct {
 	Points  []TrendPoint
 	Changes []TrendChange
 	Stale   bool // the line has runs that are not reflected here
+
+	// Bounded counts the chosen functions whose value is only a ceiling or a floor at some point.
+	// It is empty for a whole corpus, whose trend is read without its functions.
+	Bounded map[record.Bound]int
 }
 
 // TrendPoint is one run of a trend.
@@ -34,6 +38,9 @@ type TrendPoint struct {
 	// It is over so many Functions; for a noisy metric it is geometric, and over files.
 	Value, Mean float64
 	Functions   int
+	Bound       record.Bound // of the only function's value
+
+	position int // in the line
 }
 
 // Known reports whether the point has a value.
@@ -46,6 +53,8 @@ type TrendChange struct {
 	Up, Down      int    // how many functions rose and fell, for an exact metric
 	Rise, Fall    int64  // and by how much, in all
 	Test          string // what found it: "exact", "e-divisive" or "rank"
+
+	BeforeBound, AfterBound record.Bound // of the only function's values
 }
 
 // These are the statuses of points, and the test of steps, that reports word in their own way.
@@ -67,6 +76,7 @@ func (t *Trend) Fill(runs []record.Run, first int, points []Point, last int) {
 		switch {
 		case len(points) > 0 && points[0].Position == first+i:
 			p := t.pointOf(run, points[0])
+			p.position = first + i
 			t.Points = append(t.Points, p)
 			if p.Known() {
 				known = append(known, points[0])
@@ -74,7 +84,7 @@ func (t *Trend) Fill(runs []record.Run, first int, points []Point, last int) {
 			}
 			points = points[1:]
 		case run.Unbuilt:
-			t.Points = append(t.Points, TrendPoint{Run: run, Status: UnbuiltPoint})
+			t.Points = append(t.Points, TrendPoint{Run: run, Status: UnbuiltPoint, position: first + i})
 		}
 	}
 	if t.Metric.Info().Noisy {
@@ -90,6 +100,19 @@ func (t *Trend) Fill(runs []record.Run, first int, points []Point, last int) {
 	}
 }
 
+// CountBounded sets Bounded from the chosen functions, once the trend has its points.
+func (t *Trend) CountBounded(chosen []*Track) {
+	t.Bounded = map[record.Bound]int{}
+	if len(t.Points) == 0 {
+		return
+	}
+	for _, track := range chosen {
+		if bound := track.boundSince(t.Points[0].position, t.Metric); bound != "" {
+			t.Bounded[bound]++
+		}
+	}
+}
+
 // exactChanges has a step for every run in which any function changed.
 func (t *Trend) exactChanges(known []Point, shown []TrendPoint) (changes []TrendChange) {
 	for i, p := range known {
@@ -99,6 +122,7 @@ func (t *Trend) exactChanges(known []Point, shown []TrendPoint) (changes []Trend
 		c := TrendChange{
 			Base: shown[i-1].Run, Run: shown[i].Run, Before: roundOff(known[i-1].Level), After: shown[i].Value,
 			Up: p.Up, Down: p.Down, Rise: p.Rise, Fall: p.Fall, Test: ExactTest,
+			BeforeBound: shown[i-1].Bound, AfterBound: shown[i].Bound,
 		}
 		if t.Only != nil {
 			c.Before = c.After - float64(p.Rise-p.Fall)
@@ -134,6 +158,7 @@ func (t *Trend) pointOf(run *record.Run, p Point) TrendPoint {
 	point := TrendPoint{Run: run, Status: string(engine.OK), Value: roundOff(p.Level), Mean: roundOff(mean), Functions: p.Functions}
 	if t.Only != nil {
 		point.Value = point.Mean
+		point.Bound = record.BoundOf(t.Only.At(p.Position).Values, t.Metric)
 	}
 	return point
 }

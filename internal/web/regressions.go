@@ -35,6 +35,9 @@ func (l regressionList) MarshalJSON() ([]byte, error) {
 // Doubted says why the line cannot pass, if there is a reason besides its regressions.
 func (l regressionList) Doubted() string { return reports.DescribeDoubts(l.RegressionList) }
 
+// Notes explains the signs before its values.
+func (l regressionList) Notes() []string { return reports.RegressionNotes(l.RegressionList) }
+
 // Tone is the class that colours the line's outcome.
 func (l regressionList) Tone() string {
 	switch l.Outcome() {

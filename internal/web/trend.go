@@ -111,6 +111,9 @@ func (t trend) movement(before, after float64) movement {
 	return m
 }
 
+// figure is a point's value, after the sign of its bound.
+func (t trend) figure(p series.TrendPoint) string { return p.Bound.Sign() + t.Number(p.Value) }
+
 // Overall is the value at the last revision that builds, against the first that is shown.
 func (t trend) Overall() movement {
 	built := slices.DeleteFunc(slices.Clone(t.Points), func(p series.TrendPoint) bool { return p.Run.Unbuilt })
@@ -122,10 +125,12 @@ func (t trend) Overall() movement {
 		return movement{Value: latest.Status}
 	}
 	first, last := built[slices.IndexFunc(built, series.TrendPoint.Known)].Value, latest.Value
-	if first == last {
-		return movement{Value: t.Number(last)}
+	var overall movement
+	if first != last {
+		overall = t.movement(first, last)
 	}
-	return t.movement(first, last)
+	overall.Value = t.figure(latest)
+	return overall
 }
 
 // trendRow is one run of a trend.
@@ -154,7 +159,7 @@ func (t trend) Rows() []trendRow {
 			previous = cmp.Or(previous, step.Base.ID)
 		}
 		if p.Known() {
-			row.Value, row.Mean, row.Previous, previous = t.Number(p.Value), t.Number(p.Mean), previous, p.Run.ID
+			row.Value, row.Mean, row.Previous, previous = t.figure(p), t.Number(p.Mean), previous, p.Run.ID
 		}
 		rows[len(rows)-1-i] = row
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv/testdb"
@@ -116,4 +117,20 @@ func TestRegressionsAreCountedBeyondTheirPage(t *testing.T) {
 		s.expect(path, http.StatusOK, ">120 regressions</a>")
 	}
 	s.expect("/regressions?page=2", http.StatusOK, "101–120 of 120")
+}
+
+func TestCeilingsAreMarked(t *testing.T) {
+	db, _ := testdb.Open(t)
+	for n := 1; n <= 2; n++ {
+		r := row("gfx90a", "k.ll", "k", int64(8/n), 64)
+		r.Values.SetMark(engine.OccupancyIsCeiling, true)
+		add(t, db, night(mainLine, n, "gfx90a"), r)
+	}
+	must(t, history.CatchUp(t.Context(), db, mainLine))
+	s := serve(t, db)
+	s.expect("/regressions", http.StatusOK, "≤8→≤4", "only a ceiling")
+	s.expect(twinOf("/regressions"), http.StatusOK, `"ceiling"`)
+	function := functionAddress("gfx90a", "k.ll", "k").in(mainLine).String()
+	s.expect(function, http.StatusOK, "2025-01-02: ≤4")
+	s.expect(twinOf(function), http.StatusOK, `"present_bound": "ceiling"`)
 }
