@@ -14,6 +14,7 @@ import (
 	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -50,7 +51,7 @@ or fails does not. The series, corpus, depth and target can each be left out if 
 				a.note("warning: %v", errStaleHistory)
 			}
 			if !slices.ContainsFunc(trend.Points, series.TrendPoint.Known) {
-				return fmt.Errorf("none of these runs has a value for %s; %s", q.Metric, whyNoValues(q.Metric))
+				return fmt.Errorf("none of these runs has a value for %s; %s", q.Metric, whyNoValues(q.Metric, trend.Target))
 			}
 			if a.format == svgFormat {
 				_, err := io.WriteString(a.stdout, strings.TrimSpace(reports.TrendChart(trend).SVG(900, 320))+"\n")
@@ -70,9 +71,12 @@ or fails does not. The series, corpus, depth and target can each be left out if 
 
 var errStaleHistory = errors.New("the history is out of date, and this connection may not write it; run bench db migrate once with a role that may")
 
-func whyNoValues(m engine.Metric) string {
+func whyNoValues(m engine.Metric, target string) string {
 	if m.Info().Noisy {
 		return "results from the cache are not timed, so measure with --repeat or --no-cache"
+	}
+	if m == engine.Occupancy && !verdict.HasModel(target) {
+		return fmt.Sprintf("bench has no model of %s, so try --metric %s, the engine's own figure", target, engine.ReportedOccupancy)
 	}
 	return "bench show says what a run has"
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/targets"
 )
@@ -59,6 +60,9 @@ func describeStatus(f engine.Function) string {
 }
 
 func occupancyClause(e *reports.Explanation) string {
+	if !verdict.HasModel(e.Target) {
+		return reportedOccupancyClause(e)
+	}
 	base, head, known := e.Figures(engine.Occupancy)
 	if !known || base == head {
 		return ""
@@ -83,6 +87,15 @@ func occupancyClause(e *reports.Explanation) string {
 		causes = append(causes, cause)
 	}
 	return fmt.Sprintf("%s: %s %s", clause, uses, strings.Join(causes, ", and "))
+}
+
+// reportedOccupancyClause names what the verdict goes by where there is no model, and so no limit to name.
+func reportedOccupancyClause(e *reports.Explanation) string {
+	base, head, known := e.Figures(engine.ReportedOccupancy)
+	if !known || base == head {
+		return ""
+	}
+	return fmt.Sprintf("the engine's own figure, %s, %s (bench has no model of %s)", engine.ReportedOccupancy, describeChange(base, head), e.Target)
 }
 
 func spillClause(e *reports.Explanation) string {

@@ -47,12 +47,25 @@ func TestCause(t *testing.T) {
 		{"gfx906", "occupancy=10", "occupancy=8", engine.Listing{Attributes: targets.Attributes{Workgroup: targets.Range{Min: 1024, Max: 1024}}}, "the head has workgroups of 1024 work-items."},
 		{"gfx906", "occupancy=10 vgprs=200", "occupancy=9 vgprs=200", engine.Listing{}, "Occupancy fell from 10 to 9 waves."},
 		{"gfx906", "vgpr_spills=0 scratch_bytes=0", "vgpr_spills=2 scratch_bytes=8", engine.Listing{}, "VGPR spills rose from 0 to 2."},
+		{"gfx999", "reported_occupancy=16", "reported_occupancy=8", engine.Listing{}, "The engine's own figure, reported_occupancy, fell from 16 to 8 (bench has no model of gfx999)."},
+		{"gfx999", "reported_occupancy=8 vgpr_spills=0", "reported_occupancy=9 vgpr_spills=2", engine.Listing{}, "rose from 8 to 9 (bench has no model of gfx999); VGPR spills rose from 0 to 2."},
 		{"gfx906", "vgprs=3", "vgprs=3", engine.Listing{}, "Nothing changed: the figures and the code are the same."},
 	} {
 		run := record.Run{Depth: engine.Full}
 		e := fromListings(run, run, Pair{row(c.target, "a.ll", "f", c.base), row(c.target, "a.ll", "f", c.head)}, nil, &store.KeptListing{Listing: c.listing})
 		if got := e.Cause; !strings.HasSuffix(got, c.want) {
 			t.Errorf("got %q\nwant %q", got, c.want)
+		}
+	}
+}
+
+func TestReportedOccupancyIsShownOnlyWithoutAModel(t *testing.T) {
+	for target, want := range map[string]bool{"gfx999": true, "gfx906": false} {
+		run := record.Run{Depth: engine.Full}
+		same := row(target, "a.ll", "f", "reported_occupancy=8 vgprs=3")
+		e := fromListings(run, run, Pair{same, same}, nil, nil)
+		if strings.Contains(e.HTML(true), "reported_occupancy") != want {
+			t.Errorf("for %s, got\n%s", target, e.HTML(true))
 		}
 	}
 }
