@@ -26,12 +26,12 @@ type span struct{ start, end int32 }
 // loader turns selections into rows. What several runs share it reads once, and their rows
 // share its strings. It numbers the entries of all selections through, and the rows too.
 type loader struct {
+	sorter
 	selections  []*selection
 	files       []storedFile
 	fileOf      []int32 // each entry's index in files
 	functionIDs []int32
 	spare       []want // the room for each table's wants in turn
-	sorting     []want // the room that sortByID needs
 	functionsOf []span // each entry's part of functionIDs
 }
 
@@ -111,37 +111,11 @@ func (l *loader) wants(id func(entry) int32) []want {
 	return wants
 }
 
-// sortByID sorts wants that are in order of place. Comparing millions of them would take a tenth
-// of a comparison's time, so it is a radix sort: by the low half of the id, and then by the high half.
-func (l *loader) sortByID(wants []want) {
-	l.sorting = slices.Grow(l.sorting[:0], len(wants))[:len(wants)]
-	sortByDigit(l.sorting, wants, 0)
-	sortByDigit(wants, l.sorting, 16)
-}
-
-// sortByDigit is a stable counting sort by the 16 bits of the id that start at shift.
-func sortByDigit(sorted, wants []want, shift int) {
-	var next [1 << 16]int32 // how many have each digit, and then where the next of them goes
-	for _, w := range wants {
-		next[uint16(w.id()>>shift)]++
-	}
-	var start int32
-	for digit := range next {
-		count := next[digit]
-		next[digit] = start
-		start += count
-	}
-	for _, w := range wants {
-		digit := uint16(w.id() >> shift)
-		sorted[next[digit]] = w
-		next[digit]++
-	}
-}
-
 func (l *loader) readFiles(ctx context.Context, tx pgx.Tx) error {
 	wants := l.wants(entry.fileID)
 	l.fileOf, l.files = make([]int32, len(wants)), make([]storedFile, 0, len(l.selections[0].entries))
 	targets := map[string]string{}
+	var texts textArena
 	return fetch(ctx, tx, "files", "target, path, input_hash", wants, func(row rawRow, wants []want) {
 		target, seen := targets[string(row[0])]
 		if !seen {
@@ -151,7 +125,7 @@ func (l *loader) readFiles(ctx context.Context, tx pgx.Tx) error {
 		for _, w := range wants {
 			l.fileOf[w.place()] = int32(len(l.files))
 		}
-		l.files = append(l.files, storedFile{target, row.text(1), row.text(2)})
+		l.files = append(l.files, storedFile{target, texts.text(row[1]), texts.text(row[2])})
 	})
 }
 
@@ -182,8 +156,9 @@ func (l *loader) ranks() []int32 {
 
 // readFunctions completes rows, which have their noisy metrics already.
 func readFunctions(ctx context.Context, tx pgx.Tx, rows []record.Row, wants []want) error {
+	var texts textArena
 	return fetch(ctx, tx, "functions", functionColumns, wants, func(raw rawRow, wants []want) {
-		f := raw.function()
+		f := raw.functionIn(&texts)
 		for _, w := range wants {
 			row := &rows[w.place()]
 			noisy := row.Values

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -29,6 +30,24 @@ func queryRaw(ctx context.Context, tx pgx.Tx, sql string, args []any, each func(
 func (r rawRow) int32(i int) int32 { return int32(binary.BigEndian.Uint32(r[i])) }
 func (r rawRow) text(i int) string { return unescape(string(r[i])) }
 
+// textArena makes strings that share large allocations, for millions that live equally long.
+// A nil arena allocates each on its own.
+type textArena struct{ block strings.Builder }
+
+func (a *textArena) text(column []byte) string {
+	const blockSize = 64 << 10
+	if a == nil || len(column) > blockSize/8 {
+		return unescape(string(column))
+	}
+	if a.block.Cap()-a.block.Len() < len(column) {
+		a.block.Reset() // the strings made so far keep the old block
+		a.block.Grow(blockSize)
+	}
+	start := a.block.Len()
+	a.block.Write(column)
+	return unescape(a.block.String()[start:])
+}
+
 // appendIDs appends the elements of an integer[].
 func (r rawRow) appendIDs(ids []int32, i int) []int32 {
 	const header, element = 20, 8 // an element has its length before it
@@ -41,8 +60,10 @@ func (r rawRow) appendIDs(ids []int32, i int) []int32 {
 // functionColumns is what rawRow.function reads.
 var functionColumns = `name, status, reason, code_hash, ` + exactColumns.sql()
 
-func (r rawRow) function() engine.Function {
-	f := engine.Function{Name: r.text(0), Status: engine.OK, Reason: r.text(2), CodeHash: r.text(3)}
+func (r rawRow) function() engine.Function { return r.functionIn(nil) }
+
+func (r rawRow) functionIn(texts *textArena) engine.Function {
+	f := engine.Function{Name: texts.text(r[0]), Status: engine.OK, Reason: texts.text(r[2]), CodeHash: texts.text(r[3])}
 	if string(r[1]) != string(engine.OK) {
 		f.Status = engine.Status(r[1])
 	}

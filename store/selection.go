@@ -70,7 +70,7 @@ func (s *selection) addAll(ctx context.Context, tx pgx.Tx, otherChunks []int32) 
 			pairs = append(pairs, wantAt(files[i], int(results[i])))
 		}
 	})
-	slices.Sort(pairs)
+	new(sorter).sortByID(pairs) // a run has each file once
 	s.entries = mapped(pairs, func(w want) entry { return entry{w.id(), int32(w.place())} })
 	return err
 }

@@ -70,14 +70,14 @@ type TargetTally struct {
 	rules    Rules // as they are for this target
 	gated    metricSet
 	files    []fileChange // one for each distinct input
-	byHash   map[string]int32
-	sameWork int         // the files whose timings can be compared
-	timed    []timingSum // one for each noisy metric
+	inputs   inputIndex   // of files
+	sameWork int          // the files whose timings can be compared
+	timed    []timingSum  // one for each noisy metric
 }
 
 // newTargetTally makes room for so many files.
 func newTargetTally(target string, files int, rules Rules) *TargetTally {
-	t := &TargetTally{Target: target, rules: rules, gated: rules.gatedMetrics(), files: make([]fileChange, 0, files)}
+	t := &TargetTally{Target: target, rules: rules, gated: rules.gatedMetrics(), files: make([]fileChange, 0, files), inputs: newInputIndex(files)}
 	for _, m := range exactMetrics {
 		t.Totals = append(t.Totals, Total{Target: target, Metric: m})
 	}
@@ -92,7 +92,7 @@ func (t *TargetTally) Total(m engine.Metric) Total { return t.Totals[slices.Inde
 
 // addTotals takes the compared functions of one file, and appends those that changed.
 func (t *TargetTally) addTotals(file, changed []Pair) []Pair {
-	change := t.changeOf(file[0])
+	change := t.changeOf(&file[0])
 	for i := range file {
 		p := &file[i]
 		var known uint32
@@ -114,15 +114,11 @@ func (t *TargetTally) addTotals(file, changed []Pair) []Pair {
 
 // changeOf returns the entry for a function's file. Copies of one input share
 // theirs, since they are one piece of evidence.
-func (t *TargetTally) changeOf(p Pair) *fileChange {
+func (t *TargetTally) changeOf(p *Pair) *fileChange {
 	if hash := p.baseHash; hash != "" && hash == p.headHash {
-		if first, seen := t.byHash[hash]; seen {
+		if first, seen := t.inputs.add(hash, len(t.files)); seen {
 			return &t.files[first]
 		}
-		if t.byHash == nil {
-			t.byHash = make(map[string]int32, cap(t.files))
-		}
-		t.byHash[hash] = int32(len(t.files))
 	}
 	t.files = append(t.files, fileChange{})
 	return &t.files[len(t.files)-1]
