@@ -1,13 +1,11 @@
 package reports
 
 import (
-	"bytes"
-	"fmt"
 	"io"
-	"strings"
 	"testing"
 
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/testenv"
 	"github.com/occubench/occubench/internal/testenv/testrows"
 	"github.com/occubench/occubench/internal/verdict"
 )
@@ -22,6 +20,10 @@ var (
 	on     = testrows.On
 	runOf  = testrows.Run
 	files  = testrows.Files
+
+	render    = testenv.Render
+	wantText  = testenv.WantText
+	wantError = testenv.WantError
 )
 
 type rows = []record.Row
@@ -35,35 +37,12 @@ func mustCompare(t testing.TB, base, head record.RunResults) *verdict.Comparison
 	return c
 }
 
-func render(t testing.TB, write func(io.Writer) error) string {
-	t.Helper()
-	var out bytes.Buffer
-	if err := write(&out); err != nil {
-		t.Fatal(err)
-	}
-	return out.String()
-}
-
 func report(t testing.TB, f Format, c *verdict.Comparison) string {
 	t.Helper()
 	return render(t, func(w io.Writer) error { return WriteReport(w, f, alone(c), false) })
 }
 
-func wantText(t testing.TB, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			t.Errorf("%q is missing from:\n%s", part, got)
-		}
-	}
-}
-
 func alone(c *verdict.Comparison) Report { return Report{Comparisons: []*verdict.Comparison{c}} }
-
-func wantError(t testing.TB, err error, part string) {
-	t.Helper()
-	wantText(t, fmt.Sprint(err), part)
-}
 
 func acceptAll(t testing.TB, base, head record.RunResults) verdict.Options {
 	list := mustCompare(t, base, head).Outstanding()

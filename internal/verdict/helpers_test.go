@@ -1,13 +1,12 @@
 package verdict_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
-	"strings"
 	"testing"
 
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/testenv"
 	"github.com/occubench/occubench/internal/testenv/testrows"
 	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
@@ -23,6 +22,10 @@ var (
 	on     = testrows.On
 	runOf  = testrows.Run
 	files  = testrows.Files
+
+	render    = testenv.Render
+	wantText  = testenv.WantText
+	wantError = testenv.WantError
 )
 
 var formats = []reports.Format{reports.Table, reports.CSV, reports.JSON, reports.Markdown}
@@ -36,27 +39,9 @@ func mustCompare(t testing.TB, base, head record.RunResults) *verdict.Comparison
 	return c
 }
 
-func render(t testing.TB, write func(io.Writer) error) string {
-	t.Helper()
-	var out bytes.Buffer
-	if err := write(&out); err != nil {
-		t.Fatal(err)
-	}
-	return out.String()
-}
-
 func report(t testing.TB, f reports.Format, c *verdict.Comparison) string {
 	t.Helper()
 	return render(t, func(w io.Writer) error { return reports.WriteReport(w, f, alone(c), false) })
-}
-
-func wantText(t testing.TB, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			t.Errorf("%q is missing from:\n%s", part, got)
-		}
-	}
 }
 
 // parsedReport is what a script sees of a comparison.
@@ -91,14 +76,6 @@ func parseReport(t testing.TB, c *verdict.Comparison) (r parsedReport) {
 		t.Fatal(err)
 	}
 	return r
-}
-
-func wantError(t testing.TB, err error, parts ...string) {
-	t.Helper()
-	if err == nil {
-		t.Fatalf("no error, want one with %q", parts)
-	}
-	wantText(t, err.Error(), parts...)
 }
 
 // whyNot is the reason that a comparison has no verdict, as a report gives it.

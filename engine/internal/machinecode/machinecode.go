@@ -6,8 +6,6 @@
 package machinecode
 
 import (
-	"strings"
-
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/cycles"
 	"github.com/occubench/occubench/targets"
@@ -41,20 +39,6 @@ func (f *Function) LoopSpills() LoopSpills { return f.loopSpills }
 // NewFunction starts a function without code.
 func NewFunction(target targets.Target) *Function {
 	return &Function{processor: target.Name(), clock: cycles.NewClock(target), laneHosts: map[int]bool{}}
-}
-
-// Measure returns the figures of one function's text.
-func Measure(text string, target targets.Target) engine.Values {
-	return read(text, target).Figures()
-}
-
-func read(text string, target targets.Target) *Function {
-	f := NewFunction(target)
-	for line := range strings.Lines(text) {
-		statement, comment, _ := strings.Cut(line, ";")
-		f.Add(strings.TrimSpace(statement), comment)
-	}
-	return f
 }
 
 var metricOfKind = [cycles.Kinds]engine.Metric{

@@ -19,6 +19,19 @@ func target(t testing.TB, name string) targets.Target {
 	return found
 }
 
+// measure returns the figures of one function's text.
+func measure(text string, target targets.Target) engine.Values {
+	return read(text, target).Figures()
+}
+
+func read(text string, target targets.Target) *Function {
+	f := NewFunction(target)
+	for line := range strings.Lines(text) {
+		f.addLine(line)
+	}
+	return f
+}
+
 func figure(values engine.Values, m engine.Metric) int64 {
 	value, _ := values.Get(m)
 	return value
@@ -76,7 +89,7 @@ var cases = []struct{ name, code, want string }{
 
 func TestMeasure(t *testing.T) {
 	for _, c := range cases {
-		values := Measure(shorthand.Replace(c.code), target(t, "gfx942"))
+		values := measure(shorthand.Replace(c.code), target(t, "gfx942"))
 		got := map[string]string{}
 		for _, m := range engine.FunctionMetrics() {
 			got[m.String()] = "?"
@@ -102,7 +115,7 @@ func TestDeepNest(t *testing.T) {
 	for i := depth - 1; i >= 0; i-- {
 		fmt.Fprintf(&text, "s_cbranch_scc1 .L%d\n", i)
 	}
-	if got := figure(Measure(text.String(), target(t, "gfx942")), engine.LoopCopies); got != depth {
+	if got := figure(measure(text.String(), target(t, "gfx942")), engine.LoopCopies); got != depth {
 		t.Errorf("%d copies, want %d", got, depth)
 	}
 }
@@ -113,7 +126,7 @@ func FuzzMeasure(f *testing.F) {
 		f.Add(shorthand.Replace(c.code), uint8(i))
 	}
 	f.Fuzz(func(t *testing.T, text string, choice uint8) {
-		values := Measure(text, target(t, processors[int(choice)%len(processors)]))
+		values := measure(text, target(t, processors[int(choice)%len(processors)]))
 		var sum int64
 		for _, m := range metricOfKind {
 			sum += figure(values, m)

@@ -50,6 +50,12 @@ func (f *Function) Add(statement, comment string) {
 	}
 }
 
+// addLine is [Function.Add] for a whole line.
+func (f *Function) addLine(line string) {
+	statement, comment, _ := strings.Cut(line, ";")
+	f.Add(strings.TrimSpace(statement), comment)
+}
+
 // takeLabels records the labels at the start of a statement, and returns the rest.
 func (f *Function) takeLabels(statement string) string {
 	if strings.HasSuffix(statement, ">:") { // llvm-objdump writes 0000000000001a0c <L0>:

@@ -117,7 +117,7 @@ func shareOfMCA(t *testing.T, path string, flags ...string) (share float64, foun
 		t.Logf("%s %v: %v", filepath.Base(path), flags, err)
 		return 0, false
 	}
-	ours := figure(Measure(code, target(t, processorOf(path))), engine.LoopCycles)
+	ours := figure(measure(code, target(t, processorOf(path))), engine.LoopCycles)
 	return float64(ours) / theirs, true
 }
 
@@ -168,7 +168,7 @@ func TestDisassemblyGivesTheSameFigures(t *testing.T) {
 		if strings.Contains(code, "s_branch .LBB0_0") {
 			disassembly = preloadPadding.ReplaceAllString(disassembly, "<L0>:")
 		}
-		ours, theirs := Measure(code, target(t, processor)), Measure(disassembly, target(t, processor))
+		ours, theirs := measure(code, target(t, processor)), measure(disassembly, target(t, processor))
 		if lines := int64(strings.Count(disassembly, "// 0000")); figure(ours, engine.Instructions) != lines {
 			t.Errorf("%s: %d instructions, but llvm-objdump has %d", path, figure(ours, engine.Instructions), lines)
 		}
@@ -213,7 +213,7 @@ func BenchmarkMeasure(b *testing.B) {
 	compiling := time.Since(start)
 	for b.Loop() {
 		for i, code := range codes {
-			Measure(code, target(b, processorOf(paths[i])))
+			measure(code, target(b, processorOf(paths[i])))
 		}
 	}
 	b.ReportMetric(100*b.Elapsed().Seconds()/float64(b.N)/compiling.Seconds(), "%llc")

@@ -169,8 +169,7 @@ func CommentEachSpill(text string, target targets.Target) (commented string, cer
 	lines := strings.Split(text, "\n")
 	var lineOf []int // of each instruction
 	for number, line := range lines {
-		statement, comment, _ := strings.Cut(line, ";")
-		f.Add(strings.TrimSpace(statement), comment)
+		f.addLine(line)
 		if len(f.code) > len(lineOf) {
 			lineOf = append(lineOf, number)
 		}
