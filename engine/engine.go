@@ -3,6 +3,7 @@ package engine
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/occubench/occubench/targets"
@@ -71,4 +72,13 @@ type Options struct {
 	Timings  int           // how many times to take compile time and peak memory
 	Timeout  time.Duration // per process; 0 for none
 	Memory   int64         // bytes of address space per process; 0 for no limit
+}
+
+// BuiltCommand names the engine that compiles nothing, and reads figures from finished code.
+const BuiltCommand = "built"
+
+// Built reports whether this is that engine, with any flags.
+func (i Identity) Built() bool {
+	name, _, _ := strings.Cut(strings.TrimSpace(i.Command), " ")
+	return name == BuiltCommand
 }
