@@ -22,9 +22,16 @@ type change struct {
 	Reason   string       `json:"reason,omitempty"` // of the side that failed
 	Bound    record.Bound `json:"bound,omitempty"`  // of the head
 
+	InputChanged bool `json:"input_changed,omitempty"`
+	// These are set if the base has the function elsewhere.
+	BaseFile     string `json:"base_file,omitempty"`
+	BaseFunction string `json:"base_function,omitempty"`
+
 	Acceptance *changeAcceptance `json:"acceptance,omitempty"` // that covers it
 	Exceeds    *changeAcceptance `json:"exceeds,omitempty"`    // that it has outgrown
 	IgnoredFor string            `json:"ignore_reason,omitempty"`
+
+	pair verdict.Pair
 }
 
 type changeAcceptance struct {
@@ -93,6 +100,10 @@ func newChange(from verdict.Change) change {
 		Target: from.Target, File: from.File, Function: from.Name, Metric: from.Metric,
 		Base: value{number: from.Base}, Head: value{number: from.Head},
 		Acceptance: newChangeAcceptance(from.Acceptance), Exceeds: newChangeAcceptance(from.Exceeded), IgnoredFor: from.IgnoredFor,
+		InputChanged: from.Pair.Edited, pair: from.Pair,
+	}
+	if from.Pair.Moved() {
+		ch.BaseFile, ch.BaseFunction = from.Pair.Base.File, from.Pair.Base.Name
 	}
 	if s := from.Shift; s != nil {
 		ch.Reason = "corpus-wide shift of " + formatEffect(s.Metric, s.Effect)

@@ -2,35 +2,42 @@ package reports
 
 import (
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/verdict"
 )
 
 // comparisonJSON is a whole report. With several corpora, its counts are sums and its lists are joined.
 type comparisonJSON struct {
-	Verdict       *verdict.Verdict        `json:"verdict"`
-	Error         *string                 `json:"error"`
-	sidesJSON                             // null unless there is exactly one corpus
-	Filters       filtersJSON             `json:"filters"`
-	Compared      int                     `json:"compared"`
-	Coverage      *float64                `json:"coverage"`
-	MinCoverage   *float64                `json:"min_coverage"`
-	Accounting    map[string]int          `json:"accounting"`
-	Changed       int                     `json:"changed"`
-	CodeChanged   *int                    `json:"code_changed"`
-	Warnings      []string                `json:"warnings"`
-	Regressions   []change                `json:"regressions"`
-	Improvements  []change                `json:"improvements"`
-	Accepted      []change                `json:"accepted"`
-	Ignored       []change                `json:"ignored"`
-	Totals        []totalJSON             `json:"totals"`
-	Shifts        []shiftJSON             `json:"shifts"`
-	Timings       []timingJSON            `json:"timings"`
-	Violations    []reportedViolationJSON `json:"violations"`
-	NotChecked    []string                `json:"not_checked"`
-	Unpaired      []troubledJSON          `json:"unpaired"`
-	SameCode      []functionPlaceJSON     `json:"same_code"`
-	ReportedDrops []change                `json:"reported_drops"`
-	Corpora       []corpusVerdictJSON     `json:"corpora,omitempty"`
+	Verdict        *verdict.Verdict        `json:"verdict"`
+	Error          *string                 `json:"error"`
+	sidesJSON                              // null unless there is exactly one corpus
+	Filters        filtersJSON             `json:"filters"`
+	Compared       int                     `json:"compared"`
+	Coverage       *float64                `json:"coverage"`
+	MinCoverage    *float64                `json:"min_coverage"`
+	Accounting     map[string]int          `json:"accounting"`
+	Changed        int                     `json:"changed"`
+	CodeChanged    *int                    `json:"code_changed"`
+	Warnings       []string                `json:"warnings"`
+	Regressions    []change                `json:"regressions"`
+	Improvements   []change                `json:"improvements"`
+	Accepted       []change                `json:"accepted"`
+	Ignored        []change                `json:"ignored"`
+	Totals         []totalJSON             `json:"totals"`
+	Shifts         []shiftJSON             `json:"shifts"`
+	Timings        []timingJSON            `json:"timings"`
+	Violations     []reportedViolationJSON `json:"violations"`
+	NotChecked     []string                `json:"not_checked"`
+	Unpaired       []troubledJSON          `json:"unpaired"`
+	SameCode       []functionPlaceJSON     `json:"same_code"`
+	ReportedDrops  []change                `json:"reported_drops"`
+	Vary           *record.Vary            `json:"vary"` // of the first corpus
+	Edited         int                     `json:"edited"`
+	Moved          int                     `json:"moved"`
+	Ambiguous      []ambiguityJSON         `json:"ambiguous"`
+	BrokenLimits   []breach                `json:"broken_limits"`
+	UnprovenLimits []breach                `json:"unproven_limits"`
+	Corpora        []corpusVerdictJSON     `json:"corpora,omitempty"`
 }
 
 type sidesJSON struct {

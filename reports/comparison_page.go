@@ -35,6 +35,7 @@ func (p comparisonPage) body() {
 	p.statusChanges("New failures", c.NewFailures, mostFailures)
 	p.functionChanges("Worst regressions", c.Worse, verdict.Regression, mostWorse)
 	p.setAside("Worse than accepted", c.outgrown(), mostWorse)
+	p.ambiguousList(mostFailures)
 	p.troubledList(mostFailures)
 	p.statusChanges("Fixed", c.Fixes, mostGains)
 	p.functionChanges("Best gains", c.Better, verdict.Improvement, mostGains)
@@ -155,6 +156,7 @@ func (p comparisonPage) changeTable(pairs []verdict.Pair, j verdict.Judgement, r
 	for _, m := range exactMetrics {
 		t.columns = append(t.columns, numberColumns(m.String())...)
 	}
+	t.columns = append(t.columns, textColumns("note")...)
 	for _, f := range pairs {
 		cells := []string{f.Target(), f.File(), f.Name()}
 		for _, m := range exactMetrics {
@@ -164,7 +166,7 @@ func (p comparisonPage) changeTable(pairs []verdict.Pair, j verdict.Judgement, r
 			}
 			cells = append(cells, cell)
 		}
-		t.add(cells...)
+		t.add(append(cells, p.c.noteOn(f))...)
 	}
 	t.dropEmptyColumns()
 	nameRoom := roomyWidth

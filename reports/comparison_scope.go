@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -117,10 +118,14 @@ func (c comparison) describeCoverage() []string {
 	if 0 < c.CodeCompared && c.CodeCompared < c.Functions[verdict.Compared] {
 		coverage += fmt.Sprintf(" of the %d with a code hash", c.CodeCompared)
 	}
-	if others := describeUncompared(c.Accounting); others != "" {
-		return []string{coverage, "Not compared: " + others}
+	lines := []string{coverage}
+	if edits := c.describeEdits(); edits != "" {
+		lines = append(lines, edits)
 	}
-	return []string{coverage}
+	if others := describeUncompared(c.Accounting); others != "" {
+		lines = append(lines, "Not compared: "+others)
+	}
+	return lines
 }
 
 func describeUncompared(a verdict.Accounting) string {
@@ -134,14 +139,16 @@ func describeUncompared(a verdict.Accounting) string {
 }
 
 func describeIgnore(r *verdict.IgnoreRule) string {
+	return cmp.Or(describeSelection(r.Function, r.File, r.Target), "everything")
+}
+
+// describeSelection lists the globs of a rule that it has.
+func describeSelection(function, file, target string) string {
 	var parts []string
-	for _, term := range [][2]string{{"function", r.Function}, {"file", r.File}, {"target", r.Target}} {
+	for _, term := range [][2]string{{"function", function}, {"file", file}, {"target", target}} {
 		if term[1] != "" {
 			parts = append(parts, term[0]+" "+term[1])
 		}
-	}
-	if len(parts) == 0 {
-		return "everything"
 	}
 	return strings.Join(parts, ", ")
 }

@@ -48,6 +48,8 @@ func (c comparison) describeGap(g verdict.Gap) string {
 	case verdict.CutHead:
 		return fmt.Sprintf("the head's file ends without a line end, and its last row (%s in %s) has changed, so it may be cut short; if it is whole, add the line end",
 			text.Function(c.Head.LastRow.Name, roomyWidth), c.Head.LastRow.File)
+	case verdict.AmbiguousLoss:
+		return c.describeAmbiguousLoss()
 	case verdict.UnjudgedDrop:
 		return fmt.Sprintf("reported_occupancy fell in %s whose occupancy is unknown, which cannot be judged since LLVM versions differ in its formula; "+
 			"measure both runs at --depth full, or import an occupancy column", text.Count(c.UnjudgedDrops, "function"))
@@ -119,7 +121,8 @@ var gapAdvice = map[verdict.Category]string{
 	verdict.Incompatible:   "in incompatible MIR, perhaps from another LLVM version (lower it again with bench lower, or use the IR)",
 	verdict.Skipped:        "skipped (bench show says why; --retarget measures files pinned to another processor)",
 	verdict.Removed:        "missing from the head (measure the same files and targets, or choose with --target and --include)",
-	verdict.InputChanged:   "whose input changed (measure the base again on the same files)",
+	verdict.InputChanged:   "whose input changed (measure the base again on the same files, or judge the edits too with --vary both)",
+	verdict.Ambiguous:      "that cannot be told from a namesake (make them differ in name, options or tile shapes)",
 	verdict.NoCommonMetric: "with no exact metric in common (import the same columns for both runs)",
 }
 

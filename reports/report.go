@@ -22,6 +22,9 @@ type Report struct {
 	// A report that has one never passes.
 	Problem error
 
+	// Limits are of the runs that are in no comparison. A comparison has its own.
+	Limits []*verdict.LimitCheck
+
 	Examples   []Example
 	Violations []record.Violation // those that are new in the head
 	NotChecked []string           // a sentence for each rule that could not be applied
@@ -80,7 +83,22 @@ func rowLimit(most int, all bool) int {
 
 // Verdict is the judge's on all that the report holds.
 func (r Report) Verdict() verdict.Verdict {
-	return verdict.Overall(r.Comparisons, r.Violations, r.Problem)
+	return verdict.Overall(r.Comparisons, r.limits(), r.Violations, r.Problem)
+}
+
+func (r Report) limits() limitChecks {
+	checks := slices.Clone(r.Limits)
+	for _, c := range r.Comparisons {
+		if c.Limits != nil {
+			checks = append(checks, c.Limits)
+		}
+	}
+	return checks
+}
+
+// IsEmpty reports whether it has no finding to show, at most a problem.
+func (r Report) IsEmpty() bool {
+	return len(r.Comparisons)+len(r.Violations)+len(r.limits().broken()) == 0
 }
 
 func (r Report) regressed() bool { return r.Verdict().Outcome() == verdict.Fail }
@@ -116,7 +134,7 @@ func (r Report) gaps() []error {
 			gaps = append(gaps, errors.New(r.about(c, err.Error())))
 		}
 	}
-	return gaps
+	return append(gaps, r.limits().gaps()...)
 }
 
 // unjudged lists the gaps that a regression elsewhere would otherwise hide.
@@ -175,6 +193,7 @@ func (r Report) grounds() string {
 	failures, functions, shifts := count(verdict.Regression)
 	say(failures, "new failure", "")
 	say(len(r.Violations), "new violation", "")
+	say(len(r.limits().broken()), "broken limit", "")
 	say(functions, "function", " worse")
 	say(shifts, "corpus-wide shift", " worse")
 	failures, functions, shifts = count(verdict.Improvement)

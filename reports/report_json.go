@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"io"
 	"iter"
 	"slices"
@@ -13,11 +14,12 @@ func (r Report) writeJSON(w io.Writer) error {
 	out := comparisonJSON{
 		Verdict: nullIfZero(r.Verdict()), Error: errorJSON(r.Err()),
 		Filters:    filtersJSON{[]string{}, []string{}, []string{}, []string{}},
-		Accounting: map[string]int{}, Warnings: orEmpty(r.unjudged()),
+		Accounting: map[string]int{}, Warnings: orEmpty(append(r.unjudged(), r.limits().warnings()...)),
 		Regressions: []change{}, Improvements: []change{}, Accepted: []change{}, Ignored: []change{},
 		Unpaired: []troubledJSON{}, SameCode: []functionPlaceJSON{}, ReportedDrops: []change{},
 		Totals: []totalJSON{}, Shifts: []shiftJSON{}, Timings: []timingJSON{},
 		Violations: []reportedViolationJSON{}, NotChecked: orEmpty(r.NotChecked),
+		Ambiguous: []ambiguityJSON{}, BrokenLimits: r.limits().broken(), UnprovenLimits: r.limits().unproven(),
 	}
 	for _, v := range r.Violations {
 		out.Violations = append(out.Violations, reportedViolationJSON{v.Rule, v.Target, v.File, v.Function, v.Detail, nullIfZero(v.Reproducer)})
@@ -27,7 +29,10 @@ func (r Report) writeJSON(w io.Writer) error {
 		sum.Add(c.Accounting)
 		out.addFilters(c)
 		out.addLists(c, r.corpusOf(c))
+		out.Vary = cmp.Or(out.Vary, &c.Vary)
 		out.Changed += len(c.Changed)
+		out.Edited += c.Edited
+		out.Moved += c.Moved
 		if c.CodeCompared > 0 {
 			if out.CodeChanged == nil {
 				out.CodeChanged = new(0)
@@ -104,6 +109,9 @@ func (out *comparisonJSON) addLists(c comparison, corpus string) {
 	join(&out.Ignored, c.Changes(verdict.IgnoredLoss))
 	for _, p := range c.Troubled {
 		out.Unpaired = append(out.Unpaired, newTroubledJSON(corpus, p))
+	}
+	for _, a := range c.Ambiguities {
+		out.Ambiguous = append(out.Ambiguous, newAmbiguityJSON(corpus, a))
 	}
 	for _, p := range c.ReportedDrops {
 		base, head, _ := p.Values(engine.ReportedOccupancy)

@@ -78,6 +78,7 @@ func (o comparisonOutline) functionList(title string, pairs []verdict.Pair, j ve
 	for _, m := range exactMetrics {
 		s.Table.Columns = append(s.Table.Columns, document.Columns(document.Number, outlineTitle(m))...)
 	}
+	s.Table.Columns = append(s.Table.Columns, document.Columns(document.Words, "note")...)
 	return listed(s, pairs, o.most, func(p verdict.Pair) []document.Cell {
 		cells := placeCells(p.Target(), p.File(), p.Name())
 		for _, m := range exactMetrics {
@@ -91,7 +92,7 @@ func (o comparisonOutline) functionList(title string, pairs []verdict.Pair, j ve
 			}
 			cells = append(cells, cell)
 		}
-		return cells
+		return append(cells, document.Cell{Text: o.noteOn(p), Tone: document.Muted})
 	})
 }
 

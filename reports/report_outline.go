@@ -41,6 +41,8 @@ func (r Report) outline(most int) document.Document {
 			d.Warnings = append(d.Warnings, r.about(c, warning))
 		}
 	}
+	d.Facts = append(d.Facts, r.limits().facts()...)
+	d.Warnings = append(d.Warnings, r.limits().warnings()...)
 	if len(r.NotChecked) > 0 {
 		d.Warnings = append(d.Warnings, "some rules were not checked; see below")
 	}
@@ -81,7 +83,8 @@ func (r Report) sections(most int) []document.Section {
 	}
 	each(comparisonOutline.failures)
 	add(r.violations(most))
-	each(comparisonOutline.outgrownList, comparisonOutline.overview, comparisonOutline.regressions, comparisonOutline.troubledList, comparisonOutline.gains, comparisonOutline.significantShifts)
+	add(r.limits().section(most))
+	each(comparisonOutline.outgrownList, comparisonOutline.overview, comparisonOutline.regressions, comparisonOutline.ambiguousList, comparisonOutline.troubledList, comparisonOutline.gains, comparisonOutline.significantShifts)
 	add(r.examples(most))
 	each(comparisonOutline.acceptedList, comparisonOutline.ignoredList, comparisonOutline.fixedList)
 	for _, c := range r.comparisons() {

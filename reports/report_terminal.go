@@ -16,6 +16,12 @@ func (r Report) writeTerminal(w io.Writer, all bool) error {
 	for _, gap := range r.unjudged() {
 		p.line("Warning: %s", gap)
 	}
+	for _, warning := range r.limits().warnings() {
+		p.line("Warning: %s", warning)
+	}
+	for _, line := range r.limits().facts() {
+		p.line("%s", line)
+	}
 	for _, c := range r.comparisons() {
 		p.c = c
 		if r.several() {
@@ -23,6 +29,7 @@ func (r Report) writeTerminal(w io.Writer, all bool) error {
 		}
 		p.body()
 	}
+	p.brokenLimits(r.limits())
 	if n := len(r.Violations); n > 0 {
 		for _, v := range r.Violations[:p.listHeading("New violations", n, 5)] {
 			p.line("%s: %s in %s on %s: %s", v.Rule, text.Function(v.Function, roomyWidth), v.File, v.Target, text.Clip(v.Detail, longestReason))

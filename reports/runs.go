@@ -124,6 +124,7 @@ type runJSON struct {
 	Dirty       *bool           `json:"dirty"`
 	MergeBase   *string         `json:"merge_base"`
 	Unbuilt     bool            `json:"unbuilt"`
+	Vary        *record.Vary    `json:"vary"`
 }
 
 func newRunJSON(r record.Run) runJSON {
@@ -137,7 +138,7 @@ func newRunJSON(r record.Run) runJSON {
 		Engine: nullIfZero(r.Engine.Command), Version: nullIfZero(r.Engine.Version), Fingerprint: nullIfZero(r.Engine.Fingerprint),
 		Depth: r.Depth, Targets: orEmpty(r.Targets), Include: orEmpty(r.Include), Retarget: r.Retarget,
 		Series: nullIfZero(r.Series), Revision: nullIfZero(r.Revision), PR: nullIfZero(r.PR),
-		Date: nullIfZero(formatTime(r.Date, time.RFC3339)), Unbuilt: r.Unbuilt,
+		Date: nullIfZero(formatTime(r.Date, time.RFC3339)), Unbuilt: r.Unbuilt, Vary: nullIfZero(r.Vary),
 		Commit: nullIfZero(r.Source.Commit), Parents: orEmpty(r.Source.Parents), Subject: nullIfZero(r.Source.Subject),
 		CommitCount: nullIfZero(r.Source.Count), Dirty: dirty, MergeBase: nullIfZero(r.Source.MergeBase),
 	}

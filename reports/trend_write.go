@@ -54,10 +54,18 @@ func WriteTrend(w io.Writer, f Format, found *series.Trend) error {
 		p.table(t.changeTable())
 	case t.Metric.Info().Noisy:
 		p.heading("No step of %g%% or more was found. That takes %d timed runs, or two with --repeat 5.", 100*series.SmallestNoisyChange, series.FewestForChangePoints)
+	case t.meanMoved():
+		p.heading("No steps, but %s did move: functions came, went or were edited, which was not judged. Runs with --vary both have their edits judged.", t.Metric)
 	default:
-		p.heading("No steps: no function changed in %s.", t.Metric)
+		p.heading("No steps: no function changed in %s on the same input.", t.Metric)
 	}
 	return p.writeTo(w)
+}
+
+// meanMoved reports whether the runs' own means differ, steps or none.
+func (t trend) meanMoved() bool {
+	known := slices.DeleteFunc(slices.Clone(t.Points), func(p series.TrendPoint) bool { return !p.Known() })
+	return slices.ContainsFunc(known, func(p series.TrendPoint) bool { return p.Mean != known[0].Mean })
 }
 
 func (t trend) title() string {

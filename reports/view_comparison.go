@@ -31,6 +31,7 @@ type FunctionChange struct {
 	HeadStatus engine.Status  `json:"head_status"`
 	Reason     *string        `json:"reason"` // of the side that failed
 	Metrics    []MetricChange `json:"metrics"`
+	Note       string         `json:"note,omitempty"` // that its input changed, or that it moved
 }
 
 // MetricChange is a figure that differs.
@@ -52,14 +53,15 @@ func (r Report) View() (view ComparisonView, err error) {
 	d, o := r.outline(0), comparisonOutline{c, mostRows}
 	view = ComparisonView{
 		Verdict: d.Verdict, Grounds: d.Grounds, Tone: string(d.Tone), Functions: c.functionChanges(),
-		Facts: slices.Concat(d.Coverage, c.describeRuns(), c.describeFilters()), Warnings: append(r.unjudged(), c.warnings()...),
+		Facts:    slices.Concat(d.Coverage, c.describeRuns(), c.describeFilters(), r.limits().facts()),
+		Warnings: slices.Concat(r.unjudged(), c.warnings(), r.limits().warnings()),
 	}
 	details := []document.Section{o.troubledList(), o.outgrownList(), o.acceptedList(), o.ignoredList()}
 	for _, tally := range c.Targets {
 		details = append(details, o.targetTotals(tally))
 	}
 	details = append(details, o.otherShifts(), o.accountingTable())
-	overview := []document.Section{o.overview(), o.significantShifts()}
+	overview := []document.Section{r.limits().section(mostRows), o.ambiguousList(), o.overview(), o.significantShifts()}
 	if timings := o.timingList(); timings.Folded {
 		details = append(details, timings)
 	} else {
@@ -92,7 +94,7 @@ func (c comparison) functionChanges() []FunctionChange {
 func (c comparison) functionChange(p verdict.Pair, first verdict.Judgement) FunctionChange {
 	f := FunctionChange{
 		Target: p.Target(), File: p.File(), Function: p.Name(), Judgements: []string{string(first)},
-		BaseStatus: p.Base.Status, HeadStatus: p.Head.Status, Metrics: []MetricChange{},
+		BaseStatus: p.Base.Status, HeadStatus: p.Head.Status, Metrics: []MetricChange{}, Note: c.noteOn(p),
 	}
 	if f.BaseStatus != f.HeadStatus {
 		f.Reason = nullIfZero(p.FailedSide().Reason)

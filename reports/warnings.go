@@ -11,7 +11,7 @@ import (
 
 // warnings lists what makes the verdict say less than it seems to.
 func (c comparison) warnings() []string {
-	return slices.Concat(c.runWarnings(), c.coverageWarnings(), c.functionWarnings(), c.metricWarnings(), c.timingWarnings())
+	return slices.Concat(c.runWarnings(), c.varyWarnings(), c.coverageWarnings(), c.functionWarnings(), c.metricWarnings(), c.timingWarnings())
 }
 
 func (c comparison) runWarnings() []string {

@@ -87,9 +87,9 @@ func (r *Recording) takeOver(ctx context.Context, tx pgx.Tx, run record.Run) err
 		return err
 	}
 	return tx.QueryRow(ctx, `
-		UPDATE runs SET state = 'running', date = coalesce($2, now()), started = now(), batch = $3
+		UPDATE runs SET state = 'running', date = coalesce($2, now()), started = now(), batch = $3, vary = $4
 		WHERE id = $1 AND state IN ('running', 'interrupted') RETURNING id`,
-		r.id, pgtype.Timestamptz{Time: run.Date, Valid: !run.Date.IsZero()}, optional(run.Batch)).Scan(&r.id)
+		r.id, pgtype.Timestamptz{Time: run.Date, Valid: !run.Date.IsZero()}, optional(run.Batch), optional(string(run.Vary))).Scan(&r.id)
 }
 
 // Offer lets workers take the run's jobs.

@@ -101,6 +101,10 @@ func addIncludeFlag(cmd *cobra.Command, globs *[]string) {
 	cmd.Flags().StringArrayVar(globs, "include", nil, "only files that match `GLOB`, such as 'hashcat/**'; may be repeated")
 }
 
+func addVaryFlag(cmd *cobra.Command, vary *record.Vary) {
+	addFlag(cmd, vary, "vary", "", "`WHAT` is judged: engine, inputs or both (default inputs if the engine is the same or built, else engine)", record.ParseVary)
+}
+
 // addLabelFlags declares what a run is filed under.
 func addLabelFlags(cmd *cobra.Command, run *record.Run) {
 	flags := cmd.Flags()
@@ -108,6 +112,7 @@ func addLabelFlags(cmd *cobra.Command, run *record.Run) {
 	flags.StringVar(&run.Series, "series", "", "the `SERIES` of revisions that the run belongs to")
 	flags.StringVar(&run.Revision, "revision", "", "the engine's `REVISION`")
 	addFlag(cmd, &run.Date, "date", "", "the run's place in its series, a `DATE` such as 2025-03-31 (default now)", parseDate)
+	addVaryFlag(cmd, &run.Vary)
 }
 
 func parseDate(text string) (time.Time, error) {

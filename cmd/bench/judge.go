@@ -33,6 +33,7 @@ func (j *judgement) addGateFlags(cmd *cobra.Command) {
 func (j *judgement) addFilterFlags(cmd *cobra.Command) {
 	addTargetsFlag(cmd, &j.Targets, "only these `PROCESSORS`")
 	addIncludeFlag(cmd, &j.Include)
+	addVaryFlag(cmd, &j.Vary)
 }
 
 func (a *app) addReportFlags(cmd *cobra.Command, j *judgement) {
@@ -47,13 +48,13 @@ func (a *app) addReportFlags(cmd *cobra.Command, j *judgement) {
 	addFlag(cmd, &a.format, "format", string(reports.Table), "`FORMAT`: table, csv, json, markdown or html", reports.ParseReportFormat)
 }
 
-// configure adds the gates of bench.toml.
+// configure adds the gates and limits of bench.toml.
 func (a *app) configure(j *judgement) error {
 	file, err := a.config()
 	if err != nil {
 		return err
 	}
-	j.Rules = file.Rules
+	j.Rules, j.Limits = file.Rules, file.Limits
 	unlessGiven(j.given, "min-coverage", &j.MinCoverage, file.MinCoverage)
 	return nil
 }
@@ -63,6 +64,7 @@ func (a *app) report(ctx context.Context, db *store.Store, j judgement, pairs []
 	showsExamples := func(f review.ReportFile) bool { return f.Format == reports.Markdown || f.Format == reports.HTML }
 	examples := j.examples || showsExamples(review.ReportFile{Format: a.format}) || slices.ContainsFunc(j.files, showsExamples)
 	r := review.Report(ctx, db, pairs, j.Options, examples)
+	review.AddLimits(ctx, db, &r, review.LoneHeads(missing), j.Options)
 	r.Problem, r.Link = errors.Join(missing, r.Problem), j.link
 	if j.reproduce != "" {
 		r.Reproduce, r.Explain, r.Accept = []string{j.reproduce}, nil, nil
@@ -78,7 +80,7 @@ func (a *app) publish(r reports.Report, j judgement) error {
 		err = errors.Join(err, file.Write(r, j.all))
 	}
 	a.published = true
-	if len(r.Comparisons)+len(r.Violations) > 0 {
+	if !r.IsEmpty() {
 		err = errors.Join(err, reports.WriteReport(a.stdout, a.format, r, j.all))
 	}
 	return err

@@ -60,6 +60,7 @@ Exit status: 0 fine, 1 a regression against either, 2 no verdict, as when the co
 	flags.BoolVar(&f.Force, "force", false, "measure the commit and the release even if that has been done, as after a change to the corpus or the build")
 	flags.StringVar(&f.Reports, "reports", "", "the `DIR` for reports (default as in bench.toml, else reports under $BENCH_HOME)")
 	f.measurement.addFlags(cmd)
+	addVaryFlag(cmd, &f.measurement.Run.Vary)
 	addWorkerFlags(cmd, &f.measurement.Config)
 	f.judgement.addGateFlags(cmd)
 	a.addFormatFlag(cmd)

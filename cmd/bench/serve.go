@@ -40,7 +40,7 @@ There is no login, so by default only this machine can connect.`,
 				fmt.Fprintln(a.stdout, web.URL(listener.Addr()))
 				a.note("serving until Ctrl-C")
 				return web.Serve(cmd.Context(), listener, db, web.Config{
-					Judging: verdict.Options{Rules: file.Rules, MinCoverage: file.MinCoverage},
+					Judging: verdict.Options{Rules: file.Rules, Limits: file.Limits, MinCoverage: file.MinCoverage},
 					Log:     func(message string) { a.note("%s", message) },
 				})
 			})

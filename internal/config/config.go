@@ -33,6 +33,7 @@ type File struct {
 	Series                   []string // that take their gates from this file, besides those of its engines
 	MinCoverage              float64
 	Rules                    verdict.Rules
+	Limits                   []verdict.Limit
 	Launches                 launch.Rules
 	Check                    Check
 	Nightly                  Nightly

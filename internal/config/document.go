@@ -5,6 +5,7 @@ type document struct {
 	Targets  []string `toml:"targets"`
 	Depth    *scalar  `toml:"depth"`
 	Engine   string   `toml:"engine"`
+	Vary     *scalar  `toml:"vary"`
 	Series   []string `toml:"series"`
 	Jobs     *scalar  `toml:"jobs"`
 	Repeat   *scalar  `toml:"repeat"`
@@ -18,6 +19,7 @@ type document struct {
 	Engines map[string]engineTable `toml:"engines"`
 	Gates   gatesTable             `toml:"gates"`
 	Ignore  []ignoreTable          `toml:"ignore"`
+	Limit   []limitTable           `toml:"limit"`
 	Launch  []launchTable          `toml:"launch"`
 	Check   checkTable             `toml:"check"`
 	Nightly nightlyTable           `toml:"nightly"`
@@ -54,6 +56,17 @@ type ignoreTable struct {
 	File     string `toml:"file"`
 	Function string `toml:"function"`
 	Reason   string `toml:"reason"`
+}
+
+type limitTable struct {
+	Corpus   string  `toml:"corpus"`
+	Target   string  `toml:"target"`
+	File     string  `toml:"file"`
+	Function string  `toml:"function"`
+	Metric   string  `toml:"metric"`
+	Min      *scalar `toml:"min"`
+	Max      *scalar `toml:"max"`
+	Reason   string  `toml:"reason"`
 }
 
 type launchTable struct {

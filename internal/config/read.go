@@ -15,6 +15,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/check"
 	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/verdict"
 )
 
@@ -50,6 +51,10 @@ func (f *File) read(doc document, p *problems) {
 	f.Rules.ShiftGates = readGates(p, "shift", doc.Gates.Shift)
 	for i, table := range doc.Ignore {
 		f.Rules.Ignore = append(f.Rules.Ignore, readIgnore(p, key{"ignore", strconv.Itoa(i)}, table))
+	}
+	set(p, key{"vary"}, doc.Vary, &f.Rules.Vary, record.ParseVary)
+	for i, table := range doc.Limit {
+		f.Limits = append(f.Limits, readLimit(p, key{"limit", strconv.Itoa(i)}, table))
 	}
 
 	for i, table := range doc.Launch {

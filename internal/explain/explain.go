@@ -12,6 +12,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/native"
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 	"github.com/occubench/occubench/targets"
@@ -83,18 +84,16 @@ func fromListings(baseRun, headRun record.Run, rows Pair, baseKept, headKept *st
 		Head: reports.ExplainedSide{Run: headRun, Result: rows.Head.Function},
 	}
 	note := func(format string, args ...any) { e.Notes = append(e.Notes, fmt.Sprintf(format, args...)) }
-	from, _, _ := strings.Cut(rows.Base.InputHash, "-") // what follows is of the launch file
-	to, _, _ := strings.Cut(rows.Head.InputHash, "-")
-	if from != "" && to != "" && from != to {
-		note("The file itself differs between the runs, so the change may not be the engine's.")
-	}
+	noteInputs(baseRun, headRun, rows, note)
 	base, head := &side{ExplainedSide: &e.Base, name: "base", kept: baseKept}, &side{ExplainedSide: &e.Head, name: "head", kept: headKept}
 	for _, s := range []*side{base, head} {
 		s.read(e.Target, note)
 	}
 	base.restate(e.Target, rows.Head.Values, note)
 	head.restate(e.Target, rows.Base.Values, note)
-	noteLaunches(rows, note)
+	if !verdict.OneEngine(baseRun, headRun) {
+		noteLaunches(rows, note)
+	}
 	base.setLimits(head)
 	head.setLimits(base)
 	e.Pressures = pressures(base, head)
@@ -106,12 +105,31 @@ func fromListings(baseRun, headRun record.Run, rows Pair, baseKept, headKept *st
 		e.RematsCompared = true
 		e.RematsCame, e.RematsWent = onlyIn(headKept.Remats, baseKept.Remats), onlyIn(baseKept.Remats, headKept.Remats)
 	}
+	if headRun.Engine.Built() && (baseKept.Code == "" || headKept.Code == "") {
+		return e
+	}
 	baseCode, headCode := base.code(), head.code()
 	e.Spills = spillCode(baseCode, headCode, headRun.Depth)
 	telling := markTelling(&e, baseCode, headCode)
 	e.Diff = diff(baseCode, headCode)
 	e.Diff.Telling = telling
 	return e
+}
+
+// noteInputs says how the function's place and input differ between the runs.
+func noteInputs(baseRun, headRun record.Run, rows Pair, note func(string, ...any)) {
+	if (verdict.Pair{Base: &rows.Base, Head: &rows.Head}).Moved() {
+		note("In the base it is %s in %s.", reports.ShortenFunction(rows.Base.Name, reports.RoomyName), rows.Base.File)
+	}
+	from, _, _ := strings.Cut(rows.Base.InputHash, "-") // what follows is of the launch file
+	to, _, _ := strings.Cut(rows.Head.InputHash, "-")
+	switch {
+	case from == "" || to == "" || from == to || headRun.Engine.Built():
+	case verdict.OneEngine(baseRun, headRun):
+		note("The file was edited, and the engine is the same in both runs.")
+	default:
+		note("The file itself differs between the runs, so the change may not be the engine's.")
+	}
 }
 
 // read takes in the listing, and notes what it lacks.
@@ -146,6 +164,13 @@ func (s *side) read(targetName string, note func(string, ...any)) {
 		s.Attributes, s.Budget = s.kept.Attributes, new(s.target.Budget(s.kept.Attributes))
 	}
 	s.Calls = strings.Contains(s.kept.Code, "s_swappc_b64") || strings.Contains(s.kept.Code, "s_swap_pc_i64")
+
+	if s.Run.Engine.Built() {
+		if s.kept.Code == "" {
+			note("The %s has figures and no code: it was read from a code object, without llvm-objdump.", s.name)
+		}
+		return
+	}
 
 	_, counted := s.Figure(engine.Remats)
 	_, classed := s.Figure(engine.VGPRs)

@@ -66,7 +66,8 @@ func Find(base, head []record.Row, q Query) (pairs []Pair, choice string, err er
 	if len(all) == 0 {
 		return nil, "", q.notFound(base, head)
 	}
-	inBoth := keep(all, func(p Pair) bool { return p.Base.Status != "" && p.Head.Status != "" })
+	all = FollowMoves(base, head, all)
+	inBoth := keep(all, func(p Pair) bool { return !p.LacksASide() })
 	if len(inBoth) > 0 {
 		all = inBoth
 	}
@@ -80,6 +81,29 @@ func Find(base, head []record.Row, q Query) (pairs []Pair, choice string, err er
 	}
 	return pairs, choice, nil
 }
+
+// FollowMoves completes each pair that lacks a side, if the judge finds its function under another file or signature.
+func FollowMoves(base, head []record.Row, pairs []Pair) (completed []Pair) {
+	if !slices.ContainsFunc(pairs, Pair.LacksASide) {
+		return pairs
+	}
+	moved := map[record.FunctionKey]Pair{}
+	for _, p := range verdict.Moves(base, head) {
+		moved[p.Base.Key()], moved[p.Head.Key()] = Pair{*p.Base, *p.Head}, Pair{*p.Base, *p.Head}
+	}
+	for _, p := range pairs {
+		whole, found := moved[record.FunctionKey{Target: p.Target(), File: p.File(), Name: p.Name()}]
+		if !found {
+			completed = append(completed, p)
+		} else if !slices.Contains(completed, whole) {
+			completed = append(completed, whole)
+		}
+	}
+	return completed
+}
+
+// LacksASide reports whether one of the runs has no row for it.
+func (p Pair) LacksASide() bool { return p.Base.Status == "" || p.Head.Status == "" }
 
 // mostChanged returns the pairs with the gravest kind of change that any has, and its verb.
 func mostChanged(all []Pair) (pairs []Pair, verb string) {

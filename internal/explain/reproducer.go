@@ -39,6 +39,9 @@ type recipe struct {
 // WriteReproducer puts the function alone in dir, with a script that runs both engines
 // on it, and adds that to the explanation. It runs neither of them.
 func WriteReproducer(ctx context.Context, db *store.Store, e *reports.Explanation, rows Pair, dir string) error {
+	if e.Base.Run.Engine.Built() || e.Head.Run.Engine.Built() {
+		return errors.New("no reproducer: built code has no input to compile again; without -o, --all shows the whole diff of its code")
+	}
 	var recipes []recipe
 	for _, r := range []recipe{{side: "base", run: e.Base.Run, row: rows.Base}, {side: "head", run: e.Head.Run, row: rows.Head}} {
 		if r.row.Status == "" || r.run.Engine.Command == "" {
@@ -123,7 +126,7 @@ func (r *recipe) prepare(ctx context.Context, db *store.Store, e *reports.Explan
 	}
 
 	r.file, r.content = "whole"+inputfile.Extension(in.Format), in.Content
-	alone, err := extract.Function(in, e.Function)
+	alone, err := extract.Function(in, cmp.Or(r.row.Name, e.Function))
 	switch {
 	case err != nil:
 		note("The reproducer is the whole file: %v.", err)

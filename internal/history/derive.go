@@ -48,6 +48,14 @@ func derive(ctx context.Context, db *store.Store, h *store.History, b basis) err
 	for sameRules && kept < min(len(order), len(h.Order)) && order[kept] == h.Order[kept] {
 		kept++
 	}
+	// A function's earlier place cannot be put back, so to undo a move takes starting over.
+	lastMove, err := h.LastMove(ctx)
+	if err != nil {
+		return err
+	}
+	if lastMove >= kept {
+		kept = 0
+	}
 	acceptances, err := h.Acceptances(ctx)
 	if err != nil {
 		return err
@@ -108,6 +116,12 @@ func (d *derivation) unsettledFiles(ctx context.Context, kept int) (files []stri
 		for _, a := range d.acceptances {
 			files = append(files, a.File)
 		}
+		// An acceptance names the file that its function had then.
+		moved, err := d.stored.MovedFiles(ctx)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, moved...)
 	}
 	// A new run can bear out a recovery or a removal that a doubtful one showed first.
 	if slices.ContainsFunc(d.stored.Standings, func(s series.Standing) bool { return !s.Has(series.Complete) }) {

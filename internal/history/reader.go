@@ -40,10 +40,14 @@ type runReader struct {
 	files       map[fileKey][]record.Row
 	differences map[int64]difference
 	comparisons map[int64]*verdict.Comparison
+	moves       map[int64][]verdict.Pair
 }
 
 func newRunReader(db *store.Store, head record.Run, options verdict.Options) *runReader {
-	return &runReader{db: db, head: head, options: options, differences: map[int64]difference{}, comparisons: map[int64]*verdict.Comparison{}}
+	return &runReader{
+		db: db, head: head, options: options,
+		differences: map[int64]difference{}, comparisons: map[int64]*verdict.Comparison{}, moves: map[int64][]verdict.Pair{},
+	}
 }
 
 // difference is the files that are not the same in a base and the head.

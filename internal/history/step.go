@@ -142,6 +142,10 @@ func (d *derivation) observeTarget(ctx context.Context, results *runReader, targ
 			folders.Add(&rows[0])
 		}
 	}
+	vary, err := d.followMoves(ctx, results, target, position, files)
+	if err != nil {
+		return nil, err
+	}
 	slices.Sort(paths)
 	if err := d.load(ctx, paths); err != nil {
 		return nil, err
@@ -156,7 +160,7 @@ func (d *derivation) observeTarget(ctx context.Context, results *runReader, targ
 		if row := folders.RowFor(target, path); rows == nil && row != nil {
 			rows = []record.Row{*row}
 		}
-		tracks := series.Observe(d.files[key], results.head, rows, position)
+		tracks := series.Observe(d.files[key], results.head, rows, position, vary)
 		if slices.ContainsFunc(tracks, func(t *series.Track) bool { return t.Last().Position == position }) {
 			d.files[key] = tracks
 			changed = append(changed, tracks)

@@ -75,8 +75,9 @@ func noBaseline(head record.Run, ancestry record.Ancestry, passedOver []int64) e
 	return err
 }
 
-// EarlierResults returns what a base's line last knew of some functions that the base has no figures for.
-func EarlierResults(ctx context.Context, db *store.Store, t *series.Timeline, base record.Run, unpaired []verdict.Pair) (map[record.FunctionKey]*verdict.EarlierResult, error) {
+// EarlierResults returns what the line of a comparison's base last knew of the functions that the base has no figures for.
+func EarlierResults(ctx context.Context, db *store.Store, t *series.Timeline, c *verdict.Comparison) (map[record.FunctionKey]*verdict.EarlierResult, error) {
+	base, unpaired := c.Base, c.Unpaired
 	byFile := map[fileKey][]*series.Track{}
 	err := read(ctx, db, base.Line(), func(h *store.History, _ bool) error {
 		if len(h.Order) < len(t.Runs) || !slices.Equal(h.Order[:len(t.Runs)], idsOf(t.Runs)) {
@@ -99,7 +100,7 @@ func EarlierResults(ctx context.Context, db *store.Store, t *series.Timeline, ba
 			if track.Name != p.Name() && (p.Name() != "" || results[p.Key()] != nil && !results[p.Key()].FailedSince) {
 				continue
 			}
-			if earlier := t.EarlierResult(track, base, p.Input()); earlier != nil {
+			if earlier := t.EarlierResult(track, base, p.Input(), c.Vary); earlier != nil {
 				results[p.Key()] = earlier
 			}
 		}

@@ -39,6 +39,7 @@ type Run struct {
 	Revision string
 	PR       int       // 0 unless the run is for a pull request
 	Date     time.Time // its place in the series; by default when it started
+	Vary     Vary      // what is to be judged against the runs before it, if the user said
 
 	Source Source // zero unless the engine's repository is known
 

@@ -12,6 +12,7 @@ import (
 
 // Accept records the outstanding regressions that a pattern selects, or all for none, and returns them.
 func Accept(ctx context.Context, db *store.Store, pairs []Pair, opts verdict.Options, pattern, reason, author string) ([]verdict.Acceptance, error) {
+	opts.Limits = nil // a limit is changed in bench.toml, and never accepted
 	selected, err := selectPairs(ctx, db, pairs, opts)
 	if err != nil {
 		return nil, err

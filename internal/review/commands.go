@@ -24,15 +24,22 @@ func (s selection) filters() (flags string) {
 	for _, glob := range s.opts.Include {
 		flags += " --include " + process.Quote(glob)
 	}
+	if s.opts.Vary != "" {
+		flags += " --vary " + string(s.opts.Vary)
+	}
 	return flags
 }
 
-func explainCommand(base, head int64, row record.Row) string {
+func explainCommand(base int64, head record.Run, row record.Row) string {
 	name := row.Name
 	if reports.Printable(name) != name { // a report would not show it as it is
 		name = reports.ShortenFunction(name, reports.RoomyName)
 	}
-	return fmt.Sprintf("bench explain id:%d id:%d ", base, head) + process.Quote(row.File+":"+name, "--target", row.Target, "-o", "reproducer")
+	args := []string{row.File + ":" + name, "--target", row.Target}
+	if !head.Engine.Built() {
+		args = append(args, "-o", "reproducer")
+	}
+	return fmt.Sprintf("bench explain id:%d id:%d ", base, head.ID) + process.Quote(args...)
 }
 
 // reproduce returns commands that give the same comparison. Only for imported runs do they

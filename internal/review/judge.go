@@ -80,7 +80,7 @@ func Compare(ctx context.Context, db *store.Store, p Pair, opts verdict.Options)
 	if !inLine || position == 0 || opts.Span.To <= opts.Span.From || len(c.Unpaired) == 0 {
 		return c, nil
 	}
-	opts.Earlier, err = history.EarlierResults(ctx, db, background.timeline, p.Base.Run, c.Unpaired)
+	opts.Earlier, err = history.EarlierResults(ctx, db, background.timeline, c)
 	if err != nil || len(opts.Earlier) == 0 {
 		return c, err
 	}

@@ -72,7 +72,7 @@ func findAll(ctx context.Context, db *store.Store, ref string) ([]record.Run, er
 func WithBaselines(ctx context.Context, db *store.Store, heads []record.Run, prefer func(record.Run) bool) (pairs []Pair, err error) {
 	for _, head := range heads {
 		if base, missing := history.Baseline(ctx, db, head, prefer); missing != nil {
-			err = errors.Join(err, missing)
+			err = errors.Join(err, loneHead{missing, head})
 		} else {
 			pairs = append(pairs, Pair{Base: base, Head: head, Found: true})
 		}
@@ -88,7 +88,8 @@ func Match(bases, heads []record.Run) (pairs []Pair, err error) {
 			i = 0 // the report warns if the corpora differ
 		}
 		if i < 0 {
-			err = errors.Join(err, fmt.Errorf("the base has no run of the corpus %q; write id:N to compare single runs", head.Corpus))
+			missing := fmt.Errorf("the base has no run of the corpus %q; write id:N to compare single runs", head.Corpus)
+			err = errors.Join(err, loneHead{missing, head})
 		} else {
 			pairs = append(pairs, Pair{Base: record.Baseline{Run: bases[i]}, Head: head})
 		}

@@ -32,7 +32,7 @@ func Report(ctx context.Context, db *store.Store, pairs []Pair, opts verdict.Opt
 			r.Accept = append(r.Accept, "bench accept "+p.refs()+s.filters()+" --reason 'WHY'")
 		}
 		if len(worst) > 0 {
-			r.Explain = append(r.Explain, explainCommand(c.BaseRunOf(worst[0]), p.Head.ID, *worst[0].Head))
+			r.Explain = append(r.Explain, explainCommand(c.BaseRunOf(worst[0]), p.Head, *worst[0].Head))
 		}
 		if examples {
 			share := max(1, mostExamples/len(selected))

@@ -106,18 +106,22 @@ func countDown(position int) []int {
 
 // EarlierResult returns what a track knew up to the base of a comparison, on the input that its head has.
 // It is nil if the function was never measured on that input.
-func (t *Timeline) EarlierResult(track *Track, base record.Run, input verdict.Input) *verdict.EarlierResult {
+func (t *Timeline) EarlierResult(track *Track, base record.Run, input verdict.Input, vary record.Vary) *verdict.EarlierResult {
 	end, inLine := t.positions[base.ID]
 	if !inLine {
 		return nil
 	}
 	// The head is put after the base, to see which version of the file it continues.
 	upToHead := Track{Observations: slices.DeleteFunc(slices.Clone(track.Observations), func(o Observation) bool { return o.Position > end })}
-	upToHead.Observations = append(upToHead.Observations, Observation{Position: end + 1, Input: input})
+	edited := vary.JudgesEdits() && upToHead.isEditedTo(input)
+	upToHead.Observations = append(upToHead.Observations, Observation{Position: end + 1, Input: input, Edited: edited})
 	results := map[int]*verdict.EarlierResult{}
 	var version int
 	for i, step := range upToHead.Transitions() {
 		version = step.Version
+		if step.Edited && results[version] != nil {
+			results[version].Edited = true
+		}
 		switch {
 		case step.Status == engine.OK:
 			position := t.lastMeasuring(track, upToHead.Observations[i+1].Position)

@@ -9,7 +9,7 @@ import (
 )
 
 // A regression opens wherever the judge finds one between a function's result and its last
-// result on the same input. Any run can open one. To end one takes evidence:
+// result on the same input, where an edit that is judged leaves the input the same. Any run can open one. To end one takes evidence:
 //
 //   - closed: a whole run measured the function on that input, and the judge finds no loss from the old value;
 //   - input_changed: a whole run measured the function on another input;
@@ -40,9 +40,10 @@ func (t *Tracker) ignores(track *Track) bool { return t.rules.Ignores(t.Runs[0].
 // life is a regression while it is being worked out.
 type life struct {
 	Regression
-	version int
-	input   verdict.Input
-	before  engine.Values // of the function, in the base
+	version     int
+	input       verdict.Input // as in a [verdict.Loss]
+	editedSince bool          // its base
+	before      engine.Values // of the function, in the base
 }
 
 // Regressions returns all that a function has had.
@@ -97,7 +98,7 @@ func (t *Tracker) failures(track *Track) (lives []life) {
 			}
 		case step.Present() && worked[step.Version] != nil && verdict.NewlyFails(*worked[step.Version], t.Runs[step.Position], engine.OK, step.Status):
 			r := Regression{Base: worked[step.Version], Opened: &t.Runs[step.Position], Failure: step.Status, Reason: step.Reason}
-			lives = append(lives, life{Regression: r, version: step.Version, input: step.Input})
+			lives = append(lives, life{Regression: r, version: step.Version, input: step.lossInput()})
 			delete(worked, step.Version)
 		}
 	}
@@ -107,13 +108,25 @@ func (t *Tracker) failures(track *Track) (lives []life) {
 
 // reference is the result that the next one on the same input is held against.
 type reference struct {
-	values engine.Values
-	run    *record.Run
+	values      engine.Values
+	run         *record.Run
+	editedSince bool
+}
+
+// lossInput is the input of a loss that opens here. An acceptance made on one version of an edit holds for the next.
+func (step *Transition) lossInput() verdict.Input {
+	if step.Edited {
+		return 0
+	}
+	return step.Input
 }
 
 func (t *Tracker) losses(track *Track, m engine.Metric, rules verdict.Rules) (lives []life) {
 	references := map[int]reference{} // by version
 	for i, step := range track.Transitions() {
+		if step.Edited {
+			noteEdit(step.Version, references, lives)
+		}
 		if !step.Values.Knows(m) {
 			continue
 		}
@@ -129,23 +142,23 @@ func (t *Tracker) losses(track *Track, m engine.Metric, rules verdict.Rules) (li
 			if now != earlier {
 				l.Present = float64(now)
 			}
-			before, after, _ := verdict.UnderOneModel(track.Target, l.before, step.After)
+			before, after, _ := verdict.UnderOneModel(track.Target, l.before, step.After, l.editedSince)
 			if witness != nil && rules.JudgeFunction(m, &before, &after) != verdict.Regression {
 				l.end(RegressionClosed, witness)
 			}
 		}
 		base, hasBase := references[step.Version]
-		before, after, _ := verdict.UnderOneModel(track.Target, base.values, step.After)
+		before, after, _ := verdict.UnderOneModel(track.Target, base.values, step.After, base.editedSince)
 		lost := rules.JudgeFunction(m, &before, &after) == verdict.Regression
 		if lost {
 			from, _ := before.Get(m)
 			to, _ := after.Get(m)
 			r := Regression{Base: base.run, Opened: &t.Runs[step.Position], Before: float64(from), After: float64(to), Present: float64(to)}
-			lives = append(lives, life{r, step.Version, step.Input, base.values})
+			lives = append(lives, life{Regression: r, version: step.Version, input: step.lossInput(), editedSince: base.editedSince, before: base.values})
 		}
 		// A run that is not whole is no base, except that its loss must not open a second time.
 		if witness != nil || lost || !hasBase {
-			references[step.Version] = reference{step.After, t.lastRun(track, i)}
+			references[step.Version] = reference{values: step.After, run: t.lastRun(track, i)}
 		}
 	}
 	t.endOutdated(lives, track)
@@ -155,6 +168,16 @@ func (t *Tracker) losses(track *Track, m engine.Metric, rules verdict.Rules) (li
 		}
 	}
 	return lives
+}
+
+func noteEdit(version int, references map[int]reference, lives []life) {
+	if r, found := references[version]; found {
+		r.editedSince = true
+		references[version] = r
+	}
+	for k := range lives {
+		lives[k].editedSince = lives[k].editedSince || lives[k].version == version
+	}
 }
 
 func (l *life) end(state RegressionState, run *record.Run) { l.State, l.Ended = state, run }
@@ -183,7 +206,7 @@ func (t *Tracker) endOutdated(lives []life, track *Track) {
 // settle applies acceptances to the regressions of one subject, which are in order, and says which are open.
 // A shift has no track.
 func (t *Tracker) settle(lives []life, track *Track, subject verdict.Subject) []Regression {
-	for _, a := range t.acceptances[subject] {
+	for _, a := range t.acceptancesOf(track, subject) {
 		a.Lapse = 0
 		t.lapses[a.ID] = 0
 		if track != nil && a.HeadRun.InSeries() {
@@ -193,7 +216,11 @@ func (t *Tracker) settle(lives []life, track *Track, subject verdict.Subject) []
 	var standing []*verdict.Acceptance // of regressions that have not ended
 	for k := range lives {
 		l := &lives[k]
-		t.accept(l, subject)
+		atOpening := subject
+		if track != nil {
+			atOpening.FunctionKey = track.KeyAt(t.positions[l.Opened.ID])
+		}
+		t.accept(l, atOpening)
 		if l.Acceptance != nil && l.Ended == nil {
 			standing = append(standing, l.Acceptance)
 		}
@@ -214,10 +241,25 @@ func (t *Tracker) settle(lives []life, track *Track, subject verdict.Subject) []
 	return list
 }
 
+// acceptancesOf includes those that were made before the function moved.
+func (t *Tracker) acceptancesOf(track *Track, subject verdict.Subject) (list []*verdict.Acceptance) {
+	if track == nil || len(t.acceptances) == 0 {
+		return t.acceptances[subject]
+	}
+	for _, key := range track.keys() {
+		list = append(list, t.acceptances[verdict.Subject{FunctionKey: key, Metric: subject.Metric}]...)
+	}
+	return list
+}
+
 // lapseOnRecovery looks at the function itself. A loss against a release has no regression in the line that could close.
 func (t *Tracker) lapseOnRecovery(a *verdict.Acceptance, track *Track) {
+	input := verdict.InputOf(a.InputHash)
 	for i, o := range track.Observations {
-		if placeAt(o.Position) <= a.To || !o.Input.Same(verdict.InputOf(a.InputHash)) || !a.IsUndoneBy(o.Status, o.Values, t.rules) {
+		if o.Edited && placeAt(o.Position) > a.To {
+			input = o.Input
+		}
+		if placeAt(o.Position) <= a.To || !o.Input.Same(input) || !a.IsUndoneBy(o.Status, o.Values, t.rules) {
 			continue
 		}
 		if witness := t.witness(track, i, Whole); witness != nil {

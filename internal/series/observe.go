@@ -19,7 +19,7 @@ var (
 
 // Observe adds to the tracks of one file what a run's rows for it say, and returns them with any
 // that are new. Without rows, the run lacks the file. A track grows only if its function has changed.
-func Observe(tracks []*Track, run record.Run, rows []record.Row, position int) []*Track {
+func Observe(tracks []*Track, run record.Run, rows []record.Row, position int, vary record.Vary) []*Track {
 	var whole *record.Row // stands for the functions that have no row
 	untracked := make(map[string]*record.Row, len(rows))
 	var hash string
@@ -34,34 +34,43 @@ func Observe(tracks []*Track, run record.Run, rows []record.Row, position int) [
 	if whole != nil && verdict.IsUnreadable(run, whole) {
 		hash = "" // so that it counts against the input that the file had
 	}
-	input := verdict.InputOf(hash)
+	fileInput := verdict.InputOf(hash)
+	observation := func(row *record.Row) Observation {
+		input := fileInput
+		if own := verdict.HashOfInput(&run, row, hash); own != hash {
+			input = verdict.InputOf(own)
+		}
+		return observationOf(&run, row, input, position)
+	}
 	for _, t := range tracks {
 		last := t.Last()
 		now := Observation{Position: position, Status: FunctionAbsent}
 		switch row := untracked[t.Name]; {
 		case row != nil:
-			now = observation(&run, row, input, position)
+			now = observation(row)
 			delete(untracked, t.Name)
 		case last.Status == FunctionAbsent: // it left its file earlier, so the file's fate is not its own
 		case whole != nil:
-			now = observation(&run, whole, input, position)
+			now = observation(whole)
 		case len(rows) == 0:
 			now.Status = FileAbsent
 		}
-		if now.Status != last.Status || now.Input != last.Input || now.Values != last.Values {
+		now.Edited = vary.JudgesEdits() && t.isEditedTo(now.Input)
+		now.MovedFrom, t.movedFrom = t.movedFrom, nil
+		if now.Status != last.Status || now.Input != last.Input || now.Values != last.Values || now.MovedFrom != nil {
 			t.Observations = append(t.Observations, now)
 		}
 	}
 	for i := range rows {
 		if row := untracked[rows[i].Name]; row != nil {
-			first := observation(&run, row, input, position)
+			first := observation(row)
 			tracks = append(tracks, &Track{Target: row.Target, File: row.File, Name: row.Name, Observations: []Observation{first}})
 		}
 	}
 	return tracks
 }
 
-func observation(run *record.Run, row *record.Row, input verdict.Input, position int) Observation {
+func observationOf(run *record.Run, row *record.Row, input verdict.Input, position int) Observation {
 	o := Observation{Position: position, Status: row.Status, Input: input}
 	if row.Status.IsFailure() {
 		o.Reason = strings.ToValidUTF8(row.Reason[:min(len(row.Reason), longestReason)], "")

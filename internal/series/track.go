@@ -14,6 +14,8 @@ type Track struct {
 	ID                 int // within the line
 	Target, File, Name string
 	Observations       []Observation // each differs from the one before
+
+	movedFrom *record.FunctionKey // for the next observation
 }
 
 // Observation is what a function was like from one run on.
@@ -23,6 +25,10 @@ type Observation struct {
 	Reason   string        // of a failure
 	Input    verdict.Input
 	Values   engine.Values // exact ones, if the status is OK
+	// Edited is set if the input is another than before, and the function is judged across that.
+	Edited bool
+	// MovedFrom is the file and name that it had until this run, if they were others.
+	MovedFrom *record.FunctionKey
 }
 
 // These statuses occur only in an [Observation].
@@ -40,8 +46,8 @@ func (o Observation) Present() bool {
 type Transition struct {
 	Observation
 	Previous Observation // zero for the first
-	// Version numbers the distinct inputs of the track from 0. A file that
-	// is edited and then reverted is back at its earlier version.
+	// Version numbers the distinct inputs of the track from 0. A file that is edited and then
+	// reverted is back at its earlier version. An edit that is judged continues its version.
 	Version int
 	// Remodelled is set if the occupancy of Earlier or Values was worked out again, so that they can be compared.
 	Remodelled bool
@@ -54,6 +60,43 @@ type Transition struct {
 // Key names the function.
 func (t *Track) Key() record.FunctionKey {
 	return record.FunctionKey{Target: t.Target, File: t.File, Name: t.Name}
+}
+
+// KeyAt names the function as the run at a position did.
+func (t *Track) KeyAt(position int) record.FunctionKey {
+	for _, o := range t.Observations {
+		if o.Position > position && o.MovedFrom != nil {
+			return *o.MovedFrom
+		}
+	}
+	return t.Key()
+}
+
+// keys lists every name that the function has had.
+func (t *Track) keys() []record.FunctionKey {
+	keys := []record.FunctionKey{t.Key()}
+	for _, o := range t.Observations {
+		if o.MovedFrom != nil && !slices.Contains(keys, *o.MovedFrom) {
+			keys = append(keys, *o.MovedFrom)
+		}
+	}
+	return keys
+}
+
+// Move gives the function another file or name, before it is observed in the run that has it there.
+func (t *Track) Move(to record.FunctionKey) {
+	t.movedFrom = new(t.Key())
+	t.File, t.Name = to.File, to.Name
+}
+
+// isEditedTo reports whether an input is another than the last that the function is known to have had.
+func (t *Track) isEditedTo(input verdict.Input) bool {
+	for _, o := range slices.Backward(t.Observations) {
+		if o.Input != 0 {
+			return !o.Input.Same(input)
+		}
+	}
+	return false
 }
 
 // At returns the observation that holds at a position. It is zero before the first.
@@ -112,7 +155,7 @@ func (t *Track) Transitions() iter.Seq2[int, *Transition] {
 			step.Previous = step.Observation
 			step.Observation = o
 			step.Before = step.After
-			step.NewInput = !versions[step.Version].input.Same(o.Input)
+			step.NewInput = !o.Edited && !versions[step.Version].input.Same(o.Input)
 			if step.NewInput {
 				step.Version = slices.IndexFunc(versions, func(v version) bool { return v.input != 0 && v.input.Same(o.Input) })
 			}
@@ -125,7 +168,7 @@ func (t *Track) Transitions() iter.Seq2[int, *Transition] {
 			if o.Input != 0 || o.Status == engine.OK {
 				current.input = o.Input
 			}
-			step.Earlier, step.Values, step.Remodelled = verdict.UnderOneModel(t.Target, current.values, o.Values)
+			step.Earlier, step.Values, step.Remodelled = verdict.UnderOneModel(t.Target, current.values, o.Values, o.Edited)
 			current.remember(o)
 			step.After = current.values
 			if !yield(i, &step) {

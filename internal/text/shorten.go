@@ -66,6 +66,22 @@ func Spellings(symbol, query string) []string {
 	return names
 }
 
+// Demangled returns a C++ symbol as its source has it, and any other as it is.
+func Demangled(symbol string) string {
+	if name, ok := demangled(symbol); ok {
+		return name
+	}
+	return symbol
+}
+
+// WithoutParameters is [Demangled] without the parameters, and without the suffix that a compiler gives to a clone.
+func WithoutParameters(symbol string) string {
+	if name, ok := demangled(symbol, demangle.NoParams, demangle.NoClones); ok {
+		return name
+	}
+	return symbol
+}
+
 func demangled(symbol string, options ...demangle.Option) (name string, ok bool) {
 	if !strings.HasPrefix(symbol, "_Z") || len(symbol) > longestMangled {
 		return "", false

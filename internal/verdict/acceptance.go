@@ -81,7 +81,7 @@ type Place struct {
 // Loss is a regression, before acceptances are considered.
 type Loss struct {
 	Subject
-	Input      Input
+	Input      Input // 0 across an edit that is judged, where an acceptance of any input applies
 	Base, Head *record.Run
 	Span       Span // between Base and Head, if they have a series
 	// Before and After are as Base and Head in an [Acceptance].
@@ -227,11 +227,17 @@ func (a *Acceptance) Recovered(value int64, rules Rules) bool {
 
 func (c *Comparison) excuseOfPair(p Pair, metric string, before, after int64) Excuse {
 	subject := Subject{p.Key(), metric}
+	if len(c.acceptances[subject]) == 0 && p.Moved() {
+		subject.FunctionKey = p.Base.Key() // it may have been accepted before it moved
+	}
 	if len(c.acceptances[subject]) == 0 {
 		return Excuse{}
 	}
 	loss := Loss{Subject: subject, Input: p.Input(), Before: before, After: after, Base: &c.Base, Head: &c.Head, Span: c.Options.Span}
-	if earlier := c.Options.Earlier[subject.FunctionKey]; earlier != nil {
+	if p.Edited {
+		loss.Input = 0
+	}
+	if earlier := c.Options.Earlier[p.Key()]; earlier != nil {
 		loss.Span.From = earlier.Place
 	}
 	return c.acceptances.Excuse(loss, c.Options.Rules)

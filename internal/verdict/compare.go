@@ -24,6 +24,8 @@ type Options struct {
 	// Targets and Include narrow both runs, as in [record.Filter].
 	Targets, Include []string
 	Rules            Rules
+	Vary             record.Vary // see [Options.WhatVaries]
+	Limits           []Limit
 	// Accepted holds the acceptances of this series and corpus, oldest first.
 	// Span is where the two runs stand in that series, if there is one.
 	Accepted []Acceptance
@@ -46,6 +48,7 @@ type EarlierResult struct {
 	Run         int64
 	Place       int  // of that run, as in a [Span]
 	FailedSince bool // so a failure in the head is not new
+	Edited      bool // it is on another input after all, since edits are judged
 }
 
 // NarrowedTo keeps a baseline to what the head set out to measure: a pull request may ask for
@@ -69,7 +72,10 @@ type Comparison struct {
 
 	Base, Head record.Run
 	Options    Options
-	Ignores    []*IgnoreRule // those that apply to the corpus
+	Vary       record.Vary
+	// Limits is of the head, and nil if there are none. It is no part of Verdict, but is of [Overall].
+	Limits  *LimitCheck
+	Ignores []*IgnoreRule // those that apply to the corpus
 
 	Accounting
 	Targets []*TargetTally
@@ -80,6 +86,10 @@ type Comparison struct {
 	Accepted, Ignored  SetAside
 	Shifts             []Shift
 	Timings            []Timing
+
+	// Edited and Moved count the compared functions whose input, and whose file or name, changed.
+	Edited, Moved int
+	Ambiguities   []Ambiguity
 
 	// Unpaired have a result in the head, and none that it can be held against in the base.
 	Unpaired []Pair
@@ -101,6 +111,7 @@ type Comparison struct {
 
 	acceptances              AcceptanceIndex
 	sameRelease              bool
+	built                    bool // either run is of built code
 	baseSamples, headSamples sampleIndex
 	lacksLastRow             bool // of the base
 }
@@ -127,6 +138,8 @@ func Compare(base, head record.RunResults, opts Options) (*Comparison, error) {
 		acceptances: IndexAcceptances(opts.Accepted), sameRelease: record.SameRelease(base.Run, head.Run),
 		baseSamples: indexSamples(opts.BaseSamples), headSamples: indexSamples(opts.HeadSamples),
 		lacksLastRow: lacksLastRow(base.Run, baseRows, headRows),
+		Vary:         opts.WhatVaries(base.Run, head.Run), built: base.Engine.Built() || head.Engine.Built(),
+		Limits: checkLimits(head.Corpus, baseRows, headRows, opts),
 	}
 	var tally *TargetTally
 	for file := range pairFiles(baseRows, headRows) {
@@ -134,9 +147,16 @@ func Compare(base, head record.RunResults, opts Options) (*Comparison, error) {
 			tally = newTargetTally(target, countFiles(baseRows, target), opts.Rules.For(target))
 			c.Targets = append(c.Targets, tally)
 		}
-		c.addFile(tally, file)
+		paired := file
+		if c.Vary.JudgesEdits() {
+			paired = tally.strays.take(file)
+		}
+		if len(paired) > 0 {
+			c.addFile(tally, paired, len(paired) == len(file))
+		}
 	}
 	for _, tally := range c.Targets {
+		c.addStrays(tally)
 		c.Add(tally.Accounting)
 	}
 	c.rankFunctions()

@@ -122,7 +122,7 @@ func TestEveryFunctionHasOneCategory(t *testing.T) {
 	r := parseReport(t, mustCompare(t, base, head))
 	want := map[string]int{
 		"compared": 2, "newly_failing": 2, "fixed": 3, "failing_in_both": 2, "skipped": 2,
-		"incompatible": 1, "added": 2, "removed": 1, "input_changed": 1, "no_common_metric": 1, "ignored": 0,
+		"incompatible": 1, "added": 2, "ambiguous": 0, "removed": 1, "input_changed": 1, "no_common_metric": 1, "ignored": 0,
 	}
 	if !maps.Equal(r.Accounting, want) {
 		t.Errorf("got %v\nwant %v", r.Accounting, want)

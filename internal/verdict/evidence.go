@@ -35,6 +35,7 @@ const (
 	MostlyFailed                  // more functions fail in the head than were measured
 	UnjudgedDrop                  // reported_occupancy fell where occupancy is unknown
 	CutHead                       // the head's file may end in the middle of a figure
+	AmbiguousLoss                 // some function has lost, among several that cannot be told apart
 	UntestedTiming                // a gate names compile time or memory, which could not be tested
 )
 
@@ -136,6 +137,9 @@ func (c *Comparison) findGaps() {
 	if c.UnjudgedDrops > 0 {
 		c.Gaps = append(c.Gaps, Gap{Kind: UnjudgedDrop})
 	}
+	if c.LosesAmbiguously() {
+		c.Gaps = append(c.Gaps, Gap{Kind: AmbiguousLoss})
+	}
 	c.Gaps = append(c.Gaps, c.coverageGaps(c.acceptedFailures)...)
 	if c.endsInAFigure() {
 		c.Gaps = append(c.Gaps, Gap{Kind: CutHead})
@@ -185,7 +189,7 @@ func (c *Comparison) coverageGaps(acceptedFailures int) (gaps []Gap) {
 func (c *Comparison) Conclusive() bool {
 	// A series has the earlier results of a target that was broken in the base alone.
 	matters := func(g Gap) bool { return g.Kind != ThinBase || g.Target == "" }
-	return !slices.ContainsFunc(c.coverageGaps(c.Functions[NewlyFailing]), matters) && c.UnjudgedDrops == 0 && !c.endsInAFigure()
+	return !slices.ContainsFunc(c.coverageGaps(c.Functions[NewlyFailing]), matters) && c.UnjudgedDrops == 0 && !c.LosesAmbiguously() && !c.endsInAFigure()
 }
 
 // OnlyFiguresDiffer reports whether every function that is not ignored was judged in full, or fails in both runs.

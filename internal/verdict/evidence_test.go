@@ -24,7 +24,7 @@ func parsed(words string) record.RunResults { return runOf(testrows.Parse(words)
 
 func TestTheZeroVerdictCannotTell(t *testing.T) {
 	var c verdict.Comparison
-	if c.Verdict.Outcome() != verdict.CannotTell || verdict.Overall([]*verdict.Comparison{&c}, nil, nil) != verdict.None || verdict.Overall(nil, nil, nil) != verdict.None {
+	if c.Verdict.Outcome() != verdict.CannotTell || verdict.Overall([]*verdict.Comparison{&c}, nil, nil, nil) != verdict.None || verdict.Overall(nil, nil, nil, nil) != verdict.None {
 		t.Error("a comparison that was never made has a verdict")
 	}
 }

@@ -8,18 +8,20 @@ import (
 )
 
 // addFile counts each function of one file, and puts it on the lists that it belongs on.
-func (c *Comparison) addFile(tally *TargetTally, file []Pair) {
+// The pairs are not whole if others of the file are counted at another time.
+func (c *Comparison) addFile(tally *TargetTally, file []Pair, whole bool) {
 	ignores := c.ignoresOf(tally.Target, file[0].File())
 	compared := file[:0]
 	// A file's time means little if one engine compiled a function that the other did not.
-	sameWork := true
-	sameCode := true
+	sameWork := whole
+	sameCode := whole
 	for _, p := range file {
+		p = c.withInputs(p)
 		category := c.categoryOf(p)
 		if category == Compared && mayDifferInModel(p) {
 			p = c.underOneModel(p, WithModel(&c.Base, p.Base.Values))
 		}
-		sameWork = sameWork && (category == Compared || category == FailingInBoth)
+		sameWork = sameWork && !p.Edited && (category == Compared || category == FailingInBoth)
 		sameCode = sameCode && category == Compared && p.hasSameCode()
 		if countIgnored(ignores, p) {
 			tally.Functions[IgnoredByRule]++
@@ -36,7 +38,7 @@ func (c *Comparison) addFile(tally *TargetTally, file []Pair) {
 		case Fixed:
 			c.Fixes = append(c.Fixes, p)
 			c.addUnpaired(tally, p)
-		case FailingInBoth, Removed:
+		case FailingInBoth, Removed, Ambiguous:
 		default:
 			c.addUnpaired(tally, p)
 		}
@@ -65,6 +67,12 @@ func (c *Comparison) categoryOf(p Pair) Category {
 }
 
 func (c *Comparison) addCompared(tally *TargetTally, p Pair) {
+	if p.Edited {
+		c.Edited++
+	}
+	if p.Moved() {
+		c.Moved++
+	}
 	if p.Base.CodeHash != "" && p.Head.CodeHash != "" {
 		c.CodeCompared++
 		if p.Base.CodeHash != p.Head.CodeHash {
@@ -135,7 +143,7 @@ func (c *Comparison) recall(tally *TargetTally, p Pair) bool {
 	if earlier == nil {
 		return false
 	}
-	p.Base, p.baseHash = &earlier.Row, p.headHash
+	p.Base, p.baseHash, p.Edited = &earlier.Row, p.headHash, earlier.Edited
 	switch {
 	case p.Head.Status == engine.OK:
 		tally.recalled++
@@ -163,7 +171,8 @@ func (c *Comparison) findMismeasured(changed []Pair, fileHasSameCode bool) {
 			// Registers, scratch and so waves include those of callees, whose code may have changed.
 			return fileHasSameCode
 		}
-		if p.hasSameCode() && slices.ContainsFunc(exactMetrics, unexplained) {
+		// An edit can change what the code does not show, such as the attributes that reserve registers.
+		if p.hasSameCode() && !p.Edited && !c.built && slices.ContainsFunc(exactMetrics, unexplained) {
 			c.SameCode = append(c.SameCode, p)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/text"
 )
 
 // Ignore keeps functions out of the verdict. An empty field matches all.
@@ -26,7 +27,7 @@ func (r Rules) Ignores(corpus string, f record.FunctionKey) bool {
 func (i Ignore) matchesCorpus(corpus string) bool { return i.Corpus == "" || i.Corpus == corpus }
 
 func (i Ignore) matchesFile(target, file string) bool {
-	return (i.Target == "" || i.Target == target) && (i.File == "" || inputfile.Match(i.File, file))
+	return matchTarget(i.Target, target) && (i.File == "" || inputfile.Match(i.File, file))
 }
 
 func (i Ignore) matchesFunction(file, name string) bool {
@@ -50,8 +51,23 @@ func MatchFunction(pattern, file, function string) bool {
 	return qualified && inputfile.Match(files, file) && matchName(name, function)
 }
 
-// matchName lets a star pass a slash, which separates nothing in a name.
-func matchName(glob, name string) bool {
+// matchName takes a C++ symbol as it is, and as its source has it: with its parameters, without them, and without its template arguments too.
+func matchName(glob, symbol string) bool {
+	if matchGlob(glob, symbol) {
+		return true
+	}
+	// Demangling is slow. A name's first word stands in its symbol too, so most symbols need none.
+	firstWord := glob[:strings.IndexAny(glob+"*", `*?[{\<(: `)]
+	if !strings.HasPrefix(symbol, "_Z") || strings.HasPrefix(glob, "_Z") || firstWord != "void" && !strings.Contains(symbol, firstWord) {
+		return false
+	}
+	name := text.WithoutParameters(symbol)
+	template, _, _ := strings.Cut(name, "<")
+	return matchGlob(glob, name) || matchGlob(glob, template) || strings.Contains(glob, "(") && matchGlob(glob, text.Demangled(symbol))
+}
+
+// matchGlob lets a star pass a slash, which separates nothing in a name.
+func matchGlob(glob, name string) bool {
 	return glob == name || doublestar.MatchUnvalidated(strings.ReplaceAll(glob, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
 }
 

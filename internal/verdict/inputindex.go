@@ -41,3 +41,5 @@ func (x inputIndex) add(hash string, place int) (first int, seen bool) {
 		}
 	}
 }
+
+func (x inputIndex) hasRoomFor(place int) bool { return place < len(x.hashes) }

@@ -21,12 +21,14 @@ func WithModel(run *record.Run, values engine.Values) engine.Values {
 }
 
 // UnderOneModel takes figures from [WithModel], and returns them with occupancies that can be compared.
-func UnderOneModel(target string, base, head engine.Values) (_, _ engine.Values, changed bool) {
+// The launch of an edited function is part of the edit, so each side keeps its own, unless the base's was not known.
+func UnderOneModel(target string, base, head engine.Values, edited bool) (_, _ engine.Values, changed bool) {
+	ownLaunches := edited && !base.Marked(engine.OccupancyIsCeiling)
 	baseConditions, inBase := base.Get(engine.Conditions)
 	headConditions, inHead := head.Get(engine.Conditions)
 	switch {
 	case !inBase || !inHead || !base.Knows(engine.Occupancy) || !head.Knows(engine.Occupancy):
-	case headConditions != noConditions && (baseConditions == noConditions || !sameLaunch(base, head)):
+	case headConditions != noConditions && (baseConditions == noConditions || !ownLaunches && !sameLaunch(base, head)):
 		base, changed = remodel(target, base, head)
 	case headConditions == noConditions && baseConditions != noConditions:
 		head, changed = remodel(target, head, base)
@@ -61,7 +63,7 @@ func remodel(target string, values, other engine.Values) (_ engine.Values, chang
 
 // underOneModel replaces a side of a compared function with a copy, if its occupancy has to be worked out again.
 func (c *Comparison) underOneModel(p Pair, baseValues engine.Values) Pair {
-	base, head, changed := UnderOneModel(p.Target(), baseValues, WithModel(&c.Head, p.Head.Values))
+	base, head, changed := UnderOneModel(p.Target(), baseValues, WithModel(&c.Head, p.Head.Values), p.Edited)
 	if !changed {
 		return p
 	}

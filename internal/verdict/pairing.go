@@ -13,29 +13,40 @@ import (
 // and has no name if it is a row for the whole file.
 type Pair struct {
 	Base, Head         *record.Row
-	baseHash, headHash string // of the file; empty when unknown
+	baseHash, headHash string // of its input; empty when unknown
+	// Edited is set if its input changed, and it is judged all the same.
+	Edited    bool
+	ambiguous bool // one side is missing, and several functions may be that side
+}
+
+// row is the side that says where the function is: the head, unless only the base names it.
+func (p Pair) row() *record.Row {
+	if p.Head == nil || p.Head.Name == "" && p.Base != nil {
+		return p.Base
+	}
+	return p.Head
+}
+
+// Moved reports whether the function has another file or name in the head.
+func (p Pair) Moved() bool {
+	return p.Base != nil && p.Head != nil && p.Base.Name != "" && p.Head.Name != "" && p.Base.Key() != p.Head.Key()
 }
 
 // Target is the function's processor.
-func (p Pair) Target() string { return cmp.Or(p.Base, p.Head).Target }
+func (p Pair) Target() string { return p.row().Target }
 
 // File is the function's path inside the corpus.
-func (p Pair) File() string { return cmp.Or(p.Base, p.Head).File }
+func (p Pair) File() string { return p.row().File }
 
 // Name is empty only if neither side names a function.
-func (p Pair) Name() string {
-	if p.Base != nil && p.Base.Name != "" || p.Head == nil {
-		return p.Base.Name
-	}
-	return p.Head.Name
-}
+func (p Pair) Name() string { return p.row().Name }
 
 // Key names the function.
 func (p Pair) Key() record.FunctionKey {
 	return record.FunctionKey{Target: p.Target(), File: p.File(), Name: p.Name()}
 }
 
-// Input is the file's hash in the head, or else in the base. It is 0 if neither knows it.
+// Input is that of the function in the head, or else in the base. It is 0 if neither knows it.
 func (p Pair) Input() Input { return InputOf(cmp.Or(p.headHash, p.baseHash)) }
 
 // Values needs both sides, and reports whether both know the metric.
@@ -82,6 +93,7 @@ const (
 	InputChanged
 	NoCommonMetric
 	IgnoredByRule // whatever else became of it
+	Ambiguous     // see [Ambiguity]
 
 	CategoryCount
 )
@@ -98,6 +110,7 @@ var categoryNames = [CategoryCount]string{
 	InputChanged:   "input_changed",
 	NoCommonMetric: "no_common_metric",
 	IgnoredByRule:  "ignored",
+	Ambiguous:      "ambiguous",
 }
 
 // String is the category's key in JSON.
@@ -106,11 +119,13 @@ func (c Category) String() string { return categoryNames[c] }
 // Category disregards ignores.
 func (p Pair) Category() Category {
 	switch {
+	case p.ambiguous:
+		return Ambiguous
 	case p.Base == nil:
 		return Added
 	case p.Head == nil:
 		return Removed
-	case !SameHash(p.baseHash, p.headHash):
+	case !p.Edited && !SameHash(p.baseHash, p.headHash):
 		return InputChanged
 	}
 	category := OfStatuses(p.Base.Status, p.Head.Status)
@@ -215,7 +230,9 @@ func takeFile(rows []*record.Row, like *record.Row) (f fileRows, rest []*record.
 // pairFunctions matches names. A row for the whole file stands in for every
 // function that only the other side names, and is itself a pair only if it stood for none.
 func pairFunctions(pairs []Pair, base, head fileRows) []Pair {
-	add := func(b, h *record.Row) { pairs = append(pairs, Pair{b, h, base.hash, head.hash}) }
+	add := func(b, h *record.Row) {
+		pairs = append(pairs, Pair{Base: b, Head: h, baseHash: base.hash, headHash: head.hash})
+	}
 	unusedBase, unusedHead := base.whole, head.whole
 	b, h := base.named, head.named
 	for len(b) > 0 || len(h) > 0 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -16,6 +17,7 @@ type Rules struct {
 	FunctionGates map[engine.Metric]Threshold `json:",omitempty"` // the worsening that one function is allowed
 	ShiftGates    map[engine.Metric]Threshold `json:",omitempty"` // the smallest significant shift that counts
 	Ignore        []Ignore                    `json:",omitempty"`
+	Vary          record.Vary                 `json:",omitempty"` // see [Options.WhatVaries]
 
 	byReported bool // see [Rules.For]
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/inputfile"
 )
 
 // Total sums one metric over the compared functions of one target.
@@ -69,6 +70,7 @@ type TargetTally struct {
 
 	rules    Rules // as they are for this target
 	gated    metricSet
+	strays   strays
 	files    []fileChange // one for each distinct input
 	inputs   inputIndex   // of files
 	sameWork int          // the files whose timings can be compared
@@ -112,10 +114,16 @@ func (t *TargetTally) addTotals(file, changed []Pair) []Pair {
 	return changed
 }
 
-// changeOf returns the entry for a function's file. Copies of one input share
-// theirs, since they are one piece of evidence.
+// changeOf returns the entry for a function's file. Copies of one input share theirs, since
+// they are one piece of evidence. So do the configurations of one Triton kernel.
 func (t *TargetTally) changeOf(p *Pair) *fileChange {
-	if hash := p.baseHash; hash != "" && hash == p.headHash {
+	hash := p.baseHash
+	if inputfile.TritonEntry(p.File()) != "" {
+		hash = p.Name()
+	} else if hash != p.headHash {
+		hash = ""
+	}
+	if hash != "" && t.inputs.hasRoomFor(len(t.files)) {
 		if first, seen := t.inputs.add(hash, len(t.files)); seen {
 			return &t.files[first]
 		}

@@ -72,9 +72,9 @@ func verdictOf(outcome Outcome, gained bool) Verdict {
 	return None
 }
 
-// Overall is the verdict on a change that was compared on several corpora, and may have been checked too.
+// Overall is the verdict on a change that was compared on several corpora, and may have been held to limits and invariants too.
 // A problem is whatever kept a part of that from being done.
-func Overall(comparisons []*Comparison, violations []record.Violation, problem error) Verdict {
+func Overall(comparisons []*Comparison, limits []*LimitCheck, violations []record.Violation, problem error) Verdict {
 	outcome, gained := CannotTell, false
 	if len(comparisons) > 0 && problem == nil {
 		outcome = Pass
@@ -82,6 +82,9 @@ func Overall(comparisons []*Comparison, violations []record.Violation, problem e
 	for _, c := range comparisons {
 		outcome = outcome.And(c.Verdict.Outcome())
 		gained = gained || c.has(Improvement)
+	}
+	for _, check := range limits {
+		outcome = outcome.And(check.Outcome())
 	}
 	if len(violations) > 0 {
 		outcome = Fail

@@ -91,6 +91,11 @@ func (e explanation) MarshalJSON() ([]byte, error) {
 }
 
 func (s *server) explain(r *request, p functionPage, base, head record.Run) (*explanation, error) {
+	if p.History != nil {
+		// The function may have moved since the step.
+		then := p.History.keyIn(head)
+		p.File, p.Name = then.File, then.Name
+	}
 	key := fmt.Sprintf("explanation %d %d %q %q %q", base.ID, head.ID, p.Target, p.File, p.Name)
 	e, err := cached(r.Context(), s.cache, key, func() (e reports.Explanation, lines int, err error) {
 		var rows [2]record.Row
@@ -104,6 +109,14 @@ func (s *server) explain(r *request, p functionPage, base, head record.Run) (*ex
 					rows[i] = row
 				}
 			}
+		}
+		if pair := (explain.Pair{Base: rows[0], Head: rows[1]}); pair.LacksASide() {
+			before, after, err := s.db.Differences(r.Context(), base, head)
+			if err != nil {
+				return e, 0, err
+			}
+			pair = explain.FollowMoves(before.Rows, after.Rows, []explain.Pair{pair})[0]
+			rows = [2]record.Row{pair.Base, pair.Head}
 		}
 		if !slices.ContainsFunc(rows[:], func(row record.Row) bool { return row.Status != "" && (row.Name == p.Name || p.History != nil) }) {
 			return e, 0, missing("Neither run %d nor run %d has this function.", base.ID, head.ID)

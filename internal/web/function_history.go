@@ -19,6 +19,17 @@ type functionHistory struct {
 	Regressions regressionList `json:"regressions"`
 
 	Metrics []engine.Metric `json:"-"` // that are known at some step
+
+	past history.FunctionHistory
+}
+
+// keyIn names the function as a run has it.
+func (h functionHistory) keyIn(run record.Run) record.FunctionKey {
+	position := slices.IndexFunc(h.past.Runs, func(r record.Run) bool { return r.ID == run.ID })
+	if position < 0 {
+		return h.past.Track.Key()
+	}
+	return h.past.Track.KeyAt(position)
 }
 
 // functionStep is a run in which a function appeared or changed.
@@ -64,7 +75,7 @@ func (s *server) readHistory(r *request, p *functionPage, line record.Line) erro
 	if err != nil {
 		return err
 	}
-	h := &functionHistory{lineName: lineName(line), Stale: f.Stale}
+	h := &functionHistory{lineName: lineName(line), Stale: f.Stale, past: f}
 	stepAt := r.and("diff", "").between
 	for _, t := range f.Trends {
 		h.Trends = append(h.Trends, newTrend(t, stepAt))
