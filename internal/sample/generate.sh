@@ -1,6 +1,6 @@
 #!/bin/sh
 # Compiles src/*.cl to kernels/*.ll. It takes clang 15 because an llc reads older IR but not newer.
-# Then it freezes them with llc 22 as frozen/*.mir.gz.
+# Then it freezes them with llc 22 as frozen/*.mir.gz, and builds some before and after an edit as built/*/*.s.gz.
 set -eu
 cd "$(dirname "$0")"
 
@@ -34,3 +34,12 @@ go run ../../cmd/bench lower kernels --engine llc-22 --target gfx906 -o "$work/f
 gzip -9n "$work"/frozen/*.mir
 rm -f frozen/*.mir.gz
 mv "$work"/frozen/*.mir.gz frozen/
+
+# The edit asks for eight waves of the factorizations, which they pay for with spills.
+rm -rf built
+mkdir -p built/before built/after
+assemble() { llc-22 -mcpu=gfx942 -o - | gzip -9n >"built/$1.s.gz"; }
+sed -E 's/ "amdgpu-waves-per-eu"="[^"]*"//' kernels/cholesky.ll | assemble before/cholesky
+assemble after/cholesky <kernels/cholesky.ll
+assemble before/sgemm <kernels/sgemm.ll
+assemble after/sgemm <kernels/sgemm.ll

@@ -4,6 +4,7 @@ package sample
 
 import (
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -16,7 +17,7 @@ import (
 // MIRTarget is the processor that the frozen copy is for.
 const MIRTarget = "gfx906"
 
-//go:embed kernels/*.ll frozen/*.mir.gz
+//go:embed kernels/*.ll frozen/*.mir.gz built
 var files embed.FS
 
 // Write puts the corpus in dir, creating it if need be. It replaces files of
@@ -25,6 +26,12 @@ func Write(dir string) error { return write("kernels", dir) }
 
 // WriteMIR is [Write] for a copy frozen as MIR, which the native engine takes without LLVM.
 func WriteMIR(dir string) error { return write("frozen", dir) }
+
+// WriteBuilt is [Write] for the assembly of a few kernels, in the folders before and after. One kernel was edited in between.
+func WriteBuilt(dir string) (before, after string, err error) {
+	before, after = filepath.Join(dir, "before"), filepath.Join(dir, "after")
+	return before, after, errors.Join(write("built/before", before), write("built/after", after))
+}
 
 func write(folder, dir string) error {
 	err := fs.WalkDir(files, folder, func(name string, entry fs.DirEntry, err error) error {
