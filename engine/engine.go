@@ -78,7 +78,10 @@ type Options struct {
 const BuiltCommand = "built"
 
 // Built reports whether this is that engine, with any flags.
-func (i Identity) Built() bool {
-	name, _, _ := strings.Cut(strings.TrimSpace(i.Command), " ")
+func (i Identity) Built() bool { return IsBuilt(i.Command) }
+
+// IsBuilt is [Identity.Built] for an engine that is not open yet.
+func IsBuilt(command string) bool {
+	name, _, _ := strings.Cut(strings.TrimSpace(command), " ")
 	return name == BuiltCommand
 }

@@ -31,6 +31,14 @@ func keyBytes(keys []string) [][]byte {
 	return mapped(keys, func(key string) []byte { return []byte(key) })
 }
 
+// SaveListings keeps the listings of some functions before [Store.Save] gets their files, for files with too much code to hold at once.
+func (s *Store) SaveListings(ctx context.Context, run int64, files []Measured) error {
+	if err := s.write(ctx, func(tx pgx.Tx) error { return saveListings(ctx, tx, run, files) }); err != nil {
+		return fmt.Errorf("storing code: %w", err)
+	}
+	return nil
+}
+
 // saveListings compresses only the listings that the run cannot see yet.
 func saveListings(ctx context.Context, tx pgx.Tx, run int64, files []Measured) error {
 	byKey := map[string]*engine.Listing{}

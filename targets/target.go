@@ -18,10 +18,11 @@ const maxWorkgroup = 1024
 
 // Target is a processor in one mode of execution. Get one from [Lookup].
 type Target struct {
-	name   string
-	family *family
-	wave   int
-	cuMode bool
+	name     string
+	settings string // such as :xnack-
+	family   *family
+	wave     int
+	cuMode   bool
 	// noTrapHandler is set outside amdhsa, where no SGPRs are kept for one.
 	noTrapHandler bool
 	unknown       bool
@@ -35,26 +36,32 @@ func allNames() []string {
 }
 
 // Lookup returns the named processor in its default mode, under amdhsa. Letter case is ignored.
+// The name may be a whole target id, such as gfx90a:xnack-.
 func Lookup(name string) (Target, error) {
-	lower := strings.ToLower(strings.TrimSpace(name))
+	lower, settings, err := cutSettings(strings.ToLower(strings.TrimSpace(name)))
+	if err != nil {
+		return Target{}, err
+	}
 	f := processors[cmp.Or(codeNames[lower], lower)]
 	if f == nil {
 		return Target{}, fmt.Errorf("unknown target %q; %s", name, suggest(lower))
 	}
-	return inDefaultMode(lower, f), nil
+	t := inDefaultMode(lower, f)
+	t.settings = settings
+	return t, nil
 }
 
 // Unknown returns a target for a processor that [Lookup] refuses but a compiler knows.
 // It carries the name and the mode. Its other answers are those of a stand-in, so that
 // code can be read, and must not be reported: see [Target.Known].
 func Unknown(name string) Target {
-	lower := strings.ToLower(strings.TrimSpace(name))
+	lower, settings, _ := cutSettings(strings.ToLower(strings.TrimSpace(name)))
 	standIn := processors["gfx1200"]
 	if strings.HasPrefix(lower, "gfx9") {
 		standIn = processors["gfx900"]
 	}
 	t := inDefaultMode(lower, standIn)
-	t.unknown = true
+	t.settings, t.unknown = settings, true
 	return t
 }
 
@@ -71,9 +78,6 @@ func inDefaultMode(name string, f *family) Target {
 
 // suggest names the processors that share the longest prefix with name.
 func suggest(name string) string {
-	if strings.Contains(name, ":") {
-		return "give the processor alone, and features as engine flags, such as -mattr=+xnack"
-	}
 	for n := len(name); n > len("gfx"); n-- {
 		near := slices.DeleteFunc(allNames(), func(s string) bool { return !strings.HasPrefix(s, name[:n]) })
 		if len(near) > 0 {
@@ -83,13 +87,16 @@ func suggest(name string) string {
 	return "targets are AMDGPU processors, such as gfx906, gfx90a or gfx1100"
 }
 
-// Name is the name that the target was looked up by, in lower case.
+// Name is the name that the processor was looked up by, in lower case.
 func (t Target) Name() string { return t.name }
 
-// Is reports whether name stands for this processor, as fiji does for gfx803.
+// Is reports whether name stands for this processor, as fiji does for gfx803. Settings play no part.
 func (t Target) Is(name string) bool {
-	return cmp.Or(codeNames[name], name) == cmp.Or(codeNames[t.name], t.name)
+	processor, _, _ := strings.Cut(name, ":")
+	return isSameProcessor(processor, t.name)
 }
+
+func isSameProcessor(a, b string) bool { return cmp.Or(codeNames[a], a) == cmp.Or(codeNames[b], b) }
 
 // Wave is the number of lanes in a wave.
 func (t Target) Wave() int { return t.wave }

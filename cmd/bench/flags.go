@@ -75,7 +75,7 @@ func addTargetFlag(cmd *cobra.Command, target *targets.Target) {
 // addEngineTargetFlag also takes a processor that only the engine knows.
 func addEngineTargetFlag(cmd *cobra.Command, target *targets.Target) {
 	addFlag(cmd, target, "target", "", "the `PROCESSOR`, such as gfx90a", func(name string) (targets.Target, error) {
-		if strings.Contains(name, ",") {
+		if strings.ContainsAny(name, ",:") {
 			return parseTarget(name)
 		}
 		return engine.TargetNamed(name)
@@ -86,6 +86,9 @@ func addEngineTargetFlag(cmd *cobra.Command, target *targets.Target) {
 func parseTarget(name string) (targets.Target, error) {
 	if strings.Contains(name, ",") {
 		return targets.Target{}, errors.New("this command takes one target at a time")
+	}
+	if err := engine.CheckProcessorAlone(name); err != nil {
+		return targets.Target{}, err
 	}
 	return targets.Lookup(name)
 }

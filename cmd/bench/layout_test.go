@@ -16,7 +16,7 @@ var layers = [][]string{
 	{"internal/chart", "internal/disk", "internal/escape", "internal/process", "internal/stats", "internal/text"},
 	{"targets"},
 	{"engine", "internal/inputfile", "internal/ir", "internal/mir", "internal/extract"},
-	{"engine/internal", "engine/llc", "engine/native", "engine/verify"},
+	{"engine/internal", "engine/built", "engine/llc", "engine/native", "engine/verify"},
 	{"engine/check"},
 	{"internal/record"},
 	{"internal/launch"},

@@ -97,7 +97,7 @@ func openEngine(ctx context.Context, file *config.File, text string, opts engine
 // measure makes one run and sums it up on standard error.
 func (a *app) measure(ctx context.Context, db *store.Store, e engine.Engine, p runner.Plan) (runner.Summary, error) {
 	p.Progress = a.stderr
-	a.note("Measuring %s with %s (%s) for %s", p.Run.Corpus, e.Identity().Command, e.Identity().Version, strings.Join(p.Run.Targets, ", "))
+	a.note("Measuring %s with %s (%s) for %s", p.Run.Corpus, e.Identity().Command, e.Identity().Version, cmp.Or(strings.Join(p.Run.Targets, ", "), "all its targets"))
 	summary, runErr := runner.Run(ctx, db, e, p.Files, p.Config)
 	if ignoreEmpty(runErr) != nil {
 		return summary, runErr

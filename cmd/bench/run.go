@@ -22,10 +22,12 @@ func (a *app) runCommand() *cobra.Command {
 		Use:   "run [CORPUS] --engine E --target T[,T]",
 		Short: "Measure a corpus and store the results",
 		Long: `Measure a folder, or one file, of .ll, .llir, .bc and .mir files, each optionally .gz or .zst.
+With --engine built, CORPUS is finished code instead, as for inspect; it has its own targets, which --target filters.
 What is not given comes from bench.toml; without CORPUS, each of its corpora gets a run.
 A file that fails is a result too: the exit status is 2 only if nothing could be measured.`,
 		Example: `  bench run kernels --engine llc-19 --target gfx906,gfx90a --name old
   bench run kernels --engine './build/bin/llc -amdgpu-sched-strategy=max-ilp' --target gfx90a --name new
+  bench run build/libkernels.so --engine built --name new
   bench run kernels --engine ./build/bin/llc --target gfx90a --series llvm --repo . --pr 1234`,
 		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -58,7 +60,7 @@ type runFlags struct {
 
 func (r *runFlags) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&r.engine, "engine", "", "the `ENGINE`: an llc, native or another bench, with its flags in the same string; or a name in bench.toml")
+	flags.StringVar(&r.engine, "engine", "", "the `ENGINE`: an llc, native, built or another bench, with its flags in the same string; or a name in bench.toml")
 	r.measurement.addFlags(cmd)
 	addWorkerFlags(cmd, &r.Config)
 	addLabelFlags(cmd, &r.Run)
@@ -79,6 +81,7 @@ func (a *app) prepareRuns(ctx context.Context, r runFlags, args []string) (engin
 	if warning != "" {
 		a.note("warning: %s", warning)
 	}
+	r.Built = engine.IsBuilt(command)
 	plans, err := a.plans(r.measurement, file, args)
 	if err != nil {
 		return nil, nil, err

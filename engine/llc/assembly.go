@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/expression"
 	"github.com/occubench/occubench/engine/internal/kernel"
 	"github.com/occubench/occubench/engine/internal/machinecode"
 	"github.com/occubench/occubench/internal/ir"
@@ -109,8 +110,8 @@ func (r *asmReader) read(line string) {
 func (r *asmReader) readDirective(line string) {
 	switch directive, operands := cutWord(line); directive {
 	case ".set":
-		name, expression := cutSymbol(operands)
-		r.symbols[name] = strings.TrimPrefix(expression, ",")
+		name, definition := expression.CutSymbol(operands)
+		r.symbols[name] = strings.TrimPrefix(definition, ",")
 		if r.current != nil && isStackSymbol(name) {
 			r.current.stackSymbols = append(r.current.stackSymbols, name)
 		}
@@ -136,7 +137,7 @@ func (r *asmReader) readCode(line string) {
 	switch {
 	case f.symbol == "":
 		if label, symbol, ok := strings.Cut(line, " ; @"); ok {
-			f.label, _ = cutSymbol(label)
+			f.label, _ = expression.CutSymbol(label)
 			f.symbol = "@" + symbol
 		}
 	case strings.HasPrefix(line, ".Lfunc_end"):
@@ -217,21 +218,4 @@ func cutWord(line string) (word, rest string) {
 		return line[:i], strings.TrimSpace(line[i:])
 	}
 	return line, ""
-}
-
-// cutSymbol splits off a symbol. A quoted one keeps its quotes, since llc writes it
-// the same way everywhere.
-func cutSymbol(text string) (symbol, rest string) {
-	end := 0
-	if strings.HasPrefix(text, `"`) {
-		for end = 1; end < len(text) && text[end] != '"'; end++ {
-			if text[end] == '\\' {
-				end++
-			}
-		}
-		end = min(end+1, len(text))
-	} else if end = strings.IndexAny(text, " \t,:()+-*/%&|^~<>=!"); end < 0 {
-		end = len(text)
-	}
-	return text[:end], text[end:]
 }

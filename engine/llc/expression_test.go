@@ -7,9 +7,9 @@ import (
 )
 
 func testResolver(t testing.TB) *resolver {
-	return &resolver{target: options(t, "gfx90a").Target, values: map[string]int64{}, symbols: map[string]string{
+	return newResolver(options(t, "gfx90a").Target, map[string]string{
 		"k.num_vgpr": ` max(41, ".La b.num_vgpr")`, `".La b.num_vgpr"`: " 70", "loop": "1+loop",
-	}}
+	}, false)
 }
 
 func TestExpressions(t *testing.T) {

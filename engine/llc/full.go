@@ -25,8 +25,7 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 	for _, f := range j.module.Functions {
 		bySymbol[cmp.Or(f.Name, f.Symbol)] = f
 	}
-	symbols := &resolver{target: target, symbols: asm.symbols, values: map[string]int64{}}
-	symbols.unifiedFile = !target.Known() && strings.Contains(out.Stdout, "\n; AccumOffset: ")
+	symbols := newResolver(target, asm.symbols, !target.Known() && strings.Contains(out.Stdout, "\n; AccumOffset: "))
 	remarks := readRemarks(out.Stderr)
 
 	var functions []measured

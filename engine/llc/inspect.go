@@ -135,7 +135,7 @@ func (j *job) commandLine(args []string) []string {
 
 func (j *job) finalCode(text string) map[string]stage.Code {
 	asm, byName := parseAssembly(text), map[string]stage.Code{}
-	symbols := &resolver{target: j.opts.Target, symbols: asm.symbols, values: map[string]int64{}}
+	symbols := newResolver(j.opts.Target, asm.symbols, false)
 	for _, f := range asm.functions {
 		code := stage.Code{Hash: f.codeHash}
 		readFigures(&code.Values, f, symbols) // those that cannot be read stay unknown

@@ -212,7 +212,7 @@ func readIgnore(p *problems, k key, table ignoreTable) verdict.Ignore {
 			p.at(k.with("target"), "%v", err)
 			return ignore
 		}
-		ignore.Target = target.Name()
+		ignore.Target = target.ID()
 	}
 	return ignore
 }

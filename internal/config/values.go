@@ -23,8 +23,8 @@ func AppendTargets(names []string, list string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Contains(names, target.Name()) {
-			names = append(names, target.Name())
+		if !slices.Contains(names, target.ID()) {
+			names = append(names, target.ID())
 		}
 	}
 	return names, nil

@@ -19,6 +19,12 @@ const extensions = ".mir, .ll, .llir or .bc, optionally with .gz or .zst"
 type Corpus struct {
 	Name  string
 	Files []File // ordered by path
+
+	IsLoneFile bool
+	// These are set by [OpenBuilt].
+	Built   bool
+	Root    string
+	Include []string
 }
 
 // File is one input. It may also stand for a folder or link that could not be
@@ -33,6 +39,19 @@ type File struct {
 
 // Open lists the corpus at root. With globs, it keeps the files that match any.
 func Open(root string, include []string) (*Corpus, error) {
+	c, err := list(root, include, false)
+	switch {
+	case err != nil || len(c.Files) > 0:
+		return c, err
+	case len(include) > 0:
+		return nil, fmt.Errorf("no input in %q matches --include %q", root, include)
+	case HoldsBuiltCode(root):
+		return nil, fmt.Errorf("found no input to compile in %q, but it has built code; measure that with --engine built, or see it with bench inspect", root)
+	}
+	return nil, fmt.Errorf("found no input in %q; inputs end in %s", root, extensions)
+}
+
+func list(root string, include []string, built bool) (*Corpus, error) {
 	filter, err := newFilter(include)
 	if err != nil {
 		return nil, err
@@ -46,20 +65,14 @@ func Open(root string, include []string) (*Corpus, error) {
 		return nil, err
 	}
 	name := filepath.Base(absolute)
-	w := walker{filter: filter, uses: map[folderID]int{}}
+	w := walker{filter: filter, built: built, uses: map[fileID]int{}}
 	if !info.IsDir() {
 		w.addFile(root, name)
 	} else if err := w.walk(root, "", []fs.FileInfo{info}); err != nil {
 		return nil, fmt.Errorf("cannot open the corpus %q: %w", root, withoutPath(err))
 	}
-	switch {
-	case len(w.files) > 0:
-		slices.SortFunc(w.files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
-		return &Corpus{Name: name, Files: w.files}, nil
-	case len(include) > 0:
-		return nil, fmt.Errorf("no input in %q matches --include %q", root, include)
-	}
-	return nil, fmt.Errorf("found no input in %q; inputs end in %s", root, extensions)
+	slices.SortFunc(w.files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
+	return &Corpus{Name: name, Files: w.files, IsLoneFile: !info.IsDir()}, nil
 }
 
 // withoutPath keeps stored reasons free of where the corpus happened to lie.

@@ -32,6 +32,12 @@ func launchPath(input string) string {
 // Any program may have left a .json there, so a faulty one fails the input only if it looks
 // like Triton's, or the input does. To pass over Triton's would overstate the waves.
 func (f File) launches(content []byte) ([]engine.Launch, error) {
+	_, launches, err := f.launchFile(f.isTritons(content))
+	return launches, err
+}
+
+// launchFile also returns the file's text.
+func (f File) launchFile(isTritons bool) ([]byte, []engine.Launch, error) {
 	for _, compression := range []string{"", ".gz", ".zst"} {
 		location := launchPath(f.location) + compression
 		_, err := os.Lstat(location)
@@ -45,12 +51,12 @@ func (f File) launches(content []byte) ([]engine.Launch, error) {
 		}
 		switch {
 		case err == nil:
-			return []engine.Launch{l}, nil
-		case f.isTritons(content) || launch.LooksLikeTriton(text) || errors.Is(err, fs.ErrPermission):
-			return nil, fmt.Errorf("cannot use the launch file %s: %w", path.Base(location), withoutPath(err))
+			return text, []engine.Launch{l}, nil
+		case isTritons || launch.LooksLikeTriton(text) || errors.Is(err, fs.ErrPermission):
+			return nil, nil, fmt.Errorf("cannot use the launch file %s: %w", path.Base(location), withoutPath(err))
 		}
 	}
-	return nil, nil
+	return nil, nil, nil
 }
 
 // isTritons knows Triton's IR by its extension, or by the name that it gives to its LDS.

@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"bytes"
+	"debug/elf"
 	"fmt"
 
 	"github.com/occubench/occubench/internal/ir"
@@ -33,20 +34,20 @@ func limitAt(line int, format string, args ...any) error {
 // A meter checks the size and the lines of what is written to it, and keeps none of it.
 type meter struct {
 	size           int64
-	bitcode        bool
+	binary         bool
 	column         int
 	feeds, returns int
 }
 
 func (m *meter) Write(p []byte) (int, error) {
 	if m.size == 0 {
-		m.bitcode = ir.IsBitcode(p)
+		m.binary = ir.IsBitcode(p) || bytes.HasPrefix(p, []byte(elf.ELFMAG))
 	}
 	m.size += int64(len(p))
 	if m.size > maxSize {
 		return 0, errTooLarge
 	}
-	for rest := p; len(rest) > 0 && !m.bitcode; {
+	for rest := p; len(rest) > 0 && !m.binary; {
 		// No whole line within this part can be too long, so only its end matters.
 		part := rest[:min(len(rest), maxLine+1-m.column)]
 		rest = rest[len(part):]

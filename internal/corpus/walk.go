@@ -13,16 +13,21 @@ import (
 
 type walker struct {
 	filter filter
+	built  bool // it lists built code
 	files  []File
-	uses   map[folderID]int
+	uses   map[fileID]int
 }
 
-type folderID struct{ device, inode uint64 }
+type fileID struct{ device, inode uint64 }
+
+func idOf(info fs.FileInfo) fileID {
+	stat := info.Sys().(*syscall.Stat_t)
+	return fileID{uint64(stat.Dev), stat.Ino}
+}
 
 // overused counts a path to a folder. A few links among folders can make countless paths.
 func (w *walker) overused(folder fs.FileInfo) bool {
-	stat := folder.Sys().(*syscall.Stat_t)
-	id := folderID{uint64(stat.Dev), stat.Ino}
+	id := idOf(folder)
 	w.uses[id]++
 	return w.uses[id] > maxFolderUses
 }
@@ -60,7 +65,7 @@ func (w *walker) walk(location, inside string, ancestors []fs.FileInfo) error {
 }
 
 func (w *walker) addFile(location, inside string) {
-	if format := inputfile.Format(inside); format != "" && w.filter.matches(inside) {
+	if format := inputfile.Format(inside); w.built && mayBeBuilt(inside) || !w.built && format != "" && w.filter.matches(inside) {
 		w.files = append(w.files, File{Path: inside, Format: format, location: location})
 	}
 }
@@ -75,6 +80,9 @@ func (w *walker) addUnlistedFolder(inside string, err error) {
 // addBrokenLink keeps a link that may have led to a wanted input, or to a folder with one. A link
 // that is named like an input is taken for a file, unless a glob names a path through it.
 func (w *walker) addBrokenLink(inside string, err error) {
+	if w.built && !looksBuilt(inside) {
+		return
+	}
 	format := inputfile.Format(inside)
 	mayHideInputs := format == "" && w.filter.mayMatchBelow(inside) || w.filter.namesPathThrough(inside)
 	if w.filter.matches(inside) || mayHideInputs {

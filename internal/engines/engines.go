@@ -12,16 +12,20 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/built"
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/engine/native"
 )
 
 const modulePath = "github.com/occubench/occubench"
 
-// Open returns the engine that a string names. Its first word is "native", another
-// build of bench, or an llc; the rest are its flags.
+// Open returns the engine that a string names. Its first word is "native", "built",
+// another build of bench, or an llc; the rest are its flags.
 func Open(ctx context.Context, command string, timeout time.Duration) (engine.Engine, error) {
 	if words, _ := shellquote.Split(command); len(words) > 0 {
+		if words[0] == engine.BuiltCommand {
+			return asEngine(built.Open(ctx, command, timeout))
+		}
 		if words[0] == "native" {
 			return asEngine(native.Open(ctx, command, timeout))
 		}

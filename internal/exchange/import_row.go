@@ -63,12 +63,14 @@ func (r csvRow) parse() (record.Row, error) {
 			*hash = ""
 		}
 	}
+	row.Status = cmp.Or(engine.Status(strings.ToLower(r.cell("status"))), engine.OK)
 	target, err := targets.Lookup(row.Target)
-	if err != nil {
+	switch {
+	case err == nil:
+		row.Target = target.ID()
+	case row.Target != engine.NoTarget || row.Status == engine.OK:
 		return row, r.errorf("target", "%w", err)
 	}
-	row.Target = target.Name()
-	row.Status = cmp.Or(engine.Status(strings.ToLower(r.cell("status"))), engine.OK)
 
 	switch {
 	case row.File == "":

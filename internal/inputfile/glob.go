@@ -19,7 +19,11 @@ func CheckGlob(glob string) error {
 
 // Match reports whether a glob selects a file, by its path inside the corpus.
 // A glob without a slash also selects by base name, as in a .gitignore.
+// One that selects a file selects its twins.
 func Match(glob, file string) bool {
+	if shared, isTwin := CutTwin(file); isTwin && Match(glob, shared) {
+		return true
+	}
 	if !strings.Contains(glob, "/") {
 		file = path.Base(file)
 	}

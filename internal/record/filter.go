@@ -66,7 +66,7 @@ func (s *Selection) KeepsAll() bool { return len(s.targets) == 0 && len(s.globs)
 func (s *Selection) KeepsTarget(name string) bool {
 	keep := len(s.targets) == 0
 	for i, t := range s.targets {
-		if t.Is(name) {
+		if targets.Selects(t.ID(), name) {
 			keep = true
 			s.usedTargets[i] = true
 		}
@@ -89,7 +89,7 @@ func (s *Selection) KeepsFile(file string) bool {
 // CheckAllUsed fails if a term has matched nothing so far.
 func (s *Selection) CheckAllUsed() error {
 	if i := slices.Index(s.usedTargets, false); i >= 0 {
-		return fmt.Errorf("there are no results for the target %s; bench runs lists each run's targets", s.targets[i].Name())
+		return fmt.Errorf("there are no results for the target %s; bench runs lists each run's targets", s.targets[i].ID())
 	}
 	if i := slices.Index(s.usedGlobs, false); i >= 0 {
 		return fmt.Errorf("no file matches %q; globs match paths inside the corpus, and DIR/** takes a whole folder", s.globs[i])

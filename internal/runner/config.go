@@ -64,12 +64,11 @@ func (c Config) complete(e engine.Engine, files *corpus.Corpus) (Config, error) 
 		if err != nil {
 			return c, err
 		}
-		if !slices.Contains(names, target.Name()) {
-			names = append(names, target.Name())
+		if !slices.Contains(names, target.ID()) {
+			names = append(names, target.ID())
 		}
 	}
-	c.Run.Engine = e.Identity()
-	c.Run.Depth = cmp.Or(c.Run.Depth, engine.Full)
+	c = c.withDefaults(e, files)
 	switch {
 	case len(names) == 0:
 		return c, errors.New("a run needs at least one target")
@@ -84,13 +83,21 @@ func (c Config) complete(e engine.Engine, files *corpus.Corpus) (Config, error) 
 		c.Options.Timings = 0
 	}
 	c.Run.Targets = names
+	return c, nil
+}
+
+func (c Config) jobs() int { return cmp.Or(c.Jobs, runtime.GOMAXPROCS(0)) }
+
+func (c Config) withDefaults(e engine.Engine, files *corpus.Corpus) Config {
+	c.Run.Engine = e.Identity()
+	c.Run.Depth = cmp.Or(c.Run.Depth, engine.Full)
 	c.Run.Corpus = cmp.Or(c.Run.Corpus, files.Name)
-	c.Jobs = cmp.Or(c.Jobs, runtime.GOMAXPROCS(0))
+	c.Jobs = c.jobs()
 	c.WorkerWait = cmp.Or(c.WorkerWait, DefaultWorkerWait)
 	if c.Progress == nil {
 		c.Progress = io.Discard
 	}
-	return c, nil
+	return c
 }
 
 // knowsEngine reports whether the same engine can be recognised at another time or place.

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/built"
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/store"
@@ -62,7 +63,12 @@ type runner struct {
 // kind has left. If ctx ends, the run is stored as interrupted and the error is ctx's
 // cause; after most other errors it is stored as failed. The summary has an id
 // whenever the run's end was stored.
+//
+// The built engine takes a corpus from [corpus.OpenBuilt]. Its run gets the targets that the code has.
 func Run(ctx context.Context, db *store.Store, e engine.Engine, c *corpus.Corpus, config Config) (_ Summary, err error) {
+	if reader, ok := e.(*built.Engine); ok {
+		return runBuilt(ctx, db, reader, c, config)
+	}
 	start := time.Now()
 	r := &runner{files: c.Files, engine: e}
 	if r.config, err = config.complete(e, c); err != nil {
@@ -89,7 +95,11 @@ func Run(ctx context.Context, db *store.Store, e engine.Engine, c *corpus.Corpus
 	}
 	defer r.recording.Close()
 
-	err = r.work(ctx)
+	return r.conclude(ctx, db, start, r.work(ctx, r.pass))
+}
+
+// conclude takes the error with which the work has ended.
+func (r *runner) conclude(ctx context.Context, db *store.Store, start time.Time, err error) (Summary, error) {
 	if err != nil {
 		err = r.giveUp(ctx, err)
 	} else if r.summary.OK == 0 {
@@ -104,7 +114,7 @@ func Run(ctx context.Context, db *store.Store, e engine.Engine, c *corpus.Corpus
 }
 
 // work finishes the run. When it returns, no call of the engine is in progress.
-func (r *runner) work(ctx context.Context) error {
+func (r *runner) work(ctx context.Context, makePass func(ctx context.Context, number int) (store.Tally, error)) error {
 	ctx, r.abort = context.WithCancelCause(ctx)
 	defer r.progress.stop()
 	defer r.background.Wait()
@@ -112,7 +122,7 @@ func (r *runner) work(ctx context.Context) error {
 	r.background.Go(func() { r.abort(r.supervise(ctx)) })
 
 	for pass := 1; ; pass++ {
-		want, err := r.pass(ctx, pass)
+		want, err := makePass(ctx, pass)
 		if err == nil {
 			err = r.db.Retry(ctx, func() (err error) {
 				// Once the last result is in, finishing is better than heeding Ctrl-C.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/record"
@@ -31,6 +32,8 @@ type Flags struct {
 	runner.Config
 	Repeat                         int
 	NoRemats, NoTiming, NoListings bool
+	// Built says that the engine is built: the corpora are of finished code, and targets only filter them.
+	Built bool
 }
 
 // Plans returns a run for the corpus that args name, or for each one in bench.toml.
@@ -45,7 +48,7 @@ func (f Flags) Plans(file *config.File, given Given, args []string) ([]runner.Pl
 	}
 	plans := make([]runner.Plan, len(corpora))
 	for i, c := range corpora {
-		plans[i], err = planCorpus(shared, given, c)
+		plans[i], err = planCorpus(shared, given, c, f.Built)
 		if err != nil {
 			return nil, err
 		}
@@ -90,17 +93,14 @@ func chooseCorpora(file *config.File, name string, args []string) ([]config.Corp
 	return corpora, err
 }
 
-func planCorpus(shared runner.Config, given Given, c config.Corpus) (runner.Plan, error) {
+func planCorpus(shared runner.Config, given Given, c config.Corpus, built bool) (runner.Plan, error) {
 	p := runner.Plan{Config: shared}
 	p.Run.Retarget = shared.Options.Retarget // where the flag lands
 	UnlessGiven(given, "target", &p.Run.Targets, c.Targets)
 	UnlessGiven(given, "depth", &p.Run.Depth, c.Depth)
 	UnlessGiven(given, "include", &p.Run.Include, c.Include)
 	UnlessGiven(given, "retarget", &p.Run.Retarget, c.Retarget)
-	if len(p.Run.Targets) == 0 {
-		return p, fmt.Errorf("no target: give --target, or targets in %s", config.Name)
-	}
-	files, err := corpus.Open(c.Path, p.Run.Include)
+	files, err := openCorpus(c.Path, p.Run, built)
 	if err != nil {
 		return p, err
 	}
@@ -109,4 +109,21 @@ func planCorpus(shared runner.Config, given Given, c config.Corpus) (runner.Plan
 	p.Run.CorpusPath = c.Path
 	p.Launches = p.Launches.OfCorpus(p.Run.Corpus)
 	return p, nil
+}
+
+func openCorpus(path string, run record.Run, built bool) (*corpus.Corpus, error) {
+	if built {
+		return corpus.OpenBuilt(path, run.Include)
+	}
+	for _, target := range run.Targets {
+		if err := engine.CheckProcessorAlone(target); err != nil {
+			return nil, err
+		}
+	}
+	files, err := corpus.Open(path, run.Include)
+	// Built code needs no target, so to ask for one would mislead.
+	if len(run.Targets) == 0 && (err == nil || !corpus.HoldsBuiltCode(path)) {
+		return nil, fmt.Errorf("no target: give --target, or targets in %s", config.Name)
+	}
+	return files, err
 }

@@ -9,26 +9,31 @@ import (
 )
 
 // launch works out how an entry point is started: by what its IR demands, and then by each
-// launch that selects it. It fails for a launch that the kernel is not compiled for.
+// launch that selects it.
 func (c Context) launch(f *ir.Function, target targets.Target, sizes targets.Range) (targets.Launch, error) {
-	allows := func(size int) bool { return sizes.Min <= size && size <= sizes.Max }
 	if !sizes.IsExact() {
 		required := c.Module.RequiredWorkgroup(f)
-		if allows(required) {
+		if sizes.Min <= required && required <= sizes.Max {
 			sizes = targets.Range{Min: required, Max: required}
 		}
 	}
-	var launch targets.Launch
+	launch, statesLDS, err := Launch(f.Name, target, sizes, c.Launches)
+	launch.UnknownLDS = !statesLDS && c.Module.UsesDynamicLDS(f)
+	return launch, err
+}
+
+// Launch applies each launch that selects a kernel, and reports whether any says how much LDS it
+// asks for. It fails for a launch that the kernel is not compiled for.
+func Launch(name string, target targets.Target, sizes targets.Range, launches []engine.Launch) (launch targets.Launch, statesLDS bool, err error) {
 	if sizes.IsExact() {
 		launch.Workgroup = sizes.Max
 	}
-	statesLDS := false
-	for _, l := range c.Launches {
-		if !l.Selects(f.Name) {
+	for _, l := range launches {
+		if !l.Selects(name) {
 			continue
 		}
 		if l.Wave != 0 && l.Wave != target.Wave() && target.Known() && target.Is(l.Target) {
-			return launch, fmt.Errorf("the .json beside the file has a warp_size of %d, but it is compiled for waves of %d; correct that, or give the engine -mattr=+wavefrontsize%d", l.Wave, target.Wave(), l.Wave)
+			return launch, statesLDS, fmt.Errorf("the .json beside the file has a warp_size of %d, but it is compiled for waves of %d; correct that, or give the engine -mattr=+wavefrontsize%d", l.Wave, target.Wave(), l.Wave)
 		}
 		if l.Workgroup > 0 {
 			launch.Workgroup = l.Workgroup
@@ -37,21 +42,20 @@ func (c Context) launch(f *ir.Function, target targets.Target, sizes targets.Ran
 			launch.LDS, statesLDS = l.LDS, true
 		}
 	}
-	launch.UnknownLDS = !statesLDS && c.Module.UsesDynamicLDS(f)
-	if launch.Workgroup == 0 || allows(launch.Workgroup) {
-		return launch, nil
+	if launch.Workgroup == 0 || sizes.Min <= launch.Workgroup && launch.Workgroup <= sizes.Max {
+		return launch, statesLDS, nil
 	}
 	compiled := fmt.Sprintf("%d to %d", sizes.Min, sizes.Max)
 	if sizes.IsExact() {
 		compiled = fmt.Sprint("exactly ", sizes.Max)
 	}
-	return launch, fmt.Errorf("its launch has workgroups of %d work-items, but it is compiled for %s; %s", launch.Workgroup, compiled, launchAdvice)
+	return launch, statesLDS, fmt.Errorf("its launch has workgroups of %d work-items, but it is compiled for %s; %s", launch.Workgroup, compiled, launchAdvice)
 }
 
 const launchAdvice = "correct [[launch]] in bench.toml, or the .json beside the file"
 
-// checkLDS fails if a launch asks for more LDS than the kernel leaves to it.
-func checkLDS(target targets.Target, a targets.Attributes) error {
+// CheckLDS fails if a launch asks for more LDS than the kernel leaves to it.
+func CheckLDS(target targets.Target, a targets.Attributes) error {
 	if a.Launch.LDS == 0 || !target.Known() {
 		return nil
 	}
@@ -80,5 +84,5 @@ func (c Context) SetOccupancy(values *engine.Values, source *ir.Function, entryP
 	if !allocatesAsItRuns {
 		values.SetOccupancy(engine.Model{Target: target, Attributes: attributes, Depth: engine.Full})
 	}
-	return checkLDS(target, attributes)
+	return CheckLDS(target, attributes)
 }

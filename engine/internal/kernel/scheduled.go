@@ -28,7 +28,7 @@ func (c Context) Limits(file *mir.File, f *mir.Function) (live.Limits, error) {
 	limits := live.Limits{Target: target, Attributes: attributes, Budget: target.Budget(attributes), EntryPoint: source != nil && source.IsEntryPoint()}
 	limits.Budget.SGPRs -= info.Reserved(mir.SGPRUnits, limits.Budget.SGPRs)
 	limits.Budget.VGPRs -= info.Reserved(mir.VGPRUnits, limits.Budget.VGPRs)
-	return limits, cmp.Or(err, checkLDS(target, attributes))
+	return limits, cmp.Or(err, CheckLDS(target, attributes))
 }
 
 // Namer gives the functions of a file, in turn, their names in results. Unnamed ones are

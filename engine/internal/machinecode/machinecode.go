@@ -24,6 +24,11 @@ type Function struct {
 	// hasVariables is set if the code shows more on the stack than spills.
 	hasVariables bool
 	loopSpills   LoopSpills
+	// spilledVGPRs is the compiler's count, if knowsSpills. See [Function.KnowSpills].
+	spilledVGPRs int64
+	knowsSpills  bool
+	uncommented  bool
+	loops        []*loop // once Figures has found them
 }
 
 // LoopSpills counts the spills in a function's loops, and the accesses to the stack there that may be spills.
@@ -69,6 +74,7 @@ func (f *Function) Figures() engine.Values {
 	}
 
 	loops := findLoops(f.blocks())
+	f.loops = loops
 	spills, copies := f.countInside(loops)
 	f.loopSpills = spills
 	if spills.InDoubt == 0 {

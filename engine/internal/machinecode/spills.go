@@ -9,7 +9,14 @@ import (
 // markSpills finds the spill stores and reloads: of VGPRs in memory, and of SGPRs in the
 // lanes of a VGPR. A spill to an AGPR is a move like any other, and counts as a copy.
 func (f *Function) markSpills() {
-	f.markMemorySpills()
+	if f.uncommented {
+		f.doubtStackAccesses()
+	} else {
+		f.markMemorySpills()
+	}
+	if f.knowsSpills {
+		f.settleDoubts()
+	}
 	f.markLaneSpills()
 }
 

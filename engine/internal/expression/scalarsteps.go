@@ -1,4 +1,4 @@
-package llc
+package expression
 
 // scalarWavesOfLLVM22 is the scalar rule inside the occupancy expression of 7 arguments.
 // It serves only to report what that llc would have printed; our model is another.

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/built"
+	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/inspect"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/reports"
+)
+
+func init() { register(standaloneGroup, (*app).inspectCommand) }
+
+type inspectFlags struct {
+	inspect.Request
+	objdump string
+	sort    *engine.Metric
+	top     int
+}
+
+func (a *app) inspectCommand() *cobra.Command {
+	var f inspectFlags
+	cmd := &cobra.Command{
+		Use:   "inspect PATH...",
+		Short: "Print a row per kernel of code that is already built",
+		Long: `Print a row per kernel of code that is already built, with what limits its waves.
+PATH is a file or a folder: assembly (.s, .amdgcn), code objects (.hsaco, .co), offload bundles,
+objects, archives, libraries and programs that hold them, or a Triton cache.
+A file that cannot be read is a row too: the exit status is 2 only if no kernel could be measured.`,
+		Example: `  bench inspect build/libkernels.so --target gfx942 --sort vgpr_spills --top 10
+  bench inspect ~/.triton/cache --function gemm`,
+		Args: func(cmd *cobra.Command, args []string) error { return arguments(1, max(1, len(args)))(cmd, args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			inspection, err := a.inspect(cmd.Context(), f, args)
+			if err != nil {
+				return err
+			}
+			if err := reports.WriteInspection(a.stdout, a.format, f.arrange(inspection)); err != nil {
+				return err
+			}
+			if !slices.ContainsFunc(inspection.Rows, func(row record.Row) bool { return row.Status == engine.OK }) {
+				return errors.New("no kernel could be measured")
+			}
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	addTargetsFlag(cmd, &f.Targets, "only these `TARGETS`; gfx90a takes in gfx90a:xnack- and its like")
+	addIncludeFlag(cmd, &f.Include)
+	flags.StringArrayVar(&f.Functions, "function", nil, "only kernels whose name, mangled or not, has `TEXT` in it or matches it as a glob; may be repeated")
+	addFlag(cmd, &f.sort, "sort", "", "put the worst in a `METRIC` first, such as occupancy or vgpr_spills", func(name string) (*engine.Metric, error) {
+		m, err := inspect.ParseFigure(name)
+		return &m, err
+	})
+	addFlag(cmd, &f.top, "top", "", "print only the first `N` kernels", config.ParsePositive)
+	flags.BoolVar(&f.Disassemble, "disassemble", false, fmt.Sprintf("get instructions and loop figures even of more than %s of machine code", humanize.IBytes(inspect.Budget)))
+	flags.StringVar(&f.objdump, "objdump", "", "the llvm-objdump `PROGRAM`, or none (default the newest that is installed)")
+	addJobsFlag(cmd, &f.Jobs)
+	a.addFormatFlag(cmd)
+	return cmd
+}
+
+// inspect returns every row that the filters select, and has printed its warnings.
+func (a *app) inspect(ctx context.Context, f inspectFlags, paths []string) (reports.Inspection, error) {
+	file, err := a.config()
+	if err != nil {
+		return reports.Inspection{}, err
+	}
+	e, err := built.Open(ctx, shellquote.Join(engine.BuiltCommand, "--objdump="+f.objdump), file.Timeout)
+	if err != nil {
+		return reports.Inspection{}, err
+	}
+	f.Options = engine.Options{Timeout: file.Timeout, Memory: file.Memory}
+	for _, path := range paths {
+		f.Paths = append(f.Paths, inspect.PathIn(file, path))
+	}
+	if f.sort != nil {
+		f.Needs = append(f.Needs, *f.sort)
+	}
+	inspection, err := inspect.Inspect(ctx, e, f.Request)
+	for _, warning := range inspection.Warnings {
+		a.note("warning: %s", warning)
+	}
+	return inspection, err
+}
+
+// arrange returns the rows that are to be printed, in their order.
+func (f inspectFlags) arrange(inspection reports.Inspection) reports.Inspection {
+	if f.sort != nil {
+		inspect.WorstFirst(inspection.Rows, *f.sort)
+	}
+	if f.top > 0 {
+		inspection.Rows = inspect.Top(inspection.Rows, f.top)
+	}
+	return inspection
+}

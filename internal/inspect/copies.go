@@ -1,0 +1,104 @@
+package inspect
+
+// A build leaves one kernel in many places: in its assembly, its object and its library, and once for each
+// translation unit that uses a template. It counts once, under the first file that has it. The files are
+// in the order of their forms, the library first, since that is what is shipped and what every build has.
+//
+// Two kernels of one form are copies if their code and metadata are the same. Assembly cannot be compared
+// with machine code, so it is taken for a code object's if the name, the metadata and the size are the same,
+// or all but the size where the two files differ only in their extension. The assembly then gives the figures,
+// since it tells more. The weakness is an edit that changes none of these, with stale assembly left beside it.
+//
+// Entries of a Triton cache are never copies of one another unless they have one name, since the cache is
+// read to compare its configurations.
+
+import (
+	"crypto/sha256"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/occubench/occubench/engine/built"
+	"github.com/occubench/occubench/internal/inputfile"
+)
+
+// counted is a kernel, and the file that it counts under.
+type counted struct {
+	*kernel
+	path  string
+	stems []string // of the files that have it as machine code, if there is assembly to match
+}
+
+// copyKey is the same for copies in one form.
+type copyKey struct {
+	entry  string
+	digest [sha256.Size]byte
+}
+
+type nameKey struct{ entry, target, name string }
+
+// countOnce takes sources with assembly last.
+func countOnce(sources []*source) (kernels []*counted) {
+	hasAssembly := slices.ContainsFunc(sources, func(s *source) bool { return s.Form == built.Assembly })
+	first := map[copyKey]*counted{}
+	objects := map[nameKey][]*counted{}
+	for _, s := range sources {
+		entry := ""
+		if s.isTriton {
+			entry = path.Join(path.Dir(s.path), inputfile.TritonEntry(s.path)) // without a launch file, its folder
+		}
+		for _, found := range s.Kernels {
+			k := &kernel{found, s}
+			key, name := copyKey{entry, k.digest()}, nameKey{entry, k.Target, k.Name}
+			c := first[key]
+			if c == nil && k.IsAssembly() {
+				c = adopt(k, objects[name])
+			}
+			if c == nil {
+				c = &counted{kernel: k, path: s.path}
+				kernels = append(kernels, c)
+				if hasAssembly && !k.IsAssembly() {
+					objects[name] = append(objects[name], c)
+				}
+			}
+			first[key] = c
+			if hasAssembly && !k.IsAssembly() {
+				c.stems = append(c.stems, stem(s.file.Path))
+			}
+		}
+		s.Kernels = nil
+	}
+	return kernels
+}
+
+// adopt finds the machine code that a kernel of assembly was made into, and lets the assembly stand for it.
+// A file of the same stem is the best evidence. Without one, it returns nil if there is a choice.
+func adopt(assembly *kernel, objects []*counted) *counted {
+	var bySize, byStem []*counted
+	for _, c := range objects {
+		may, sameSize := assembly.MayBeAssemblyOf(c.Kernel)
+		if !may || c.IsAssembly() || !slices.Equal(c.source.launches, assembly.source.launches) {
+			continue
+		}
+		if sameSize {
+			bySize = append(bySize, c)
+		}
+		if slices.Contains(c.stems, stem(assembly.source.file.Path)) {
+			byStem = append(byStem, c)
+		}
+	}
+	for _, candidates := range [][]*counted{byStem, bySize} {
+		if len(candidates) == 1 {
+			assembly.Adopt(candidates[0].Kernel)
+			candidates[0].kernel = assembly
+			return candidates[0]
+		}
+	}
+	return nil
+}
+
+// stem is a path without its extension.
+func stem(file string) string {
+	plain, _ := inputfile.CutCompression(file)
+	return strings.TrimSuffix(plain, path.Ext(plain))
+}
