@@ -133,6 +133,9 @@ func (j *job) readIR(content string, bitcode bool) (_ string, err error) {
 	default:
 		j.module = ir.Scan(text)
 	}
+	if err := input.CheckOptimized(j.module); err != nil {
+		return "", err
+	}
 	if j.Engine.triple != "" {
 		j.module.Triple = input.PortableTriple(j.module.Triple) // the flag overrides it, so it pins nothing
 	}

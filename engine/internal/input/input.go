@@ -75,6 +75,15 @@ func CheckPin(module *ir.Module, target targets.Target) error {
 	return nil
 }
 
+// CheckOptimized skips clang's IR from before optimization. llc would compile it, but to code that no build makes.
+func CheckOptimized(module *ir.Module) error {
+	if module.AwaitsOptimizer() && CheckTriple(module.Triple) == nil {
+		return NewProblem(engine.Skipped, "this is clang's IR from before optimization, as -save-temps leaves it, so its figures are not the kernel's; "+
+			"read the .s or the object with --engine built, or get the optimized IR with -emit-llvm")
+	}
+	return nil
+}
+
 // Unpin drops from IR the processor that it is pinned to, and its features with it.
 func Unpin(text string) string {
 	return WithoutSubarchitecture(ir.WithoutAttributes(text, "target-cpu", "target-features"))
