@@ -52,7 +52,8 @@ func (c comparison) noteOn(p verdict.Pair) string {
 	if p.Edited && c.Vary == record.VaryBoth {
 		notes = append(notes, "input changed")
 	}
-	if p.Moved() {
+	// Where two lone files have different names, all have moved, and to mark each says nothing.
+	if p.Moved() && c.Moved < c.Functions[verdict.Compared] {
 		notes = append(notes, "moved")
 	}
 	return strings.Join(notes, ", ")
@@ -97,7 +98,7 @@ func (p comparisonPage) ambiguousList(most int) {
 	}
 	nameRoom := roomyWidth
 	if p.fitsScreen() {
-		t.shorten(file, 30, text.Path)
+		t.shorten(file, 30, shortenFile)
 		nameRoom = max(t.roomFor(function), 20)
 	}
 	t.shorten(function, nameRoom, text.Function)

@@ -66,7 +66,7 @@ func (p comparisonPage) setAside(title string, changes []change, most int) {
 	}
 	nameRoom := roomyWidth
 	if p.fitsScreen() {
-		t.shorten(file, 30, text.Path)
+		t.shorten(file, 30, shortenFile)
 		nameRoom = max(t.roomFor(function), 20)
 	}
 	t.shorten(function, nameRoom, text.Function)
@@ -104,7 +104,7 @@ func (p comparisonPage) statusChanges(title string, pairs []verdict.Pair, most i
 		t.add(where, failed.File, what, text.Clip(string(failed.Status)+": "+failed.Reason, longestReason))
 	}
 	if p.fitsScreen() {
-		t.shorten(file, 34, text.Path)
+		t.shorten(file, 34, shortenFile)
 		t.shorten(functions, 20, text.Function)
 		t.shorten(reason, t.roomFor(reason), text.Clip)
 	} else {
@@ -177,7 +177,7 @@ func (p comparisonPage) changeTable(pairs []verdict.Pair, j verdict.Judgement, r
 			t.abbreviateMetrics()
 		}
 		shared := t.roomFor(function) + t.columnWidth(file)
-		t.shorten(file, max(shared-min(t.columnWidth(function), narrowest), narrowest), text.Path)
+		t.shorten(file, max(shared-min(t.columnWidth(function), narrowest), narrowest), shortenFile)
 		nameRoom = max(t.roomFor(function), narrowest)
 	}
 	t.shorten(function, nameRoom, text.Function)

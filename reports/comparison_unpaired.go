@@ -66,7 +66,7 @@ func (p comparisonPage) troubledList(most int) {
 		t.add(f.Target(), f.File(), f.Name(), text.Clip(describeTrouble(f), longestReason))
 	}
 	if p.fitsScreen() {
-		t.shorten(file, 30, text.Path)
+		t.shorten(file, 30, shortenFile)
 		t.shorten(function, 24, text.Function)
 		t.shorten(trouble, t.roomFor(trouble), text.Clip)
 	} else {

@@ -3,6 +3,7 @@ package reports
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -113,7 +114,11 @@ func (checks limitChecks) uses() (list []verdict.LimitUse) {
 // facts says what was held to which limit, so that a pass shows what it rests on.
 func (checks limitChecks) facts() (lines []string) {
 	for _, use := range checks.uses() {
-		lines = append(lines, fmt.Sprintf("Limit: %s (%s)", describeLimit(use.Limit), text.Count(use.Functions, "function")))
+		line := fmt.Sprintf("Limit: %s (%s)", describeLimit(use.Limit), text.Count(use.Functions, "function"))
+		if use.Reason != "" {
+			line += ": " + use.Reason
+		}
+		lines = append(lines, line)
 	}
 	return lines
 }
@@ -158,23 +163,21 @@ func (b breach) whyUnproven() string {
 	return "its " + b.Metric + " is unknown"
 }
 
-// breachTable lists the first few under the limits that they break.
+// breachTable has a row for each function and limit.
 func breachTable(breaches []breach, fitsScreen bool) table {
 	const file, function = 1, 2
-	t := table{columns: append(textColumns("target", "file", "function"), numberColumns("value")...), captions: map[int]string{}}
-	for _, group := range groupBy(breaches, func(b breach) *verdict.Limit { return b.limit }) {
-		caption := describeLimit(group[0].limit)
-		if reason := group[0].limit.Reason; reason != "" {
-			caption += ": " + reason
+	t := table{columns: slices.Concat(textColumns("target", "file", "function"), numberColumns("value"), textColumns("limit", "reason"))}
+	for _, b := range breaches {
+		reason := text.Clip(b.limit.Reason, longestReason)
+		if fitsScreen {
+			reason = "" // the line that states the limit has it
 		}
-		t.captions[len(t.rows)] = "(" + caption + ")"
-		for _, b := range group {
-			t.add(b.Target, b.File, b.Function, b.describeValue())
-		}
+		t.add(b.Target, b.File, b.Function, b.describeValue(), describeBounds(b.limit), reason)
 	}
+	t.dropEmptyColumns()
 	nameRoom := roomyWidth
 	if fitsScreen {
-		t.shorten(file, 44, text.Path)
+		t.shorten(file, 30, shortenFile)
 		nameRoom = max(t.roomFor(function), 20)
 	}
 	t.shorten(function, nameRoom, text.Function)
@@ -197,4 +200,26 @@ func (checks limitChecks) section(most int) document.Section {
 	return listed(s, broken, most, func(b breach) []document.Cell {
 		return placeCells(b.Target, b.File, b.Function, document.Cell{Text: b.describeValue(), Tone: document.Bad}, wordsCell(describeBounds(b.limit)), wordsCell(b.limit.Reason))
 	})
+}
+
+// WriteLimits prints what holding runs to their limits found, where there is no comparison to report on.
+func WriteLimits(w io.Writer, f Format, found []*verdict.LimitCheck) error {
+	checks := limitChecks(found)
+	p := newPage(f)
+	for _, line := range checks.facts() {
+		p.line("%s", line)
+	}
+	for _, warning := range checks.warnings() {
+		p.line("Warning: %s", warning)
+	}
+	if broken := checks.broken(); len(broken) > 0 {
+		p.heading("%s (%d)", brokenLimitsTitle, len(broken))
+		p.table(breachTable(broken, false))
+	}
+	return p.writeTo(w)
+}
+
+// UnprovenLimits says which limits are not known to be kept. It is nil if there is no such limit.
+func UnprovenLimits(found []*verdict.LimitCheck) error {
+	return errors.Join(limitChecks(found).gaps()...)
 }

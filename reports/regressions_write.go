@@ -107,7 +107,7 @@ func (p *page) regressionGroup(group []series.Regression, latest record.Run, all
 	if !p.markdown && !all {
 		fileWidth, functionWidth = 32, 30
 	}
-	rows.shorten(fileColumn, fileWidth, text.Path)
+	rows.shorten(fileColumn, fileWidth, shortenFile)
 	rows.shorten(functionColumn, functionWidth, text.Function)
 	rows.dropEmptyColumns()
 	p.table(rows)

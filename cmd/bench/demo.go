@@ -7,10 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/demo"
 	"github.com/occubench/occubench/internal/engines"
+	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/internal/review"
+	"github.com/occubench/occubench/internal/runplan"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -24,7 +27,8 @@ func (a *app) demoCommand() *cobra.Command {
 		Long: `Measure a built-in sample of kernels with each llc that is installed, with the newest one's scheduler
 off and on again, and with the native engine, as the revisions of a series named demo. Then compare
 two versions of llc, and the newer with the native engine. With no llc, it takes frozen MIR through
-the native passes. The regressions that it finds are real, but the exit status is 0.`,
+the native passes. Last, compare some built kernels before and after an edit, which takes no compiler.
+The regressions that it finds are real, but the exit status is 0.`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
@@ -41,7 +45,11 @@ the native passes. The regressions that it finds are real, but the exit status i
 				if err := a.measureDemo(ctx, db, plan); err != nil {
 					return err
 				}
-				return a.showDemo(ctx, db, plan)
+				edited, err := a.measureDemoEdit(ctx, db, home)
+				if err != nil {
+					return err
+				}
+				return a.showDemo(ctx, db, plan, edited)
 			})
 		},
 	}
@@ -74,8 +82,32 @@ func (a *app) measureDemo(ctx context.Context, db *store.Store, plan demo.Plan) 
 	return nil
 }
 
-func (a *app) showDemo(ctx context.Context, db *store.Store, plan demo.Plan) error {
-	comparisons := [][]string{{demo.Old, demo.New}, {demo.New, demo.Native}}
+// measureDemoEdit returns the folder of the kernels after the edit.
+func (a *app) measureDemoEdit(ctx context.Context, db *store.Store, home string) (string, error) {
+	before, after, err := demo.PrepareEdit(home)
+	if err != nil {
+		return "", err
+	}
+	e, err := engines.Open(ctx, engine.BuiltCommand, a.loaded.Timeout)
+	if err != nil {
+		return "", err
+	}
+	for _, side := range []struct{ name, dir string }{{demo.BeforeEdit, before}, {demo.AfterEdit, after}} {
+		m := measurement{Flags: runplan.Flags{Built: true}}
+		m.Run.Name, m.Run.Corpus = side.name, "sample-built"
+		plans, err := a.plans(m, config.Default(), []string{side.dir})
+		if err != nil {
+			return "", err
+		}
+		if _, err := a.measure(ctx, db, e, plans[0]); err != nil {
+			return "", err
+		}
+	}
+	return after, nil
+}
+
+func (a *app) showDemo(ctx context.Context, db *store.Store, plan demo.Plan, edited string) error {
+	comparisons := [][]string{{demo.Old, demo.New}, {demo.New, demo.Native}, {demo.BeforeEdit, demo.AfterEdit}}
 	// Two documents in a row would be neither CSV nor JSON.
 	if a.format == reports.CSV || a.format == reports.JSON {
 		comparisons = comparisons[:1]
@@ -94,7 +126,9 @@ func (a *app) showDemo(ctx context.Context, db *store.Store, plan demo.Plan) err
 	a.note("")
 	a.note("The kernels are in %s. Next, try:", plan.Dir)
 	target := " --target " + plan.Targets[0]
-	for _, command := range slices.Concat(explain[:min(1, len(explain))], []string{"bench trend --series demo" + target, "bench headroom " + demo.New + target, "bench serve"}) {
+	for _, command := range slices.Concat(explain[:min(1, len(explain))], []string{
+		"bench trend --series demo" + target, "bench headroom " + demo.New + target, "bench inspect " + process.Quote(edited), "bench serve",
+	}) {
 		a.note("  %s", command)
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/inspect"
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 )
 
@@ -35,7 +36,8 @@ func (a *app) inspectCommand() *cobra.Command {
 		Long: `Print a row per kernel of code that is already built, with what limits its waves.
 PATH is a file or a folder: assembly (.s, .amdgcn), code objects (.hsaco, .co), offload bundles,
 objects, archives, libraries and programs that hold them, or a Triton cache.
-A file that cannot be read is a row too: the exit status is 2 only if no kernel could be measured.`,
+A file that cannot be read is a row too.
+Exit status: 1 if a [[limit]] of bench.toml is broken, 2 if one cannot be checked or no kernel could be measured.`,
 		Example: `  bench inspect build/libkernels.so --target gfx942 --sort vgpr_spills --top 10
   bench inspect ~/.triton/cache --function gemm`,
 		Args: func(cmd *cobra.Command, args []string) error { return arguments(1, max(1, len(args)))(cmd, args) },
@@ -50,7 +52,7 @@ A file that cannot be read is a row too: the exit status is 2 only if no kernel 
 			if !slices.ContainsFunc(inspection.Rows, func(row record.Row) bool { return row.Status == engine.OK }) {
 				return errors.New("no kernel could be measured")
 			}
-			return nil
+			return a.concludeLimits(inspection.Limits)
 		},
 	}
 	flags := cmd.Flags()
@@ -79,6 +81,7 @@ func (a *app) inspect(ctx context.Context, f inspectFlags, paths []string) (repo
 	if err != nil {
 		return reports.Inspection{}, err
 	}
+	f.Judging = verdict.Options{Rules: file.Rules, Limits: file.Limits}
 	f.Options = engine.Options{Timeout: file.Timeout, Memory: file.Memory}
 	for _, path := range paths {
 		f.Paths = append(f.Paths, inspect.PathIn(file, path))
@@ -91,6 +94,22 @@ func (a *app) inspect(ctx context.Context, f inspectFlags, paths []string) (repo
 		a.note("warning: %s", warning)
 	}
 	return inspection, err
+}
+
+// concludeLimits prints what the limits found below the kernels, or beside an output that is for scripts.
+func (a *app) concludeLimits(checks []*verdict.LimitCheck) error {
+	if len(checks) == 0 {
+		return nil
+	}
+	out, format := a.stdout, a.format
+	if format == reports.CSV || format == reports.JSON {
+		out, format = a.stderr, reports.Table
+	}
+	fmt.Fprintln(out)
+	if err := reports.WriteLimits(out, format, checks); err != nil {
+		return err
+	}
+	return conclude(verdict.OfLimits(checks), reports.UnprovenLimits(checks))
 }
 
 // arrange returns the rows that are to be printed, in their order.

@@ -36,7 +36,7 @@ func (a *app) nightlyCommand() *cobra.Command {
 		Use:   "nightly",
 		Short: "Build, measure and judge the newest revision of an engine",
 		Long: `Fetch the engine of bench.toml, build its newest commit in a work tree of bench's own, measure every
-corpus, compare with the night before and with the pinned release, write the reports, and tell the
+corpus (for the engine built, where the build left it), compare with the night before and with the pinned release, write the reports, and tell the
 webhook of new regressions. It is safe to run twice, and after a crash it goes on where it was.
 Exit status: 0 fine, 1 a regression against either, 2 no verdict, as when the commit does not build.`,
 		Example: "  bench nightly\n  bench nightly --revision main~500   # fill in the past",
@@ -83,6 +83,8 @@ func (a *app) configureNight(f *nightlyFlags) error {
 	if f.Engine, err = file.Engine(f.engine); err != nil {
 		return err
 	}
+	f.measurement.Built = engine.IsBuilt(f.Engine.Command)
+	f.measurement.Unbuilt = f.measurement.Built
 	if f.Plans, err = a.plans(f.measurement, file, nil); err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ func (a *app) prCommand() *cobra.Command {
 		Use:   "pr [CORPUS]",
 		Short: "Measure a pull request, compare it with its baseline, and comment",
 		Long: `Do 'run --pr N' and then 'comment', with what bench.toml and GitHub Actions' variables say.
-The engine must be built already. Its runs are named pr-N, and its checkout is by default the working folder.`,
+The engine, or for the engine built the kernels, must be built already. Its runs are named pr-N, and its checkout is by default the working folder.`,
 		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := a.prepareComment(&p.comment); err != nil {
@@ -54,6 +54,9 @@ func (a *app) reviewPullRequest(ctx context.Context, p pullRequest, args []strin
 	e, plans, err := a.prepareRuns(ctx, p.run, args)
 	if err := cmp.Or(err, a.configure(&p.comment.judgement)); err != nil {
 		return report, err
+	}
+	if e.Identity().Built() && p.run.given("target") {
+		p.comment.Targets = plans[0].Run.Targets // or the others would count as dropped from the build
 	}
 	checkBase, err := a.prepareCheck(ctx, &p, plans[0].Options)
 	if err != nil {

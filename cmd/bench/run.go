@@ -8,8 +8,11 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/engines"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/internal/runner"
 	"github.com/occubench/occubench/internal/runplan"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -41,6 +44,7 @@ A file that fails is a result too: the exit status is 2 only if nothing could be
 				if err != nil {
 					return err
 				}
+				a.warnOfLimits(ctx, db, runs)
 				return reports.WriteRuns(a.stdout, a.format, runs)
 			})
 		},
@@ -49,6 +53,17 @@ A file that fails is a result too: the exit status is 2 only if nothing could be
 	addFlag(cmd, &r.Run.PR, "pr", "", "the `NUMBER` of the pull request; keeps the run out of its series and the shared cache", config.ParsePositive)
 	a.addFormatFlag(cmd)
 	return cmd
+}
+
+// warnOfLimits only warns, since the command that judges a run has to get its turn after the one that measures it.
+func (a *app) warnOfLimits(ctx context.Context, db *store.Store, runs []record.RunSummary) {
+	for _, run := range runs {
+		var r reports.Report
+		review.AddLimits(ctx, db, &r, []record.Run{run.Run}, verdict.Options{Rules: a.loaded.Rules, Limits: a.loaded.Limits})
+		if verdict.OfLimits(r.Limits) == verdict.Fail {
+			a.note("warning: the run breaks a limit of %s, so it will fail any comparison; bench compare id:%d lists where", config.Name, run.ID)
+		}
+	}
 }
 
 // runFlags adds to a measurement its engine, and what its runs are filed under.

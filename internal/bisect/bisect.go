@@ -11,6 +11,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/launch"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/internal/worktree"
@@ -25,6 +26,7 @@ type Config struct {
 	BaseRow, HeadRow record.Row // that of a whole file, where it failed
 	Metric           string     // a metric's name or verdict.StatusMetric; empty for the gravest that changed
 	FirstOnly        bool
+	Launches         launch.Rules   // of bench.toml, for built code
 	Options          engine.Options // of which Timeout and Memory count
 	Home             string
 	Progress         io.Writer
@@ -111,7 +113,7 @@ func (b *bisection) chooseMetric() error {
 		return errors.New("only one of the runs has the function")
 	case b.Base.Depth != b.Head.Depth || b.Base.Retarget != b.Head.Retarget:
 		return errors.New("the runs differ in depth or --retarget, so no commit need be the cause")
-	case !verdict.SameHash(base.InputHash, head.InputHash):
+	case !b.Head.Engine.Built() && !verdict.SameHash(base.InputHash, head.InputHash):
 		return errors.New("the file itself changed between the runs; measure the base again on today's file")
 	}
 	differs := func(name string) bool {
@@ -143,7 +145,7 @@ func (b *bisection) read(run record.Run, row record.Row) reading {
 	r := reading{run: run.ID}
 	value, known := row.Values.Get(b.metric)
 	waves, restated := row.Values.OccupancyUnder(row.Target, b.reference)
-	if restated && b.metric == engine.Occupancy {
+	if restated && !b.Head.Engine.Built() && b.metric == engine.Occupancy {
 		value = waves
 	}
 	switch {

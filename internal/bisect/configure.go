@@ -31,12 +31,12 @@ func (c *Config) Configure(file *config.File, choice EngineChoice) error {
 	switch {
 	case choice.Repo != "":
 		e.Name = cmp.Or(e.Name, e.Command)
-		e.Repo, e.URL = choice.Repo, choice.Repo
+		e.Repo, e.URL, e.Dir = choice.Repo, choice.Repo, choice.Repo
 	case e.Name == "":
 		return errors.New("say where the engine's revisions are: give --repo, or an engine of bench.toml")
 	}
 	e.Build = cmp.Or(choice.Build, e.Build)
-	c.Engine = e
+	c.Engine, c.Launches = e, file.Launches.OfCorpus(c.Head.Corpus)
 	c.Options.Timeout, c.Options.Memory = file.Timeout, file.Memory
 	return nil
 }

@@ -33,13 +33,21 @@ func (b *bisection) runName() (string, error) {
 }
 
 // fileName is what the file is called in our own runs, where it is alone and not compressed.
+// Built code is read whole, and keeps its name.
 func (b *bisection) fileName() string {
+	if b.Head.Engine.Built() {
+		return b.HeadRow.File
+	}
 	name, _ := inputfile.CutCompression(path.Base(b.HeadRow.File))
 	return name
 }
 
 // launches has the function launched in our own runs as it was in the head.
+// The launch of built code may be what a commit changed.
 func (b *bisection) launches() launch.Rules {
+	if b.Head.Engine.Built() {
+		return b.Launches
+	}
 	row := b.HeadRow
 	if row.Status != engine.OK {
 		row = b.BaseRow
@@ -79,7 +87,7 @@ func (b *bisection) recall(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			if r := b.read(run.Run, row); r.value != "" && row.InputHash == b.inputHash() {
+			if r := b.read(run.Run, row); r.value != "" && (row.InputHash == b.inputHash() || run.Engine.Built()) {
 				b.readings[i] = r
 			}
 		}
@@ -89,6 +97,9 @@ func (b *bisection) recall(ctx context.Context) error {
 
 // rowOf returns the function's row, or its file's, or the zero row.
 func (b *bisection) rowOf(ctx context.Context, run record.Run, file string) (record.Row, error) {
+	if run.Engine.Built() {
+		return b.builtRowOf(ctx, run)
+	}
 	results, err := b.db.FileResults(ctx, run, b.HeadRow.Target, file)
 	for _, row := range results.Rows {
 		if row.Name == b.function || row.Name == "" {
@@ -98,6 +109,22 @@ func (b *bisection) rowOf(ctx context.Context, run record.Run, file string) (rec
 	return record.Row{}, err
 }
 
+// builtRowOf finds the kernel wherever a commit has it, since it may have moved between the base and the head.
+func (b *bisection) builtRowOf(ctx context.Context, run record.Run) (record.Row, error) {
+	for _, place := range []record.Row{b.HeadRow, b.BaseRow} {
+		results, err := b.db.FileResults(ctx, run, place.Target, place.File)
+		if err != nil {
+			return record.Row{}, err
+		}
+		for _, row := range results.Rows {
+			if row.Name == cmp.Or(place.Name, b.function) || row.Name == "" {
+				return row, nil
+			}
+		}
+	}
+	return record.Row{}, nil
+}
+
 // measure builds a commit, compiles the one file with it, and stores that as a run.
 func (b *bisection) measure(ctx context.Context, i int) error {
 	dir, err := os.MkdirTemp("", "bench-bisect-")
@@ -105,7 +132,10 @@ func (b *bisection) measure(ctx context.Context, i int) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	files, err := b.loneFile(ctx, dir)
+	var files *corpus.Corpus
+	if !b.Head.Engine.Built() {
+		files, err = b.loneFile(ctx, dir)
+	}
 	if err != nil {
 		return err
 	}
@@ -125,6 +155,9 @@ func (b *bisection) measure(ctx context.Context, i int) error {
 	if failure, ok := errors.AsType[*worktree.BuildError](err); ok {
 		fmt.Fprintf(b.Progress, "Stepping over it: %v\n", failure)
 		return b.noteUnbuilt(ctx, i, run, failure.Cause)
+	}
+	if err == nil && files == nil {
+		files, err = built.Kernels(b.Head.CorpusPath, b.Head.Include)
 	}
 	if err != nil {
 		return err

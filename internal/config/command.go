@@ -55,6 +55,19 @@ func (e Engine) CommandIn(dir string) string {
 	return shellquote.Join(moved...)
 }
 
+// CorpusIn returns where a build in dir leaves the built code that bench.toml has at path. That is its place in the
+// repository, or else its place below bench.toml. Any other path stays, for a build that installs to one.
+func (e Engine) CorpusIn(dir, path string) string {
+	absolute, _ := filepath.Abs(path)
+	for _, root := range []string{e.Dir, e.Folder} {
+		root, _ = filepath.Abs(root)
+		if inside, err := filepath.Rel(root, absolute); err == nil && filepath.IsLocal(inside) {
+			return filepath.Join(dir, inside)
+		}
+	}
+	return path
+}
+
 // Made reports whether a run's command is this engine's, wherever it was built.
 func (e Engine) Made(run record.Run) bool { return isMoved(e.Command, run.Engine.Command) }
 

@@ -58,6 +58,7 @@ type Engine struct {
 	Name     string // empty for one that is not in the file
 	Command  string // as written; see [Engine.CommandIn]
 	Dir      string // where its command lies, unless bench builds it
+	Folder   string // that of bench.toml
 	Series   string
 	CacheKey string
 

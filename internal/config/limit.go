@@ -62,7 +62,6 @@ func parseTargetGlob(text string) (string, error) {
 	if strings.ContainsAny(glob, "*?[") {
 		return glob, nil
 	}
-	processor, _, _ := strings.Cut(glob, ":")
-	_, err := engine.TargetNamed(processor)
+	_, err := engine.TargetNamed(glob)
 	return glob, err
 }

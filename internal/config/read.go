@@ -143,7 +143,8 @@ func (f *File) readEngine(p *problems, name string, table engineTable) Engine {
 	} else if !IsRemote(e.URL) {
 		e.URL = f.locate(e.URL)
 	}
-	e.Dir = cmp.Or(e.Repo, filepath.Dir(f.Path))
+	e.Folder = filepath.Dir(f.Path)
+	e.Dir = cmp.Or(e.Repo, e.Folder)
 	if words, err := shellquote.Split(e.Command); err != nil {
 		p.at(k.with("command"), "%v", err)
 	} else if len(words) == 0 || name == "" {

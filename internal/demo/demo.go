@@ -20,6 +20,9 @@ const (
 	Old    = "demo-old"
 	New    = "demo-new"
 	Native = "demo-native"
+	// These are of built code, before and after an edit.
+	BeforeEdit = "demo-before-edit"
+	AfterEdit  = "demo-after-edit"
 )
 
 const mostVersions = 4
@@ -62,6 +65,11 @@ func Prepare(ctx context.Context, home string, timeout time.Duration) (Plan, err
 	steps = append(steps, broken, mended, Step{Native, "native", "native --llc=" + newest})
 	plan := Plan{filepath.Join(home, "sample"), engine.Full, []string{"gfx906", "gfx90a", "gfx1100"}, steps}
 	return plan, sample.Write(plan.Dir)
+}
+
+// PrepareEdit writes a few kernels under home, as they were built before and after an edit, and returns the folders.
+func PrepareEdit(home string) (before, after string, err error) {
+	return sample.WriteBuilt(filepath.Join(home, "sample-built"))
 }
 
 // Pending is a step that has yet to be measured, with the labels of its run.

@@ -20,6 +20,7 @@ import (
 	"github.com/occubench/occubench/internal/launch"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/text"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 )
 
@@ -28,8 +29,9 @@ const Budget = 8 << 20
 
 // Path is a file or folder to inspect.
 type Path struct {
-	Path  string
-	Rules launch.Rules // those of bench.toml that apply to it
+	Path   string
+	Corpus string       // the name that a run of it would have
+	Rules  launch.Rules // those of bench.toml that apply to it
 }
 
 // PathIn gives a path the rules that a run of it would have.
@@ -42,7 +44,7 @@ func PathIn(file *config.File, path string) Path {
 			break
 		}
 	}
-	return Path{path, file.Launches.OfCorpus(name)}
+	return Path{path, name, file.Launches.OfCorpus(name)}
 }
 
 // Request says what to inspect.
@@ -56,7 +58,8 @@ type Request struct {
 	Disassemble bool
 	Needs       []engine.Metric
 
-	Options engine.Options // the limits of llvm-objdump
+	Judging verdict.Options // of which the limits and the ignores count
+	Options engine.Options  // the limits of llvm-objdump
 	Jobs    int
 }
 
@@ -90,6 +93,9 @@ func Inspect(ctx context.Context, e *built.Engine, r Request) (result reports.In
 				result.Warnings = append(result.Warnings, fmt.Sprintf("the %s matches no kernel", rule))
 			}
 		}
+		if check := r.checkLimits(r.Paths[i].Corpus, rows); check != nil {
+			result.Limits = append(result.Limits, check)
+		}
 		for j := 0; prefixed && j < len(rows); j++ {
 			rows[j].File = path.Join(folderOf(corpora[i]), rows[j].File)
 		}
@@ -104,6 +110,14 @@ func Inspect(ctx context.Context, e *built.Engine, r Request) (result reports.In
 	}
 	result.Warnings = append(result.Warnings, warnOfTwins(result.Rows)...)
 	return result, nil
+}
+
+// checkLimits works on a copy, since its findings refer to the rows, which are yet to be sorted.
+func (r Request) checkLimits(corpus string, rows []record.Row) *verdict.LimitCheck {
+	if len(r.Judging.Limits) == 0 {
+		return nil
+	}
+	return verdict.CheckLimits(record.RunResults{Run: record.Run{Corpus: corpus}, Rows: slices.Clone(rows)}, r.Judging)
 }
 
 // survey makes a catalog of each path. Copies count once within each, but not across them.
@@ -190,7 +204,8 @@ func matcherOf(symbol string) func(pattern string) bool {
 
 func (r Request) readCode(ctx context.Context, e *built.Engine, files []*File) (warnings []string, err error) {
 	size := MachineCode(files)
-	isNeeded := r.Disassemble || slices.ContainsFunc(r.Needs, NeedsCode)
+	isNeeded := r.Disassemble || slices.ContainsFunc(r.Needs, NeedsCode) ||
+		slices.ContainsFunc(r.Judging.Limits, func(l verdict.Limit) bool { return NeedsCode(l.Metric) })
 	switch {
 	case size == 0:
 		return nil, nil

@@ -2,6 +2,7 @@ package nightly
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/internal/verdict"
+	"github.com/occubench/occubench/reports"
 )
 
 // announce tells the webhook what these comparisons show that it has not been told.
@@ -100,7 +102,31 @@ func (n *night) findLosses(ctx context.Context, found *losses, night review.Pair
 			found.add(keyOfRegression(head.Corpus, r), r.Before, r.After, "night")
 		}
 	}
-	return nil
+	return n.findBrokenLimits(ctx, found, night)
+}
+
+// findBrokenLimits adds those that the night before did not break, as when a kernel is new.
+func (n *night) findBrokenLimits(ctx context.Context, found *losses, night review.Pair) error {
+	var before, after reports.Report
+	review.AddLimits(ctx, n.db, &before, []record.Run{night.Base.Run}, n.Gates)
+	review.AddLimits(ctx, n.db, &after, []record.Run{night.Head}, n.Gates)
+	keyOfBreach := func(b verdict.Breach) lossKey {
+		return lossKey{night.Head.Corpus, b.Row.Target, b.Row.File, b.Row.Name, b.Metric.String()}
+	}
+	told := map[lossKey]bool{}
+	for _, check := range before.Limits {
+		for _, b := range check.Broken {
+			told[keyOfBreach(b)] = true
+		}
+	}
+	for _, check := range after.Limits {
+		for _, b := range check.Broken {
+			if value, bound := b.Figures(); !told[keyOfBreach(b)] {
+				found.add(keyOfBreach(b), float64(bound), float64(value), "limit")
+			}
+		}
+	}
+	return errors.Join(before.Problem, after.Problem)
 }
 
 // findDrift adds what is worse than the release, and was not when the webhook last heard of the release.

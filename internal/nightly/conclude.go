@@ -12,6 +12,7 @@ import (
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/internal/series"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 )
 
@@ -50,8 +51,13 @@ func (n *night) conclude(ctx context.Context, heads []record.Run, tonight bool) 
 	o.concluded = true
 	nights, missing := n.pairWithNightBefore(ctx, heads)
 	title := fmt.Sprintf("%s at %.12s", n.Engine.Series, heads[0].Source.Commit)
-	if len(nights) > 0 || missing != nil {
-		o.Night = n.report(ctx, title+", against the night before", nights, missing)
+	report := n.report(ctx, title+", against the night before", nights, missing, n.Gates)
+	unpaired := slices.DeleteFunc(slices.Clone(heads), func(head record.Run) bool {
+		return slices.ContainsFunc(nights, func(p review.Pair) bool { return p.Head.ID == head.ID })
+	})
+	review.AddLimits(ctx, n.db, report, unpaired, n.Gates)
+	if len(nights) > 0 || report.Problem != nil || verdict.OfLimits(report.Limits) != verdict.Pass {
+		o.Night = report
 	}
 	var drifts []review.Pair
 	if n.Engine.Release != "" && tonight {
@@ -59,7 +65,9 @@ func (n *night) conclude(ctx context.Context, heads []record.Run, tonight bool) 
 		if missing == nil {
 			drifts, missing = review.Match(releases, heads)
 		}
-		o.Drift = n.report(ctx, title+", against the release "+n.Engine.Release, drifts, missing)
+		gates := n.Gates
+		gates.Limits = nil // the night's own report has them
+		o.Drift = n.report(ctx, title+", against the release "+n.Engine.Release, drifts, missing, gates)
 	}
 	if ctx.Err() != nil {
 		return Outcome{}, context.Cause(ctx)
@@ -101,13 +109,13 @@ func (n *night) openRegressions(ctx context.Context, line record.Line, run int64
 	return list.Regressions, err
 }
 
-func (n *night) report(ctx context.Context, title string, pairs []review.Pair, missing error) *reports.Report {
+func (n *night) report(ctx context.Context, title string, pairs []review.Pair, missing error, gates verdict.Options) *reports.Report {
 	// The distance from the night before is what a night is about, and no cause for a warning.
 	pairs = slices.Clone(pairs)
 	for i := range pairs {
 		pairs[i].Base.From, pairs[i].Base.Distance = "", 0
 	}
-	r := review.Report(ctx, n.db, pairs, n.Gates, true)
+	r := review.Report(ctx, n.db, pairs, gates, true)
 	r.Title, r.Problem = title, errors.Join(missing, r.Problem)
 	if len(pairs) == 1 {
 		r.Link = n.link(pairs[0])

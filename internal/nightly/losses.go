@@ -15,7 +15,7 @@ type loss struct {
 	// Base and Head are null for a failure. For a shift they are 0 and its effect.
 	Base    *float64 `json:"base"`
 	Head    *float64 `json:"head"`
-	Against string   `json:"against"` // "night" or "release"
+	Against string   `json:"against"` // "night", "release", or "limit", for which Base is the limit
 }
 
 type lossKey struct{ corpus, target, file, function, metric string }

@@ -20,6 +20,7 @@ import (
 	"github.com/occubench/occubench/internal/worktree"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
+	"github.com/occubench/occubench/targets"
 )
 
 // namePrefix marks the runs that a nightly made.
@@ -45,7 +46,7 @@ type Config struct {
 
 // Outcome is what a night found.
 type Outcome struct {
-	// Night is against the night before. It is nil if the series starts here.
+	// Night is against the night before. It is nil if the series starts here, and keeps its limits.
 	Night *reports.Report
 	// Drift is against the pinned release, or nil if there is none.
 	Drift *reports.Report
@@ -203,6 +204,13 @@ func (n *night) measureWith(ctx context.Context, built worktree.Built, p runner.
 		// The same commit and recipe may have built something else this time.
 		p.NoCache, p.NoResume = true, true
 	}
+	if built.Identity().Built() {
+		files, err := built.Kernels(p.Run.CorpusPath, p.Run.Include)
+		if err != nil {
+			return record.Run{}, err
+		}
+		p.Files = files
+	}
 	summary, err := n.Measure(ctx, built.Engine, p)
 	if errors.Is(err, runner.ErrNothingMeasured) {
 		err = nil // the comparison will show what broke
@@ -220,12 +228,26 @@ func labelled(p runner.Plan, label record.Run) runner.Plan {
 func newestLike(stored []record.RunSummary, want record.Run, state record.RunState) record.Run {
 	for _, r := range stored {
 		if r.State == state && r.Name == want.Name && r.PR == 0 && r.Source.Commit == want.Source.Commit && r.Line() == want.Line() &&
-			r.Retarget == want.Retarget && slices.Equal(r.Targets, want.Targets) && slices.Equal(r.Include, want.Include) &&
+			r.Retarget == want.Retarget && hasTargetsFor(r.Run, want.Targets) && slices.Equal(r.Include, want.Include) &&
 			(want.Batch == "" || r.Batch == want.Batch) && (state != record.Aborted || r.Unbuilt) {
 			return r.Run
 		}
 	}
 	return record.Run{}
+}
+
+// hasTargetsFor reports whether a run measured the targets that are asked for. For built code they are only a filter.
+func hasTargetsFor(run record.Run, asked []string) bool {
+	if !run.Engine.Built() {
+		return slices.Equal(run.Targets, asked)
+	}
+	isLeftOut := func(target string) bool {
+		return !slices.ContainsFunc(asked, func(pattern string) bool { return targets.Selects(pattern, target) })
+	}
+	isMissing := func(pattern string) bool {
+		return !slices.ContainsFunc(run.Targets, func(target string) bool { return targets.Selects(pattern, target) })
+	}
+	return len(asked) == 0 || !slices.ContainsFunc(run.Targets, isLeftOut) && !slices.ContainsFunc(asked, isMissing)
 }
 
 // storeUnbuilt records, once, a commit that is at fault. The next nightly tries it again all the same.

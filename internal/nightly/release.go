@@ -69,6 +69,9 @@ func (n *night) isCurrent(ctx context.Context, release, head record.Run) (bool, 
 	if !n.canReuse(release) {
 		return false, nil
 	}
+	if release.Engine.Built() {
+		return true, nil // its kernels are those of its own commit
+	}
 	before, after, err := n.db.Differences(ctx, release, head)
 	type input struct{ target, file, hash string }
 	inputs := func(rows []record.Row) []input {

@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 )
 
@@ -44,12 +46,12 @@ func explainCommand(base int64, head record.Run, row record.Row) string {
 
 // reproduce returns commands that give the same comparison. Only for imported runs do they
 // need the database that holds them.
-func reproduce(s selection) []string {
+func reproduce(s selection, c *verdict.Comparison) []string {
 	base, head := s.Base.Run, s.Head
 	if base.Imported() || head.Imported() {
 		return []string{"bench compare " + s.refs() + s.filters()}
 	}
-	if len(s.opts.Targets) > 0 {
+	if len(s.opts.Targets) > 0 || head.Engine.Built() {
 		head.Targets = s.opts.Targets
 	}
 	if len(head.Include) == 0 {
@@ -60,7 +62,20 @@ func reproduce(s selection) []string {
 	// Where a run has a commit, its command alone does not say which build was meant.
 	otherBuild := !record.SameEngine(base, head)
 	rebuilt := base.Source.Commit != head.Source.Commit || base.Source.Dirty != head.Source.Dirty || base.Engine.Command == head.Engine.Command && otherBuild
-	if !rebuilt && !filteredTwice && base.Retarget == head.Retarget {
+	edited := c.Edited+c.Moved > 0 || head.Engine.Built()
+	vary := ""
+	if c.Vary != (verdict.Options{}).WhatVaries(base, record.Run{Engine: head.Engine}) {
+		vary = " --vary " + string(c.Vary)
+	}
+	switch {
+	case filteredTwice || base.Retarget != head.Retarget:
+	case edited && corpusPath(base) != corpusPath(head) && base.Source.Commit == head.Source.Commit && base.Engine.Command == head.Engine.Command:
+		var engines []string
+		if head.Engine.Command != engine.BuiltCommand {
+			engines = []string{"--engine", head.Engine.Command}
+		}
+		return []string{"bench diff " + process.Quote(append([]string{corpusPath(base)}, measuring(head, head, engines...)...)...) + vary}
+	case !rebuilt && !edited:
 		return []string{"bench diff " + process.Quote(measuring(head, head, "--base", base.Engine.Command, "--head", head.Engine.Command)...)}
 	}
 	var lines []string
@@ -68,13 +83,13 @@ func reproduce(s selection) []string {
 		name string
 		run  record.Run
 	}{{"base", base}, {"head", head}} {
-		lines = append(lines, "# with "+describeBuild(side.run),
+		lines = append(lines, "# with "+describeSide(side.run, edited),
 			"bench run "+process.Quote(measuring(head, side.run, "--engine", localCommand(side.run, head), "--name", side.name)...))
 	}
 	if filteredTwice {
 		return append(lines, "bench compare base head"+s.filters())
 	}
-	return append(lines, "bench compare base head")
+	return append(lines, "bench compare base head"+vary)
 }
 
 // checkCommand returns the command that finds the violations again, and writes their reproducers.
@@ -120,6 +135,18 @@ func localCommand(run, head record.Run) string {
 	return run.Engine.Command
 }
 
+func describeSide(run record.Run, edited bool) string {
+	switch {
+	case run.Engine.Built() && run.Source.Commit != "" && !run.Source.Dirty:
+		return fmt.Sprintf("the kernels built at %.12s", run.Source.Commit)
+	case run.Engine.Built():
+		return fmt.Sprintf("the kernels that run %d had", run.ID)
+	case edited:
+		return fmt.Sprintf("the files as run %d had them, and %s", run.ID, describeBuild(run))
+	}
+	return describeBuild(run)
+}
+
 func describeBuild(run record.Run) string {
 	switch {
 	case run.Source.Dirty:
@@ -133,8 +160,13 @@ func describeBuild(run record.Run) string {
 // measuring returns the arguments that measure head's files as run did.
 func measuring(head, run record.Run, engines ...string) []string {
 	path := corpusPath(head)
-	// The depth is always given, since bench.toml may have another.
-	args := slices.Concat([]string{path}, engines, []string{"--target", strings.Join(head.Targets, ","), "--depth", string(run.Depth)})
+	args := slices.Concat([]string{path}, engines)
+	if len(head.Targets) > 0 {
+		args = append(args, "--target", strings.Join(head.Targets, ","))
+	}
+	if !run.Engine.Built() {
+		args = append(args, "--depth", string(run.Depth)) // always, since bench.toml may have another
+	}
 	if head.Corpus != filepath.Base(path) || len(head.Corpora) > 0 {
 		args = append(args, "--corpus", head.Corpus) // ignores and acceptances go by it
 	}

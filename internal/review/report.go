@@ -27,7 +27,7 @@ func Report(ctx context.Context, db *store.Store, pairs []Pair, opts verdict.Opt
 		}
 		r.Comparisons = append(r.Comparisons, c)
 		worst := c.Worst(mostExamples)
-		r.Reproduce = append(r.Reproduce, reproduce(s)...)
+		r.Reproduce = append(r.Reproduce, reproduce(s, c)...)
 		if c.Regressed() {
 			r.Accept = append(r.Accept, "bench accept "+p.refs()+s.filters()+" --reason 'WHY'")
 		}

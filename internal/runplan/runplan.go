@@ -34,6 +34,8 @@ type Flags struct {
 	NoRemats, NoTiming, NoListings bool
 	// Built says that the engine is built: the corpora are of finished code, and targets only filter them.
 	Built bool
+	// Unbuilt says that such code does not exist yet. The plans then lack their files.
+	Unbuilt bool
 }
 
 // Plans returns a run for the corpus that args name, or for each one in bench.toml.
@@ -48,7 +50,7 @@ func (f Flags) Plans(file *config.File, given Given, args []string) ([]runner.Pl
 	}
 	plans := make([]runner.Plan, len(corpora))
 	for i, c := range corpora {
-		plans[i], err = planCorpus(shared, given, c, f.Built)
+		plans[i], err = f.planCorpus(shared, given, c)
 		if err != nil {
 			return nil, err
 		}
@@ -93,22 +95,33 @@ func chooseCorpora(file *config.File, name string, args []string) ([]config.Corp
 	return corpora, err
 }
 
-func planCorpus(shared runner.Config, given Given, c config.Corpus, built bool) (runner.Plan, error) {
+func (f Flags) planCorpus(shared runner.Config, given Given, c config.Corpus) (runner.Plan, error) {
 	p := runner.Plan{Config: shared}
 	p.Run.Retarget = shared.Options.Retarget // where the flag lands
 	UnlessGiven(given, "target", &p.Run.Targets, c.Targets)
 	UnlessGiven(given, "depth", &p.Run.Depth, c.Depth)
 	UnlessGiven(given, "include", &p.Run.Include, c.Include)
 	UnlessGiven(given, "retarget", &p.Run.Retarget, c.Retarget)
-	files, err := openCorpus(c.Path, p.Run, built)
-	if err != nil {
-		return p, err
+	p.Run.Corpus, p.Run.CorpusPath = cmp.Or(p.Run.Corpus, c.Name), c.Path
+	if !f.Unbuilt {
+		files, err := openCorpus(c.Path, p.Run, f.Built)
+		if err != nil {
+			return p, err
+		}
+		p.Files, p.Run.Corpus = files, cmp.Or(p.Run.Corpus, files.Name)
 	}
-	p.Files = files
-	p.Run.Corpus = cmp.Or(p.Run.Corpus, c.Name, files.Name)
-	p.Run.CorpusPath = c.Path
 	p.Launches = p.Launches.OfCorpus(p.Run.Corpus)
 	return p, nil
+}
+
+// Moved returns the plan for another version of its corpus, which lies at path.
+func Moved(p runner.Plan, path string, built bool) (_ runner.Plan, err error) {
+	if path == "" {
+		return p, errors.New("the corpus's path is empty")
+	}
+	p.Run.CorpusPath = path
+	p.Files, err = openCorpus(path, p.Run, built)
+	return p, err
 }
 
 func openCorpus(path string, run record.Run, built bool) (*corpus.Corpus, error) {

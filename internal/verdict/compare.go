@@ -53,9 +53,10 @@ type EarlierResult struct {
 
 // NarrowedTo keeps a baseline to what the head set out to measure: a pull request may ask for
 // fewer targets and files than the nightly does. An import asked for nothing, and its file may
-// have been cut between two targets, so it has to answer for all of the baseline.
+// have been cut between two targets, so it has to answer for all of the baseline. So has built
+// code, whose targets are whatever the build made.
 func (o Options) NarrowedTo(base, head record.Run) Options {
-	if len(o.Targets) == 0 && !head.HasTargetsOf(base) && !head.Imported() {
+	if len(o.Targets) == 0 && !head.HasTargetsOf(base) && !head.Imported() && !head.Engine.Built() {
 		o.Targets = head.Targets
 	}
 	if len(o.Include) == 0 && len(base.Include) == 0 {

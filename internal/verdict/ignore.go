@@ -9,6 +9,7 @@ import (
 	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/text"
+	"github.com/occubench/occubench/targets"
 )
 
 // Ignore keeps functions out of the verdict. An empty field matches all.
@@ -27,7 +28,7 @@ func (r Rules) Ignores(corpus string, f record.FunctionKey) bool {
 func (i Ignore) matchesCorpus(corpus string) bool { return i.Corpus == "" || i.Corpus == corpus }
 
 func (i Ignore) matchesFile(target, file string) bool {
-	return matchTarget(i.Target, target) && (i.File == "" || inputfile.Match(i.File, file))
+	return (i.Target == "" || targets.Selects(i.Target, target)) && (i.File == "" || inputfile.Match(i.File, file))
 }
 
 func (i Ignore) matchesFunction(file, name string) bool {

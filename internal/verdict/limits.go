@@ -41,7 +41,7 @@ func matchTarget(glob, target string) bool {
 	processor, _, _ := strings.Cut(target, ":")
 	matchesWhole, _ := path.Match(glob, target)
 	matchesProcessor, _ := path.Match(glob, processor)
-	return glob == "" || matchesWhole || matchesProcessor
+	return glob == "" || matchesWhole || matchesProcessor || targets.Selects(glob, target)
 }
 
 // Breach is a function that is past a limit, or not known to keep it.
@@ -50,15 +50,18 @@ type Breach struct {
 	Row *record.Row
 }
 
-// excess is how far a value is past the limit, or 0.
-func (l *Limit) excess(value int64) int64 {
-	switch {
-	case l.Min != nil && value < *l.Min:
-		return *l.Min - value
-	case l.Max != nil && value > *l.Max:
-		return value - *l.Max
+// Figures returns the value of a function that is past its limit, and the bound that it is past.
+func (b Breach) Figures() (value, bound int64) {
+	value, _ = b.Row.Values.Get(b.Metric)
+	if b.Min != nil && value < *b.Min {
+		return value, *b.Min
 	}
-	return 0
+	return value, *b.Max
+}
+
+func (b Breach) excess() int64 {
+	value, bound := b.Figures()
+	return max(value-bound, bound-value)
 }
 
 // LimitCheck is one run held against the limits of its corpus.
@@ -131,11 +134,7 @@ func (c *LimitCheck) apply(l *Limit, rows []*record.Row, rules Rules) (functions
 			c.Unproven = append(c.Unproven, Breach{l, row})
 		}
 	}
-	excess := func(b Breach) int64 {
-		value, _ := b.Row.Values.Get(l.Metric)
-		return l.excess(value)
-	}
-	slices.SortStableFunc(c.Broken[first:], func(a, b Breach) int { return cmp.Compare(excess(b), excess(a)) })
+	slices.SortStableFunc(c.Broken[first:], func(a, b Breach) int { return cmp.Compare(b.excess(), a.excess()) })
 	return functions
 }
 

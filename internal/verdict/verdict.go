@@ -83,13 +83,20 @@ func Overall(comparisons []*Comparison, limits []*LimitCheck, violations []recor
 		outcome = outcome.And(c.Verdict.Outcome())
 		gained = gained || c.has(Improvement)
 	}
-	for _, check := range limits {
-		outcome = outcome.And(check.Outcome())
-	}
+	outcome = outcome.And(OfLimits(limits))
 	if len(violations) > 0 {
 		outcome = Fail
 	}
 	return verdictOf(outcome, gained)
+}
+
+// OfLimits is the outcome of holding runs to their limits, and to nothing else. With no limit there is nothing to break.
+func OfLimits(checks []*LimitCheck) Outcome {
+	outcome := Pass
+	for _, check := range checks {
+		outcome = outcome.And(check.Outcome())
+	}
+	return outcome
 }
 
 // OfCheck is the outcome of holding an engine to the scheduler's invariants.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/git"
 	"github.com/occubench/occubench/internal/process"
@@ -21,12 +22,22 @@ import (
 // Built is the engine of one commit. It is good until its tree's next build.
 type Built struct {
 	engine.Engine
-	entry config.Engine
+	entry       config.Engine
+	dir, commit string
 }
 
 // Origin says how the engine was made. A cacheKey from a flag wins over the one in bench.toml.
 func (b Built) Origin(cacheKey string) record.Origin {
 	return record.Origin{CacheKey: cmp.Or(cacheKey, b.entry.CacheKey), Recipe: b.entry.Recipe()}
+}
+
+// Kernels opens the code that the build made, for the engine built. The path is as in bench.toml.
+func (b Built) Kernels(path string, include []string) (*corpus.Corpus, error) {
+	files, err := corpus.OpenBuilt(b.entry.CorpusIn(b.dir, path), include)
+	if err != nil {
+		return nil, fmt.Errorf("the build of %.12s did not make the corpus %s: %w", b.commit, path, err)
+	}
+	return files, nil
 }
 
 // BuildError says that a commit does not build, or that what it builds does not start.
@@ -60,7 +71,7 @@ func (t *Tree) Build(ctx context.Context, commit string, timeout time.Duration) 
 	if err != nil {
 		return Built{}, cmp.Or(context.Cause(ctx), error(&BuildError{commit, "the engine does not start: " + err.Error(), logPath}))
 	}
-	return Built{Engine: e, entry: t.engine}, os.Remove(logPath)
+	return Built{Engine: e, entry: t.engine, dir: t.path, commit: commit}, os.Remove(logPath)
 }
 
 func (t *Tree) runScript(ctx context.Context, commit, logPath string) error {
