@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -40,6 +41,8 @@ A file that cannot be read is a row too: the exit status is 2 only if no kernel 
   bench inspect ~/.triton/cache --function gemm`,
 		Args: func(cmd *cobra.Command, args []string) error { return arguments(1, max(1, len(args)))(cmd, args) },
 		RunE: func(cmd *cobra.Command, args []string) error {
+			// Nearly all that stays in memory is the rows, so the usual room for garbage would double it.
+			debug.SetGCPercent(30)
 			inspection, err := a.inspect(cmd.Context(), f, args)
 			if err != nil {
 				return err

@@ -171,6 +171,8 @@ func (m *module) readCode(k *Kernel, f *function) *machinecode.Function {
 			k.values.Set(metric, int64(value))
 		}
 	}
+	// Before LLVM 20, which renamed this comment, the size counts some constants that take no room.
+	k.sizeIsEstimate = f.comments["TotalNumSgprs"] == ""
 	code := k.newCounter()
 	if f.comments == nil {
 		code.LacksComments()

@@ -24,7 +24,6 @@ import (
 const (
 	bundleMagic     = "__CLANG_OFFLOAD_BUNDLE__"
 	bundleAlignment = 4096
-	notLinked       = "it is LLVM bitcode, which becomes code only when it is linked"
 )
 
 type bundleEntry struct {
@@ -170,7 +169,7 @@ func (r *reader) readEntry(p part, target string, at place) {
 	case string(head) == elfMagic:
 		r.readCodeObject(p, target, at)
 	case ir.IsBitcode(head):
-		r.fail(p, target, input.NewProblem(engine.Skipped, notLinked))
+		r.fail(p, target, input.NewProblem(engine.Skipped, "it is LLVM bitcode, which becomes code only when it is linked"))
 	default:
 		r.fail(p, target, errors.New("it is corrupt: it is neither a code object nor bitcode"))
 	}

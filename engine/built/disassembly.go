@@ -26,7 +26,7 @@ type decoded struct {
 	address uint64
 	size    uint64
 	first   uint32 // the first word of its encoding
-	last    uint32 // and the last, which is its literal if it has one
+	literal int32  // the second, or the low half of a longer literal
 }
 
 // readDisassembly hands on each kernel whose code is all there and decoded, and counts them.
@@ -107,10 +107,13 @@ func parseInstruction(line string) (in decoded, ok bool) {
 		if err != nil || len(field) != 2*word {
 			break
 		}
-		if in.size == 0 {
+		switch in.size {
+		case 0:
 			in.first = uint32(w)
+		case word:
+			in.literal = int32(w)
 		}
-		in.last, in.size = uint32(w), in.size+word
+		in.size += word
 	}
 	return in, true
 }
@@ -162,8 +165,8 @@ func labelBranches(code []decoded) map[uint64]bool {
 			if target, found := labelLongBranch(code, i); found {
 				isTarget[target] = true
 			}
-		case opcode == "s_add_pc_i64" && in.size == 2*word:
-			target := in.address + in.size + uint64(int64(int32(in.last)))
+		case opcode == "s_add_pc_i64" && in.size > word:
+			target := in.address + in.size + uint64(int64(in.literal))
 			in.text, isTarget[target] = fmt.Sprintf("%s %s-.Lpost_addpc", opcode, labelAt(target)), true
 		}
 	}
@@ -173,13 +176,18 @@ func labelBranches(code []decoded) map[uint64]bool {
 // labelLongBranch rewrites the addition after s_getpc, if it makes an address within the kernel to jump to.
 func labelLongBranch(code []decoded, getPC int) (target uint64, found bool) {
 	following := code[getPC+1 : min(len(code), getPC+additionReach)]
-	addition := slices.IndexFunc(following, func(in decoded) bool { return in.first&sop2OpcodeMask == addU32 && in.size == 2*word })
-	jumps := slices.ContainsFunc(following, func(in decoded) bool { return strings.HasPrefix(in.text, "s_setpc_b64") })
+	addition := slices.IndexFunc(following, func(in decoded) bool {
+		opcode := in.first & sop2OpcodeMask
+		return (opcode == addU32 || opcode == addU64) && in.size > word
+	})
+	jumps := slices.ContainsFunc(following, func(in decoded) bool {
+		return strings.HasPrefix(in.text, "s_setpc_b64") || strings.HasPrefix(in.text, "s_set_pc_i64")
+	})
 	if addition < 0 || !jumps {
 		return 0, false
 	}
 	in := &following[addition]
-	target = code[getPC].address + word + uint64(int64(int32(in.last)))
+	target = code[getPC].address + word + uint64(int64(in.literal))
 	if target < code[0].address || target > code[len(code)-1].address {
 		return 0, false
 	}

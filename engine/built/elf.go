@@ -154,6 +154,7 @@ func (r *reader) readHostSection(p part, s *elf.Section) {
 		r.readOffloadBinaries(section)
 	case isEntry: // with -fgpu-rdc, an object has a section for each entry
 		if target, wanted := r.wantsEntry(id); wanted {
+			section = p.inner(int64(s.Offset), int64(s.FileSize), "its device code")
 			r.readEntry(section, target, place{offset: section.start, size: section.Size()})
 		}
 	}

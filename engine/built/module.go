@@ -159,6 +159,8 @@ func (s *scanner) readDirective(line string) {
 	switch directive {
 	case ".amdgcn_target", ".amd_amdgpu_isa":
 		s.readTarget(operands)
+	case ".hsa_code_object_version":
+		s.err = errVersion2
 	case ".set":
 		name, definition := expression.CutSymbol(operands)
 		s.symbols[name] = strings.TrimPrefix(withoutComment(definition), ",")
@@ -191,6 +193,9 @@ func withoutComment(text string) string {
 }
 
 func (s *scanner) readTarget(operands string) {
+	if s.err != nil {
+		return
+	}
 	s.triple, _ = cutName(operands)
 	target, err := targetOf(s.triple)
 	if err != nil {

@@ -13,6 +13,8 @@ import (
 	"github.com/occubench/occubench/engine/internal/input"
 )
 
+var errVersion2 = errors.New("it has the code object version 2, and bench reads those from 3 on")
+
 // codeObject is an ELF file of AMDGPU code.
 type codeObject struct {
 	file    *io.SectionReader
@@ -65,7 +67,7 @@ func openCodeObject(file *io.SectionReader) (*codeObject, error) {
 	case f.OSABI != amdhsa:
 		return nil, input.NewProblem(engine.Skipped, "it is a code object for another runtime than amdhsa, whose metadata bench does not read; its assembly can be read")
 	case f.ABIVersion == 0:
-		return nil, errors.New("it is a code object of version 2, and bench reads those from version 3 on")
+		return nil, errVersion2
 	}
 	header, _ := elfHeader(file) // it was read above
 	o := &codeObject{file: file, elf: f, target: targetOfHeader(header)}

@@ -1,19 +1,17 @@
 package built
 
 import (
-	"bytes"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-
-	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/engine/internal/input"
-	"github.com/occubench/occubench/internal/ir"
+	"regexp"
 )
 
 const offloadMagic = "\x10\xff\x10\xad"
+
+var offloadArch = regexp.MustCompile(`\x00(gfx[\w:+-]+)\x00`)
 
 // readOffloadBinaries reads the section in which OpenMP and clang's new offload driver keep device
 // code. It is a row of binaries. Each has a header, which leads to its entries, and each of those to an image.
@@ -68,14 +66,16 @@ func (r *reader) readOffloadBinary(p part) (size int64, err error) {
 	return int64(header.Size), nil
 }
 
-// readImage passes over the code of other vendors. The strings before an image name its triple.
-func (r *reader) readImage(image part, strings []byte) {
+// readImage passes over the code of other vendors. The strings before an image name its processor.
+func (r *reader) readImage(image part, before []byte) {
 	header, err := elfHeader(image.SectionReader)
-	switch {
-	case err == nil && elf.Machine(header.Machine) == elf.EM_AMDGPU:
-		r.readCodeObject(image, "", place{offset: image.start, size: image.Size()})
-	case !bytes.Contains(strings, []byte("-amd-amdhsa")):
-	case ir.IsBitcode(image.head(0, len(elfMagic))):
-		r.fail(image, "", input.NewProblem(engine.Skipped, notLinked))
+	at := place{offset: image.start, size: image.Size()}
+	if err == nil && elf.Machine(header.Machine) == elf.EM_AMDGPU {
+		r.readCodeObject(image, "", at)
+		return
+	}
+	if match := offloadArch.FindSubmatch(before); match != nil {
+		target, _ := targetOf("-" + string(match[1])) // without one, the problem is that of every target
+		r.readEntry(image, target, at)
 	}
 }

@@ -86,10 +86,12 @@ func chooseTarget(ctx context.Context, h *store.History, line record.Line, wante
 	case slices.Contains(choices, wanted):
 		return wanted, nil
 	}
-	if target, err := targets.Lookup(wanted); err == nil {
-		if i := slices.IndexFunc(choices, target.Is); i >= 0 {
-			return choices[i], nil
-		}
+	selected := slices.DeleteFunc(slices.Clone(choices), func(id string) bool { return !targets.Selects(wanted, id) })
+	if len(selected) == 1 {
+		return selected[0], nil
+	}
+	if len(selected) > 1 {
+		return "", fmt.Errorf("there is more than one target for %s; choose with --target: %s", wanted, strings.Join(selected, ", "))
 	}
 	return "", notFound("%s has no results for %s; --target can be %s", line, wanted, strings.Join(choices, ", "))
 }
