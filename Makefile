@@ -9,7 +9,7 @@ export BENCH_TEST_DATA
 endif
 
 .PHONY: build deps demo test test-full lint fuzz reference
-.PHONY: benchmark benchmark-overhead benchmark-native benchmark-unseen benchmark-release benchmark-scale scale-runner scale-storage scale-history
+.PHONY: benchmark benchmark-overhead benchmark-native benchmark-unseen benchmark-built benchmark-release benchmark-scale scale-runner scale-storage scale-history
 
 build:
 	go build -o bin/bench ./cmd/bench
@@ -42,7 +42,7 @@ fuzz: deps
 
 BENCHMARK := go test -p 1 -run '^$$' -timeout 0
 
-benchmark: benchmark-overhead benchmark-native benchmark-unseen benchmark-scale
+benchmark: benchmark-overhead benchmark-native benchmark-unseen benchmark-built benchmark-scale
 
 benchmark-overhead: reference deps
 	$(BENCHMARK) -benchtime 1x -bench 'Overhead$$' ./cmd/bench
@@ -59,6 +59,17 @@ bin/unseen: scripts/unseen-kernels.sh
 	rm -rf $@ $@.part
 	scripts/unseen-kernels.sh $@.part
 	mv $@.part $@
+
+# Debian's rocSPARSE takes 1.3 GB once it is unpacked.
+LIBRARY ?= bin/rocsparse/usr/lib/x86_64-linux-gnu/librocsparse.so.0.1
+
+benchmark-built: deps $(LIBRARY)
+	BENCH_TEST_LIBRARY="$(abspath $(LIBRARY))" $(BENCHMARK) -benchtime 1x -bench 'Inspect$$' ./cmd/bench
+
+bin/rocsparse/%:
+	rm -rf bin/rocsparse.part && mkdir -p bin/rocsparse.part
+	cd bin/rocsparse.part && apt-get download librocsparse0 && dpkg -x librocsparse0_*.deb . && rm librocsparse0_*.deb
+	rm -rf bin/rocsparse && mv bin/rocsparse.part bin/rocsparse
 
 benchmark-release: deps
 	@test -x "$$BENCH_TEST_RELEASE" || { echo "set BENCH_TEST_RELEASE to the path of a released bench" >&2; exit 2; }

@@ -31,8 +31,17 @@ func keyBytes(keys []string) [][]byte {
 	return mapped(keys, func(key string) []byte { return []byte(key) })
 }
 
-// SaveListings keeps the listings of some functions before [Store.Save] gets their files, for files with too much code to hold at once.
-func (s *Store) SaveListings(ctx context.Context, run int64, files []Measured) error {
+// anyInput stands for the input in the key of a built kernel's listing. Its own hash and figures say all
+// about it, and so a change to one kernel of a library does not store the code of all the others again.
+const anyInput = ""
+
+// SaveBuiltListings keeps the listings of some built kernels. [Store.Save] gets their files later, without
+// listings, since a library has too much code to hold at once.
+func (s *Store) SaveBuiltListings(ctx context.Context, run int64, files []Measured) error {
+	files = slices.Clone(files)
+	for i := range files {
+		files[i].InputHash = anyInput
+	}
 	if err := s.write(ctx, func(tx pgx.Tx) error { return saveListings(ctx, tx, run, files) }); err != nil {
 		return fmt.Errorf("storing code: %w", err)
 	}
@@ -86,6 +95,9 @@ type KeptListing struct {
 // Listing returns the listing for a row of a run, or [ErrNotKept]. One that a pull
 // request's run captured is seen only by the runs of that pull request.
 func (s *Store) Listing(ctx context.Context, run record.Run, row record.Row) (kept KeptListing, err error) {
+	if run.Engine.Built() {
+		row.InputHash = anyInput
+	}
 	var data []byte
 	err = s.pool.QueryRow(ctx, `
 		SELECT zstd, run_id, r.engine, r.engine_fingerprint FROM listings LEFT JOIN runs r ON r.id = run_id

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
 )
 
@@ -151,9 +152,11 @@ func (p *pruning) mark(ctx context.Context) (PruneChoice, error) {
 		return choice, err
 	}
 	var runs []int64
-	err = queryRaw(ctx, p.tx, `SELECT id, state FROM runs WHERE id <> ALL (coalesce($1::int[], '{}'))`, []any{choice.Uncoded}, func(row rawRow) {
+	hasBuilt := false
+	err = queryRaw(ctx, p.tx, `SELECT id, state, engine FROM runs WHERE id <> ALL (coalesce($1::int[], '{}'))`, []any{choice.Uncoded}, func(row rawRow) {
 		if id := int64(row.int32(0)); !p.marked[id] {
 			runs = append(runs, id)
+			hasBuilt = hasBuilt || engine.IsBuilt(row.text(2))
 			p.marked[id] = row.text(1) == string(record.Finished)
 		}
 	})
@@ -171,6 +174,9 @@ func (p *pruning) mark(ctx context.Context) (PruneChoice, error) {
 		[]any{runs}, func(row rawRow) {
 			p.results[row.int32(0)], p.inputs[string(row[2])] = true, true
 			p.listings[listingKey(row.text(1), row.text(2), row[3:].function())] = true
+			if hasBuilt {
+				p.listings[listingKey(row.text(1), anyInput, row[3:].function())] = true
+			}
 		})
 }
 

@@ -87,13 +87,26 @@ func cutName(text string) (name, rest string) {
 
 func (s *scanner) declare(line string) {
 	directive, operands := cutWord(line)
-	if directive == ".amdhsa_kernel" || directive == ".type" && strings.Contains(operands, "@function") {
-		name, _ := cutName(operands)
-		if s.functions[name] == nil {
-			s.functions[name] = &function{name: name}
-			s.order = append(s.order, s.functions[name])
-		}
+	var name string
+	switch {
+	case directive == ".amdhsa_kernel":
+		name = describedName(operands)
+	case directive == ".type" && strings.Contains(operands, "@function"):
+		name, _ = cutName(operands)
 	}
+	if name != "" && s.functions[name] == nil {
+		s.functions[name] = &function{name: name}
+		s.order = append(s.order, s.functions[name])
+	}
+}
+
+// describedName reads the operand of .amdhsa_kernel, which LLVM prints without quotes whatever is in it.
+func describedName(operand string) string {
+	if strings.HasPrefix(operand, `"`) {
+		name, _ := cutName(operand)
+		return name
+	}
+	return strings.TrimSpace(withoutComment(operand))
 }
 
 func (s *scanner) read(line string) {
@@ -169,9 +182,8 @@ func (s *scanner) readDirective(line string) {
 		s.inConfig = strings.HasPrefix(operands, ".AMDGPU.config")
 		s.isAMDGPU = s.isAMDGPU || s.inConfig
 	case ".amdhsa_kernel":
-		name, _ := cutName(operands)
-		s.isAMDGPU = true
-		if s.described = s.functions[name]; s.described != nil {
+		s.described, s.isAMDGPU = s.functions[describedName(operands)], true
+		if s.described != nil {
 			s.described.descriptor = map[string]string{}
 		}
 	case ".end_amdhsa_kernel":
@@ -194,6 +206,10 @@ func withoutComment(text string) string {
 
 func (s *scanner) readTarget(operands string) {
 	if s.err != nil {
+		return
+	}
+	if strings.Count(operands, `"`) < 2 {
+		s.err = fmt.Errorf("line %d: it is cut short, or its target lacks its quotes", s.line)
 		return
 	}
 	s.triple, _ = cutName(operands)

@@ -58,6 +58,8 @@ type Request struct {
 
 	Options engine.Options // the limits of llvm-objdump
 	Jobs    int
+
+	budget int64 // in place of Budget, for tests
 }
 
 // NeedsCode reports whether a figure comes from a kernel's instructions, and not from its metadata.
@@ -200,7 +202,7 @@ func (r Request) readCode(ctx context.Context, e *built.Engine, files []*File) (
 		return []string{NoObjdumpWarning}, nil
 	case !e.Disassembles():
 		return nil, nil
-	case size > Budget && !isNeeded:
+	case size > cmp.Or(r.budget, Budget) && !isNeeded:
 		return []string{fmt.Sprintf("there is %s of machine code, and only up to %s is disassembled unasked, %s; --disassemble gets them, and so does choosing less with --target or --function",
 			humanize.IBytes(uint64(size)), humanize.IBytes(Budget), UnknownFigures)}, nil
 	}

@@ -153,5 +153,5 @@ func (r *builtRunner) saveListings(ctx context.Context, listed []inspect.Listed)
 	for i, l := range listed {
 		parts[i] = store.Measured{Pair: r.pairs[l.File], Result: engine.Result{Functions: []engine.Function{l.Function}, Listings: []engine.Listing{l.Listing}}}
 	}
-	return r.db.Retry(ctx, func() error { return r.db.SaveListings(ctx, r.recording.ID(), parts) })
+	return r.db.Retry(ctx, func() error { return r.db.SaveBuiltListings(ctx, r.recording.ID(), parts) })
 }
