@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -42,6 +43,8 @@ Exit status: 1 if a [[limit]] of bench.toml is broken, 2 if one cannot be checke
   bench inspect ~/.triton/cache --function gemm`,
 		Args: func(cmd *cobra.Command, args []string) error { return arguments(1, max(1, len(args)))(cmd, args) },
 		RunE: func(cmd *cobra.Command, args []string) error {
+			// Nearly all that stays in memory is the rows, so the usual room for garbage would double it.
+			debug.SetGCPercent(30)
 			inspection, err := a.inspect(cmd.Context(), f, args)
 			if err != nil {
 				return err
