@@ -14,6 +14,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/escape"
 	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/internal/mangling"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/text"
 	"github.com/occubench/occubench/internal/verdict"
@@ -135,7 +136,7 @@ func inspectionFields(f Format) []field {
 	return append(resultFields(record.Run{Depth: engine.Full}, f), field{name: "demangled", value: func(row *record.Row) string {
 		name, known := names[row.Name]
 		if !known {
-			name = text.Demangled(row.Name)
+			name = mangling.Demangled(row.Name)
 			names[row.Name] = name
 		}
 		return name

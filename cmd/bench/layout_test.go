@@ -13,7 +13,7 @@ const module = "github.com/occubench/occubench/"
 // longest entry that it lies in, and may import only from its own row and those above.
 var layers = [][]string{
 	// These know nothing of the product, and so stand above all of it.
-	{"internal/chart", "internal/disk", "internal/escape", "internal/process", "internal/stats", "internal/text"},
+	{"internal/chart", "internal/disk", "internal/escape", "internal/mangling", "internal/process", "internal/stats", "internal/text"},
 	{"targets"},
 	{"engine", "internal/inputfile", "internal/ir", "internal/mir", "internal/extract"},
 	{"engine/internal", "engine/built", "engine/llc", "engine/native", "engine/verify"},

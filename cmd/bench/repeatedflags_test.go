@@ -22,9 +22,11 @@ var validValues = map[string][2]string{
 	"report":      {"a.md", "b.csv"},
 	"rule":        {"determinism", "exec-mask"},
 	"search":      {"all", "none"},
+	"sort":        {"vgprs", "sgprs"},
 	"state":       {"open", "all"},
 	"target":      {"gfx906", "gfx90a"},
 	"timeout":     {"1s", "2s"},
+	"vary":        {"engine", "both"},
 	"worker-wait": {"1s", "2s"},
 }
 

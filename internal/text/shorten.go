@@ -6,15 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
 	"github.com/mattn/go-runewidth"
+
+	"github.com/occubench/occubench/internal/mangling"
 )
 
 const (
-	// A mangled name can expand exponentially, so both ends of demangling are bounded.
-	longestMangled = 2048
-	demangledLog2  = 12
-
 	ellipsis = "…"
 	tagWidth = 5
 )
@@ -43,7 +40,7 @@ func Function(symbol string, width int) string {
 	if Width(whole) <= width {
 		return whole
 	}
-	name, _ := demangled(symbol, demangle.NoParams)
+	name := Printable(mangling.WithoutParameters(symbol))
 	if Width(name) > width-tagWidth {
 		name = strings.ReplaceAll(qualifier.ReplaceAllString(name, ""), ", ", ",")
 	}
@@ -55,41 +52,19 @@ func Function(symbol string, width int) string {
 func Spellings(symbol, query string) []string {
 	names := []string{Printable(symbol)}
 	if whole, ok := demangled(symbol); ok {
-		short, _ := demangled(symbol, demangle.NoParams)
-		names = append(names, whole, short)
+		names = append(names, whole, Printable(mangling.WithoutParameters(symbol)))
 	}
 	if strings.HasSuffix(query, tag(symbol)) {
-		for width := tagWidth + 1; width <= min(Width(query)+2, longestMangled); width++ {
+		for width := tagWidth + 1; width <= min(Width(query)+2, mangling.Longest); width++ {
 			names = append(names, Function(symbol, width))
 		}
 	}
 	return names
 }
 
-// Demangled returns a C++ symbol as its source has it, and any other as it is.
-func Demangled(symbol string) string {
-	if name, ok := demangled(symbol); ok {
-		return name
-	}
-	return symbol
-}
-
-// WithoutParameters is [Demangled] without the parameters, and without the suffix that a compiler gives to a clone.
-func WithoutParameters(symbol string) string {
-	if name, ok := demangled(symbol, demangle.NoParams, demangle.NoClones); ok {
-		return name
-	}
-	return symbol
-}
-
-func demangled(symbol string, options ...demangle.Option) (name string, ok bool) {
-	if !strings.HasPrefix(symbol, "_Z") || len(symbol) > longestMangled {
-		return "", false
-	}
-	// The demangler panics on a few malformed names, which are then shown as they are.
-	defer func() { ok = recover() == nil && ok }()
-	name, err := demangle.ToString(symbol, append(options, demangle.MaxLength(demangledLog2))...)
-	return Printable(name), err == nil
+func demangled(symbol string) (name string, ok bool) {
+	name = mangling.Demangled(symbol)
+	return Printable(name), name != symbol
 }
 
 // cutMiddle gives one part in parts to the start of s, and the rest to its end.

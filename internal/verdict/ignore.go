@@ -7,8 +7,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/internal/mangling"
 	"github.com/occubench/occubench/internal/record"
-	"github.com/occubench/occubench/internal/text"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -62,9 +62,9 @@ func matchName(glob, symbol string) bool {
 	if !strings.HasPrefix(symbol, "_Z") || strings.HasPrefix(glob, "_Z") || firstWord != "void" && !strings.Contains(symbol, firstWord) {
 		return false
 	}
-	name := text.WithoutParameters(symbol)
+	name := mangling.WithoutParameters(symbol)
 	template, _, _ := strings.Cut(name, "<")
-	return matchGlob(glob, name) || matchGlob(glob, template) || strings.Contains(glob, "(") && matchGlob(glob, text.Demangled(symbol))
+	return matchGlob(glob, name) || matchGlob(glob, template) || strings.Contains(glob, "(") && matchGlob(glob, mangling.Demangled(symbol))
 }
 
 // matchGlob lets a star pass a slash, which separates nothing in a name.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/internal/mangling"
 	"github.com/occubench/occubench/internal/record"
-	"github.com/occubench/occubench/internal/text"
 )
 
 // Where edits are judged, a function can move: its file is renamed, or a new parameter changes its
@@ -70,15 +70,15 @@ type place struct {
 
 // kinOf is what all functions share that may be versions of each other.
 func kinOf(row *record.Row) place {
-	return place{entry: inputfile.TritonEntry(row.File), name: text.WithoutParameters(row.Name)}
+	return place{entry: inputfile.TritonEntry(row.File), name: mangling.WithoutParameters(row.Name)}
 }
 
 // looserPlaces are tried in order.
 var looserPlaces = []func(*record.Row) (file, name string){
-	func(r *record.Row) (string, string) { return r.File, text.WithoutParameters(r.Name) },
+	func(r *record.Row) (string, string) { return r.File, mangling.WithoutParameters(r.Name) },
 	func(r *record.Row) (string, string) { return path.Base(r.File), r.Name },
 	func(r *record.Row) (string, string) { return "", r.Name },
-	func(r *record.Row) (string, string) { return "", text.WithoutParameters(r.Name) },
+	func(r *record.Row) (string, string) { return "", mangling.WithoutParameters(r.Name) },
 }
 
 // match returns a pair for every stray, or for two that are one function, in the order of their files.
