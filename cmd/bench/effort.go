@@ -20,16 +20,13 @@ type effortFlags struct {
 
 func (e *effortFlags) add(cmd *cobra.Command) {
 	addFlag(cmd, &e.effort, "effort", string(native.DefaultEffort), "`EFFORT`: default, or max to try several schedules through llc's allocator", native.ParseEffort)
-	cmd.Flags().StringVar(&e.llc, "llc", "", "the `ENGINE` whose allocator judges at --effort max (default the newest llc on PATH)")
+	cmd.Flags().StringVar(&e.llc, "llc", "", "the `ENGINE` that checks the result, and whose allocator judges at --effort max (default an llc on PATH)")
 }
 
 // schedule is [native.Schedule] at the effort chosen. It sets the depth that the figures are of.
 func (a *app) schedule(cmd *cobra.Command, e effortFlags, in engine.Input, passes string, opts *engine.Options, trace io.Writer) ([]byte, []engine.Function, error) {
 	ctx := cmd.Context()
 	if e.effort != native.MaxEffort {
-		if e.llc != "" {
-			a.note("warning: --llc has no effect without --effort max")
-		}
 		return native.Schedule(ctx, in.Content, passes, *opts, trace, in.Launches...)
 	}
 	words := []string{"native", "--llc=" + e.llc}

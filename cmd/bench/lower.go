@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -8,6 +9,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/launch"
 	"github.com/occubench/occubench/internal/lower"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/reports"
@@ -24,11 +26,19 @@ func (a *app) lowerCommand() *cobra.Command {
 		Short: "Freeze IR as the MIR that the scheduler receives",
 		Long: `Freeze IR as the MIR that the scheduler receives: DIR/a/b.mir for a/b.ll. Runs over that MIR
 see changes to the scheduler and the register allocator alone. Keep the IR: MIR is tied to
-one processor and, loosely, to one LLVM version.`,
+one processor and, loosely, to one LLVM version.
+
+A file is written only if the engine finishes its MIR under the machine verifier, with the
+kernel descriptors that it gives from the IR. --no-check skips that, for MIR that is only to be
+measured.`,
 		Example: "  bench lower kernels --engine llc-22 --target gfx906 -o frozen/gfx906",
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c, err := corpus.Open(args[0], include)
+			if err != nil {
+				return err
+			}
+			config.Launches, err = a.launchRules(args[0], c)
 			if err != nil {
 				return err
 			}
@@ -61,10 +71,24 @@ one processor and, loosely, to one LLVM version.`,
 	}
 	cmd.Flags().StringVar(&command, "engine", "", "the `ENGINE`: an llc executable, with its flags in the same string")
 	cmd.Flags().StringVarP(&config.Dir, "output", "o", "", "the `DIR` to write into")
+	addNoCheckFlag(cmd, &config.NoCheck)
 	require(cmd, "engine", "output")
 	addEngineTargetFlag(cmd, &config.Options.Target)
 	addIncludeFlag(cmd, &include)
 	addProcessFlags(cmd, &config.Options, &config.Jobs)
 	a.addFormatFlag(cmd)
 	return cmd
+}
+
+// launchRules returns the rules of bench.toml that a run of the corpus at a path would apply.
+func (a *app) launchRules(path string, c *corpus.Corpus) (launch.Rules, error) {
+	file, err := a.config()
+	if err != nil {
+		return nil, err
+	}
+	corpora, err := file.CorporaAt(path)
+	if err != nil {
+		return nil, err
+	}
+	return file.Launches.OfCorpus(cmp.Or(corpora[0].Name, c.Name)), nil
 }

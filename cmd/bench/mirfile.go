@@ -30,6 +30,10 @@ func addRetargetFlag(cmd *cobra.Command, retarget *bool) {
 	cmd.Flags().BoolVar(retarget, "retarget", false, "take files that are pinned to another processor, instead of skipping them")
 }
 
+func addNoCheckFlag(cmd *cobra.Command, noCheck *bool) {
+	cmd.Flags().BoolVar(noCheck, "no-check", false, "do not have llc finish and check the MIR first; its code may then be unfit to launch")
+}
+
 // readLaunchedMIR is readMIR with the launches from the file's .json, and then from bench.toml.
 func (a *app) readLaunchedMIR(path string) (engine.Input, error) {
 	in, err := readMIRInput(path)

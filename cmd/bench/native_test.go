@@ -115,7 +115,7 @@ func (c contest) compareCycles(theirs, ours kernelRows) string {
 	worst := map[bool]float64{}
 	for file, names := range byFile {
 		path := filepath.Join(c.frozen, file)
-		bench(c, "schedule", path, "--target", c.target, "--passes", "schedule,remat", "-o", scheduled)
+		bench(c, "schedule", path, "--target", c.target, "--passes", "schedule,remat", "--no-check", "-o", scheduled)
 		finish := []string{"-mcpu=" + c.target, "-start-before=machine-scheduler", "-o", "-"}
 		base, head := c.output(c.llc, append(finish, path)...), c.output(c.llc, append(finish, "-enable-misched=0", scheduled)...)
 		for _, name := range names {
@@ -182,7 +182,7 @@ func (c contest) compareSpeed() string {
 	files, _ := filepath.Glob(c.frozen + "/*/*.mir")
 	for _, file := range files {
 		theirs := c.run(c.llc, "-mcpu="+c.target, "-run-pass=machine-scheduler", file, "-o", os.DevNull)
-		ours := c.run(self, "schedule", file, "--target", c.target, "-o", os.DevNull)
+		ours := c.run(self, "schedule", file, "--target", c.target, "--no-check", "-o", os.DevNull)
 		cpu[0], cpu[1], peak[0], peak[1] = cpu[0]+theirs.CPU, cpu[1]+ours.CPU, max(peak[0], theirs.PeakKiB), max(peak[1], ours.PeakKiB)
 		if theirs.CPU > longest[0] {
 			longest = [2]time.Duration{theirs.CPU, ours.CPU}

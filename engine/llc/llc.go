@@ -33,6 +33,7 @@ type Engine struct {
 	identity     engine.Identity
 	files        []watchedFile
 	schedulerOff bool      // by the flags
+	clobbers     *sync.Map // of callees, by a digest of their MIR; nil unless the engine links calls
 	hasDiff      bool      // llc can run diff(1) for -print-changed
 	answers      *sync.Map // what llc has said about itself, by probeKey
 }

@@ -43,7 +43,8 @@ func (l Lowered) Err() error {
 
 // Lower freezes IR or bitcode as the MIR that the scheduler would receive. The same
 // input gives the same bytes, and default values are left out, so that as many LLVM
-// versions as possible can read it. Errors are as for [Engine.Measure].
+// versions as possible can read it. What llc is known to lose in MIR is mended, but
+// nothing is checked; [Engine.CheckHandOver] does that. Errors are as for [Engine.Measure].
 func (e *Engine) Lower(ctx context.Context, in engine.Input, opts engine.Options) (Lowered, error) {
 	if in.Format == engine.MIR {
 		return notLowered(input.NewProblem(engine.Skipped, "the file is MIR already")), nil
@@ -88,10 +89,8 @@ func (j *job) lower() (string, error) {
 	if len(functions) == 0 {
 		return "", input.Failure("the file defines no function")
 	}
-	if j.widenVCC(file) {
-		text = string(file.Append(nil))
-	}
-	return text, nil
+	text, _, err = j.mend(file)
+	return text, err
 }
 
 // Disassemble returns bitcode as IR text, the way this llc prints it, and any other

@@ -39,6 +39,11 @@ func (j *job) measure() (result engine.Result, err error) {
 	if err != nil {
 		return result, err
 	}
+	if j.opts.Depth == engine.Full {
+		if _, err := j.link(); err != nil {
+			return result, err
+		}
+	}
 	out, err := j.runAdapting(args)
 	if err != nil {
 		return result, err

@@ -155,6 +155,14 @@ func (e inspector) scheduleElsewhere(ctx context.Context, text string, passes []
 	// The other build applies the timeout to each function, so ours catches only a broken one.
 	limit := opts.Timeout * time.Duration(2+strings.Count(text, "\nname:"))
 	args := append(e.commandLine(passes, opts)[1:], "--timeout="+opts.Timeout.String(), file.Name())
+	// It is for the checks to judge the result, so a build that would have llc refuse it is told not to.
+	help, err := process.Run(ctx, process.Command{Path: e.program, Args: []string{"schedule", "--help"}, Timeout: limit})
+	if err != nil {
+		return "", err
+	}
+	if strings.Contains(help.Stdout, "--no-check") {
+		args = append(args, "--no-check")
+	}
 	out, err := process.Run(ctx, process.Command{Path: e.program, Args: args, Timeout: limit})
 	scheduled, complete := strings.CutSuffix(out.Stdout, endMark)
 	switch {

@@ -107,6 +107,9 @@ func (e *Engine) Identity() engine.Identity { return e.identity }
 
 // Measure implements [engine.Engine]. The timeout applies to each function, and to each llc process.
 func (e *Engine) Measure(ctx context.Context, in engine.Input, opts engine.Options) (engine.Result, error) {
+	if in.Format != engine.MIR && e.llc != nil {
+		return e.measureIR(ctx, in, opts)
+	}
 	return input.ResultOf(e.measure(ctx, in, opts))
 }
 
@@ -130,7 +133,11 @@ func (e *Engine) prepare(ctx context.Context, in engine.Input, opts engine.Optio
 	}
 	lowered, err := e.llc.Lower(ctx, in, opts)
 	in.Format, in.Content = engine.MIR, lowered.MIR
-	return d, in, cmp.Or(err, lowered.Err())
+	err = cmp.Or(err, lowered.Err())
+	if err == nil && e.llc.Links() {
+		in, err = e.linkAhead(ctx, d, in)
+	}
+	return d, in, err
 }
 
 func (e *Engine) measure(ctx context.Context, in engine.Input, opts engine.Options) (result engine.Result, err error) {

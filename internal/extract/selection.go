@@ -114,6 +114,9 @@ func (s *selection) needs(name string) []string {
 		more, _ := ir.Mentions(string(f.Append(nil)))
 		names = append(names, more...)
 	}
+	if part.Keyword == "define" {
+		names = append(names, "@"+ir.DynamicLDSName(name[1:]))
+	}
 	return append(names, "$"+name[1:]) // a bare "comdat" means that of the same name
 }
 

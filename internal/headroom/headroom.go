@@ -196,7 +196,7 @@ func (s *survey) findBetter(ctx context.Context, f *reports.FunctionHeadroom) er
 	byLLVM, searched := best.Values.Get(engine.LLVMSchedule)
 	f.Prospect = reports.Gain
 	f.Better = &reports.Better{
-		Row: best.Row, Run: run, Searched: searched, Ours: run.Engine.RoundTrip && byLLVM != 1, CyclePercent: cyclePercent(f.Values, best.Values),
+		Row: best.Row, Run: run, Searched: searched && isSearch(run), Ours: run.Engine.RoundTrip && byLLVM != 1, CyclePercent: cyclePercent(f.Values, best.Values),
 	}
 	f.Better.File, f.Better.Values = f.File, launchedAs(f, best.Values)
 	if !isSearch(run) {

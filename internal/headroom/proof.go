@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,14 +34,18 @@ func (s Searcher) prove(ctx context.Context, run record.Run, f *reports.Function
 		if err != nil {
 			return nil, err
 		}
-		best, result, err := s.findAgain(ctx, *f, opts)
+		again, err := s.findAgain(ctx, *f, opts)
 		if err != nil {
-			return nil, err
+			return nil, errors.Join(err, removeSchedule(dir))
 		}
-		if result != nil {
-			return writeSchedule(f, best, *result, opts, dir)
+		if again != nil {
+			notes, err = writeSchedule(f, again.Best, again.result, opts, dir)
+			return append(again.notes, notes...), err
 		}
 		notes = append(notes, fmt.Sprintf("This build of bench and its llc do not find the schedule of run %d again, so there is no MIR; --llc names another llc.", f.Better.Run.ID))
+	}
+	if err := removeSchedule(dir); err != nil {
+		return nil, err
 	}
 	e := reports.Explanation{Target: f.Target, File: f.File, Function: f.Name, Base: reports.ExplainedSide{Run: run}, Head: reports.ExplainedSide{Run: f.Better.Run}}
 	if err := explain.WriteReproducer(ctx, s.DB, &e, explain.Pair{Base: f.Row, Head: f.Better.Row}, dir); err != nil {
@@ -50,14 +55,35 @@ func (s Searcher) prove(ctx context.Context, run record.Run, f *reports.Function
 	return append(append(notes, fmt.Sprintf("The command is that of run %d, and has not been run now.", f.Better.Run.ID)), e.Notes...), nil
 }
 
-// findAgain tries the function alone, and then its whole file. The result is nil if neither is good enough.
-func (s Searcher) findAgain(ctx context.Context, f reports.FunctionHeadroom, opts engine.Options) (best native.Best, _ *engine.Function, err error) {
+// removeSchedule keeps the files of an earlier proof from being taken for this one's.
+func removeSchedule(dir string) error {
+	if _, err := os.Stat(filepath.Join(dir, "best.mir")); err != nil {
+		return nil
+	}
+	for _, name := range []string{"best.mir", "best.s", "input.mir", "reproduce.sh"} {
+		if err := os.Remove(filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// foundAgain is a schedule that gives the figures promised, and may be handed over.
+type foundAgain struct {
+	native.Best
+	result engine.Function
+	notes  []string
+}
+
+// findAgain tries the function alone, and then its whole file. It returns nil if neither is good
+// enough, and an error if llc refuses the one that is.
+func (s Searcher) findAgain(ctx context.Context, f reports.FunctionHeadroom, opts engine.Options) (*foundAgain, error) {
 	in, err := s.DB.InputWithLaunch(ctx, f.InputHash)
 	if errors.Is(err, store.ErrNotKept) {
-		return best, nil, fmt.Errorf("the database lacks %q, since the run was imported or pruned; bench run --no-cache stores it", f.File)
+		return nil, fmt.Errorf("the database lacks %q, since the run was imported or pruned; bench run --no-cache stores it", f.File)
 	}
 	if err != nil {
-		return best, nil, err
+		return nil, err
 	}
 	in.Name, in.Format = f.File, engine.IR // bitcode is known by its content
 	if isMIR(f.File) {
@@ -66,17 +92,24 @@ func (s Searcher) findAgain(ctx context.Context, f reports.FunctionHeadroom, opt
 	in.Launches = append(in.Launches, launch.Repeating(f.Row).For(f.File)...)
 	e, err := s.open(ctx, f.Better.Run)
 	if err != nil {
-		return best, nil, err
+		return nil, err
 	}
 	for _, only := range []string{f.Name, ""} {
-		best, err = e.Search(ctx, in, opts, only, nil)
-		for _, result := range best.Functions {
-			if err == nil && result.Name == f.Name && result.Status == engine.OK && isNoWorse(result.Values, f.Better.Values) {
-				return best, &result, nil
-			}
+		var best native.Best
+		best, err = e.SearchToHandOver(ctx, in, opts, only)
+		at := slices.IndexFunc(best.Functions, func(result engine.Function) bool {
+			return result.Name == f.Name && result.Status == engine.OK && isNoWorse(result.Values, f.Better.Values)
+		})
+		if err != nil || at < 0 {
+			continue
 		}
+		notes, err := e.CheckBest(ctx, in, best, opts)
+		if err != nil {
+			return nil, fmt.Errorf("the schedule of %.100q is not handed over: %w", f.Name, err)
+		}
+		return &foundAgain{best, best.Functions[at], notes}, nil
 	}
-	return best, nil, err
+	return nil, err
 }
 
 // writeSchedule writes the MIR before and after, and a script that verifies and finishes it.

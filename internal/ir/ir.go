@@ -71,6 +71,11 @@ func (f *Function) Attribute(name string) (string, bool) {
 	return "", false
 }
 
+// IsReplaceable reports whether the linker may take another module's definition instead.
+func (f *Function) IsReplaceable() bool {
+	return f.Linkage == LinkOnce || f.Linkage == AvailableExternally || strings.HasPrefix(strings.TrimSpace(f.header), "weak")
+}
+
 // IsGraphics reports whether the function is a stage of the graphics pipeline.
 func (f *Function) IsGraphics() bool {
 	switch f.CallingConv {

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -60,6 +61,19 @@ func (m *Module) UsesDynamicLDS(f *Function) bool {
 	}
 	return false
 }
+
+// NamesDynamicLDS reports whether a function's own code names an LDS variable of size zero.
+func (m *Module) NamesDynamicLDS(f *Function) bool {
+	m.findEmptyLDS.Do(m.listEmptyLDS)
+	if len(m.emptyLDS) == 0 {
+		return false
+	}
+	mentioned, _ := Mentions(f.Body)
+	return slices.ContainsFunc(mentioned, func(name string) bool { return m.emptyLDS[name] })
+}
+
+// DynamicLDSName is that of the variable by which llc knows that a kernel uses dynamic LDS.
+func DynamicLDSName(kernel string) string { return "llvm.amdgcn." + kernel + ".dynlds" }
 
 func (m *Module) listEmptyLDS() {
 	m.emptyLDS = map[string]bool{}

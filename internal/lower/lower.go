@@ -18,14 +18,17 @@ import (
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/internal/launch"
 	"github.com/occubench/occubench/internal/record"
 )
 
 // Config says how to lower, and where to.
 type Config struct {
-	Options engine.Options
-	Dir     string
-	Jobs    int
+	Options  engine.Options
+	Dir      string
+	Jobs     int
+	Launches launch.Rules // those of bench.toml for this corpus
+	NoCheck  bool         // write MIR although llc may not finish it, or its code could not be launched
 }
 
 // Corpus writes Dir/a/b.mir for a/b.ll, with its launch file, and returns a row for each file.
@@ -50,7 +53,7 @@ func Corpus(ctx context.Context, e *llc.Engine, c *corpus.Corpus, config Config)
 			writers[output] = file.Path
 		}
 		group.Go(func() (err error) {
-			row.Status, row.Reason, err = lowerFile(ctx, e, file, filepath.Join(config.Dir, output), config.Options)
+			row.Status, row.Reason, err = lowerFile(ctx, e, file, filepath.Join(config.Dir, output), config)
 			return err
 		})
 	}
@@ -62,19 +65,20 @@ func outputName(input string) string {
 	return strings.TrimSuffix(input, path.Ext(input)) + ".mir"
 }
 
-func lowerFile(ctx context.Context, e *llc.Engine, file corpus.File, output string, opts engine.Options) (engine.Status, string, error) {
+func lowerFile(ctx context.Context, e *llc.Engine, file corpus.File, output string, config Config) (engine.Status, string, error) {
 	lowered := llc.Lowered{Status: engine.Failed}
 	in, err := file.Read()
 	if err != nil {
 		lowered.Reason = err.Error()
 	} else {
-		lowered, err = e.Lower(ctx, in, opts)
+		in.Launches = append(in.Launches, config.Launches.For(file.Path)...)
+		lowered, err = e.Freeze(ctx, in, config.Options, config.NoCheck)
 		if err != nil {
 			return "", "", err
 		}
 	}
 	if lowered.Status == engine.OK {
-		err := writeWithLaunch(output, lowered.MIR, in.Launches, opts.Target.Name())
+		err := writeWithLaunch(output, lowered.MIR, in.Launches, config.Options.Target.Name())
 		if errors.Is(err, corpus.ErrInTheWay) {
 			return engine.Failed, err.Error(), nil
 		}

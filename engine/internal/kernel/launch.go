@@ -17,7 +17,11 @@ func (c Context) launch(f *ir.Function, target targets.Target, sizes targets.Ran
 			sizes = targets.Range{Min: required, Max: required}
 		}
 	}
-	launch, statesLDS, err := Launch(f.Name, target, sizes, c.Launches)
+	launches, err := c.launchesOf(f)
+	if err != nil {
+		return targets.Launch{}, err
+	}
+	launch, statesLDS, err := Launch(f.Name, target, sizes, launches)
 	launch.UnknownLDS = !statesLDS && c.Module.UsesDynamicLDS(f)
 	return launch, err
 }

@@ -1,0 +1,82 @@
+// Package roundtrip makes up for what llc loses when it writes a function out as MIR before the
+// scheduler and reads it back. It edits and reads text, and runs nothing.
+//
+// MIR was made for testing single passes. llc writes some things that it cannot read, and leaves
+// out others that the final code depends on, such as how many SGPRs the hardware sets up. [Mend]
+// corrects the losses that are known. The list can never be complete, so package llc also
+// finishes the MIR, and compares its [Descriptors] with those that the IR gives.
+package roundtrip
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/occubench/occubench/internal/ir"
+	"github.com/occubench/occubench/internal/mir"
+	"github.com/occubench/occubench/targets"
+)
+
+// Reader is the llc that is to read the MIR.
+type Reader struct {
+	Major  int // its LLVM version; 0 if that is unknown
+	Target targets.Target
+}
+
+// A mend edits a file, and reports whether it had to.
+type mend struct {
+	does  string // for people
+	apply func(*mir.File, Reader) bool
+}
+
+var mends = []mend{
+	{"restored the padding of the user SGPRs", padUserSGPRs},
+	{"stopped llc from counting a callable shader's arguments as user SGPRs", dropCallableUserSGPRs},
+	{"declared that a kernel uses dynamic LDS", declareDynamicLDS},
+	{"made local functions save the callee-saved registers", saveCalleeSaved},
+	{"dropped the tags that narrow a fence or an atomic to some address spaces", dropMemoryTags},
+	{"respelled poison in memory operands", respellPoison},
+}
+
+// Mend edits MIR that llc wrote, so that it means to llc what it did before it was written. It
+// returns the file, which may be a new one, and what it did. Mending twice changes nothing more.
+func Mend(file *mir.File, r Reader) (_ *mir.File, done []string, err error) {
+	for _, m := range mends {
+		if m.apply(file, r) {
+			done = append(done, m.does)
+		}
+	}
+	if !slices.ContainsFunc(file.Functions, endsWaveInsideBlock) {
+		return file, done, nil
+	}
+	file, err = splitAfterEnds(file)
+	return file, append(done, "ended each block at its S_ENDPGM"), err
+}
+
+// declareDynamicLDS keeps hidden_dynamic_lds_size among a kernel's arguments. llc notes the need
+// for it while it selects instructions. From MIR it learns of it only through a variable of this
+// name, which it declares itself for a kernel whose callees use dynamic LDS.
+func declareDynamicLDS(file *mir.File, _ Reader) bool {
+	var declarations string
+	for _, f := range file.IR.Functions {
+		symbol := dynamicLDSSymbol(f)
+		if isKernel(f) && file.IR.NamesDynamicLDS(f) && !strings.Contains(file.Preamble, "\n  "+symbol+" = ") {
+			declarations += fmt.Sprintf("  %s = external addrspace(3) global [0 x i8]\n", symbol)
+		}
+	}
+	if declarations == "" {
+		return false
+	}
+	file.EditIR(func(module string) string { return module + declarations })
+	return true
+}
+
+func dynamicLDSSymbol(kernel *ir.Function) string {
+	name, quoted := strings.CutPrefix(kernel.Symbol, `@"`)
+	if quoted {
+		return `@"` + ir.DynamicLDSName(strings.TrimSuffix(name, `"`)) + `"`
+	}
+	return "@" + ir.DynamicLDSName(kernel.Symbol[1:])
+}
+
+func isKernel(f *ir.Function) bool { return f != nil && strings.HasSuffix(f.CallingConv, "_kernel") }

@@ -1,0 +1,116 @@
+package roundtrip
+
+// A wave starts with its user SGPRs, such as the pointer to the kernel's arguments, and right
+// after those with its system SGPRs, such as the workgroup's id. The descriptor says how many
+// user SGPRs there are. MIR does not: llc adds up the entries of argumentInfo again, and so misses
+// the padding to 16 SGPRs on gfx11, and before LLVM 22 the arguments that are preloaded. The code
+// then reads the workgroup's id from s13, say, while the hardware puts it in s8.
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// firstWithPreloadKeys is the LLVM version whose MIR can state further user SGPRs.
+const firstWithPreloadKeys = 22
+
+// userArguments are the SGPRs that llc counts for each entry of argumentInfo.
+var userArguments = map[string]int{
+	"privateSegmentBuffer": 4, "dispatchPtr": 2, "queuePtr": 2, "kernargSegmentPtr": 2,
+	"dispatchID": 2, "flatScratchInit": 2, "implicitBufferPtr": 2,
+}
+
+var systemArguments = []string{"workGroupIDX", "workGroupIDY", "workGroupIDZ", "workGroupInfo", "privateSegmentWaveByteOffset"}
+
+var (
+	scalarArgument = regexp.MustCompile(`(?m)^    (\w+): +\{ reg: '\$sgpr(\d+)`)
+	preloadCount   = regexp.MustCompile(`(?m)^  numKernargPreloadSGPRs: *(\d+)\n`)
+)
+
+const (
+	infoKey      = "machineFunctionInfo"
+	argumentsKey = "\n  argumentInfo:\n"
+)
+
+// userSGPRs returns how many a kernel will be given, and how many its code counts on. Both are 0
+// for other functions, and for a header that lists no arguments.
+func userSGPRs(file *mir.File, f *mir.Function) (given, expected int) {
+	info := f.Field(infoKey)
+	if info == nil || !isKernel(file.IR.Function(f.Name)) || !strings.Contains(info.Text, argumentsKey) || len(f.Blocks) == 0 {
+		return 0, 0
+	}
+	var system []int
+	for _, argument := range scalarArgument.FindAllStringSubmatch(info.Text, -1) {
+		given += userArguments[argument[1]]
+		if slices.Contains(systemArguments, argument[1]) {
+			register, _ := strconv.Atoi(argument[2]) // it is digits
+			system = append(system, register)
+		}
+	}
+	if count := preloadCount.FindStringSubmatch(info.Text); count != nil {
+		preloaded, _ := strconv.Atoi(count[1]) // it is digits
+		given += preloaded
+	}
+	if len(system) > 0 {
+		return given, slices.Min(system)
+	}
+	// From gfx12 on the ids come in other registers, so only the code shows what it reads.
+	for _, name := range f.Blocks[0].LiveIns {
+		if strings.HasPrefix(name, "$sgpr") {
+			expected = max(expected, int(mir.UnitsOf(name).End-mir.SGPRUnits))
+		}
+	}
+	return given, expected
+}
+
+// CheckUserSGPRs fails for a kernel whose code reads SGPRs that its descriptor will not set up.
+// It needs neither llc nor the IR that the file was made from.
+func CheckUserSGPRs(file *mir.File) error {
+	for _, f := range file.Functions {
+		if given, expected := userSGPRs(file, f); given < expected {
+			return fmt.Errorf("line %d: the code of %.100s expects %d user SGPRs, but llc would declare %d, since MIR before LLVM %d cannot state padding or preloaded arguments",
+				f.Line, f.Name, expected, given, firstWithPreloadKeys)
+		}
+	}
+	return nil
+}
+
+// padUserSGPRs states the padding as preloaded arguments. gfx11 cannot preload any, so llc adds
+// them to the count and does nothing else with them.
+func padUserSGPRs(file *mir.File, r Reader) (changed bool) {
+	if r.Major < firstWithPreloadKeys || !strings.HasPrefix(r.Target.Name(), "gfx11") {
+		return false
+	}
+	for _, f := range file.Functions {
+		given, expected := userSGPRs(file, f)
+		info := f.Field(infoKey)
+		if given >= expected || strings.Contains(info.Text, "firstKernArgPreloadReg:") {
+			continue
+		}
+		padding := fmt.Sprintf("\n  numKernargPreloadSGPRs: %d%s    firstKernArgPreloadReg: { reg: '$sgpr%d' }\n", expected-given, argumentsKey, given)
+		info.Text = strings.Replace(preloadCount.ReplaceAllString(info.Text, ""), argumentsKey, padding, 1)
+		changed = true
+	}
+	return changed
+}
+
+var onlyScratchArgument = regexp.MustCompile(`(?m)^  argumentInfo:\n    privateSegmentBuffer: .*\n(  \w)`)
+
+// dropCallableUserSGPRs is for shader functions that are called. llc gives them the scratch
+// buffer by itself, and counts it as four user SGPRs only if the header names it too.
+func dropCallableUserSGPRs(file *mir.File, _ Reader) (changed bool) {
+	for _, f := range file.Functions {
+		source, info := file.IR.Function(f.Name), f.Field(infoKey)
+		callable := source != nil && source.CallingConv != "" && !source.IsEntryPoint()
+		if callable && info != nil && onlyScratchArgument.MatchString(info.Text) {
+			info.Text = onlyScratchArgument.ReplaceAllString(info.Text, "$1")
+			changed = true
+		}
+	}
+	return changed
+}

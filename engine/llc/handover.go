@@ -1,0 +1,135 @@
+package llc
+
+// MIR that is handed over may end up on a GPU, so exit status 0 from llc is not enough. It is
+// finished under the machine verifier, and its descriptors are compared with those that llc gives
+// from the IR. MIR whose IR is not at hand is held to what its own header and code expect.
+
+import (
+	"context"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/input"
+	"github.com/occubench/occubench/engine/internal/kernel"
+	"github.com/occubench/occubench/engine/internal/roundtrip"
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// mend returns the text of MIR that llc wrote, such that this llc reads it rightly, and what that took.
+func (j *job) mend(file *mir.File) (text string, done []string, err error) {
+	if j.widenVCC(file) {
+		done = append(done, "wrote implicit $vcc_lo as $vcc")
+	}
+	file, more, err := roundtrip.Mend(file, roundtrip.Reader{Major: j.major, Target: j.opts.Target})
+	if err != nil {
+		return "", nil, input.Failure("%v", err)
+	}
+	return string(file.Append(nil)), append(done, more...), nil
+}
+
+// Mend does to MIR that llc wrote what [Engine.Lower] does to its own, and says what it did. It
+// leaves hand-written MIR as it is. What is wrong with the file is an error here.
+func (e *Engine) Mend(ctx context.Context, in engine.Input, opts engine.Options) (_ engine.Input, done []string, err error) {
+	err = e.withJob(ctx, in, opts, func(j *job) (err error) {
+		if !input.WrittenByLLC(j.machine) {
+			return nil
+		}
+		var text string
+		text, done, err = j.mend(j.machine)
+		if len(done) > 0 {
+			in.Content = []byte(text)
+		}
+		return err
+	})
+	return in, done, err
+}
+
+// CheckReads returns why llc cannot take some MIR from the scheduler on, as far as parsing it shows.
+func (e *Engine) CheckReads(ctx context.Context, in engine.Input, opts engine.Options) error {
+	return e.withInput(ctx, in, opts, func(j *job) error {
+		if err := j.checkStage(); err != nil {
+			return err
+		}
+		_, err := j.run(onlyRead...)
+		return err
+	})
+}
+
+// Major is the engine's LLVM version.
+func (e *Engine) Major() int { return e.major }
+
+// LoweredBy returns the LLVM version that [Engine.Lower] noted in some MIR, or 0.
+func LoweredBy(text []byte) int {
+	major, _ := loweredBy(string(text[:min(len(text), 2*len(stampPrefix))]))
+	return major
+}
+
+// CheckHandOver returns why some MIR must not be handed over, or nil. The source is what it was
+// made from, and may have further functions.
+func (e *Engine) CheckHandOver(ctx context.Context, text []byte, source engine.Input, opts engine.Options) error {
+	var got roundtrip.Descriptors
+	made := engine.Input{Name: source.Name, Format: engine.MIR, Content: text}
+	err := e.withInput(ctx, made, opts, func(j *job) (err error) {
+		if err := roundtrip.CheckUserSGPRs(j.machine); err != nil {
+			return input.Failure("%v", err)
+		}
+		got, err = j.descriptors("-start-before="+schedulerPass, "-verify-machineinstrs")
+		return explained(err, j.identity.Version+" cannot finish the MIR")
+	})
+	if err != nil || source.Format == engine.MIR {
+		return err
+	}
+	source.Launches = nil
+	return e.withInput(ctx, source, opts, func(j *job) error {
+		want, err := j.descriptors()
+		if err != nil {
+			return explained(err, "the IR does not compile, so there is no descriptor to compare with")
+		}
+		if err := got.Compare(want); err != nil {
+			return input.Failure("%s loses part of a descriptor in MIR: %v", j.identity.Version, err)
+		}
+		return nil
+	})
+}
+
+func (j *job) descriptors(args ...string) (roundtrip.Descriptors, error) {
+	if j.usesNewManager() {
+		args = append(args, "-enable-new-pm=0") // which may write no assembly
+	}
+	out, err := j.run(args...)
+	if err != nil {
+		return nil, err
+	}
+	found, err := roundtrip.ReadDescriptors(out.Stdout)
+	if err != nil {
+		return nil, input.Failure("%v", err)
+	}
+	return found, nil
+}
+
+// explained opens the reason of a problem with what it means, and passes anything else on.
+func explained(err error, meaning string) error {
+	p := input.AsProblem(err)
+	if p == nil {
+		return err
+	}
+	longer := input.NewProblem(p.Status, "%s: %s", meaning, p.Reason)
+	longer.Partial = p.Partial
+	return longer
+}
+
+// Freeze is [Engine.Lower] for MIR that is handed over. It carries the rules among the input's
+// launches, and has passed [Engine.CheckHandOver] unless unchecked is set.
+func (e *Engine) Freeze(ctx context.Context, in engine.Input, opts engine.Options, unchecked bool) (Lowered, error) {
+	lowered, err := e.Lower(ctx, in, opts)
+	if err != nil || lowered.Status != engine.OK {
+		return lowered, err
+	}
+	lowered.MIR = kernel.WithRules(lowered.MIR, in.Launches)
+	if !unchecked {
+		err = e.CheckHandOver(ctx, lowered.MIR, in, opts)
+	}
+	if p := input.AsProblem(err); p != nil {
+		return notLowered(p), nil
+	}
+	return lowered, err
+}

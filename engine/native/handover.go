@@ -1,0 +1,176 @@
+package native
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/internal/input"
+	"github.com/occubench/occubench/engine/internal/roundtrip"
+	"github.com/occubench/occubench/engine/llc"
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// HandOver has llc check a schedule of MIR before a person gets it.
+//
+// A schedule is refused if llc finishes the input but not the schedule, or if llc wrote the input
+// and the schedule fails for any cause. People also schedule fragments that they wrote, MIR in SSA
+// form, and that of an LLVM which is not installed. No llc here finishes those, so they go out with
+// a warning.
+type HandOver struct {
+	Input engine.Input // mended, and so the one to schedule
+	Notes []string     // for the person
+
+	llc          *llc.Engine // nil if none reads the input
+	opts         engine.Options
+	writtenByLLC bool
+}
+
+// NewHandOver chooses an llc for some MIR, unless command names one, and mends the MIR for it.
+func NewHandOver(ctx context.Context, command string, in engine.Input, opts engine.Options) (*HandOver, error) {
+	in.Format = engine.MIR
+	file, err := input.ReadMIR(string(in.Content), opts.Target, opts.Retarget)
+	if err != nil {
+		return nil, err
+	}
+	h := &HandOver{Input: in, opts: opts, writtenByLLC: input.WrittenByLLC(file)}
+	candidates := installedFor(ctx, llc.LoweredBy(in.Content), opts)
+	if command != "" {
+		named, err := llc.Open(ctx, command+" "+schedulerOff, opts.Timeout)
+		if err != nil {
+			return nil, err
+		}
+		candidates = slices.Values([]*llc.Engine{named})
+	}
+	return h, h.choose(ctx, candidates, file)
+}
+
+// installedFor yields the llc that lowered a file, if that is known and installed, and else all.
+func installedFor(ctx context.Context, major int, opts engine.Options) iter.Seq[*llc.Engine] {
+	installed := llc.Installed(ctx, opts.Timeout, schedulerOff)
+	if major == 0 {
+		return installed
+	}
+	for e := range installed {
+		if e.Major() == major {
+			return slices.Values([]*llc.Engine{e})
+		}
+	}
+	return installed
+}
+
+// choose takes the first llc that reads the input.
+func (h *HandOver) choose(ctx context.Context, candidates iter.Seq[*llc.Engine], file *mir.File) error {
+	var causes []string
+	for e := range candidates {
+		mended, done, err := e.Mend(ctx, h.Input, h.opts)
+		isItsOwn := e.Major() == llc.LoweredBy(h.Input.Content)
+		if err == nil && !isItsOwn {
+			err = e.CheckReads(ctx, mended, h.opts)
+		}
+		if err == nil {
+			h.Input, h.llc = mended, e
+			if len(done) > 0 {
+				h.Notes = append(h.Notes, fmt.Sprintf("The input was mended for %s first: bench %s. To verify the schedule, compare it with the output of --passes none.",
+					e.Identity().Version, strings.Join(done, ", and ")))
+			}
+			return nil
+		}
+		if input.AsProblem(err) == nil {
+			return err
+		}
+		causes = append(causes, fmt.Sprintf("%s cannot take the input: %v", e.Identity().Version, err))
+	}
+	if err := roundtrip.CheckUserSGPRs(file); err != nil && h.writtenByLLC {
+		return input.Failure("%v", err)
+	}
+	h.warnUnchecked(append(causes, "no llc is installed")[0])
+	return nil
+}
+
+func (h *HandOver) warnUnchecked(cause string) {
+	h.Notes = append(h.Notes, "warning: no llc has checked the result, since "+cause)
+}
+
+// Check returns why a schedule of the input must not be handed over, or nil.
+func (h *HandOver) Check(ctx context.Context, schedule []byte) error {
+	if h.llc == nil {
+		return nil
+	}
+	refusal := h.llc.CheckHandOver(ctx, schedule, h.Input, h.opts)
+	if p := input.AsProblem(refusal); p == nil || p.Partial || p.Status == engine.Timeout {
+		return refusal
+	}
+	err := h.llc.CheckHandOver(ctx, h.Input.Content, h.Input, h.opts)
+	switch {
+	case err == nil:
+		return fmt.Errorf("the input is sound, but its schedule is not: %w", refusal)
+	case input.AsProblem(err) == nil || h.writtenByLLC:
+		return err
+	}
+	h.warnUnchecked("the input fails too: " + err.Error())
+	return nil
+}
+
+// SearchToHandOver is [Engine.Search] for a schedule that a person gets. MIR is mended first, and
+// the calls of IR are linked, so that llc gives the figures by itself. [Engine.CheckBest] comes next.
+func (e *Engine) SearchToHandOver(ctx context.Context, in engine.Input, opts engine.Options, function string) (best Best, err error) {
+	e = e.forInput(in, opts)
+	if e.llc != nil && in.Format == engine.MIR {
+		in, _, err = e.llc.Mend(ctx, in, opts)
+		if err != nil {
+			return best, err
+		}
+	}
+	best, err = e.Search(ctx, in, opts, function, nil)
+	if err != nil || e.llc == nil || !e.llc.Links() {
+		return best, err
+	}
+	clobbers, err := e.finisher(best).Clobbers(ctx, engine.Input{Name: in.Name, Format: engine.MIR, Content: best.MIR}, opts)
+	if err != nil || len(clobbers) == 0 {
+		return best, err
+	}
+	// The input gets the same calls, so that the one can be verified against the other.
+	for _, text := range []*[]byte{&best.Input, &best.MIR} {
+		file, err := mir.Parse("the schedule", string(*text))
+		if err != nil {
+			return best, err
+		}
+		roundtrip.FindCalls(file).Link(clobbers)
+		*text = file.Append([]byte(linkedWarning))
+	}
+	return best, nil
+}
+
+const linkedWarning = `# Each call lists the registers that its callee changes when best.mir is finished as in reproduce.sh.
+# Finished in any other way, this file may give wrong code.
+`
+
+// finisher is the llc that [Best.Finish] names.
+func (e *Engine) finisher(best Best) *llc.Engine {
+	if best.Unscheduled {
+		return e.llc.WithScheduler()
+	}
+	return e.llc
+}
+
+// CheckBest returns why the best schedule of an input must not be handed over, or else what the
+// person should know. At depth sched that may be that no llc could check it.
+func (e *Engine) CheckBest(ctx context.Context, in engine.Input, best Best, opts engine.Options) (notes []string, err error) {
+	if best.Finish != "" || in.Format != engine.MIR {
+		return nil, e.finisher(best).CheckHandOver(ctx, best.MIR, in, opts)
+	}
+	var command string
+	if e.llc != nil {
+		command = e.llc.WithScheduler().Identity().Command
+	}
+	h, err := NewHandOver(ctx, command, engine.Input{Name: in.Name, Content: best.Input}, opts)
+	if err != nil {
+		return nil, err
+	}
+	err = h.Check(ctx, best.MIR)
+	return h.Notes, err
+}
