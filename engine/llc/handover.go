@@ -6,6 +6,7 @@ package llc
 
 import (
 	"context"
+	"strings"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
@@ -19,11 +20,38 @@ func (j *job) mend(file *mir.File) (text string, done []string, err error) {
 	if j.widenVCC(file) {
 		done = append(done, "wrote implicit $vcc_lo as $vcc")
 	}
-	file, more, err := roundtrip.Mend(file, roundtrip.Reader{Major: j.major, Target: j.opts.Target})
+	plain, err := j.plainFrames(file)
+	if err != nil {
+		return "", nil, err
+	}
+	file, more, err := roundtrip.Mend(file, roundtrip.Reader{Major: j.major, Target: j.opts.Target, PlainFrames: plain})
 	if err != nil {
 		return "", nil, input.Failure("%v", err)
 	}
 	return string(file.Append(nil)), append(done, more...), nil
+}
+
+// framesNote tells a later reader of the MIR, who lacks the IR, that the stacks have been seen to.
+const framesNote = "# The stack objects are aligned as llc needs them.\n"
+
+// plainFrames finds the stacks that need no mending although they look as if they might. That
+// takes the IR, and a further process for the few files that have such a stack.
+func (j *job) plainFrames(file *mir.File) (map[string]bool, error) {
+	const pass = "localstackalloc"
+	atRisk := roundtrip.FramesAtRisk(file)
+	if len(atRisk) == 0 {
+		return nil, nil
+	}
+	if j.machine != nil {
+		plain := map[string]bool{}
+		for _, name := range atRisk {
+			plain[name] = strings.Contains(file.Preamble, framesNote)
+		}
+		return plain, nil
+	}
+	file.Preamble = strings.Replace(file.Preamble, "\n", "\n"+framesNote, 1) // after the stamp
+	out, err := j.run("-stop-after="+pass, "-print-before="+pass, "-print-after="+pass, "-filter-print-funcs="+strings.Join(atRisk, ","), "-filetype=null")
+	return roundtrip.PlainFrames(out.Stderr), err
 }
 
 // Mend does to MIR that llc wrote what [Engine.Lower] does to its own, and says what it did. It

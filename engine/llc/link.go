@@ -76,7 +76,7 @@ func (j *job) finishCallees(callees []*mir.Function) (roundtrip.Clobbers, error)
 	if err := callee.setInput(withOnlyCodeOf(j.machine, callees)); err != nil {
 		return nil, err
 	}
-	out, err := callee.run("-start-before="+schedulerPass, "-print-regusage", "-filetype=null")
+	out, err := callee.run("-start-before="+schedulerPass, "-print-regusage")
 	if err != nil {
 		return nil, err
 	}

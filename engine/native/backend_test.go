@@ -9,6 +9,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
+	"github.com/occubench/occubench/internal/sample"
 	"github.com/occubench/occubench/internal/testenv"
 )
 
@@ -44,5 +45,64 @@ func TestUnreadableScheduleIsNotIncompatible(t *testing.T) {
 		if err != nil || result.Functions[0].Status != want {
 			t.Errorf("got %+v (%v), want %s", result, err, want)
 		}
+	}
+}
+
+func irInput(text string) engine.Input { return engine.Input{Format: engine.IR, Content: []byte(text)} }
+
+func raymarch(t *testing.T) engine.Input {
+	dir := t.TempDir()
+	if err := sample.Write(dir); err != nil {
+		t.Fatal(err)
+	}
+	return irInput(string(succeed(os.ReadFile(filepath.Join(dir, "raymarch.ll")))(t)))
+}
+
+func TestCallsCostNoWaves(t *testing.T) {
+	for _, flags := range []string{"--passes=schedule,remat", "--effort=max"} {
+		result := succeed(withBackEnd(t, flags, "").Measure(t.Context(), raymarch(t), fullOptions(t)))(t)
+		if f := named(result, "raymarch"); value(f, engine.Occupancy) < 6 || strings.Contains(f.Reason, "LLVM's own") {
+			t.Errorf("%s: got %d waves (%s)", flags, value(f, engine.Occupancy), f.Reason)
+		}
+	}
+}
+
+func TestLinkedScheduleIsHandedOver(t *testing.T) {
+	e, opts := withBackEnd(t, "--effort=max", ""), fullOptions(t)
+	best := succeed(e.SearchToHandOver(t.Context(), raymarch(t), opts, "raymarch"))(t)
+	succeed(e.CheckBest(t.Context(), raymarch(t), best, opts))(t)
+	byHand := succeed(e.llc.Measure(t.Context(), engine.Input{Format: engine.MIR, Content: best.MIR}, opts))(t)
+	if got, want := named(byHand, "raymarch"), named(best.Result, "raymarch"); got.CodeHash != want.CodeHash || value(got, engine.Occupancy) < 6 {
+		t.Errorf("llc alone gives %+v, and the search %+v", got, want)
+	}
+}
+
+func TestLLVMsResultIsKeptForAWave(t *testing.T) {
+	opts := fullOptions(t)
+	opts.Listings = true
+	// This llc does not tell what a callee changes, so the kernel loses waves on its way through MIR.
+	const silent = `case "$*" in *print-regusage*) exit ;; esac`
+	result := succeed(withBackEnd(t, "", silent).Measure(t.Context(), raymarch(t), opts))(t)
+	f := named(result, "raymarch")
+	if value(f, engine.Occupancy) != 6 || value(f, engine.LLVMSchedule) != 1 || !strings.Contains(f.Reason, "LLVM's own, since ours has an occupancy of") || len(result.Listings) != 2 {
+		t.Errorf("got %+v", f)
+	}
+	result = succeed(withBackEnd(t, "--passes=schedule", silent).Measure(t.Context(), raymarch(t), opts))(t)
+	if f := named(result, "raymarch"); value(f, engine.Occupancy) >= 6 || f.Status != engine.OK {
+		t.Errorf("with chosen passes, got %+v", f)
+	}
+}
+
+func TestLLVMsResultStandsInOnlyForItsOwnFailure(t *testing.T) {
+	// llc cannot read back a function without a name.
+	result := succeed(withBackEnd(t, "", "").Measure(t.Context(), irInput("define amdgpu_kernel void @0() {\n  ret void\n}\n"), fullOptions(t)))(t)
+	if f := result.Functions[0]; f.Status != engine.OK || value(f, engine.LLVMSchedule) != 1 || !strings.Contains(f.Reason, "cannot take this file through MIR") {
+		t.Errorf("got %+v", f)
+	}
+	// This llc refuses only the first MIR that it is to finish, which is our schedule.
+	const once = `case "$*" in *start-before*) if mkdir "$0.seen" 2>/dev/null; then echo "error: bad schedule" >&2; exit 1; fi ;; esac`
+	result = succeed(withBackEnd(t, "", once).Measure(t.Context(), irInput("define amdgpu_kernel void @k() {\n  ret void\n}\n"), fullOptions(t)))(t)
+	if f := result.Functions[0]; f.Status != engine.Failed || f.Reason != "bad schedule" {
+		t.Errorf("got %+v", f)
 	}
 }

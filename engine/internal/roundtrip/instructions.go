@@ -68,6 +68,34 @@ func respellPoison(file *mir.File, r Reader) (changed bool) {
 	return changed
 }
 
+// dropConvergenceTokens removes CONVERGENCECTRL_ENTRY and the like, which emit no code. Once a
+// function is out of SSA form they bind nothing, and the verifier takes the lowered control flow,
+// which has no tokens, for a mistake.
+func dropConvergenceTokens(file *mir.File, _ Reader) (changed bool) {
+	makesToken := func(in *mir.Instr) bool { return strings.HasPrefix(in.Opcode, "CONVERGENCECTRL_") }
+	for _, f := range file.Functions {
+		tokens := map[mir.Reg]bool{}
+		for in := range instructions(f) {
+			if makesToken(in) && in.Results > 0 {
+				tokens[in.Operands[0].Reg] = true
+			}
+		}
+		if len(tokens) == 0 {
+			continue
+		}
+		changed = true
+		for _, block := range f.Blocks {
+			block.Instrs = slices.DeleteFunc(block.Instrs, makesToken)
+		}
+		for in := range instructions(f) {
+			in.Operands = slices.DeleteFunc(in.Operands, func(op mir.Operand) bool {
+				return op.Kind == mir.Virtual && op.Is(mir.Implicit) && tokens[op.Reg]
+			})
+		}
+	}
+	return changed
+}
+
 const endOfWave = "S_ENDPGM"
 
 // endsWaveInsideBlock finds what llvm.amdgcn.endpgm leaves in divergent control flow: an S_ENDPGM

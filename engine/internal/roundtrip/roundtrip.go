@@ -9,6 +9,7 @@ package roundtrip
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,10 +18,12 @@ import (
 	"github.com/occubench/occubench/targets"
 )
 
-// Reader is the llc that is to read the MIR.
+// Reader is the llc that is to read the MIR, and what it has told of that.
 type Reader struct {
 	Major  int // its LLVM version; 0 if that is unknown
 	Target targets.Target
+	// PlainFrames holds the functions whose stack is known not to be laid out as a block.
+	PlainFrames map[string]bool
 }
 
 // A mend edits a file, and reports whether it had to.
@@ -34,6 +37,9 @@ var mends = []mend{
 	{"stopped llc from counting a callable shader's arguments as user SGPRs", dropCallableUserSGPRs},
 	{"declared that a kernel uses dynamic LDS", declareDynamicLDS},
 	{"made local functions save the callee-saved registers", saveCalleeSaved},
+	{"aligned the first object on the stack", alignFrames},
+	{"kept llc from compiling unused functions that have no code", skipUnusedFunctions},
+	{"dropped the tokens of convergence control", dropConvergenceTokens},
 	{"dropped the tags that narrow a fence or an atomic to some address spaces", dropMemoryTags},
 	{"respelled poison in memory operands", respellPoison},
 }
@@ -77,6 +83,31 @@ func dynamicLDSSymbol(kernel *ir.Function) string {
 		return `@"` + ir.DynamicLDSName(strings.TrimSuffix(name, `"`)) + `"`
 	}
 	return "@" + ir.DynamicLDSName(kernel.Symbol[1:])
+}
+
+var localDefinition = regexp.MustCompile(`(?m)^  define (?:internal|private) ([^@\n]*(@(?:"[^"]*"|[-\w$.]+))\()`)
+
+// skipUnusedFunctions is for local functions that nothing reaches. llc writes their IR but no
+// machine code. Reading that back, it makes up functions without blocks, on which its passes crash.
+func skipUnusedFunctions(file *mir.File, _ Reader) bool {
+	hasCode := map[string]bool{}
+	for _, f := range file.Functions {
+		hasCode[f.Name] = true
+	}
+	if !slices.ContainsFunc(file.IR.Functions, func(f *ir.Function) bool { return f.Linkage == ir.Local && !hasCode[f.Name] }) {
+		return false
+	}
+	before := file.Preamble
+	file.EditIR(func(module string) string {
+		return localDefinition.ReplaceAllStringFunc(module, func(start string) string {
+			parts := localDefinition.FindStringSubmatch(start)
+			if hasCode[ir.SymbolName(parts[2])] {
+				return start
+			}
+			return "  define available_externally " + parts[1]
+		})
+	})
+	return file.Preamble != before
 }
 
 func isKernel(f *ir.Function) bool { return f != nil && strings.HasSuffix(f.CallingConv, "_kernel") }

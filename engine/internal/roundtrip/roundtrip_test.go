@@ -1,0 +1,121 @@
+package roundtrip
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/occubench/occubench/internal/mir"
+)
+
+// callGraph makes a file from lines such as "weak f: g h", for a weak function that calls two others.
+func callGraph(t *testing.T, lines ...string) *mir.File {
+	var module, functions string
+	for _, line := range lines {
+		head, callees, _ := strings.Cut(line, ":")
+		at := strings.LastIndex(head, " ") + 1
+		module += fmt.Sprintf("  define %svoid @%s() {\n    ret void\n  }\n", head[:at], head[at:])
+		functions += fmt.Sprintf("---\nname: %s\nbody: |\n  bb.0:\n", head[at:])
+		for _, callee := range strings.Fields(callees) {
+			functions += fmt.Sprintf("    dead $sgpr30_sgpr31 = SI_CALL undef $sgpr4_sgpr5, @%s, csr_amdgpu, implicit-def $vgpr0, debug-location !1\n", callee)
+		}
+		functions += "    SI_RETURN\n...\n"
+	}
+	file, err := mir.Parse("", "--- |\n"+module+"...\n"+functions)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+func TestOnlyCalleesThatAreWhollyKnownAreLinked(t *testing.T) {
+	file := callGraph(t, "amdgpu_kernel k: middle open looping replaceable inlined", "middle: leaf", "leaf:", "uncalled:",
+		"open: outside", "looping: back", "back: looping", "weak_odr replaceable:", "linkonce_odr inlined:")
+	var got string
+	for _, level := range FindCalls(file).Levels() {
+		for _, f := range level {
+			got += f.Name
+		}
+		got += ";"
+	}
+	if got != "leaf;middle;" {
+		t.Errorf("got the levels %s", got)
+	}
+}
+
+func TestLinkingAgainReplacesTheClobbers(t *testing.T) {
+	file := callGraph(t, "k: f outside", "f:")
+	for _, registers := range []string{"$vgpr7", "$exec $scc $sgpr30 $sgpr32 $vgpr0 $vgpr1 $vgpr1_lo16 $vgpr1_vgpr2"} {
+		FindCalls(file).Link(ReadClobbers("f Clobbered Registers: " + registers + " \n"))
+	}
+	calls := file.Functions[0].Blocks[0].Instrs
+	if want := "@f, implicit-def $vgpr0, implicit-def dead $scc, implicit-def dead $vgpr1, debug-location !1"; !strings.HasSuffix(calls[0].String(), want) {
+		t.Errorf("got %s", calls[0])
+	}
+	if !strings.Contains(calls[1].String(), "csr_amdgpu") {
+		t.Errorf("got %s", calls[1])
+	}
+}
+
+const someAssembly = `	.globl	k ; -- Begin function k
+		.amdhsa_user_sgpr_count 6
+		.amdhsa_next_free_vgpr 3
+		.amdhsa_float_denorm_mode_32 3
+.Lfunc_end0:
+	.amdgpu_pal_metadata
+---
+amdpal.pipelines:
+  - .registers:
+      '0x2e12 (COMPUTE_PGM_RSRC1)': 0xaf0041
+    .hardware_stages:
+      .cs:
+        .vgpr_count: 3
+        .user_sgprs: 2
+...
+	.end_amdgpu_pal_metadata
+`
+
+func TestDescriptorsMayDifferOnlyByAllocation(t *testing.T) {
+	want, _ := ReadDescriptors(someAssembly)
+	for _, c := range []struct {
+		from, to string
+		same     bool
+	}{
+		{"next_free_vgpr 3", "next_free_vgpr 9", true}, {"0xaf0041", "0xaf0083", true}, {"vgpr_count: 3", "vgpr_count: 9", true},
+		{"mode_32 3", "mode_32 (f.num_vgpr|3)&3", true},
+		{"user_sgpr_count 6", "user_sgpr_count 4", false}, {"mode_32 3", "mode_32 0", false}, {"0xaf0041", "0xac0041", false},
+		{"user_sgprs: 2", "user_sgprs: 3", false}, {".amdhsa_next_free_vgpr", ".amdhsa_invented", false},
+	} {
+		got, err := ReadDescriptors(strings.Replace(someAssembly, c.from, c.to, 1))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if difference := got.Compare(want); (difference == nil) != c.same {
+			t.Errorf("with %q: %v", c.to, difference)
+		}
+	}
+}
+
+func FuzzReadDescriptors(f *testing.F) {
+	f.Add(someAssembly)
+	f.Add("f Clobbered Registers: $vgpr0\n# Machine code for function f:\n# End machine code for function f.\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		ReadClobbers(text)
+		PlainFrames(text)
+		if d, err := ReadDescriptors(text); err == nil && d.Compare(d) != nil {
+			t.Error("it differs from itself")
+		}
+	})
+}
+
+func FuzzMend(f *testing.F) {
+	f.Add("--- |\n  define amdgpu_kernel void @k() {\n    ret void\n  }\n...\n---\nname: k\nstack:\n  - { id: 0, alignment: 4, local-offset: 0 }\n" +
+		"machineFunctionInfo:\n  argumentInfo:\n    workGroupIDX: { reg: '$sgpr15' }\nbody: |\n  bb.0:\n    S_ENDPGM 0\n    S_NOP 0, mmra !1\n...\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		file, err := mir.Parse("", text)
+		if err == nil {
+			CheckUserSGPRs(file)
+			Mend(file, Reader{Major: 19})
+		}
+	})
+}
