@@ -16,7 +16,7 @@ const (
 	LDSBytes
 	CodeBytes
 	EstCycles    // for one wave to issue each instruction once: a static figure, not a timing
-	LLVMSchedule // at --effort=max, 1 if the schedule that was kept is LLVM's own, else 0
+	LLVMSchedule // 1 if the native engine kept LLVM's own schedule; otherwise 0 at --effort=max, and unknown
 	VGPRBound    // at --effort=max, the VGPRs that every order needs, where registers limit occupancy
 	CompileMillis
 	PeakMemoryKiB

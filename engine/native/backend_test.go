@@ -96,7 +96,7 @@ func TestLLVMsResultIsKeptForAWave(t *testing.T) {
 func TestLLVMsResultStandsInOnlyForItsOwnFailure(t *testing.T) {
 	// llc cannot read back a function without a name.
 	result := succeed(withBackEnd(t, "", "").Measure(t.Context(), irInput("define amdgpu_kernel void @0() {\n  ret void\n}\n"), fullOptions(t)))(t)
-	if f := result.Functions[0]; f.Status != engine.OK || value(f, engine.LLVMSchedule) != 1 || !strings.Contains(f.Reason, "cannot take this file through MIR") {
+	if f := result.Functions[0]; f.Status != engine.OK || value(f, engine.LLVMSchedule) != 1 || !strings.Contains(f.Reason, "does not survive the trip through MIR") {
 		t.Errorf("got %+v", f)
 	}
 	// This llc refuses only the first MIR that it is to finish, which is our schedule.

@@ -100,7 +100,7 @@ func (e *Engine) replaceFile(ctx context.Context, in engine.Input, opts engine.O
 	}
 	for i := range theirs.Functions {
 		if f := &theirs.Functions[i]; isOK(*f) {
-			markAsLLVMs(f, "llc cannot take this file through MIR: "+cause)
+			markAsLLVMs(f, "this file does not survive the trip through MIR: "+cause)
 		}
 	}
 	return theirs, nil
