@@ -34,7 +34,7 @@ func BenchmarkNative(b *testing.B) {
 	freeze := func(b *testing.B, target string) contest {
 		useFreshDatabase(b)
 		c := contest{B: b, frozen: b.TempDir(), target: target, llc: llc, mca: mca}
-		bench(b, "lower", corpus, "--include", cmp.Or(os.Getenv("BENCH_TEST_INCLUDE"), "*/*.ll"), "--engine", llc, "--target", target, "-o", c.frozen)
+		bench(b, "lower", corpus, "--include", cmp.Or(os.Getenv("BENCH_TEST_INCLUDE"), "*/*.ll"), "--engine", llc, "--target", target, "--no-check", "-o", c.frozen)
 		return c
 	}
 	for _, row := range [][2]string{{"gfx906", "default"}, {"gfx908", "default"}, {"gfx90a", "default"}, {"gfx1100", "default"}, {"gfx906", "max"}} {

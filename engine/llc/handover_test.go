@@ -102,7 +102,7 @@ end:
   call void asm sideeffect "; inner", "~{v40},~{v2}"()
   ret void
 }
-define hidden void @outer() noinline norecurse {
+define hidden void @outer() noinline norecurse "frame-pointer"="all" {
   call fastcc void @inner()
   call void asm sideeffect "; outer", "~{v3}"()
   ret void

@@ -98,11 +98,19 @@ func withOnlyCodeOf(file *mir.File, kept []*mir.Function) string {
 	text := []byte(file.Preamble)
 	for _, f := range file.Functions {
 		if !slices.Contains(kept, f) {
-			stub := *f
-			stub.Fields = []mir.Field{*f.Field("name"), {Text: "tracksRegLiveness: true\nbody: |\n  bb.0:\n    S_ENDPGM 0\n"}}
-			f = &stub
+			f = stubFor(f)
 		}
 		text = f.Append(text)
 	}
 	return string(text)
+}
+
+// stubFor keeps machineFunctionInfo, without which llc crashes on setting up a frame pointer.
+func stubFor(f *mir.Function) *mir.Function {
+	stub := *f
+	stub.Fields = slices.DeleteFunc(slices.Clone(f.Fields), func(field mir.Field) bool {
+		return field.Key != "name" && field.Key != "machineFunctionInfo"
+	})
+	stub.Fields = append(stub.Fields, mir.Field{Text: "tracksRegLiveness: true\nbody: |\n  bb.0:\n    S_ENDPGM 0\n"})
+	return &stub
 }
