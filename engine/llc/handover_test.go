@@ -180,6 +180,12 @@ func TestFrozenMIRGivesTheCodeOfItsIR(t *testing.T) {
 	}
 }
 
+func TestGlobalISelGainsNoHiddenArgument(t *testing.T) {
+	if frozen := freeze(t, open(t, testenv.LLC(t, 22)+" -global-isel"), dynamicLDS, "gfx942"); frozen.Status != engine.OK {
+		t.Error(frozen.Reason)
+	}
+}
+
 func TestWhatCannotBeMendedIsRefused(t *testing.T) {
 	for _, c := range []struct {
 		text, target string

@@ -81,7 +81,7 @@ func TestLLVMsResultIsKeptForAWave(t *testing.T) {
 	opts := fullOptions(t)
 	opts.Listings = true
 	// This llc does not tell what a callee changes, so the kernel loses waves on its way through MIR.
-	const silent = `case "$*" in *print-regusage*) exit ;; esac`
+	const silent = `case "$*" in *print-regusage*) exec $llc "$@" 2>/dev/null ;; esac`
 	result := succeed(withBackEnd(t, "", silent).Measure(t.Context(), raymarch(t), opts))(t)
 	f := named(result, "raymarch")
 	if value(f, engine.Occupancy) != 6 || value(f, engine.LLVMSchedule) != 1 || !strings.Contains(f.Reason, "LLVM's own, since ours has an occupancy of") || len(result.Listings) != 2 {

@@ -64,9 +64,13 @@ func Mend(file *mir.File, r Reader) (_ *mir.File, done []string, err error) {
 // name, which it declares itself for a kernel whose callees use dynamic LDS.
 func declareDynamicLDS(file *mir.File, _ Reader) bool {
 	var declarations string
-	for _, f := range file.IR.Functions {
+	for _, code := range file.Functions {
+		f := file.IR.Function(code.Name)
+		if !isKernel(f) || isFromGlobalISel(code) {
+			continue
+		}
 		symbol := dynamicLDSSymbol(f)
-		if isKernel(f) && file.IR.NamesDynamicLDS(f) && !strings.Contains(file.Preamble, "\n  "+symbol+" = ") {
+		if file.IR.NamesDynamicLDS(f) && !strings.Contains(file.Preamble, "\n  "+symbol+" = ") {
 			declarations += fmt.Sprintf("  %s = external addrspace(3) global [0 x i8]\n", symbol)
 		}
 	}
@@ -75,6 +79,12 @@ func declareDynamicLDS(file *mir.File, _ Reader) bool {
 	}
 	file.EditIR(func(module string) string { return module + declarations })
 	return true
+}
+
+// isFromGlobalISel tells the instruction selector that takes no note of dynamic LDS.
+func isFromGlobalISel(f *mir.Function) bool {
+	selected := f.Field("selected")
+	return selected != nil && strings.Contains(selected.Text, "true")
 }
 
 func dynamicLDSSymbol(kernel *ir.Function) string {
