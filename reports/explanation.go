@@ -10,9 +10,14 @@ import (
 type Explanation struct {
 	Target, File, Function string
 	Base, Head             ExplainedSide
-	// Cause says in one sentence what changed, and as far as is known why. It is plain
-	// text, which may quote an engine's message, so escape it before showing it.
+	// Cause says in one sentence what changed. It is plain text, which may quote an
+	// engine's message, so escape it before showing it.
 	Cause string
+	// Finding is nil unless a pass was looked for.
+	Finding *PassFinding
+	// Callee explains the function that it calls, if the change comes from there. Inherited says what shows that.
+	Callee    *Explanation
+	Inherited string
 	// Pressures is for the kinds of register that the change is about, the main one first.
 	Pressures []PressureChange
 	// RematsCame and RematsWent are those of only the head, and of only the base.
@@ -22,6 +27,16 @@ type Explanation struct {
 	Diff                   *CodeDiff // nil unless the code of both sides was kept
 	Notes                  []string  // on what is missing, or not quite what it seems
 	Reproducer             *Reproducer
+	// These are command lines, already quoted. Each is empty where it would be of no use.
+	FindPass, Reduce string
+}
+
+// PassFinding is the outcome of looking for the pass that made a difference.
+type PassFinding struct {
+	Pass     string   // its command-line name; empty unless an experiment showed it
+	Metric   string   // the figure that the experiments went by; empty if there were none
+	Obstacle string   // why no pass is named, as a clause
+	Seen     []string // what the experiments showed, in sentences
 }
 
 // ExplainedSide is the function in one run.
@@ -57,8 +72,6 @@ type PressureChange struct {
 	Resource   targets.Resource
 	Base, Head *PressureCurve // either may be nil
 	Levels     []PressureLevel
-	// Origin says on which side of the scheduler's end the difference arose, if that is known.
-	Origin string
 	// Caveats say why the final code's count is not the peak.
 	Caveats []string
 	// Opcodes has those whose results hold more registers at one peak than at the other,

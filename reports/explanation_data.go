@@ -23,6 +23,10 @@ type explanationJSON struct {
 	Diff       []string                `json:"diff"`
 	Notes      []string                `json:"notes"`
 	Reproducer *Reproducer             `json:"reproducer"`
+	Pass       *string                 `json:"pass"`
+	Experiment *experimentJSON         `json:"experiment"`
+	Callee     *explanationJSON        `json:"callee"`
+	Reduce     *string                 `json:"reduce"`
 }
 
 type explainedSideJSON struct {
@@ -59,27 +63,43 @@ type explainedRematsJSON struct {
 	Went []engine.Remat `json:"went"`
 }
 
+type experimentJSON struct {
+	Metric   *string  `json:"metric"`
+	Obstacle *string  `json:"obstacle"`
+	Seen     []string `json:"seen"`
+}
+
 func writeExplanationsJSON(w io.Writer, list []Explanation) error {
 	all := []explanationJSON{}
 	for _, e := range list {
-		j := explanationJSON{
-			Target: e.Target, File: e.File, Function: e.Function, Cause: e.Cause, Base: e.Base.json(), Head: e.Head.json(),
-			Pressure: []explainedPressureJSON{}, Notes: orEmpty(e.Notes), Reproducer: e.Reproducer,
-		}
-		for _, p := range e.Pressures {
-			j.Pressure = append(j.Pressure, explainedPressureJSON{p.Resource, p.Base.json(), p.Head.json()})
-		}
-		if e.RematsCompared {
-			j.Remats = &explainedRematsJSON{orEmpty(e.RematsCame), orEmpty(e.RematsWent)}
-		}
-		if e.Diff != nil {
-			j.Diff, j.Spills = diffTexts(e.Diff.Lines), orEmpty(e.Spills)
-		}
-		all = append(all, j)
+		all = append(all, e.json())
 	}
 	return writeJSON(w, struct {
 		Explanations []explanationJSON `json:"explanations"`
 	}{all})
+}
+
+func (e *Explanation) json() explanationJSON {
+	j := explanationJSON{
+		Target: e.Target, File: e.File, Function: e.Function, Cause: e.Cause, Base: e.Base.json(), Head: e.Head.json(),
+		Pressure: []explainedPressureJSON{}, Notes: orEmpty(e.Notes), Reproducer: e.Reproducer, Reduce: nullIfZero(e.Reduce),
+	}
+	if f := e.Finding; f != nil {
+		j.Pass, j.Experiment = nullIfZero(f.Pass), &experimentJSON{nullIfZero(f.Metric), nullIfZero(f.Obstacle), orEmpty(f.Seen)}
+	}
+	if e.Callee != nil {
+		j.Callee = new(e.Callee.json())
+	}
+	for _, p := range e.Pressures {
+		j.Pressure = append(j.Pressure, explainedPressureJSON{p.Resource, p.Base.json(), p.Head.json()})
+	}
+	if e.RematsCompared {
+		j.Remats = &explainedRematsJSON{orEmpty(e.RematsCame), orEmpty(e.RematsWent)}
+	}
+	if e.Diff != nil {
+		j.Diff, j.Spills = diffTexts(e.Diff.Lines), orEmpty(e.Spills)
+	}
+	return j
 }
 
 // explainedMetrics adds to the figures the split of the instructions by kind.
@@ -141,6 +161,12 @@ func explanationsTable(list []Explanation) table {
 		add("occupancy_is_ceiling", e.Base.ceilingCell(), e.Head.ceilingCell())
 		for _, p := range e.Pressures {
 			add("peak_"+string(p.Resource), p.Base.peakCell(), p.Head.peakCell())
+		}
+		if e.Finding != nil && e.Finding.Pass != "" {
+			add("pass", "", e.Finding.Pass)
+		}
+		if e.Callee != nil {
+			add("callee", "", e.Callee.Function)
 		}
 	}
 	return t

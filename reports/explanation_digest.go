@@ -8,9 +8,9 @@ import (
 // Digest returns the explanation in a paragraph and a few lines of diff, as for an [Example].
 func (e Explanation) Digest() (cause, diff string) {
 	const diffLines = 16
-	sentences := []string{e.Cause}
+	sentences := []string{e.Cause, e.Inherited}
 	if len(e.Pressures) > 0 {
-		sentences = append(sentences, e.Pressures[0].Origin, e.Pressures[0].additions())
+		sentences = append(sentences, e.Pressures[0].additions())
 	}
 	if e.Diff != nil && len(e.Diff.Lines) > diffLines {
 		sentences = append(sentences, fmt.Sprintf("The diff ignores register numbers; this part of its %d lines shows %s.", len(e.Diff.Lines), e.Diff.excerptShows()))

@@ -63,7 +63,11 @@ func (x explainer) write() {
 	}
 	x.out.heading("What changed")
 	x.out.line("%s", x.Cause)
+	if x.Inherited != "" {
+		x.out.line("%s Its explanation follows this one.", x.Inherited)
+	}
 	x.figuresTable()
+	x.finding()
 	x.limits()
 	for _, p := range x.Pressures {
 		x.pressure(p)
@@ -80,6 +84,36 @@ func (x explainer) write() {
 	if r := x.Reproducer; r != nil {
 		x.out.heading("To reproduce, run %s, or:", r.Script)
 		x.out.code("sh", slices.DeleteFunc([]string{r.Base, r.Head}, func(command string) bool { return command == "" }))
+	}
+	if x.Finding == nil {
+		x.command("To find the pass that made the difference", x.FindPass)
+	}
+	x.command("To cut a test that shows the loss", x.Reduce)
+	if x.Callee != nil {
+		explainer{x.Callee, x.out, x.all}.write()
+	}
+}
+
+func (x explainer) command(purpose, command string) {
+	if command != "" {
+		x.out.heading("%s:", purpose)
+		x.out.code("sh", []string{command})
+	}
+}
+
+func (x explainer) finding() {
+	f := x.Finding
+	if f == nil {
+		return
+	}
+	x.out.heading("The pass")
+	if f.Pass == "" {
+		x.out.line("No pass is named: %s.", f.Obstacle)
+	} else {
+		x.out.line("%s makes the difference in %s.", f.Pass, f.Metric)
+	}
+	for _, observation := range f.Seen {
+		x.out.line("%s", observation)
 	}
 }
 

@@ -31,9 +31,6 @@ func (x explainer) pressure(p PressureChange) {
 		}
 		x.out.line("%s: a peak of %d at instruction %s%s%s.", c.name, c.Peak, c.At.place(), c.excess(), final)
 	}
-	if p.Origin != "" {
-		x.out.line("%s", p.Origin)
-	}
 	for _, caveat := range p.Caveats {
 		x.out.line("%s", caveat)
 	}

@@ -29,9 +29,9 @@ type Report struct {
 	Violations []record.Violation // those that are new in the head
 	NotChecked []string           // a sentence for each rule that could not be applied
 
-	// These are command lines, already quoted. Explain and Accept are shown only with a regression.
-	Reproduce, Explain, Accept []string
-	Link                       string // the http or https address of the full report, if any
+	// These are command lines, already quoted. Explain, Reduce and Accept are shown only with a regression.
+	Reproduce, Explain, Reduce, Accept []string
+	Link                               string // the http or https address of the full report, if any
 }
 
 // Example shows what happened to the code of one function.
@@ -231,7 +231,8 @@ type nextStep struct {
 func (r Report) nextSteps() []nextStep {
 	steps := []nextStep{{"To reproduce", r.Reproduce}}
 	if slices.ContainsFunc(r.Comparisons, (*verdict.Comparison).Regressed) {
-		steps = append(steps, nextStep{"To see why a function changed", r.Explain}, nextStep{"If the regressions are intended", r.Accept})
+		steps = append(steps, nextStep{"To see why a function changed", r.Explain}, nextStep{"To cut a test that shows its loss", r.Reduce},
+			nextStep{"If the regressions are intended", r.Accept})
 	}
 	return slices.DeleteFunc(steps, func(s nextStep) bool { return len(s.commands) == 0 })
 }

@@ -117,8 +117,11 @@ func (a *app) withConnection(ctx context.Context, do func(*store.Store) error) e
 	return a.withDatabase(ctx, store.Connect, do)
 }
 
+// serverURL is empty for the private cluster.
+func (a *app) serverURL() string { return cmp.Or(a.databaseURL, os.Getenv("BENCH_DB")) }
+
 func (a *app) withDatabase(ctx context.Context, open func(context.Context, store.Config) (*store.Store, error), do func(*store.Store) error) (err error) {
-	where := store.Config{URL: cmp.Or(a.databaseURL, os.Getenv("BENCH_DB"))}
+	where := store.Config{URL: a.serverURL()}
 	if where.URL == "" {
 		if where.Home, err = homeDir(); err != nil {
 			return err

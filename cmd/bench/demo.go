@@ -118,7 +118,7 @@ func (a *app) showDemo(ctx context.Context, db *store.Store, plan demo.Plan, edi
 		a.note("$ bench compare %s %s", refs[0], refs[1])
 		pairs, missing := review.Find(ctx, db, refs)
 		r := a.report(ctx, db, judgement{}, pairs, missing)
-		explain, r.Reproduce, r.Explain, r.Accept = append(explain, r.Explain...), nil, nil, nil
+		explain, r.Reproduce, r.Explain, r.Reduce, r.Accept = append(explain, r.Explain...), nil, nil, nil, nil
 		if err := a.verdict(r, judgement{}); err != nil && !errors.Is(err, errFinding) {
 			return err
 		}

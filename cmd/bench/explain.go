@@ -3,9 +3,12 @@ package main
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/experiment"
 	"github.com/occubench/occubench/internal/explain"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/review"
@@ -17,15 +20,19 @@ func init() { register(judgingGroup, (*app).explainCommand) }
 
 func (a *app) explainCommand() *cobra.Command {
 	var (
-		query       explain.Query
-		targetNames []string
-		dir         string
-		all         bool
+		query         explain.Query
+		targetNames   []string
+		dir           string
+		all           bool
+		lab           experiment.Lab
+		limit         time.Duration
+		noExperiments bool
 	)
 	cmd := &cobra.Command{
 		Use:   "explain BASE HEAD FUNCTION",
 		Short: "Say why one function changed",
 		Long: "Say why one function changed: its limits, register pressure, remats, spills and code in two runs.\n" +
+			"If both engines are still there, it runs them again to find the pass that made the difference.\n" +
 			"FUNCTION is a symbol, a demangled name, a shortened name with its ~tag, or any of these after FILE:.",
 		Example: "  bench explain old new sgemm --target gfx90a -o reproducer",
 		Args:    arguments(3, 3),
@@ -41,16 +48,47 @@ func (a *app) explainCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				if !noExperiments {
+					if err := a.equipLab(&lab, db); err != nil {
+						return err
+					}
+					if err := explain.FindPasses(ctx, &lab, match, list, limit, a.note); err != nil {
+						return err
+					}
+				}
 				return errors.Join(reports.WriteExplanations(a.stdout, a.format, list, all), unwritten)
 			})
 		},
 	}
 	addTargetsFlag(cmd, &targetNames, "only these `PROCESSORS`")
-	cmd.Flags().StringVar(&query.File, "file", "", "the function's `FILE`: its path in the corpus, the end of that, or a glob")
+	addFileFlag(cmd, &query)
+	addLabFlags(cmd, &lab)
+	addFlag(cmd, &limit, "time", "5m", "the `TIME` that finding one function's pass may take; 0 for no limit", config.ParseTimeout)
+	cmd.Flags().BoolVar(&noExperiments, "no-experiments", false, "run no engine, and so name no pass")
 	cmd.Flags().StringVarP(&dir, "output", "o", "", "write the function alone, and both commands, to `DIR`")
 	cmd.Flags().BoolVar(&all, "all", false, "show every live value and the whole diff")
 	a.addFormatFlag(cmd)
 	return cmd
+}
+
+func addFileFlag(cmd *cobra.Command, query *explain.Query) {
+	cmd.Flags().StringVar(&query.File, "file", "", "the function's `FILE`: its path in the corpus, the end of that, or a glob")
+}
+
+func addLabFlags(cmd *cobra.Command, lab *experiment.Lab) {
+	cmd.Flags().StringVar(&lab.BaseEngine, "base-engine", "", "run this `ENGINE` for the base, in place of its stored command")
+	cmd.Flags().StringVar(&lab.HeadEngine, "head-engine", "", "run this `ENGINE` for the head, in place of its stored command")
+}
+
+// equipLab gives the lab its database, and the limits that bench.toml sets for a process.
+func (a *app) equipLab(lab *experiment.Lab, db *store.Store) error {
+	file, err := a.config()
+	if err != nil {
+		return err
+	}
+	lab.DB, lab.OwnDatabase = db, a.serverURL() == ""
+	lab.Timeout, lab.Memory = file.Timeout, file.Memory
+	return nil
 }
 
 // findExplained looks in each corpus that the runs' names stand for.

@@ -67,7 +67,7 @@ func (a *app) report(ctx context.Context, db *store.Store, j judgement, pairs []
 	review.AddLimits(ctx, db, &r, review.LoneHeads(missing), j.Options)
 	r.Problem, r.Link = errors.Join(missing, r.Problem), j.link
 	if j.reproduce != "" {
-		r.Reproduce, r.Explain, r.Accept = []string{j.reproduce}, nil, nil
+		r.Reproduce, r.Explain, r.Reduce, r.Accept = []string{j.reproduce}, nil, nil, nil
 	}
 	return r
 }

@@ -1,5 +1,5 @@
-// Package explain works out why one function changed between two runs, from what the
-// database holds. It needs neither the engines nor the corpus.
+// Package explain works out what changed in one function between two runs, from what the
+// database holds. Only [FindPasses] runs the engines; all else needs neither them nor the corpus.
 package explain
 
 import (
@@ -11,6 +11,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/native"
+	"github.com/occubench/occubench/internal/experiment"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
@@ -33,6 +34,12 @@ type side struct {
 // row is that of the file, which has no name; where a run lacks it, the zero row. What
 // was not kept is left out and noted, and is no error.
 func Function(ctx context.Context, db *store.Store, baseRun, headRun record.Run, baseRow, headRow record.Row) (reports.Explanation, error) {
+	return calledFrom(ctx, db, experiment.Case{BaseRun: baseRun, HeadRun: headRun, Base: baseRow, Head: headRow}, nil)
+}
+
+// calledFrom is [Function] for one that is explained on behalf of its callers, whose names it takes.
+func calledFrom(ctx context.Context, db *store.Store, c experiment.Case, callers []string) (reports.Explanation, error) {
+	baseRun, headRun, baseRow, headRow := c.BaseRun, c.HeadRun, c.Base, c.Head
 	if baseRun.Depth != headRun.Depth {
 		return reports.Explanation{}, fmt.Errorf("run %d has the depth %s and run %d %s, so their figures mean different things",
 			baseRun.ID, baseRun.Depth, headRun.ID, headRun.Depth)
@@ -45,7 +52,12 @@ func Function(ctx context.Context, db *store.Store, baseRun, headRun record.Run,
 	if err != nil {
 		return reports.Explanation{}, err
 	}
-	return fromListings(baseRun, headRun, Pair{baseRow, headRow}, baseKept, headKept), nil
+	e := fromListings(baseRun, headRun, Pair{baseRow, headRow}, baseKept, headKept)
+	if len(callers) == 0 {
+		e.FindPass, e.Reduce = findPassCommand(c), ReduceCommand(c)
+	}
+	err = addCallee(ctx, db, &e, c, [2]*store.KeptListing{baseKept, headKept}, callers)
+	return e, err
 }
 
 // Functions explains each pair of a match. Unless dir is empty it writes their reproducers there,

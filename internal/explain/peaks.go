@@ -4,7 +4,6 @@ package explain
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/occubench/occubench/reports"
@@ -39,26 +38,6 @@ func countOverBudget(p reports.PressureChange) {
 			}
 		}
 	}
-}
-
-// origin splits the difference in the final code's registers in two: what the peaks after
-// scheduling differ by already, and the rest, which later passes must have made.
-func origin(p reports.PressureChange) string {
-	allocated := p.Base != nil && p.Head != nil && p.Base.Allocated >= 0 && p.Head.Allocated >= 0
-	if !allocated || p.Base.Allocated == p.Head.Allocated {
-		return ""
-	}
-	total := p.Head.Allocated - p.Base.Allocated
-	early := p.Head.Peak - p.Base.Peak
-	late := total - early
-	start := fmt.Sprintf("The final code differs by %+d and the peak by %+d, so ", total, early)
-	switch {
-	case early*total <= 0:
-		return start + "the change arose after scheduling, in or around register allocation."
-	case late*total <= 0:
-		return start + "the change arose in the scheduler or before it."
-	}
-	return start + fmt.Sprintf("%+d arose in the scheduler or before it, and %+d after it.", early, late)
 }
 
 // peakCaveats say why the final code has fewer registers than the peak, or more.

@@ -19,7 +19,6 @@ func pressures(base, head *side) (list []reports.PressureChange) {
 		countOverBudget(p)
 		sortByGrowth(p.Base, p.Head)
 		sortByGrowth(p.Head, p.Base)
-		p.Origin = origin(p)
 		p.Caveats = peakCaveats(p, base.Calls || head.Calls)
 		p.Opcodes = differingOpcodes(p)
 		list = append(list, p)

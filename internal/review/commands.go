@@ -10,10 +10,11 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/experiment"
+	"github.com/occubench/occubench/internal/explain"
 	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/verdict"
-	"github.com/occubench/occubench/reports"
 )
 
 func (p Pair) refs() string { return fmt.Sprintf("id:%d id:%d", p.Base.ID, p.Head.ID) }
@@ -33,15 +34,23 @@ func (s selection) filters() (flags string) {
 }
 
 func explainCommand(base int64, head record.Run, row record.Row) string {
-	name := row.Name
-	if reports.Printable(name) != name { // a report would not show it as it is
-		name = reports.ShortenFunction(name, reports.RoomyName)
-	}
-	args := []string{row.File + ":" + name, "--target", row.Target}
+	command := explain.Command("explain", base, head.ID, row)
 	if !head.Engine.Built() {
-		args = append(args, "-o", "reproducer")
+		command += " -o reproducer"
 	}
-	return fmt.Sprintf("bench explain id:%d id:%d ", base, head.ID) + process.Quote(args...)
+	return command
+}
+
+// reduceCommands has the command that reduces a function's loss, if that can be done.
+func reduceCommands(c *verdict.Comparison, p verdict.Pair) []string {
+	if p.Base == nil || c.BaseRunOf(p) != c.Base.ID {
+		return nil
+	}
+	command := explain.ReduceCommand(experiment.Case{BaseRun: c.Base, HeadRun: c.Head, Base: *p.Base, Head: *p.Head})
+	if command == "" {
+		return nil
+	}
+	return []string{command}
 }
 
 // reproduce returns commands that give the same comparison. Only for imported runs do they

@@ -33,6 +33,7 @@ func Report(ctx context.Context, db *store.Store, pairs []Pair, opts verdict.Opt
 		}
 		if len(worst) > 0 {
 			r.Explain = append(r.Explain, explainCommand(c.BaseRunOf(worst[0]), p.Head, *worst[0].Head))
+			r.Reduce = append(r.Reduce, reduceCommands(c, worst[0])...)
 		}
 		if examples {
 			share := max(1, mostExamples/len(selected))
