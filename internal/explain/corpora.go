@@ -3,8 +3,10 @@ package explain
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/occubench/occubench/internal/experiment"
 	"github.com/occubench/occubench/internal/record"
 )
 
@@ -45,4 +47,14 @@ func InOneCorpus(corpora []Runs, missing error, function string, find func(Runs)
 		places = append(places, fmt.Sprintf("id:%d id:%d for %s", m.Base.ID, m.Head.ID, m.Head.Corpus))
 	}
 	return Match{}, fmt.Errorf("several corpora have %.100q; name the runs as %s", function, strings.Join(places, ", or "))
+}
+
+func (m Match) caseOf(p Pair) experiment.Case {
+	return experiment.Case{BaseRun: m.Base, HeadRun: m.Head, Base: p.Base, Head: p.Head}
+}
+
+// CaseToReduce returns the function on the first target where it has a loss, or else on the first.
+func (m Match) CaseToReduce() experiment.Case {
+	at := slices.IndexFunc(m.Pairs, func(p Pair) bool { return m.caseOf(p).HasLoss() })
+	return m.caseOf(m.Pairs[max(0, at)])
 }

@@ -15,7 +15,7 @@ import (
 // that is 0. It fails only if ctx ends.
 func FindPasses(ctx context.Context, lab *experiment.Lab, m Match, list []reports.Explanation, limit time.Duration, progress func(string, ...any)) error {
 	for i, pair := range m.Pairs {
-		c := experiment.Case{BaseRun: m.Base, HeadRun: m.Head, Base: pair.Base, Head: pair.Head}
+		c := m.caseOf(pair)
 		for e := &list[i]; e != nil; e = e.Callee {
 			// A callee is in its caller's file, and the explanation has figures under one model.
 			c.Base.Function, c.Head.Function = e.Base.Result, e.Head.Result
