@@ -9,7 +9,7 @@ export BENCH_TEST_DATA
 endif
 
 .PHONY: build deps demo test test-full lint fuzz reference
-.PHONY: benchmark benchmark-overhead benchmark-native benchmark-unseen benchmark-built benchmark-release benchmark-scale scale-runner scale-storage scale-history
+.PHONY: benchmark benchmark-overhead benchmark-native benchmark-unseen benchmark-built benchmark-explain benchmark-reduce benchmark-release benchmark-scale scale-runner scale-storage scale-history
 
 build:
 	go build -o bin/bench ./cmd/bench
@@ -42,7 +42,7 @@ fuzz: deps
 
 BENCHMARK := go test -p 1 -run '^$$' -timeout 0
 
-benchmark: benchmark-overhead benchmark-native benchmark-unseen benchmark-built benchmark-scale
+benchmark: benchmark-overhead benchmark-native benchmark-unseen benchmark-built benchmark-explain benchmark-reduce benchmark-scale
 
 benchmark-overhead: reference deps
 	$(BENCHMARK) -benchtime 1x -bench 'Overhead$$' ./cmd/bench
@@ -70,6 +70,14 @@ bin/rocsparse/%:
 	rm -rf bin/rocsparse.part && mkdir -p bin/rocsparse.part
 	cd bin/rocsparse.part && apt-get download librocsparse0 && dpkg -x librocsparse0_*.deb . && rm librocsparse0_*.deb
 	rm -rf bin/rocsparse && mv bin/rocsparse.part bin/rocsparse
+
+benchmark-explain: reference deps
+	$(BENCHMARK) -benchtime 1x -bench 'GuiltyPass$$' ./cmd/bench
+
+REDUCE_TIME ?= 5m
+
+benchmark-reduce: reference deps
+	$(BENCHMARK) -benchtime 1x -bench 'Reduce$$' ./cmd/bench -reduce-time $(REDUCE_TIME)
 
 benchmark-release: deps
 	@test -x "$$BENCH_TEST_RELEASE" || { echo "set BENCH_TEST_RELEASE to the path of a released bench" >&2; exit 2; }

@@ -57,11 +57,13 @@ survey() {
 	have git || required="$required git"
 	if [ "$purpose" = test ]; then
 		have chromium || optional="$optional chromium"
+		have FileCheck-22 || optional="$optional llvm-22-tools"
 		for v in $tested; do have "llc-$v" || optional="$optional llvm-$v"; done
 		return 0
 	fi
 
 	for v in 14 $tested; do have "llc-$v" || required="$required llvm-$v"; done
+	have FileCheck-22 || required="$required llvm-22-tools"
 	have chromium || required="$required chromium"
 	have docker-compose || required="$required docker-compose"
 	have make || required="$required make"

@@ -66,7 +66,7 @@ func Run(ctx context.Context, s *experiment.Subject, request Request) (reports.R
 	}
 
 	x := &search{judge: j, reducer: tool, dir: scratch, jobs: request.Jobs}
-	ended := x.runWithin(ctx, request)
+	ended := x.runShowingProgress(ctx, request)
 	best, tries := j.state()
 	switch {
 	case ended == nil && x.failure != nil && best.instructions == original.instructions:
@@ -114,20 +114,14 @@ func newJudge(ctx context.Context, s *experiment.Subject, lost loss) (*judge, er
 	return j, nil
 }
 
-// runWithin runs the search for the time that it has, and shows its progress.
-func (s *search) runWithin(ctx context.Context, request Request) error {
+// runShowingProgress returns errInterrupted if ctx ends.
+func (s *search) runShowingProgress(ctx context.Context, request Request) error {
 	const progressInterval = 10 * time.Second
-	limited := ctx
-	if request.Time > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeoutCause(ctx, request.Time, errTimeUp)
-		defer cancel()
-	}
 	original, _ := s.state()
 	request.Progress("Reducing %d instructions with %s, for as long as the head's %s is worse. Ctrl-C keeps the best so far.",
 		original.instructions, s.reducer.path, s.loss.name())
 	start, done := time.Now(), make(chan error)
-	go func() { done <- s.run(limited) }()
+	go func() { done <- s.run(ctx, request.Time) }()
 	ticker := time.NewTicker(progressInterval)
 	defer ticker.Stop()
 	for {

@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/inputfile"
@@ -33,11 +34,16 @@ type stage struct {
 
 var (
 	removeDeadCode = stage{[]string{"strip-debug-info", "ir-passes"}, "function(dce),globaldce"}
-	simplify       = stage{[]string{"ir-passes"}, "function(instsimplify,simplifycfg,adce)"}
+	foldConstants  = stage{[]string{"ir-passes"}, "function(instsimplify,early-cse,dce)"}
+	mergeBlocks    = stage{[]string{"ir-passes"}, "function(simplifycfg,adce)"}
+
+	// tidying takes only a few attempts, and clears away what a cut has left without purpose.
+	tidying = []stage{removeDeadCode, foldConstants, mergeBlocks}
 
 	stagesForIR = []stage{
 		removeDeadCode,
-		simplify,
+		foldConstants,
+		mergeBlocks,
 		{passes: []string{"function-bodies", "simplify-conditionals-true", "simplify-conditionals-false", "unreachable-basic-blocks", "basic-blocks"}},
 		removeDeadCode,
 		{passes: []string{"instructions"}},
@@ -58,8 +64,26 @@ type search struct {
 	failure *reducerError // the last, if there was any
 }
 
-// run returns nil once no stage finds anything smaller.
-func (s *search) run(ctx context.Context) error {
+// run returns nil once no stage finds anything smaller, and errTimeUp if it has to stop
+// before that. It keeps the last part of its time for tidying. A limit of 0 is none.
+func (s *search) run(ctx context.Context, limit time.Duration) error {
+	if limit == 0 {
+		return s.shrink(ctx)
+	}
+	const mostForTidying = 15 * time.Second
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, errTimeUp)
+	defer cancel()
+	shrinking, cancel := context.WithTimeoutCause(ctx, limit-min(limit/10, mostForTidying), errTimeUp)
+	defer cancel()
+	err := s.shrink(shrinking)
+	if !errors.Is(err, errTimeUp) || s.subject.Input.Format == engine.MIR {
+		return err
+	}
+	_, err = s.runStages(ctx, tidying)
+	return cmp.Or(err, errTimeUp)
+}
+
+func (s *search) shrink(ctx context.Context) error {
 	stages := stagesForIR
 	if s.subject.Input.Format == engine.MIR {
 		stages = stagesForMIR
