@@ -51,10 +51,9 @@ func BenchmarkGuiltyPass(b *testing.B) {
 	const lossesPerFlag = 5
 	llc, corpus := testenv.LLC(b, 22), testenv.Corpus(b, "kernels")
 	useFreshDatabase(b)
-	measure := func(name, engine string) {
-		bench(b, "run", corpus, "--include", "darktable/**", "--engine", engine, "--target", "gfx906", "--no-remats", "--no-timing", "--name", name)
+	measure := func(name, engine, files string) {
+		bench(b, "run", corpus, "--include", files, "--engine", engine, "--target", "gfx906", "--no-remats", "--no-timing", "--name", name)
 	}
-	measure("plain", llc)
 	var right, unnamed, all int
 	for i, known := range []struct {
 		flag   string
@@ -69,9 +68,13 @@ func BenchmarkGuiltyPass(b *testing.B) {
 		{"-disable-lsr", []string{"loop-reduce"}},
 		{"-amdgpu-opt-vgpr-liverange=0", []string{"si-opt-vgpr-liverange"}},
 	} {
-		name := fmt.Sprint("flag-", i)
-		measure(name, llc+" "+known.flag)
-		losses := slices.Concat(lossesBetween(b, "plain", name), lossesBetween(b, name, "plain"))
+		plain, flagged, files := fmt.Sprint("plain-", i), fmt.Sprint("flagged-", i), "darktable/**"
+		if known.flag == "-disable-machine-sink" {
+			files = "rocprim/**" // it costs darktable nothing
+		}
+		measure(plain, llc, files)
+		measure(flagged, llc+" "+known.flag, files)
+		losses := slices.Concat(lossesBetween(b, plain, flagged), lossesBetween(b, flagged, plain))
 		for n := range min(lossesPerFlag, len(losses)) {
 			l := losses[n*len(losses)/min(lossesPerFlag, len(losses))]
 			var out struct {
@@ -87,7 +90,7 @@ func BenchmarkGuiltyPass(b *testing.B) {
 				b.Fatal(err)
 			}
 			e := out.Explanations[0]
-			fmt.Printf("%-34s %-32s %s\n", known.flag, l.function, cmp.Or(e.Pass, fmt.Sprint(e.Experiment)))
+			fmt.Printf("%-34s %-32.32s %s\n", known.flag, l.function, cmp.Or(e.Pass, fmt.Sprint(e.Experiment)))
 			all++
 			switch {
 			case e.Pass == "":

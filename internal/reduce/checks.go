@@ -70,17 +70,14 @@ func checksFor(function string, lost loss, depth engine.Depth, base, head proces
 			return c, nil
 		}
 	}
-	baseCode, headCode := codeAfter(base.Stdout, label), codeAfter(head.Stdout, label)
+	baseCode, headCode := codeAfter(base.Stdout, label, depth), codeAfter(head.Stdout, label, depth)
 	if len(baseCode) == 0 || slices.Equal(baseCode, headCode) {
 		return checks{}, errors.New("without bench, both engines print the same code for the function")
 	}
 	c := checks{lines: []string{labelCheck(label)}, about: "the base's code line by line, since llc prints no figure that shows the loss"}
-	for i, line := range baseCode {
-		prefix := "CHECK-NEXT: "
-		if i == 0 || line.afterGap {
-			prefix = "CHECK: "
-		}
-		c.lines = append(c.lines, prefix+literal(line.text)+"{{$}}")
+	c.lines = append(c.lines, "CHECK: "+literal(strings.TrimSpace(baseCode[0])))
+	for _, line := range baseCode[1:] {
+		c.lines = append(c.lines, nextLineCheck(line))
 	}
 	return c, nil
 }
@@ -120,36 +117,39 @@ func figureAfter(output, label, key string) (int64, bool) {
 	return value, err == nil
 }
 
-// codeLine is an instruction or a label.
-type codeLine struct {
-	text     string
-	afterGap bool // the line before it is not code
+var (
+	codeStart = regexp.MustCompile(`^([^ ].*:( ;.*)?|body: \|)$`) // the function's label, or the key of its body in MIR
+	codeEnd   = regexp.MustCompile(`^( \.section.*|\.Lfunc_end\d+:|\.\.\.)$`)
+)
+
+// codeAfter returns all lines of a function's code, with those that open and close it. So checks
+// that follow each other leave no place for a further instruction.
+func codeAfter(output, label string, depth engine.Depth) []string {
+	rest, _ := after(output, label)
+	if depth == engine.Sched {
+		rest = rest[max(0, strings.Index(rest, "\nbody: |\n")):]
+	}
+	lines := strings.Split(rest, "\n")
+	start := slices.IndexFunc(lines, codeStart.MatchString)
+	if start < 0 {
+		return nil
+	}
+	length := slices.IndexFunc(lines[start:], codeEnd.MatchString)
+	return lines[start : start+length+1]
 }
 
-// notCode matches blank lines, comments, and the assembler's directives and labels for debug information.
-var notCode = regexp.MustCompile(`^($|;|\.[a-z]|\.L(tmp|func))`)
-
-// codeAfter returns a function's assembly, or its body in MIR.
-func codeAfter(output, label string) (code []codeLine) {
-	rest, _ := after(output, label)
-	rest, _, _ = strings.Cut(rest, "\n.Lfunc_end")
-	rest, _, _ = strings.Cut(rest, "\n...\n")
-	if _, body, isMIR := strings.Cut(rest, "\nbody: |\n"); isMIR {
-		rest = body
+func nextLineCheck(line string) string {
+	switch line {
+	case "":
+		return "CHECK-EMPTY:"
+	case " ":
+		return "CHECK-NEXT: {{^ $}}"
 	}
-	gap := false
-	for line := range strings.Lines(rest) {
-		line = strings.TrimSpace(line)
-		if notCode.MatchString(line) {
-			gap = true
-			continue
-		}
-		code, gap = append(code, codeLine{line, gap}), false
-	}
-	return code
+	return "CHECK-NEXT: " + literal(strings.TrimSpace(line)) + "{{ *$}}"
 }
 
 func labelCheck(label string) string { return "CHECK-LABEL: " + literal(label) + "{{$}}" }
 
 // literal escapes what opens a pattern or a variable in FileCheck.
-var literal = strings.NewReplacer("{{", `{{\{\{}}`, "[[", `{{\[\[}}`).Replace
+// A single brace counts, since one of our patterns may follow it.
+var literal = strings.NewReplacer("{", `{{[{]}}`, "[[", `{{\[\[}}`).Replace
