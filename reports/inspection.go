@@ -21,6 +21,8 @@ import (
 	"github.com/occubench/occubench/targets"
 )
 
+const kernelWidth = 56
+
 // Inspection is the kernels of some built code.
 type Inspection struct {
 	Rows     []record.Row          // by target, file and name, unless they are sorted by a figure
@@ -42,9 +44,14 @@ func WriteInspection(w io.Writer, f Format, inspection Inspection) error {
 	}
 	measured := slices.DeleteFunc(slices.Clone(rows), func(row *record.Row) bool { return row.Status != engine.OK })
 	p := newPage(f)
+	width := kernelWidth
+	if p.markdown {
+		width = roomyWidth
+	}
+	shorten := memoized(func(name string) string { return text.Function(name, width) })
 	for _, kernels := range groupBy(measured, rowTarget) {
 		p.heading("%s: %s", kernels[0].Target, text.Count(len(kernels), "kernel"))
-		p.table(kernelTable(kernels, p.markdown))
+		p.longTable(kernelTable(kernels, p.markdown, shorten))
 		if !verdict.HasModel(kernels[0].Target) {
 			p.line("Note: bench has no model of %s, so it does not know the waves", kernels[0].Target)
 		}
@@ -78,8 +85,7 @@ func (p *page) unreadCode(rows []*record.Row) {
 
 // kernelTable names a Triton entry by its configuration, which has the kernel's name in it. On a terminal,
 // any other file has a line above its kernels.
-func kernelTable(rows []*record.Row, wide bool) table {
-	const kernelWidth = 56
+func kernelTable(rows []*record.Row, wide bool, shorten func(name string) string) table {
 	t := table{columns: textColumns("file", "kernel"), captions: map[int]string{}}
 	metrics := informativeMetrics(rows)
 	if !wide { // these two tell a kernel's author least
@@ -91,16 +97,18 @@ func kernelTable(rows []*record.Row, wide bool) table {
 		t.columns = append(t.columns, numberColumns(m.String())...)
 	}
 	t.columns = append(t.columns, textColumns("next wave takes")...)
-	lastCaption := ""
+	lastCaption, nextWaves := "", nextWaveCache{}
 	for _, row := range rows {
-		caption, name := row.File, text.Function(row.Name, kernelWidth)
+		caption, name := row.File, shorten(row.Name)
 		if entry := inputfile.TritonEntry(row.File); entry != "" {
 			at := strings.LastIndex(row.File, entry)
 			caption, name = row.File[:at], text.Clip(row.File[at:], roomyWidth)
 		}
-		cells := []string{row.File, text.Function(row.Name, roomyWidth)}
-		if !wide {
-			cells = []string{"", "  " + name}
+		cells := make([]string, 2, len(t.columns))
+		if wide {
+			cells[0], cells[1] = row.File, shorten(row.Name)
+		} else {
+			cells[1] = "  " + name
 		}
 		if !wide && caption != lastCaption {
 			t.captions[len(t.rows)], lastCaption = text.Path(cmp.Or(caption, "./"), roomyWidth), caption
@@ -108,7 +116,7 @@ func kernelTable(rows []*record.Row, wide bool) table {
 		for _, m := range metrics {
 			cells = append(cells, cmp.Or(Figure(row.Values, m), "-"))
 		}
-		t.add(append(cells, describeNextWave(row))...)
+		t.add(append(cells, describeNextWave(nextWaves.of(row)))...)
 	}
 	t.dropEmptyColumns()
 	if !wide {
@@ -118,29 +126,34 @@ func kernelTable(rows []*record.Row, wide bool) table {
 }
 
 // describeNextWave gives, for example, "vgprs 72→64 for 8".
-func describeNextWave(row *record.Row) string {
-	next, _ := row.Values.NextWave(row.Target)
-	if len(next.Limits) == 0 {
+func describeNextWave(next nextWaveJSON) string {
+	if len(next.NextWave) == 0 {
 		return ""
 	}
 	var changes []string
-	for _, limit := range next.Limits {
+	for _, limit := range next.NextWave {
 		changes = append(changes, fmt.Sprintf("%s %d→%d", limit.Resource, limit.Have, limit.Need))
 	}
-	return fmt.Sprintf("%s for %d", strings.Join(changes, ", "), next.Occupancy)
+	return fmt.Sprintf("%s for %d", strings.Join(changes, ", "), *next.NextOccupancy)
 }
 
 // inspectionFields are the columns of a run, and the demangled name.
 func inspectionFields(f Format) []field {
-	names := map[string]string{} // a library has each name once for every target
-	return append(resultFields(record.Run{Depth: engine.Full}, f), field{name: "demangled", value: func(row *record.Row) string {
-		name, known := names[row.Name]
-		if !known {
-			name = mangling.Demangled(row.Name)
-			names[row.Name] = name
+	demangle := memoized(mangling.Demangled)
+	return append(resultFields(record.Run{Depth: engine.Full}, f), field{name: "demangled", value: func(row *record.Row) string { return demangle(row.Name) }})
+}
+
+// memoized serves to demangle a name once. That is slow, and a library has each name for every target.
+func memoized(convert func(string) string) func(string) string {
+	known := map[string]string{}
+	return func(name string) string {
+		converted, found := known[name]
+		if !found {
+			converted = convert(name)
+			known[name] = converted
 		}
-		return name
-	}})
+		return converted
+	}
 }
 
 // nextWaveJSON has the keys that bench occupancy has for the same. All are null where the occupancy is not known.
@@ -148,6 +161,32 @@ type nextWaveJSON struct {
 	LimitedBy     []targets.Resource `json:"limited_by"`
 	NextWave      []limitJSON        `json:"next_wave"`
 	NextOccupancy *int               `json:"next_occupancy"`
+}
+
+// nextWaveCache holds the answers by all that they depend on. Most kernels of a library share that with others.
+type nextWaveCache map[nextWaveKey]nextWaveJSON
+
+type nextWaveKey struct {
+	target  string
+	figures [8]int64
+}
+
+func (c nextWaveCache) of(row *record.Row) nextWaveJSON {
+	key := nextWaveKey{target: row.Target}
+	for i, m := range [...]engine.Metric{
+		engine.Occupancy, engine.Conditions, engine.VGPRs, engine.AGPRs, engine.SGPRs, engine.LDSBytes, engine.DynamicLDSBytes, engine.Workgroup,
+	} {
+		value, known := row.Values.Get(m)
+		if known {
+			key.figures[i] = value + 1
+		}
+	}
+	next, found := c[key]
+	if !found {
+		next = nextWaveOf(row)
+		c[key] = next
+	}
+	return next
 }
 
 func nextWaveOf(row *record.Row) nextWaveJSON {
@@ -175,7 +214,7 @@ func (n nextWaveJSON) cells() []string {
 }
 
 func writeInspectionCSV(w io.Writer, rows []record.Row) error {
-	fields := inspectionFields(CSV)
+	fields, nextWaves := inspectionFields(CSV), nextWaveCache{}
 	out := csv.NewWriter(w)
 	var cells []string
 	for _, f := range fields {
@@ -187,9 +226,13 @@ func writeInspectionCSV(w io.Writer, rows []record.Row) error {
 	for i := range rows {
 		cells = cells[:0]
 		for _, f := range fields {
-			cells = append(cells, escape.Cell(f.value(&rows[i])))
+			cell := f.value(&rows[i])
+			if !f.numeric { // no figure is negative, so none looks like a formula
+				cell = escape.Cell(cell)
+			}
+			cells = append(cells, cell)
 		}
-		cells = append(cells, nextWaveOf(&rows[i]).cells()...)
+		cells = append(cells, nextWaves.of(&rows[i]).cells()...)
 		if err := out.Write(cells); err != nil {
 			return err
 		}
@@ -199,7 +242,7 @@ func writeInspectionCSV(w io.Writer, rows []record.Row) error {
 }
 
 func writeInspectionJSON(w io.Writer, rows []record.Row) error {
-	fields := inspectionFields(JSON)
+	fields, nextWaves := inspectionFields(JSON), nextWaveCache{}
 	out := bufio.NewWriter(w)
 	out.WriteString("[")
 	for i := range rows {
@@ -213,9 +256,9 @@ func writeInspectionJSON(w io.Writer, rows []record.Row) error {
 			if !f.numeric && (len(value) > 0 || f.name == "function") {
 				value, _ = json.Marshal(string(value)) // a string cannot fail
 			}
-			fmt.Fprintf(out, "%q: %s, ", f.name, cmp.Or(string(value), "null"))
+			out.WriteString(`"` + f.name + `": ` + cmp.Or(string(value), "null") + ", ")
 		}
-		next, err := json.Marshal(nextWaveOf(&rows[i]))
+		next, err := json.Marshal(nextWaves.of(&rows[i]))
 		if err != nil {
 			return err
 		}

@@ -129,13 +129,19 @@ func (t Target) WithWave(lanes int) (Target, error) {
 // WithFeatures applies an LLVM feature list such as "+wavefrontsize64,+cumode".
 // Features that do not bear on occupancy are ignored.
 func (t Target) WithFeatures(list string) (Target, error) {
-	on := map[string]bool{"cumode": t.cuMode}
+	var wave32, wave64 bool
 	for feature := range strings.SplitSeq(strings.ToLower(list), ",") {
 		feature = strings.TrimSpace(feature)
-		on[strings.TrimLeft(feature, "+-")] = !strings.HasPrefix(feature, "-")
+		switch on := !strings.HasPrefix(feature, "-"); strings.TrimLeft(feature, "+-") {
+		case "cumode":
+			t.cuMode = on && t.family.hasCUMode
+		case "wavefrontsize32":
+			wave32 = on
+		case "wavefrontsize64":
+			wave64 = on
+		}
 	}
-	t.cuMode = on["cumode"] && t.family.hasCUMode
-	switch wave32, wave64 := on["wavefrontsize32"], on["wavefrontsize64"]; {
+	switch {
 	case wave32 && wave64:
 		return Target{}, fmt.Errorf("the features %q ask for both wave sizes", list)
 	case wave32:

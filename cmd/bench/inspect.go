@@ -44,7 +44,7 @@ Exit status: 1 if a [[limit]] of bench.toml is broken, 2 if one cannot be checke
 		Args: func(cmd *cobra.Command, args []string) error { return arguments(1, max(1, len(args)))(cmd, args) },
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// Nearly all that stays in memory is the rows, so the usual room for garbage would double it.
-			debug.SetGCPercent(30)
+			defer debug.SetGCPercent(debug.SetGCPercent(50))
 			inspection, err := a.inspect(cmd.Context(), f, args)
 			if err != nil {
 				return err

@@ -107,18 +107,22 @@ func runReadelf(t testing.TB, library string) byReadelf {
 	return result
 }
 
-// inspectAgainst runs bench inspect, and checks that it has exactly the kernels that llvm-readelf has.
-func inspectAgainst(t testing.TB, library string, want byReadelf) (out process.Outcome, wall time.Duration) {
+func runInspect(t testing.TB, args ...string) (out process.Outcome, wall time.Duration) {
 	bench, err := exec.LookPath("bench")
 	if err != nil {
 		t.Fatal(err)
 	}
 	start := time.Now()
-	out, err = process.Run(t.Context(), process.Command{Path: bench, Args: []string{"inspect", library, "--format", "csv"}})
-	wall = time.Since(start)
+	out, err = process.Run(t.Context(), process.Command{Path: bench, Args: append([]string{"inspect"}, args...)})
 	if err != nil || !out.Succeeded() {
 		t.Fatal(err, out.Stderr)
 	}
+	return out, time.Since(start)
+}
+
+// inspectAgainst checks that bench inspect has exactly the kernels that llvm-readelf has.
+func inspectAgainst(t testing.TB, library string, want byReadelf) process.Outcome {
+	out, _ := runInspect(t, library, "--format", "csv")
 	got := map[string]bool{}
 	for _, row := range testenv.ParseCSV(t, out.Stdout) {
 		vgprs, _ := strconv.Atoi(row["vgprs"])
@@ -139,7 +143,7 @@ func inspectAgainst(t testing.TB, library string, want byReadelf) (out process.O
 	if !maps.Equal(got, want.kernels) {
 		t.Fatalf("%s: inspect has %d different kernels, and llvm-readelf %d", library, len(got), len(want.kernels))
 	}
-	return out, wall
+	return out
 }
 
 func TestInspectEqualsReadelf(t *testing.T) {
@@ -171,7 +175,9 @@ func BenchmarkInspect(b *testing.B) {
 	const mib = 1 << 20
 	for b.Loop() {
 		want := runReadelf(b, library)
-		out, wall := inspectAgainst(b, library, want)
+		out, wall := runInspect(b, library)
+		asCSV := inspectAgainst(b, library, want)
+		b.ReportMetric(want.cpu.Seconds()/asCSV.CPU.Seconds(), "readelf/csv-cpu")
 		b.ReportMetric(float64(len(want.kernels)), "kernels")
 		b.ReportMetric(out.CPU.Seconds(), "inspect-cpu-s")
 		b.ReportMetric(want.cpu.Seconds()/out.CPU.Seconds(), "readelf/inspect-cpu")

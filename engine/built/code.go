@@ -67,7 +67,8 @@ func checkUnchanged(data []byte, kernels []*Kernel) error {
 	if err != nil {
 		return ErrChanged
 	}
-	object := codeObject{file: inMemory(data), elf: f}
+	object := codeObject{sections: &sections{}, elf: f}
+	object.sections.reset(inMemory(data))
 	for _, k := range kernels {
 		code, err := object.content(symbol{section: int(k.extent.section), value: k.extent.address}, uint64(k.extent.size))
 		if err != nil || hashCode(code, k.processor().Name()) != k.CodeHash {

@@ -96,17 +96,35 @@ func checkSections(file *io.SectionReader, header elf.Header64) error {
 	return nil
 }
 
-// rawBytes returns a range of a section as it lies in the file.
-func rawBytes(file *io.SectionReader, s *elf.Section, offset, size uint64) ([]byte, error) {
-	if s.Type == elf.SHT_NOBITS || s.Type == elf.SHT_NULL {
-		return nil, fmt.Errorf("it is corrupt: the section %.40q has no content", s.Name)
+// sections reads those of one file as they lie in it, each once. Its memory can serve for the next file.
+type sections struct {
+	file   *io.SectionReader
+	loaded map[*elf.Section][]byte
+	arena  []byte
+}
+
+func (s *sections) reset(file *io.SectionReader) {
+	s.file, s.loaded, s.arena = file, map[*elf.Section][]byte{}, s.arena[:0]
+}
+
+func (s *sections) read(section *elf.Section) ([]byte, error) {
+	if data, found := s.loaded[section]; found {
+		return data, nil
 	}
-	if err := checkWithin("a symbol", offset, size, int64(s.FileSize)); err != nil {
+	if section.Type == elf.SHT_NOBITS || section.Type == elf.SHT_NULL {
+		return nil, fmt.Errorf("it is corrupt: the section %.40q has no content", section.Name)
+	}
+	start := len(s.arena)
+	if uint64(start)+section.FileSize > uint64(s.file.Size()) {
+		return nil, errors.New("it is corrupt: its sections overlap")
+	}
+	s.arena = slices.Grow(s.arena, int(section.FileSize))[:start+int(section.FileSize)]
+	data := s.arena[start:]
+	if _, err := io.ReadFull(io.NewSectionReader(s.file, int64(section.Offset), int64(len(data))), data); err != nil {
 		return nil, err
 	}
-	data := make([]byte, size)
-	_, err := io.ReadFull(io.NewSectionReader(file, int64(s.Offset+offset), int64(size)), data)
-	return data, err
+	s.loaded[section] = data
+	return data, nil
 }
 
 // readELF reads a code object, or the device code in a host file.

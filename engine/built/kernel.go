@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/occubench/occubench/engine"
@@ -228,7 +229,7 @@ func (k *Kernel) Launched(launches []engine.Launch) (engine.Function, engine.Lis
 func (k *Kernel) features() string {
 	var list []string
 	if k.stated.wave != 0 {
-		list = append(list, fmt.Sprint("+wavefrontsize", k.stated.wave))
+		list = append(list, "+wavefrontsize"+strconv.Itoa(int(k.stated.wave)))
 	}
 	// On gfx13, a descriptor has workgroup_processor_mode 0 in either mode.
 	if k.stated.cuMode && !strings.HasPrefix(k.Target, "gfx13") {

@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
@@ -17,16 +16,17 @@ var errVersion2 = errors.New("it has the code object version 2, and bench reads 
 
 // codeObject is an ELF file of AMDGPU code.
 type codeObject struct {
-	file    *io.SectionReader
-	elf     *elf.File
-	target  string // empty if it does not say
-	kernels []kernelMetadata
-	symbols symbolTable
+	sections *sections
+	elf      *elf.File
+	target   string // empty if it does not say
+	kernels  []kernelMetadata
+	symbols  symbolTable
 }
 
 // readCodeObject adds the kernels of a code object. The target is that of its bundle's entry, if it has one.
 func (r *reader) readCodeObject(p part, target string, at place) {
-	object, err := openCodeObject(p.SectionReader)
+	r.sections.reset(p.SectionReader)
+	object, err := openCodeObject(&r.sections)
 	if err != nil {
 		header, _ := elfHeader(p.SectionReader)
 		r.fail(p, cmp.Or(target, targetOfHeader(header)), err)
@@ -52,7 +52,8 @@ func (r *reader) readCodeObject(p part, target string, at place) {
 	r.add(kernels, unit{place: at})
 }
 
-func openCodeObject(file *io.SectionReader) (*codeObject, error) {
+func openCodeObject(content *sections) (*codeObject, error) {
+	file := content.file
 	if file.Size() > maxCodeObject {
 		return nil, pastLimit("the code object", uint64(file.Size()), maxCodeObject)
 	}
@@ -70,12 +71,12 @@ func openCodeObject(file *io.SectionReader) (*codeObject, error) {
 		return nil, errVersion2
 	}
 	header, _ := elfHeader(file) // it was read above
-	o := &codeObject{file: file, elf: f, target: targetOfHeader(header)}
+	o := &codeObject{sections: content, elf: f, target: targetOfHeader(header)}
 	found, err := o.readNotes()
 	if err != nil {
 		return nil, err
 	}
-	if o.symbols, err = readSymbols(file, f); err != nil {
+	if o.symbols, err = readSymbols(content, f); err != nil {
 		return nil, err
 	}
 	switch {
@@ -98,7 +99,7 @@ func (o *codeObject) readNotes() (found bool, err error) {
 		if total > maxMetadata {
 			return false, pastLimit("its metadata", total, maxMetadata)
 		}
-		data, err := rawBytes(o.file, s, 0, s.FileSize)
+		data, err := o.sections.read(s)
 		if err != nil {
 			return false, err
 		}
@@ -153,7 +154,14 @@ func (o *codeObject) content(s symbol, size uint64) ([]byte, error) {
 		return nil, errors.New("its symbol is missing")
 	}
 	section := o.elf.Sections[s.section]
-	return rawBytes(o.file, section, s.value-section.Addr, size)
+	data, err := o.sections.read(section)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkWithin("its symbol", s.value-section.Addr, size, int64(len(data))); err != nil {
+		return nil, err
+	}
+	return data[s.value-section.Addr:][:size], nil
 }
 
 func (o *codeObject) kernel(m *kernelMetadata) (*Kernel, error) {
@@ -162,12 +170,13 @@ func (o *codeObject) kernel(m *kernelMetadata) (*Kernel, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the descriptor of %.200s: %w", m.name, err)
 	}
+	processor := processorOf(o.target)
+	d := decodeDescriptor(encoded, processor, m.wave)
 	code, err := o.content(function, o.symbols.extent(function, o.elf))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the code of %.200s: %w", m.name, err)
 	}
-	processor := processorOf(o.target)
-	k, err := m.kernel(o.target, decodeDescriptor(encoded, processor, m.wave))
+	k, err := m.kernel(o.target, d)
 	if err != nil {
 		return nil, err
 	}

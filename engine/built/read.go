@@ -56,6 +56,8 @@ type reader struct {
 	file  *io.SectionReader
 	wants func(target string) bool
 	names map[string]string // so that a kernel's name is held once for all its targets
+
+	sections sections // of the code object in hand
 }
 
 // part is a range of the file.

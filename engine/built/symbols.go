@@ -5,7 +5,6 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"errors"
-	"io"
 )
 
 type symbol struct {
@@ -22,7 +21,7 @@ type symbolTable struct {
 
 // readSymbols reads the full table, or else the dynamic one, which is all that a stripped file has.
 // Package elf would do so too, but would unpack a compressed table of any size.
-func readSymbols(file *io.SectionReader, f *elf.File) (t symbolTable, err error) {
+func readSymbols(content *sections, f *elf.File) (t symbolTable, err error) {
 	section := f.SectionByType(elf.SHT_SYMTAB)
 	if section == nil {
 		section = f.SectionByType(elf.SHT_DYNSYM)
@@ -33,15 +32,15 @@ func readSymbols(file *io.SectionReader, f *elf.File) (t symbolTable, err error)
 	if int(section.Link) >= len(f.Sections) {
 		return t, errors.New("it is corrupt: its symbols have no names")
 	}
-	entries, err := rawBytes(file, section, 0, section.FileSize)
+	entries, err := content.read(section)
 	if err != nil {
 		return t, err
 	}
-	names, err := rawBytes(file, f.Sections[section.Link], 0, f.Sections[section.Link].FileSize)
+	names, err := content.read(f.Sections[section.Link])
 	if err != nil {
 		return t, err
 	}
-	t.byName = map[string][]symbol{}
+	t.byName = make(map[string][]symbol, len(entries)/elf.Sym64Size)
 	allNames := string(names)
 	for le := binary.LittleEndian; len(entries) >= elf.Sym64Size; entries = entries[elf.Sym64Size:] {
 		s := symbol{int(le.Uint16(entries[6:])), le.Uint64(entries[8:]), le.Uint64(entries[16:])}

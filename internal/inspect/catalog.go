@@ -215,7 +215,7 @@ func (f *File) ResultKey() []byte {
 
 // Result returns the file's kernels as they are known so far, under the launches that select them.
 func (f *File) Result(rules launch.Rules) engine.Result {
-	result := engine.Result{Partial: f.isPartial}
+	result := engine.Result{Functions: make([]engine.Function, 0, len(f.kernels)+1), Partial: f.isPartial}
 	if f.problem != nil {
 		result.Functions = append(result.Functions, engine.Function{Status: f.problem.Status, Reason: f.problem.Reason})
 	}
@@ -231,8 +231,8 @@ func (k *kernel) launched(byRules []engine.Launch) (engine.Function, engine.List
 	return k.Launched(slices.Concat(k.source.launches, byRules))
 }
 
-// Rows returns the results of all files.
-func (c *Catalog) Rows(rules launch.Rules) []record.Row {
+// takeRows returns the results of all files. It lets go of their kernels, which take as much memory again.
+func (c *Catalog) takeRows(rules launch.Rules) []record.Row {
 	count := 0
 	for _, f := range c.Files {
 		count += len(f.kernels) + 1
@@ -242,6 +242,7 @@ func (c *Catalog) Rows(rules launch.Rules) []record.Row {
 		for _, function := range f.Result(rules).Functions {
 			rows = append(rows, record.Row{Target: f.Target, File: f.Path, InputHash: f.InputHash, Function: function})
 		}
+		f.kernels = nil
 	}
 	return rows
 }

@@ -89,7 +89,7 @@ func Inspect(ctx context.Context, e *built.Engine, r Request) (result reports.In
 	}
 	prefixed := sharePaths(catalogs)
 	for i, c := range catalogs {
-		rows := c.Rows(r.Paths[i].Rules)
+		rows := c.takeRows(r.Paths[i].Rules)
 		if len(r.Paths) == 1 && len(r.Functions)+len(r.Include)+len(r.Targets) == 0 {
 			for _, rule := range r.Paths[i].Rules.Unused(rows) {
 				result.Warnings = append(result.Warnings, fmt.Sprintf("the %s matches no kernel", rule))

@@ -33,14 +33,18 @@ func Path(path string, width int) string { return cutMiddle(path, width, 3) }
 // Function makes a symbol readable within width. A C++ name gives up its
 // parameters first, then its namespaces, then its end.
 func Function(symbol string, width int) string {
-	whole, ok := demangled(symbol)
-	if !ok {
-		return cutMiddle(symbol, width, 2)
+	short := mangling.WithoutParameters(symbol)
+	name := Printable(short)
+	// The parameters take most of the time, so they are read only if there may be room for them.
+	if short == symbol || Width(name) <= width {
+		whole, ok := demangled(symbol)
+		if !ok {
+			return cutMiddle(symbol, width, 2)
+		}
+		if Width(whole) <= width {
+			return whole
+		}
 	}
-	if Width(whole) <= width {
-		return whole
-	}
-	name := Printable(mangling.WithoutParameters(symbol))
 	if Width(name) > width-tagWidth {
 		name = strings.ReplaceAll(qualifier.ReplaceAllString(name, ""), ", ", ",")
 	}
