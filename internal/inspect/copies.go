@@ -9,8 +9,9 @@ package inspect
 // or all but the size where the two files differ only in their extension. The assembly then gives the figures,
 // since it tells more. The weakness is an edit that changes none of these, with stale assembly left beside it.
 //
-// Entries of a Triton cache are never copies of one another unless they have one name, since the cache is
-// read to compare its configurations.
+// Two things keep their own kernels, whatever else has them. One is a library whose name differs before its
+// version, since a change to that one alone would otherwise look like a new kernel, and not be judged.
+// The other is an entry of a Triton cache with a name of its own, since a cache is read to compare its entries.
 
 import (
 	"crypto/sha256"
@@ -25,14 +26,15 @@ import (
 // counted is a kernel, and the file that it counts under.
 type counted struct {
 	*kernel
-	path  string
-	stems []string // of the files that have it as machine code, if there is assembly to match
+	path    string
+	library string
+	stems   []string // of the files that have it as machine code, if there is assembly to match
 }
 
 // copyKey is the same for copies in one form.
 type copyKey struct {
-	entry  string
-	digest [sha256.Size]byte
+	entry, library string
+	digest         [sha256.Size]byte
 }
 
 type nameKey struct{ entry, target, name string }
@@ -43,19 +45,24 @@ func countOnce(sources []*source) (kernels []*counted) {
 	first := map[copyKey]*counted{}
 	objects := map[nameKey][]*counted{}
 	for _, s := range sources {
-		entry := ""
-		if s.isTriton {
-			entry = path.Join(path.Dir(s.path), inputfile.TritonEntry(s.path)) // without a launch file, its folder
-		}
+		entry, library := s.entry(), s.library()
 		for _, found := range s.Kernels {
 			k := &kernel{found, s}
-			key, name := copyKey{entry, k.digest()}, nameKey{entry, k.Target, k.Name}
+			key, name := copyKey{entry: entry, digest: k.digest()}, nameKey{entry, k.Target, k.Name}
 			c := first[key]
+			if c != nil && library != "" && library != c.library {
+				key.library = library
+				if first[key] == nil {
+					first[key] = &counted{kernel: k, path: s.path}
+					kernels = append(kernels, first[key])
+				}
+				continue
+			}
 			if c == nil && k.IsAssembly() {
 				c = adopt(k, objects[name])
 			}
 			if c == nil {
-				c = &counted{kernel: k, path: s.path}
+				c = &counted{kernel: k, path: s.path, library: library}
 				kernels = append(kernels, c)
 				if hasAssembly && !k.IsAssembly() {
 					objects[name] = append(objects[name], c)
@@ -69,6 +76,23 @@ func countOnce(sources []*source) (kernels []*counted) {
 		s.Kernels = nil
 	}
 	return kernels
+}
+
+// entry identifies the Triton entry that a file is in, if any. Without a launch file, that is its folder.
+func (s *source) entry() string {
+	if !s.isTriton {
+		return ""
+	}
+	return path.Join(path.Dir(s.path), inputfile.TritonEntry(s.path))
+}
+
+// library is libfoo for lib/libfoo.so.1.2, and empty for a file of any other form.
+func (s *source) library() string {
+	if s.Form != built.Library {
+		return ""
+	}
+	name, _, _ := strings.Cut(path.Base(s.path), ".so")
+	return name
 }
 
 // adopt finds the machine code that a kernel of assembly was made into, and lets the assembly stand for it.

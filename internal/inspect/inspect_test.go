@@ -96,6 +96,16 @@ func TestAKernelCountsOnceUnderItsLibrary(t *testing.T) {
 	wantRows(t, rowsOf(t, Request{Include: []string{"*.o"}, Functions: []string{"wide(float*)"}}, dir), "gfx900 a.o _Z4widePf ok")
 }
 
+func TestEachLibraryKeepsItsKernels(t *testing.T) {
+	dir, library := t.TempDir(), testbuilt.LibraryOf(t, one, small)
+	for _, name := range []string{"liba.so.1", "install/liba.so.1.2", "libb.so.1", "libb.so.1.2"} {
+		testbuilt.Write(t, dir, name, library)
+	}
+	testbuilt.Write(t, dir, "k.s", testbuilt.Assembly(t, "gfx900", small))
+	testbuilt.Write(t, dir, "liba.so", library[:len(library)-1])
+	wantRows(t, rowsOf(t, Request{}, dir), "gfx900 liba.so  failed", "gfx900 liba.so.1 small ok", "gfx900 libb.so.1 small ok")
+}
+
 func TestStaleAssemblyIsAnotherKernel(t *testing.T) {
 	dir, edited := t.TempDir(), small
 	edited.Loop = true

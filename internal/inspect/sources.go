@@ -50,8 +50,17 @@ func readSources(ctx context.Context, c *corpus.Corpus, filters []string, jobs i
 	}
 	_ = group.Wait() // none fails
 	sources = slices.DeleteFunc(sources, func(s *source) bool { return s == nil })
-	slices.SortStableFunc(sources, func(a, b *source) int { return cmp.Compare(a.Form, b.Form) })
+	slices.SortStableFunc(sources, func(a, b *source) int { return cmp.Compare(a.rank(), b.rank()) })
 	return sources, context.Cause(ctx)
+}
+
+// rank follows the form, but puts what is left of a damaged file after all machine code that is sound.
+func (s *source) rank() int {
+	isDamaged := slices.ContainsFunc(s.Problems, func(p built.Problem) bool { return p.Status.IsFailure() })
+	if isDamaged && s.Form != built.Assembly {
+		return 2*int(built.Assembly) - 1
+	}
+	return 2 * int(s.Form)
 }
 
 // readSource returns nil for a file that is of no interest.
