@@ -51,7 +51,7 @@ func WriteInspection(w io.Writer, f Format, inspection Inspection) error {
 	shorten := memoized(func(name string) string { return text.Function(name, width) })
 	for _, kernels := range groupBy(measured, rowTarget) {
 		p.heading("%s: %s", kernels[0].Target, text.Count(len(kernels), "kernel"))
-		p.longTable(kernelTable(kernels, p.markdown, shorten))
+		p.table(kernelTable(kernels, p.markdown, shorten))
 		if !verdict.HasModel(kernels[0].Target) {
 			p.line("Note: bench has no model of %s, so it does not know the waves", kernels[0].Target)
 		}

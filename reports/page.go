@@ -64,6 +64,10 @@ func (p *page) line(format string, args ...any) {
 }
 
 func (p *page) table(t table) {
+	if !p.markdown {
+		p.terminalTable(t)
+		return
+	}
 	header := make([]string, len(t.columns))
 	alignment := make(tw.Alignment, len(t.columns))
 	for i, c := range t.columns {
@@ -86,16 +90,7 @@ func (p *page) table(t table) {
 		tablewriter.WithTrimSpace(tw.Off),
 		tablewriter.WithAlignment(alignment),
 		tablewriter.WithEastAsian(tw.Off),
-	}
-	if p.markdown {
-		options = append(options, tablewriter.WithRenderer(renderer.NewMarkdown()))
-	} else {
-		options = append(options,
-			tablewriter.WithPadding(tw.Padding{Right: columnGap, Overwrite: true}),
-			tablewriter.WithRendition(tw.Rendition{
-				Borders:  tw.BorderNone,
-				Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
-			}))
+		tablewriter.WithRenderer(renderer.NewMarkdown()),
 	}
 	var rendered strings.Builder
 	writer := tablewriter.NewTable(&rendered, options...)
@@ -105,12 +100,7 @@ func (p *page) table(t table) {
 		err = writer.Render()
 	}
 	p.err = cmp.Or(p.err, err)
-	row := -1 // the header
 	for line := range strings.Lines(rendered.String()) {
-		if caption, ok := t.captions[row]; ok {
-			fmt.Fprintln(&p.content, p.escape(caption))
-		}
-		row++
 		fmt.Fprintln(&p.content, strings.TrimRight(line, " \n"))
 	}
 }

@@ -29,10 +29,56 @@ func WriteResults(w io.Writer, f Format, run record.RunResults) error {
 	if len(run.Rows) == 0 {
 		p.line("It has no results.")
 	}
-	for rows := range runsOf(record.SortedRows(run.Rows), rowTarget) {
-		p.targetResults(rows)
-	}
+	p.allResults(run.Rows)
 	return p.writeTo(w)
+}
+
+// WriteInOrder is [WriteResults] for rows that have been sorted, or are the first of so many that were measured.
+func WriteInOrder(w io.Writer, f Format, run record.RunResults, measured int) error {
+	if f == CSV || f == JSON {
+		return WriteResults(w, f, run)
+	}
+	var rows, others []*record.Row
+	for i := range run.Rows {
+		if run.Rows[i].Status == engine.OK {
+			rows = append(rows, &run.Rows[i])
+		} else {
+			others = append(others, &run.Rows[i])
+		}
+	}
+	p := newPage(f)
+	p.heading("Results of %s", describeRun(run.Run))
+	p.heading("%d of %s", len(rows), text.Count(measured, "measured function"))
+	t := table{columns: textColumns("target", "file", "function")}
+	metrics := informativeMetrics(rows)
+	for _, m := range engine.NoisyMetrics() {
+		if slices.ContainsFunc(rows, func(row *record.Row) bool { return row.Values.Knows(m) }) {
+			metrics = append(metrics, m)
+		}
+	}
+	for _, m := range metrics {
+		t.columns = append(t.columns, numberColumns(m.String())...)
+	}
+	for _, row := range rows {
+		t.add(appendFigures([]string{row.Target, shortenFile(row.File, nameWidth), text.Function(row.Name, nameWidth)}, row, metrics)...)
+	}
+	if !p.markdown {
+		t.abbreviateMetrics()
+	}
+	p.table(t)
+	for _, note := range DescribeBounds(CountBounds(rows)) {
+		p.line("Note: %s", note)
+	}
+	p.unreadCode(others)
+	return p.writeTo(w)
+}
+
+func appendFigures(cells []string, row *record.Row, metrics []engine.Metric) []string {
+	cells = slices.Grow(cells, len(metrics))
+	for _, m := range metrics {
+		cells = append(cells, cmp.Or(Figure(row.Values, m), "-"))
+	}
+	return cells
 }
 
 // WriteFunctions is [WriteResults] for results that belong to no stored run.
@@ -41,13 +87,23 @@ func WriteFunctions(w io.Writer, f Format, results record.RunResults) error {
 		return WriteResults(w, f, results)
 	}
 	p := newPage(f)
-	for rows := range runsOf(record.SortedRows(results.Rows), rowTarget) {
-		p.targetResults(rows)
-	}
+	p.allResults(results.Rows)
 	return p.writeTo(w)
 }
 
-func (p *page) targetResults(rows []*record.Row) {
+// allResults has a part for each target. They share their names, which are slow to demangle.
+func (p *page) allResults(all []record.Row) {
+	width := nameWidth - 2
+	if p.markdown {
+		width = roomyWidth
+	}
+	names := memoized(func(symbol string) string { return text.Function(symbol, width) })
+	for rows := range runsOf(record.SortedRows(all), rowTarget) {
+		p.targetResults(rows, names)
+	}
+}
+
+func (p *page) targetResults(rows []*record.Row, names func(string) string) {
 	target := rows[0].Target
 	var measured, problems []*record.Row
 	for _, row := range rows {
@@ -60,7 +116,7 @@ func (p *page) targetResults(rows []*record.Row) {
 	}
 	if len(measured) > 0 {
 		p.heading("%s: %s measured", target, text.Count(len(measured), "function"))
-		p.table(measurementTable(measured, p.markdown))
+		p.table(measurementTable(measured, p.markdown, names))
 		for _, note := range DescribeBounds(CountBounds(measured)) {
 			p.line("Note: %s", note)
 		}
@@ -85,7 +141,7 @@ func (p *page) targetResults(rows []*record.Row) {
 
 // measurementTable has no room for a column of files on a terminal, so there
 // each file has a line above its functions.
-func measurementTable(rows []*record.Row, wide bool) table {
+func measurementTable(rows []*record.Row, wide bool, names func(string) string) table {
 	t := table{columns: textColumns("file", "function"), captions: map[int]string{}}
 	metrics := informativeMetrics(rows)
 	for _, m := range metrics {
@@ -96,14 +152,11 @@ func measurementTable(rows []*record.Row, wide bool) table {
 			t.captions[len(t.rows)] = text.Path(file[0].File, roomyWidth)
 		}
 		for _, row := range file {
-			cells := []string{"", "  " + text.Function(row.Name, nameWidth-2)}
+			cells := []string{"", "  " + names(row.Name)}
 			if wide {
-				cells = []string{row.File, text.Function(row.Name, roomyWidth)}
+				cells = []string{row.File, names(row.Name)}
 			}
-			for _, m := range metrics {
-				cells = append(cells, cmp.Or(Figure(row.Values, m), "-"))
-			}
-			t.add(cells...)
+			t.add(appendFigures(cells, row, metrics)...)
 		}
 	}
 	t.dropEmptyColumns()
@@ -120,9 +173,10 @@ var seldomAboveZero = []engine.Metric{engine.DynamicLDSBytes, engine.LoopSpills,
 func informativeMetrics(rows []*record.Row) []engine.Metric {
 	return slices.DeleteFunc(engine.ExactMetrics(), func(m engine.Metric) bool {
 		return !slices.ContainsFunc(rows, func(row *record.Row) bool {
-			value := formatValue(row.Values, m)
-			repeats := m == engine.ReportedOccupancy && value == formatValue(row.Values, engine.Occupancy)
-			isEmpty := value == "" || value == "0" && slices.Contains(seldomAboveZero, m)
+			value, known := row.Values.Get(m)
+			waves, hasWaves := row.Values.Get(engine.Occupancy)
+			repeats := m == engine.ReportedOccupancy && hasWaves && value == waves
+			isEmpty := !known || value == 0 && slices.Contains(seldomAboveZero, m)
 			return !isEmpty && !repeats
 		})
 	})

@@ -125,6 +125,7 @@ type runJSON struct {
 	MergeBase   *string         `json:"merge_base"`
 	Unbuilt     bool            `json:"unbuilt"`
 	Vary        *record.Vary    `json:"vary"`
+	RunLines    bool            `json:"run_lines"`
 }
 
 func newRunJSON(r record.Run) runJSON {
@@ -138,7 +139,7 @@ func newRunJSON(r record.Run) runJSON {
 		Engine: nullIfZero(r.Engine.Command), Version: nullIfZero(r.Engine.Version), Fingerprint: nullIfZero(r.Engine.Fingerprint),
 		Depth: r.Depth, Targets: orEmpty(r.Targets), Include: orEmpty(r.Include), Retarget: r.Retarget,
 		Series: nullIfZero(r.Series), Revision: nullIfZero(r.Revision), PR: nullIfZero(r.PR),
-		Date: nullIfZero(formatTime(r.Date, time.RFC3339)), Unbuilt: r.Unbuilt, Vary: nullIfZero(r.Vary),
+		Date: nullIfZero(formatTime(r.Date, time.RFC3339)), Unbuilt: r.Unbuilt, Vary: nullIfZero(r.Vary), RunLines: r.RunLines,
 		Commit: nullIfZero(r.Source.Commit), Parents: orEmpty(r.Source.Parents), Subject: nullIfZero(r.Source.Subject),
 		CommitCount: nullIfZero(r.Source.Count), Dirty: dirty, MergeBase: nullIfZero(r.Source.MergeBase),
 	}

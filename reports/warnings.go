@@ -32,6 +32,9 @@ func (c comparison) runWarnings() []string {
 	if c.Base.Retarget != c.Head.Retarget {
 		list = append(list, "only one of the runs used --retarget")
 	}
+	if c.Base.RunLines != c.Head.RunLines {
+		list = append(list, "only one of the runs used --run-lines")
+	}
 	if n := c.Options.Baseline.Distance; n > 0 {
 		list = append(list, fmt.Sprintf("the baseline is %s behind, so a change may come from an intervening commit and not from the head", text.Count(n, "commit")))
 	}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/built"
-	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/inspect"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/verdict"
@@ -25,8 +24,7 @@ func init() { register(standaloneGroup, (*app).inspectCommand) }
 type inspectFlags struct {
 	inspect.Request
 	objdump string
-	sort    *engine.Metric
-	top     int
+	rowOrder
 }
 
 func (a *app) inspectCommand() *cobra.Command {
@@ -49,7 +47,8 @@ Exit status: 1 if a [[limit]] of bench.toml is broken, 2 if one cannot be checke
 			if err != nil {
 				return err
 			}
-			if err := reports.WriteInspection(a.stdout, a.format, f.arrange(inspection)); err != nil {
+			inspection.Rows = f.arrange(inspection.Rows)
+			if err := reports.WriteInspection(a.stdout, a.format, inspection); err != nil {
 				return err
 			}
 			if !slices.ContainsFunc(inspection.Rows, func(row record.Row) bool { return row.Status == engine.OK }) {
@@ -62,11 +61,7 @@ Exit status: 1 if a [[limit]] of bench.toml is broken, 2 if one cannot be checke
 	addTargetsFlag(cmd, &f.Targets, "only these `TARGETS`; gfx90a takes in gfx90a:xnack- and its like")
 	addIncludeFlag(cmd, &f.Include)
 	flags.StringArrayVar(&f.Functions, "function", nil, "only kernels whose name, mangled or not, has `TEXT` in it or matches it as a glob; may be repeated")
-	addFlag(cmd, &f.sort, "sort", "", "put the worst in a `METRIC` first, such as occupancy or vgpr_spills", func(name string) (*engine.Metric, error) {
-		m, err := inspect.ParseFigure(name)
-		return &m, err
-	})
-	addFlag(cmd, &f.top, "top", "", "print only the first `N` kernels", config.ParsePositive)
+	f.rowOrder.addFlags(cmd, inspect.ParseFigure)
 	flags.BoolVar(&f.Disassemble, "disassemble", false, fmt.Sprintf("get instructions and loop figures even of more than %s of machine code", humanize.IBytes(inspect.Budget)))
 	flags.StringVar(&f.objdump, "objdump", "", "the llvm-objdump `PROGRAM`, or none (default the newest that is installed)")
 	addJobsFlag(cmd, &f.Jobs)
@@ -113,15 +108,4 @@ func (a *app) concludeLimits(checks []*verdict.LimitCheck) error {
 		return err
 	}
 	return conclude(verdict.OfLimits(checks), reports.UnprovenLimits(checks))
-}
-
-// arrange returns the rows that are to be printed, in their order.
-func (f inspectFlags) arrange(inspection reports.Inspection) reports.Inspection {
-	if f.sort != nil {
-		inspect.WorstFirst(inspection.Rows, *f.sort)
-	}
-	if f.top > 0 {
-		inspection.Rows = inspect.Top(inspection.Rows, f.top)
-	}
-	return inspection
 }

@@ -15,7 +15,7 @@ var layers = [][]string{
 	// These know nothing of the product, and so stand above all of it.
 	{"internal/chart", "internal/disk", "internal/escape", "internal/mangling", "internal/process", "internal/stats", "internal/text"},
 	{"targets"},
-	{"engine", "internal/inputfile", "internal/ir", "internal/mir", "internal/extract"},
+	{"engine", "internal/inputfile", "internal/ir", "internal/mir", "internal/extract", "internal/runline"},
 	{"engine/internal", "engine/built", "engine/llc", "engine/native", "engine/verify"},
 	{"engine/check"},
 	{"internal/record"},

@@ -54,6 +54,7 @@ func (m *measurement) addFlags(cmd *cobra.Command) {
 	addFlag(cmd, &m.Run.Depth, "depth", string(engine.Full), "`DEPTH`: full, to the final code, or sched, to the end of scheduling", config.ParseDepth)
 	flags.StringVar(&m.Run.Corpus, "corpus", "", "the corpus's `NAME` (default its folder's)")
 	addIncludeFlag(cmd, &m.Run.Include)
+	flags.BoolVar(&m.Run.RunLines, "run-lines", false, "take each file's targets and flags from its RUN lines, as in LLVM's tests; --target then chooses among them")
 	addProcessFlags(cmd, &m.Options, &m.Jobs)
 	addFlag(cmd, &m.Repeat, "repeat", "", "take compile time and memory `N` times, in processes of their own; bypasses the cache", config.ParsePositive)
 	flags.BoolVar(&m.NoRemats, "no-remats", false, "do not count remats; llc is then timed at no cost")
@@ -78,6 +79,9 @@ func (a *app) plans(m measurement, file *config.File, args []string) ([]runner.P
 	var corpora []string
 	for _, p := range plans {
 		corpora = append(corpora, p.Run.Corpus)
+		if p.Run.RunLines {
+			a.note("RUN lines in %s: %d are followed, and %d cannot be", p.Run.Corpus, p.RunLines.Used, p.RunLines.Unusable)
+		}
 	}
 	for _, warning := range file.LaunchWarnings(corpora) {
 		a.note("warning: %s", warning)

@@ -26,6 +26,11 @@ func ByHand(e engine.Identity, in engine.Input, opts engine.Options) (words []st
 	if err := j.readFlags(); err != nil {
 		return nil, nil, err
 	}
+	j.Engine, in, err = j.forInput(in)
+	if err != nil {
+		return nil, nil, err
+	}
+	words = append(words[:1:1], j.flags...)
 	// An input that cannot be read goes to llc as it is.
 	var text string
 	switch {

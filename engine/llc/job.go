@@ -40,7 +40,7 @@ type job struct {
 // withJob is withInput for a job that also knows the engine's features.
 func (e *Engine) withJob(ctx context.Context, in engine.Input, opts engine.Options, do func(*job) error) error {
 	return e.withInput(ctx, in, opts, func(j *job) (err error) {
-		j.features, err = e.FeaturesFor(ctx, opts)
+		j.features, err = j.FeaturesFor(ctx, opts)
 		if err != nil {
 			return err
 		}
@@ -50,6 +50,10 @@ func (e *Engine) withJob(ctx context.Context, in engine.Input, opts engine.Optio
 
 // withInput prepares the input for llc, and cleans up after do.
 func (e *Engine) withInput(ctx context.Context, in engine.Input, opts engine.Options, do func(*job) error) error {
+	e, in, err := e.forInput(in)
+	if err != nil {
+		return err
+	}
 	dir, err := os.MkdirTemp("", "bench-llc-")
 	if err != nil {
 		return err

@@ -51,6 +51,7 @@ type Corpus struct {
 	Targets    []string     // the file's, unless it has its own
 	Depth      engine.Depth // likewise
 	Retarget   bool
+	RunLines   bool
 }
 
 // Engine is an engine, and where its revisions come from.

@@ -31,6 +31,7 @@ type corpusTable struct {
 	Targets  []string `toml:"targets"`
 	Depth    *scalar  `toml:"depth"`
 	Retarget bool     `toml:"retarget"`
+	RunLines bool     `toml:"run_lines"`
 }
 
 type engineTable struct {

@@ -120,7 +120,7 @@ func (f *File) readCorpus(p *problems, name string, table corpusTable) Corpus {
 	k := key{"corpora", name}
 	c := Corpus{
 		Name: name, Path: f.locate(cmp.Or(table.Path, name)), Include: checkGlobs(p, k.with("include"), table.Include...),
-		Targets: readTargets(p, k.with("targets"), table.Targets), Depth: f.Depth, Retarget: table.Retarget,
+		Targets: readTargets(p, k.with("targets"), table.Targets), Depth: f.Depth, Retarget: table.Retarget, RunLines: table.RunLines,
 	}
 	if name == "" {
 		p.at(k, "a corpus needs a name")

@@ -32,7 +32,9 @@ type Corpus struct {
 type File struct {
 	Path   string        // inside the corpus, with slashes
 	Format engine.Format // empty for a folder, and for a name without a known extension
+	Target string        // the only one that it is measured for, if a RUN line says so
 
+	flags    []string // of that line
 	location string
 	problem  error
 }

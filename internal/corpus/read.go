@@ -13,6 +13,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/internal/runline"
 )
 
 // trustedSize is how much of a file is held before all of it is known to be within the limits.
@@ -37,6 +38,9 @@ func (f File) Read() (engine.Input, error) {
 	launches, err := f.launches(content)
 	if err != nil {
 		return engine.Input{}, err
+	}
+	if f.Target != "" {
+		content = runline.WithFlags(content, f.flags)
 	}
 	return engine.Input{Name: f.Path, Format: f.Format, Content: content, Launches: launches}, nil
 }

@@ -19,9 +19,12 @@ func CheckGlob(glob string) error {
 
 // Match reports whether a glob selects a file, by its path inside the corpus.
 // A glob without a slash also selects by base name, as in a .gitignore.
-// One that selects a file selects its twins.
+// One that selects a file selects its twins and its variants.
 func Match(glob, file string) bool {
 	if shared, isTwin := CutTwin(file); isTwin && Match(glob, shared) {
+		return true
+	}
+	if test := testOf(file); test != file && Match(glob, test) {
 		return true
 	}
 	if !strings.Contains(glob, "/") {

@@ -148,7 +148,7 @@ func TestTargetsAndDamage(t *testing.T) {
 	whole := testbuilt.Library(testbuilt.BundleOf(t, one, small), testbuilt.BundleOf(t, []string{"gfx1100"}, wide))
 	rows := rowsOf(t, Request{}, testbuilt.Write(t, dir, "cut.so", whole[:len(whole)-1000]))
 	wantRows(t, rows, "gfx1100 cut.so  failed", "gfx900 cut.so  failed", "gfx900 cut.so small ok")
-	wantRows(t, Top(rows, 0), "gfx1100 cut.so  failed", "gfx900 cut.so  failed")
+	wantRows(t, record.Top(rows, 0), "gfx1100 cut.so  failed", "gfx900 cut.so  failed")
 }
 
 func TestTritonCache(t *testing.T) {
@@ -170,7 +170,7 @@ func TestTritonCache(t *testing.T) {
 		t.Errorf("a lone file gave %v", lone)
 	}
 	rules := launch.Rules{{File: "*(warps=4,*", Launch: engine.Launch{LDS: 65536, StatesLDS: true}}}
-	if ruled := rowsOf(t, Request{Paths: []Path{{cache, rules}}}); figure(ruled[0], engine.Occupancy) != 1 {
+	if ruled := rowsOf(t, Request{Paths: []Path{{Path: cache, Rules: rules}}}); figure(ruled[0], engine.Occupancy) != 1 {
 		t.Errorf("[[launch]] was not applied: %v", ruled)
 	}
 

@@ -228,7 +228,7 @@ func labelled(p runner.Plan, label record.Run) runner.Plan {
 func newestLike(stored []record.RunSummary, want record.Run, state record.RunState) record.Run {
 	for _, r := range stored {
 		if r.State == state && r.Name == want.Name && r.PR == 0 && r.Source.Commit == want.Source.Commit && r.Line() == want.Line() &&
-			r.Retarget == want.Retarget && hasTargetsFor(r.Run, want.Targets) && slices.Equal(r.Include, want.Include) &&
+			r.Retarget == want.Retarget && r.RunLines == want.RunLines && hasTargetsFor(r.Run, want.Targets) && slices.Equal(r.Include, want.Include) &&
 			(want.Batch == "" || r.Batch == want.Batch) && (state != record.Aborted || r.Unbuilt) {
 			return r.Run
 		}

@@ -34,6 +34,7 @@ type Run struct {
 	CorpusPath string   // as the user gave it, for commands that reproduce the run
 	Include    []string // the globs that chose the files; none for all of them
 	Retarget   bool
+	RunLines   bool // each file's targets and flags came from its RUN lines
 
 	Series   string
 	Revision string

@@ -57,6 +57,9 @@ func (c Check) AddTo(ctx context.Context, r *reports.Report, plans []runner.Plan
 
 // files returns the measured files that are to be checked.
 func (c Check) files(p runner.Plan) (*corpus.Corpus, error) {
+	if p.Run.RunLines {
+		return nil, fmt.Errorf("%s is measured by its RUN lines, which the check does not follow", p.Run.Corpus)
+	}
 	if len(c.Include) == 0 {
 		return p.Files, nil
 	}

@@ -173,6 +173,9 @@ func measuring(head, run record.Run, engines ...string) []string {
 	if run.Retarget {
 		args = append(args, "--retarget")
 	}
+	if run.RunLines {
+		args = append(args, "--run-lines")
+	}
 	for _, glob := range head.Include {
 		args = append(args, "--include", glob)
 	}

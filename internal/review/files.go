@@ -3,6 +3,7 @@ package review
 import (
 	"bytes"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,8 +29,13 @@ func ParseReportFile(path string) (ReportFile, error) {
 
 // Write replaces the file's content with a report.
 func (f ReportFile) Write(r reports.Report, all bool) error {
+	return f.Replace(func(w io.Writer) error { return reports.WriteReport(w, f.Format, r, all) })
+}
+
+// Replace gives the file what write prints, unless that fails.
+func (f ReportFile) Replace(write func(io.Writer) error) error {
 	var text bytes.Buffer
-	if err := reports.WriteReport(&text, f.Format, r, all); err != nil {
+	if err := write(&text); err != nil {
 		return err
 	}
 	return os.WriteFile(f.Path, text.Bytes(), 0o644)

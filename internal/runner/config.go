@@ -48,6 +48,9 @@ type Config struct {
 type Plan struct {
 	Config
 	Files *corpus.Corpus
+	// These are set if the targets come from RUN lines.
+	RunLines     corpus.RunLines
+	TargetFilter []string
 }
 
 // EngineOptions is Options with what the run says, but still without a target.
@@ -74,6 +77,8 @@ func (c Config) complete(e engine.Engine, files *corpus.Corpus) (Config, error) 
 		return c, errors.New("a run needs at least one target")
 	case c.Run.Depth != engine.Full && c.Run.Depth != engine.Sched:
 		return c, fmt.Errorf("unknown depth %q; it is %s or %s", c.Run.Depth, engine.Full, engine.Sched)
+	case c.Run.RunLines && c.Run.Engine.RoundTrip:
+		return c, errors.New("the flags of RUN lines are for an llc, so the native engine cannot follow them")
 	case c.Jobs < 0:
 		return c, fmt.Errorf("cannot run %d jobs at once", c.Jobs)
 	case c.WorkersOnly && !c.knowsEngine():

@@ -2,8 +2,10 @@ package runner
 
 import (
 	"context"
+	"errors"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/store"
 )
 
@@ -81,7 +83,11 @@ func (r *runner) planChunk(ctx context.Context, chunk []entry) (tasks []task, ca
 	var readable []entry
 	for _, e := range chunk {
 		if e.file.err != nil {
-			unreadable = append(unreadable, store.Measured{Pair: r.keys.pair(e.Task), Result: engine.FileResult(engine.Failed, e.file.err.Error())})
+			status := engine.Failed
+			if _, skipped := errors.AsType[corpus.Skipped](e.file.err); skipped {
+				status = engine.Skipped
+			}
+			unreadable = append(unreadable, store.Measured{Pair: r.keys.pair(e.Task), Result: engine.FileResult(status, e.file.err.Error())})
 		} else {
 			readable = append(readable, e)
 		}

@@ -40,7 +40,7 @@ func (r *runner) chunks(ctx context.Context) iter.Seq[[]entry] {
 			var entries []entry
 			for i, file := range chunk {
 				launches := r.config.Launches.For(file.Path)
-				for _, target := range r.config.Run.Targets {
+				for _, target := range file.TargetsAmong(r.config.Run.Targets) {
 					task := store.Task{Target: target, Path: []byte(file.Path), Format: file.Format, InputHash: file.hash, Launches: launches}
 					entries = append(entries, entry{task, &chunk[i]})
 				}

@@ -84,7 +84,7 @@ func Run(ctx context.Context, db *store.Store, e engine.Engine, c *corpus.Corpus
 		fmt.Fprintf(r.config.Progress, "%s, so its results are not cached\n", record.WhyUnknown(r.config.Run, r.config.Origin))
 	}
 	r.keys = newCacheKeys(r.plan, r.plan.EngineKey)
-	r.summary.Files = len(c.Files) * len(r.config.Run.Targets)
+	r.summary.Files = c.Pairs(r.config.Run.Targets)
 	r.progress = &progress{out: r.config.Progress, pairs: r.summary.Files}
 	if r.db, err = db.Join(ctx); err != nil {
 		return Summary{}, err

@@ -102,26 +102,48 @@ func (f Flags) planCorpus(shared runner.Config, given Given, c config.Corpus) (r
 	UnlessGiven(given, "depth", &p.Run.Depth, c.Depth)
 	UnlessGiven(given, "include", &p.Run.Include, c.Include)
 	UnlessGiven(given, "retarget", &p.Run.Retarget, c.Retarget)
+	UnlessGiven(given, "run-lines", &p.Run.RunLines, c.RunLines)
 	p.Run.Corpus, p.Run.CorpusPath = cmp.Or(p.Run.Corpus, c.Name), c.Path
 	if !f.Unbuilt {
-		files, err := openCorpus(c.Path, p.Run, f.Built)
-		if err != nil {
+		if err := f.open(&p); err != nil {
 			return p, err
 		}
-		p.Files, p.Run.Corpus = files, cmp.Or(p.Run.Corpus, files.Name)
+		p.Run.Corpus = cmp.Or(p.Run.Corpus, p.Files.Name)
 	}
 	p.Launches = p.Launches.OfCorpus(p.Run.Corpus)
 	return p, nil
 }
 
 // Moved returns the plan for another version of its corpus, which lies at path.
-func Moved(p runner.Plan, path string, built bool) (_ runner.Plan, err error) {
+func (f Flags) Moved(p runner.Plan, path string) (runner.Plan, error) {
 	if path == "" {
 		return p, errors.New("the corpus's path is empty")
 	}
 	p.Run.CorpusPath = path
-	p.Files, err = openCorpus(path, p.Run, built)
+	if p.Run.RunLines {
+		p.Run.Targets = p.TargetFilter
+	}
+	err := f.open(&p)
 	return p, err
+}
+
+// open gives a plan its files and, if they come from RUN lines, its targets.
+func (f Flags) open(p *runner.Plan) (err error) {
+	if !p.Run.RunLines {
+		p.Files, err = openCorpus(p.Run.CorpusPath, p.Run, f.Built)
+		return err
+	}
+	if f.Built {
+		return errors.New("built code has no RUN lines")
+	}
+	tests, err := corpus.Open(p.Run.CorpusPath, p.Run.Include)
+	if err != nil {
+		return err
+	}
+	p.TargetFilter = p.Run.Targets
+	p.Files, p.RunLines, err = tests.ByRunLines(p.TargetFilter)
+	p.Run.Targets = p.RunLines.Targets
+	return err
 }
 
 func openCorpus(path string, run record.Run, built bool) (*corpus.Corpus, error) {

@@ -13,7 +13,7 @@ import (
 // Printable spells out, as Go escapes, whatever a terminal would act on or hide:
 // control characters, line breaks, direction overrides and invalid UTF-8.
 func Printable(s string) string {
-	if utf8.ValidString(s) && !strings.ContainsFunc(s, isHidden) {
+	if isPlainASCII(s) || utf8.ValidString(s) && !strings.ContainsFunc(s, isHidden) {
 		return s
 	}
 	var b strings.Builder
@@ -30,6 +30,16 @@ func Printable(s string) string {
 		s = s[size:]
 	}
 	return b.String()
+}
+
+// isPlainASCII spares nearly all text the tables of Unicode.
+func isPlainASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 func isHidden(r rune) bool { return !unicode.IsGraphic(r) }

@@ -22,7 +22,12 @@ var columns = &runewidth.Condition{StrictEmojiNeutral: true}
 var qualifier = regexp.MustCompile(`(\w+|\(anonymous namespace\))::`)
 
 // Width is the number of terminal columns that printable text takes.
-func Width(s string) int { return columns.StringWidth(s) }
+func Width(s string) int {
+	if isPlainASCII(s) {
+		return len(s)
+	}
+	return columns.StringWidth(s)
+}
 
 // Clip makes s printable and cuts its end to fit width.
 func Clip(s string, width int) string { return columns.Truncate(Printable(s), width, ellipsis) }

@@ -7,13 +7,8 @@ import (
 	"github.com/occubench/occubench/internal/text"
 )
 
-// longTable prints what [page.table] does. On a terminal it lays the table out itself, since for the
-// 80,000 kernels of a library, package tablewriter takes longer than all the rest of the work.
-func (p *page) longTable(t table) {
-	if p.markdown {
-		p.table(t)
-		return
-	}
+// terminalTable pads the cells itself, since for the 80,000 kernels of a library, package tablewriter takes longer than all the rest of the work.
+func (p *page) terminalTable(t table) {
 	header := make([]string, len(t.columns))
 	widths := make([]int, len(t.columns))
 	for i, c := range t.columns {
@@ -21,16 +16,15 @@ func (p *page) longTable(t table) {
 	}
 	for _, row := range t.rows {
 		for i, cell := range row {
-			_, width := showCell(cell)
-			widths[i] = max(widths[i], width)
+			widths[i] = max(widths[i], text.Width(text.Printable(cell)))
 		}
 	}
 	var line []byte
 	write := func(row []string) {
 		line = line[:0]
 		for i, cell := range row {
-			shown, width := showCell(cell)
-			padding := strings.Repeat(" ", widths[i]-width)
+			shown := text.Printable(cell)
+			padding := strings.Repeat(" ", widths[i]-text.Width(shown))
 			if t.columns[i].numeric {
 				line = append(append(line, padding...), shown...)
 			} else {
@@ -47,13 +41,4 @@ func (p *page) longTable(t table) {
 		}
 		write(row)
 	}
-}
-
-// showCell makes a cell printable, and measures it. Nearly all cells are plain numbers.
-func showCell(cell string) (shown string, width int) {
-	if !strings.ContainsFunc(cell, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return cell, len(cell)
-	}
-	shown = text.Printable(cell)
-	return shown, text.Width(shown)
 }
