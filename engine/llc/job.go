@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
@@ -75,7 +77,7 @@ func (j *job) prepare(in engine.Input) (err error) {
 		extension = ".bc"
 	}
 	stem, _, _ := strings.Cut(filepath.Base(in.Name), ".")
-	j.path = filepath.Join(j.dir, fmt.Sprintf("%.60s%s", cmp.Or(stem, "input"), extension))
+	j.path = filepath.Join(j.dir, fmt.Sprintf("%.60s%s", cmp.Or(strings.Map(readableInYAML, stem), "input"), extension))
 
 	if in.Format == engine.MIR {
 		text, err = j.readMIR(text)
@@ -90,6 +92,15 @@ func (j *job) prepare(in engine.Input) (err error) {
 	}
 	j.triple = j.chooseTriple()
 	return j.setInput(text)
+}
+
+// readableInYAML is for a file's name, which llc copies into its MIR unescaped. It cannot read
+// that back if the name has a control character or is not UTF-8.
+func readableInYAML(r rune) rune {
+	if r == utf8.RuneError || !unicode.IsPrint(r) {
+		return '_'
+	}
+	return r
 }
 
 // firstWithNewTriples is the LLVM version that reads "amdgpu" and its subarchitectures.
