@@ -6,9 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/occubench/occubench/internal/disk"
+	"github.com/occubench/occubench/store/internal/cluster"
 )
 
 // Backup writes the database as of one moment to a new file, in pg_dump's custom format.
@@ -24,52 +29,52 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 	if version.tables == 0 {
 		return errors.New("the database is empty, so there is nothing to back up; check --db, BENCH_DB and BENCH_HOME")
 	}
-	partial, err := os.CreateTemp(filepath.Dir(path), ".bench-backup-*")
+	scratch, err := disk.NewScratch(filepath.Dir(path))
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+		return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(err), err))
 	}
-	defer os.Remove(partial.Name())
-	// Roles belong to a server, so what they were granted stays behind.
-	err = s.runClient(ctx, nil, partial, "pg_dump", "--format=custom", "--no-privileges", "--exclude-table-data=granted_roles")
-	syncErr := partial.Sync()
-	closeErr := partial.Close()
-	if err := cmp.Or(err, syncErr, closeErr); err != nil {
+	defer scratch.Remove()
+	partial := filepath.Join(scratch.Path, "backup")
+	if err := s.dump(ctx, partial); err != nil {
 		return fmt.Errorf("backing up to %s: %w", path, err)
 	}
-	return os.Rename(partial.Name(), path)
+	err = disk.RenameToNew(partial, path)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s appeared during the backup, and is left as it is; name a new file", path)
+	}
+	return err
 }
 
-// Restore loads a backup into a database that bench has not used: all of it, or none.
-// It then migrates it. The store must come from [Connect].
-func (s *Store) Restore(ctx context.Context, path string) error {
-	file, err := os.Open(path)
+// dump takes only what is bench's: the schema of its tables, without those that another role owns there.
+func (s *Store) dump(ctx context.Context, path string) error {
+	var selection []string
+	err := s.pool.QueryRow(ctx, `
+		SELECT ARRAY[format('--schema=%I', nspname)] || ARRAY(
+			SELECT format('--exclude-table=%I.%I', nspname, relname) FROM pg_class
+			WHERE relnamespace = ours.relnamespace AND NOT pg_has_role(relowner, 'USAGE') AND relowner <> ours.relowner AND relkind IN ('r', 'p', 'v', 'm', 'S', 'f'))
+		FROM pg_class ours JOIN pg_namespace ON pg_namespace.oid = relnamespace WHERE ours.oid = 'bench_migration'::regclass`).Scan(&selection)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	before, err := s.schemaVersion(ctx)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
-	if before != (schemaVersion{}) {
-		return errors.New("the database has bench's tables already, and a restore overwrites nothing; " +
-			"name a new BENCH_HOME, or an empty database with --db")
-	}
-	if err := s.runClient(ctx, file, nil, "pg_restore", "--single-transaction", "--no-owner", "--no-privileges"); err != nil {
-		return fmt.Errorf("restoring %s: %w", path, err)
-	}
-	after, err := s.schemaVersion(ctx)
+	// Roles belong to a server, so what they were granted stays behind.
+	err = s.runClient(ctx, nil, file, "pg_dump", append(selection, "--format=custom", "--no-privileges", "--exclude-table-data=granted_roles")...)
+	syncErr := file.Sync()
+	return cmp.Or(err, syncErr, file.Close())
+}
+
+// readBackup runs pg_restore without a database. The newest reads the backups of all others.
+func readBackup(ctx context.Context, path string, stdout io.Writer, args ...string) error {
+	program, err := cluster.NewestProgram("pg_restore")
 	if err != nil {
 		return err
 	}
-	if after.tables == 0 {
-		return fmt.Errorf("%s was restored, but holds none of bench's tables", path)
-	}
-	if err := s.Migrate(ctx); err != nil {
-		return err
-	}
-	_, err = s.pool.Exec(ctx, `ANALYZE`)
-	return err
+	cmd := exec.CommandContext(ctx, program, append(args, "--", path)...)
+	cmd.Stdout = stdout
+	return runQuietly(cmd)
 }
 
 func (s *Store) runClient(ctx context.Context, stdin io.Reader, stdout io.Writer, program string, args ...string) error {
@@ -77,10 +82,16 @@ func (s *Store) runClient(ctx context.Context, stdin io.Reader, stdout io.Writer
 	if err != nil {
 		return err
 	}
+	cmd.Stdin, cmd.Stdout = stdin, stdout
+	return runQuietly(cmd)
+}
+
+// runQuietly makes what a program complains of its error.
+func runQuietly(cmd *exec.Cmd) error {
 	var complaint strings.Builder
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &complaint
+	cmd.Stderr = &complaint
 	if err := cmd.Run(); err != nil {
-		return errors.New(cmp.Or(strings.TrimSpace(complaint.String()), program+": "+err.Error()))
+		return errors.New(cmp.Or(strings.TrimSpace(complaint.String()), filepath.Base(cmd.Path)+": "+err.Error()))
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,7 +61,7 @@ func (s *Store) Migrate(ctx context.Context) error {
 	if current, err := s.schemaIs(ctx, m.known); current || err != nil {
 		return err
 	}
-	if err := s.mayMigrate(ctx); err != nil {
+	if err := cmp.Or(s.checkServer(ctx), s.mayMigrate(ctx)); err != nil {
 		return err
 	}
 	// River's tables come first, since ours put policies on them.
@@ -76,6 +77,21 @@ func (s *Store) Migrate(ctx context.Context) error {
 
 // Migrated reports whether this store changed the schema, after which derived data may be out of date.
 func (s *Store) Migrated() bool { return s.migrated }
+
+// oldestServer is the first PostgreSQL whose functions can have a body in SQL.
+const oldestServer = 14
+
+// checkServer comes before any change, since the first migrations would succeed on an older server and the rest fail.
+func (s *Store) checkServer(ctx context.Context) error {
+	var major int
+	if err := s.pool.QueryRow(ctx, `SELECT current_setting('server_version_num')::integer / 10000`).Scan(&major); err != nil {
+		return err
+	}
+	if major < oldestServer {
+		return fmt.Errorf("the server is PostgreSQL %d, and bench needs %d or later; nothing was changed", major, oldestServer)
+	}
+	return nil
+}
 
 func (s *Store) mayMigrate(ctx context.Context) error {
 	var may bool

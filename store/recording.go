@@ -32,6 +32,7 @@ type Recording struct {
 
 	mutex   sync.Mutex
 	session *pgx.Conn // holds the run's advisory lock
+	backend int32     // the server's process for it; what a connection is told may be a pooler's invention
 }
 
 // Begin stores a new run, which with a key can be resumed. It also clears away what dead processes left of theirs.
@@ -75,17 +76,21 @@ func sweep(ctx context.Context, tx pgx.Tx) error {
 	return dropDeadQueues(ctx, tx, dead...)
 }
 
+// keepalives let the server notice a machine that vanished without closing the connection, and so free its locks. They are three columns.
+const keepalives = `set_config('tcp_keepalives_idle', '10', false), set_config('tcp_keepalives_interval', '5', false), set_config('tcp_keepalives_count', '4', false)`
+
 func (r *Recording) lock(ctx context.Context, tx pgx.Tx) error {
-	// Keepalives let the server notice a machine that vanished without closing the connection.
 	var locked bool
-	err := tx.QueryRow(ctx, `
-		SELECT pg_try_advisory_lock('runs'::regclass::oid::integer, $1), set_config('tcp_keepalives_idle', '10', false),
-		       set_config('tcp_keepalives_interval', '5', false), set_config('tcp_keepalives_count', '4', false)`,
-		r.id).Scan(&locked, nil, nil, nil)
-	if err == nil && !locked {
+	var backend int32
+	err := tx.QueryRow(ctx, `SELECT pg_try_advisory_lock('runs'::regclass::oid::integer, $1), pg_backend_pid(), `+keepalives, r.id).Scan(&locked, &backend, nil, nil, nil)
+	if err != nil {
+		return err
+	}
+	if !locked {
 		return errLockHeld
 	}
-	return err
+	r.backend = backend
+	return nil
 }
 
 // connected runs a step that uses the session, which it first replaces if it was lost.
@@ -120,7 +125,7 @@ func (r *Recording) regain(ctx context.Context, tx pgx.Tx) error {
 	// The server may not have noticed that the old connection is dead.
 	_, err := tx.Exec(ctx, `
 		SELECT pg_terminate_backend(pid) FROM runs, pg_locks WHERE id = $1 AND pid = $2 AND `+lockOfRun,
-		r.id, int64(r.session.PgConn().PID()))
+		r.id, r.backend)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,9 @@ import (
 	"path/filepath"
 
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/history"
+	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
@@ -36,6 +38,9 @@ func (a *app) note(format string, args ...any) {
 func (a *app) config() (_ *config.File, err error) {
 	if a.loaded == nil {
 		a.loaded, err = config.Load(cmp.Or(a.configPath, os.Getenv("BENCH_CONFIG")))
+	}
+	if err == nil && a.loaded.Nightly.WebhookEnv != "" {
+		process.Withhold(a.loaded.Nightly.WebhookEnv)
 	}
 	return a.loaded, err
 }
@@ -118,6 +123,7 @@ func (a *app) withConnection(ctx context.Context, do func(*store.Store) error) e
 }
 
 func (a *app) withDatabase(ctx context.Context, open func(context.Context, store.Config) (*store.Store, error), do func(*store.Store) error) (err error) {
+	disk.SweepScratch("")
 	where := store.Config{URL: cmp.Or(a.databaseURL, os.Getenv("BENCH_DB"))}
 	if where.URL == "" {
 		if where.Home, err = homeDir(); err != nil {

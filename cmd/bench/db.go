@@ -19,7 +19,7 @@ func init() { register(upkeepGroup, (*app).dbCommand) }
 func (a *app) dbCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "db",
-		Short: "Look after the database: status, migrate, prune, psql, backup, restore, grant",
+		Short: "Look after the database: status, migrate, prune, delete, psql, backup, restore, grant",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return fmt.Errorf("unknown command %q; see 'bench db --help'", args[0])
@@ -27,7 +27,7 @@ func (a *app) dbCommand() *cobra.Command {
 			return cmd.Help()
 		},
 	}
-	cmd.AddCommand(a.dbStatusCommand(), a.dbMigrateCommand(), a.dbPruneCommand(), a.dbPsqlCommand(),
+	cmd.AddCommand(a.dbStatusCommand(), a.dbMigrateCommand(), a.dbPruneCommand(), a.dbDeleteCommand(), a.dbPsqlCommand(),
 		a.dbBackupCommand(), a.dbRestoreCommand(), a.dbGrantCommand())
 	return cmd
 }

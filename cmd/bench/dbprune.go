@@ -2,12 +2,16 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/internal/prune"
+	"github.com/occubench/occubench/internal/review"
+	"github.com/occubench/occubench/internal/text"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -24,7 +28,8 @@ func (a *app) dbPruneCommand() *cobra.Command {
 
 These stay whole, whatever their age: runs in progress, the newest run of each series for each
 target, the baselines of those and of kept pull requests, the releases that bench.toml pins, and
-what --keep names. A run that an acceptance or a regression refers to keeps its exact results.`,
+what --keep names. A run that an acceptance or a regression refers to keeps its exact results,
+and while that regression is open, its code too.`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			file, err := a.config()
@@ -53,6 +58,32 @@ what --keep names. A run that an acceptance or a regression refers to keeps its 
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "say what would be deleted, and delete nothing")
 	a.addFormatFlag(cmd)
 	return cmd
+}
+
+func (a *app) dbDeleteCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "delete RUN",
+		Short: "Delete one run, and mend the history around it",
+		Long: `Delete one run, such as one of the wrong engine, and work out the history of its series again.
+Acceptances that were made for it go too. Its results may still be in the cache; --no-cache measures anew.`,
+		Args: arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.withStore(cmd.Context(), func(db *store.Store) error {
+				run, err := db.FindRun(cmd.Context(), args[0])
+				if err != nil {
+					return err
+				}
+				if len(run.Corpora) > 1 && !review.IsID(args[0], run) {
+					return fmt.Errorf("%q has a run for each of the corpora %s; delete them by id, from bench runs", args[0], strings.Join(run.Corpora, ", "))
+				}
+				acceptances, err := prune.Delete(cmd.Context(), db, run)
+				if err == nil {
+					a.note("deleted %s, and %s", run.Label(), text.Count(int(acceptances), "acceptance"))
+				}
+				return err
+			})
+		},
+	}
 }
 
 // parseDaysAgo gives the zero time for "forever".

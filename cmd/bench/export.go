@@ -17,7 +17,10 @@ func (a *app) exportCommand() *cobra.Command {
 		Short: "Write a run as CSV or JSON, or for LNT or shader-db",
 		Long: `Write a finished run for another program. 'bench import' reads the CSV back. LNT's and shader-db's
 formats hold only numbers; standard error says what they leave out. If the export fails, an earlier
-FILE does not stay.`,
+FILE does not stay.
+
+LNT keeps one run for each machine and order. Where several jobs export the targets of one revision,
+submit with LNT's --merge append, or give each job its own --machine.`,
 		Example: `  bench export nightly -o nightly.csv
   bench export nightly --format shader-db -o after.txt
   bench export nightly --format lnt -o report.json --schema occubench.yaml

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/reports"
 )
@@ -28,6 +29,7 @@ func main() {
 }
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	process.Withhold("GITHUB_TOKEN", "BENCH_DB", "PGPASSWORD", "PGSSLPASSWORD")
 	a := &app{stdout: stdout, stderr: stderr}
 	root := rootCommand(a)
 	root.SetArgs(args)
@@ -75,6 +77,7 @@ Exit status: 0 fine, 1 a regression was found, 2 the command could not do its jo
 	})
 	root.PersistentFlags().StringVar(&a.databaseURL, "db", "", "PostgreSQL `URL` (default $BENCH_DB, else a private cluster under $BENCH_HOME)")
 	root.PersistentFlags().StringVar(&a.configPath, "config", "", "the settings `FILE` (default $BENCH_CONFIG, else ./bench.toml if there is one)")
+	root.PersistentPreRun = func(*cobra.Command, []string) { process.WithholdValue(a.databaseURL) }
 	a.addCommands(root)
 	return root
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,6 +11,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/internal/text"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
@@ -110,7 +110,7 @@ func (a *app) loadRun(ctx context.Context, db *store.Store, ref string) (record.
 	if err != nil {
 		return record.RunResults{}, err
 	}
-	if len(run.Corpora) > 1 && strings.TrimPrefix(ref, "id:") != strconv.FormatInt(run.ID, 10) {
+	if len(run.Corpora) > 1 && !review.IsID(ref, run) {
 		a.note("warning: %q has a run for each of the corpora %s, and this is only that of %s; give the others by id, from bench runs",
 			ref, strings.Join(run.Corpora, ", "), run.Corpus)
 	}

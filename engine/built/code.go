@@ -11,6 +11,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/machinecode"
+	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/process"
 )
 
@@ -80,11 +81,12 @@ func checkUnchanged(data []byte, kernels []*Kernel) error {
 
 // disassemble runs llvm-objdump. Its output is some twenty times the size of the code, so it goes through a file.
 func (e *Engine) disassemble(ctx context.Context, object []byte, kernels []*Kernel, opts engine.Options, take func(*Kernel, *machinecode.Function)) (trouble string, err error) {
-	dir, err := os.MkdirTemp("", "bench-built-")
+	scratch, err := disk.NewScratch("")
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(dir)
+	defer scratch.Remove()
+	dir := scratch.Path
 	const name = "code.o"
 	if err := os.WriteFile(filepath.Join(dir, name), object, 0o600); err != nil {
 		return "", err

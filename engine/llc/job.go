@@ -15,6 +15,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/engine/internal/kernel"
+	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/ir"
 	"github.com/occubench/occubench/internal/mir"
 	"github.com/occubench/occubench/internal/process"
@@ -56,11 +57,12 @@ func (e *Engine) withInput(ctx context.Context, in engine.Input, opts engine.Opt
 	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "bench-llc-")
+	scratch, err := disk.NewScratch("")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer scratch.Remove()
+	dir := scratch.Path
 	j := &job{Engine: e, ctx: ctx, opts: opts, dir: dir, launches: in.Launches}
 	err = j.prepare(in)
 	if err == nil {

@@ -2,12 +2,12 @@ package llc
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
+	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/ir"
 	"github.com/occubench/occubench/internal/mir"
 )
@@ -99,11 +99,12 @@ func (e *Engine) Disassemble(ctx context.Context, in engine.Input, opts engine.O
 	if in.Format == engine.MIR || in.Format != engine.Bitcode && !ir.IsBitcode(in.Content) {
 		return in, nil
 	}
-	dir, err := os.MkdirTemp("", "bench-llc-")
+	scratch, err := disk.NewScratch("")
 	if err != nil {
 		return in, err
 	}
-	defer os.RemoveAll(dir)
+	defer scratch.Remove()
+	dir := scratch.Path
 	j := &job{Engine: e, ctx: ctx, opts: opts, dir: dir, path: filepath.Join(dir, "input.bc")}
 	text, err := j.disassemble(in.Content)
 	if err != nil {

@@ -3,7 +3,6 @@ package native
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/engine/internal/stage"
+	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/mir"
 	"github.com/occubench/occubench/internal/process"
 )
@@ -143,18 +143,18 @@ func (e *Engine) scheduleAtEffort(ctx context.Context, in engine.Input, opts eng
 const endMark = "...\n# end of input\n"
 
 func (e inspector) scheduleElsewhere(ctx context.Context, text string, passes []string, opts engine.Options) (string, error) {
-	file, err := os.CreateTemp("", "bench-check-*.mir")
+	scratch, err := disk.NewScratch("")
 	if err != nil {
 		return "", err
 	}
-	defer os.Remove(file.Name())
-	_, err = file.WriteString(text + endMark)
-	if err := errors.Join(err, file.Close()); err != nil {
+	defer scratch.Remove()
+	file := filepath.Join(scratch.Path, "input.mir")
+	if err := os.WriteFile(file, []byte(text+endMark), 0o600); err != nil {
 		return "", err
 	}
 	// The other build applies the timeout to each function, so ours catches only a broken one.
 	limit := opts.Timeout * time.Duration(2+strings.Count(text, "\nname:"))
-	args := append(e.commandLine(passes, opts)[1:], "--timeout="+opts.Timeout.String(), file.Name())
+	args := append(e.commandLine(passes, opts)[1:], "--timeout="+opts.Timeout.String(), file)
 	// It is for the checks to judge the result, so a build that would have llc refuse it is told not to.
 	help, err := process.Run(ctx, process.Command{Path: e.program, Args: []string{"schedule", "--help"}, Timeout: limit})
 	if err != nil {
@@ -171,7 +171,7 @@ func (e inspector) scheduleElsewhere(ctx context.Context, text string, passes []
 	case out.TimedOut:
 		return "", input.NewProblem(engine.Timeout, "the other bench's schedule command did not finish within %v", limit)
 	case !out.Succeeded():
-		message := strings.TrimSpace(strings.ReplaceAll(out.Stderr, file.Name(), "<input>"))
+		message := strings.TrimSpace(strings.ReplaceAll(out.Stderr, file, "<input>"))
 		return "", input.Failure("the other bench's schedule command failed (%v): %s", out.Exit, message[strings.LastIndexByte(message, '\n')+1:])
 	case !complete:
 		return "", input.CutShort("the other bench's output", "it does not end as its input does")

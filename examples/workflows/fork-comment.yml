@@ -15,7 +15,7 @@ permissions:
 jobs:
   comment:
     if: >-
-      github.event.workflow_run.head_repository.full_name != github.repository &&
+      (github.event.workflow_run.head_repository.full_name != github.repository || github.event.workflow_run.actor.login == 'dependabot[bot]') &&
       contains(fromJSON('["success", "failure"]'), github.event.workflow_run.conclusion)
     runs-on: ubuntu-24.04
     env:

@@ -1,5 +1,5 @@
-# Pull requests from forks get no secrets, and so no database. This builds and measures both
-# sides, and leaves the comment to fork-comment.yml. See docs/pull-requests.md.
+# Pull requests from forks and by Dependabot get no secrets, and so no database. This builds and
+# measures both sides, and leaves the comment to fork-comment.yml. See docs/pull-requests.md.
 name: occupancy-fork
 
 on: pull_request
@@ -13,7 +13,7 @@ concurrency:
 
 jobs:
   occupancy:
-    if: github.event.pull_request.head.repo.full_name != github.repository
+    if: github.event.pull_request.head.repo.full_name != github.repository || github.actor == 'dependabot[bot]'
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4

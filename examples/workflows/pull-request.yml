@@ -14,7 +14,8 @@ concurrency:
 
 jobs:
   occupancy:
-    if: github.event.pull_request.head.repo.full_name == github.repository
+    # Dependabot gets no secrets, so fork.yml takes its pull requests.
+    if: github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]'
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4

@@ -6,13 +6,13 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/launch"
@@ -127,11 +127,12 @@ func (b *bisection) builtRowOf(ctx context.Context, run record.Run) (record.Row,
 
 // measure builds a commit, compiles the one file with it, and stores that as a run.
 func (b *bisection) measure(ctx context.Context, i int) error {
-	dir, err := os.MkdirTemp("", "bench-bisect-")
+	scratch, err := disk.NewScratch("")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer scratch.Remove()
+	dir := scratch.Path
 	var files *corpus.Corpus
 	if !b.Head.Engine.Built() {
 		files, err = b.loneFile(ctx, dir)

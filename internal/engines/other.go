@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/process"
 )
 
@@ -63,11 +64,12 @@ func (e *otherBuild) Measure(ctx context.Context, in engine.Input, opts engine.O
 
 // ask sends one request. If the other build gave no reply, failed says why.
 func (e *otherBuild) ask(ctx context.Context, req request, content []byte) (r reply, failed *engine.Function, err error) {
-	dir, err := os.MkdirTemp("", "bench-engine-")
+	scratch, err := disk.NewScratch("")
 	if err != nil {
 		return r, nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer scratch.Remove()
+	dir := scratch.Path
 	if req.Input != nil {
 		req.Input.Path = filepath.Join(dir, "input")
 		if err := os.WriteFile(req.Input.Path, content, 0o600); err != nil {

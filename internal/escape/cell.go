@@ -39,21 +39,23 @@ func FromCell(s string) string {
 	return decode(s, cellMark)
 }
 
-// encodeCell also escapes the CR of a CRLF, which CSV readers drop, and a formula's first
+// encodeCell also escapes what a terminal would act on, the CR among it, which CSV readers drop, and a formula's first
 // sign where a spreadsheet that is set to another separator would see it start a cell.
 func encodeCell(s string) string {
-	if utf8.ValidString(s) && !strings.ContainsAny(s, "\x00"+otherSeparators+cellMark) {
+	if utf8.ValidString(s) && !strings.ContainsAny(s, otherSeparators+cellMark) && !strings.ContainsFunc(s, drivesTerminals) {
 		return s
 	}
 	return encode(s, cellMark, func(at int) bool {
 		r, _ := utf8.DecodeRuneInString(s[at:])
 		if !strings.ContainsRune(formulaStarts, r) {
-			return strings.HasPrefix(s[at:], "\r\n")
+			return drivesTerminals(r)
 		}
 		previous, _ := utf8.DecodeLastRuneInString(strings.TrimRight(s[:at], `"`))
 		return strings.ContainsRune(otherSeparators, previous)
 	})
 }
+
+func drivesTerminals(r rune) bool { return unicode.IsControl(r) && r != '\t' && r != '\n' }
 
 func startsUnsafely(s string) bool {
 	r, _ := utf8.DecodeRuneInString(strings.TrimLeft(s, "'"))

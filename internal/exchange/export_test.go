@@ -121,8 +121,8 @@ func TestAnUnfinishedRunCannotBecomeAFinishedOne(t *testing.T) {
 
 func TestShaderDBLeavesOutWhatIsUnknown(t *testing.T) {
 	got, omissions := mustExport(t, runOf(
-		okRow("dir/a b.mir", "f", numbers{engine.Occupancy: 8, engine.ReportedOccupancy: 10, engine.VGPRs: 64, engine.VGPRSpills: 0, engine.Remats: 2}),
-		okRow("dir/c.mir", "g", numbers{engine.Occupancy: 4, engine.VGPRs: 65, engine.VGPRSpills: 3}),
+		okRow("dir/a b.mir", "f", numbers{engine.Occupancy: 8, engine.ReportedOccupancy: 10, engine.VGPRs: 64, engine.VGPRSpills: 0, engine.Remats: 2, engine.LDSBytes: 8}),
+		okRow("dir/c.mir", "g", numbers{engine.Remats: 1, engine.Occupancy: 4, engine.VGPRs: 65, engine.VGPRSpills: 3}),
 		okRow("dir/c.mir", "indirect", numbers{engine.VGPRSpills: 0}),
 		okRow("dir/c.mir", "blank", nil),
 		badRow("dir/d.mir", "", engine.Crashed),
@@ -131,7 +131,7 @@ func TestShaderDBLeavesOutWhatIsUnknown(t *testing.T) {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 	wantText(t, omissions, "1 row with the status crashed: gfx906/dir/d.mir\n", "no figures: gfx906/dir/c.mir:blank",
-		"unknown occupancy: gfx906/dir/c.mir:indirect", "remats, which is unknown for 1 of 2", "every function: agprs, sgprs")
+		"unknown occupancy: gfx906/dir/c.mir:indirect", "lds_bytes, which is unknown for 1 of 2", "every function: agprs, sgprs")
 
 	for want, run := range map[string]record.RunResults{
 		"no function with a figure": runOf(badRow("a", "f", engine.Failed)),

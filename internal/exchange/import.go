@@ -4,6 +4,7 @@
 package exchange
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -61,7 +62,12 @@ func readRun(r io.Reader) (record.RunResults, []string, error) {
 	if err != nil {
 		return record.RunResults{}, nil, err
 	}
-	im := importer{functionLines: map[functionKey]int{}, hashes: map[string]sighting{}, samples: map[sampleKey]sighting{}}
+	im := importer{functionLines: map[functionKey]int{}, hashes: map[fileKey]sighting{}, samples: map[sampleKey]sighting{}}
+	lines := bytes.Count(s.window.content, []byte("\n"))
+	if err := checkRoom(lines); err != nil {
+		return record.RunResults{}, nil, err
+	}
+	im.rows = make([]record.Row, 0, lines+1)
 	columns, ignored, err := locateColumns(s)
 	if err != nil {
 		return record.RunResults{}, nil, err
@@ -103,9 +109,12 @@ type importer struct {
 	unended       bool // as in a run
 	depth         sighting
 	functionLines map[functionKey]int
-	hashes        map[string]sighting // by file
+	hashes        map[fileKey]sighting
 	samples       map[sampleKey]sighting
 }
+
+// fileKey has a target, since built code and RUN lines give one file other content for each.
+type fileKey struct{ target, file string }
 
 type functionKey struct{ target, file, name string }
 
@@ -190,11 +199,11 @@ func (im *importer) checkHash(r csvRow, row record.Row) error {
 	if row.InputHash == "" {
 		return nil
 	}
-	first := cmp.Or(im.hashes[row.File], sighting{row.InputHash, r.line})
+	first := cmp.Or(im.hashes[fileKey{row.Target, row.File}], sighting{row.InputHash, r.line})
 	if first.value != row.InputHash {
-		return r.errorf("input_hash", "%.80q has another hash on line %d; a file has one content in a run", row.File, first.line)
+		return r.errorf("input_hash", "%.80q has another hash on line %d; a file has one content for each target", row.File, first.line)
 	}
-	im.hashes[row.File] = first
+	im.hashes[fileKey{row.Target, row.File}] = first
 	return nil
 }
 
@@ -222,7 +231,7 @@ func (im *importer) results() record.RunResults {
 	slices.SortFunc(run.Rows, func(a, b record.Row) int { return record.CompareRows(&a, &b) })
 	for i := range run.Rows {
 		row := &run.Rows[i]
-		row.InputHash = im.hashes[row.File].value
+		row.InputHash = im.hashes[fileKey{row.Target, row.File}].value
 		if !slices.Contains(run.Targets, row.Target) {
 			run.Targets = append(run.Targets, row.Target)
 		}

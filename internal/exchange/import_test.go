@@ -74,7 +74,7 @@ var badImports = map[string]string{
 	firstLines + "gfx906,a.ll,,ok,8,,":         `line 4, column "function": an ok row needs a name`,
 	firstLines + "gfx906,a.ll,g,ok,8,sched,":   `line 4, column "depth": the depth is sched here but full on line 3`,
 	firstLines + "gfx906,a.ll,g,ok,8,deep,":    `line 4, column "depth": unknown depth`,
-	firstLines + "gfx908,a.ll,g,ok,8,,h2":      `line 4, column "input_hash": "a.ll" has another hash on line 3`,
+	firstLines + "gfx906,a.ll,g,ok,8,,h2":      `line 4, column "input_hash": "a.ll" has another hash on line 3`,
 	firstLines + "gfx906,a.ll,g,ok,8":          `line 4, column "depth": the row ends after 5 of 7 cells; the file is cut short`,
 	firstLines + "gfx906,a.ll,g,ok,1,024,,h1":  `line 4, column 8: the header has only 7 columns`,
 	firstLines + "gfx906,a.ll,\"g,ok,8,,\n":    `line 4, column "function": the file ends inside this quoted cell`,

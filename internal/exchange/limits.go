@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"golang.org/x/sys/unix"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -70,4 +71,16 @@ func (w *window) Read(p []byte) (int, error) {
 	n := copy(p, w.content[w.offset:min(w.end, len(w.content))])
 	w.offset += n
 	return n, nil
+}
+
+// checkRoom refuses a file whose rows would not fit under a cap on this process's address space,
+// as from ulimit -v. Go cannot recover from running out.
+func checkRoom(rows int) error {
+	const bytesPerRow, runtimeReserve = 900, 1 << 30 // measured, to the end of storing them
+	var limit unix.Rlimit
+	needed := uint64(runtimeReserve + bytesPerRow*rows)
+	if unix.Getrlimit(unix.RLIMIT_AS, &limit) != nil || needed <= limit.Cur || rows < 100_000 {
+		return nil
+	}
+	return fmt.Errorf("its %d lines take about %d MiB, and this process is capped at %d MiB; raise the cap, or split the file by target", rows, needed>>20, limit.Cur>>20)
 }

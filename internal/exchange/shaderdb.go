@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/occubench/occubench/engine"
@@ -14,8 +15,12 @@ import (
 // shaderDBNames are the words that shader-db's report knows. It takes a drop for help unless the metric is "waves".
 var shaderDBNames = map[engine.Metric]string{engine.Occupancy: "waves", engine.VGPRSpills: "spills"}
 
+// sometimesKnown are left out of every export. Whether all functions have them depends on a run's flags, tools or
+// code, and shader-db's report crashes on a metric that only its first file has.
+var sometimesKnown = []engine.Metric{engine.Remats, engine.DynamicLDSBytes, engine.LoopSpills, engine.LoopCopies, engine.LoopCycles}
+
 func writeShaderDB(w io.Writer, run record.RunResults) ([]string, error) {
-	candidates := exportedMetrics(engine.ExactMetrics())
+	candidates := slices.DeleteFunc(exportedMetrics(engine.ExactMetrics()), func(m engine.Metric) bool { return slices.Contains(sometimesKnown, m) })
 	rows, omissions, err := measuredRows(run, candidates)
 	if err != nil {
 		return nil, err

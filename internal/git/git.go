@@ -31,13 +31,22 @@ func Redact(text string) string { return credentials.ReplaceAllString(text, "://
 
 // Run runs git in the repository, and returns its output without the last line end.
 func (r Repo) Run(ctx context.Context, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", string(r)}, args...)...)
+	return r.run(ctx, nil, nil, args)
+}
+
+// run adds settings of git's configuration, and environment variables.
+func (r Repo) run(ctx context.Context, settings, environment, args []string) (string, error) {
+	options := []string{"-C", string(r)}
+	for _, setting := range settings {
+		options = append(options, "-c", setting)
+	}
+	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
 	// Under a hook these would point git at another repository.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
 		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE" || name == "GIT_COMMON_DIR"
 	})
-	cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C")
+	cmd.Env = slices.Concat(cmd.Env, environment, []string{"GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C"})
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // so that it removes its locks
 	var stderr bytes.Buffer

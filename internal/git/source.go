@@ -116,6 +116,9 @@ func (r Repo) Ancestry(ctx context.Context, s record.Source, own bool) ([]string
 		start = s.MergeBase
 	}
 	commits, err := r.Commits(ctx, "--date-order", "--max-count="+strconv.Itoa(searchDepth), start)
+	if err == nil && own && s.MergeBase == "" && !s.Dirty && len(s.Parents) == 2 {
+		commits = r.firstParentsFirst(ctx, s, commits)
+	}
 	if len(commits) == 1 && start == s.Commit && len(s.Parents) > 0 {
 		commits = append(commits, s.Parents[0]) // beyond the edge of a shallow clone
 	}
@@ -124,6 +127,14 @@ func (r Repo) Ancestry(ctx context.Context, s record.Source, own bool) ([]string
 		commits = slices.DeleteFunc(commits, func(c string) bool { return c == s.Commit })
 	}
 	return commits, err
+}
+
+// firstParentsFirst is for the merge commit of a pull request, where the main branch was not fetched. The first
+// parent is that branch, so the pull request's own commits are no distance from it, however new they are.
+func (r Repo) firstParentsFirst(ctx context.Context, s record.Source, commits []string) []string {
+	// It fails if the clone lacks the parent.
+	main, _ := r.Commits(ctx, "--date-order", "--max-count="+strconv.Itoa(searchDepth), s.Parents[0])
+	return slices.Concat(main, slices.DeleteFunc(commits, func(commit string) bool { return slices.Contains(main, commit) }))
 }
 
 // HasBranch reports whether a branch is known, here or at a remote.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/engine/native"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/launch"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
@@ -119,11 +119,12 @@ func (s Searcher) search(ctx context.Context, results record.RunResults, h repor
 }
 
 func (s Searcher) searchTarget(ctx context.Context, run record.Run, target string, hashes map[string]string) (lost int, err error) {
-	dir, err := os.MkdirTemp("", "bench-headroom-")
+	scratch, err := disk.NewScratch("")
 	if err != nil {
 		return 0, err
 	}
-	defer os.RemoveAll(dir)
+	defer scratch.Remove()
+	dir := scratch.Path
 	for file, hash := range hashes {
 		in, err := s.DB.InputWithLaunch(ctx, hash)
 		if errors.Is(err, store.ErrNotKept) {

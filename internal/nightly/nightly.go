@@ -93,6 +93,11 @@ func Run(ctx context.Context, db *store.Store, c Config) (Outcome, error) {
 		return Outcome{}, errors.Join(err, c.Withdraw(err))
 	}
 	defer n.tree.Close()
+	release, err := db.HoldNight(ctx, c.Engine.Series, func() { c.note("Waiting for another nightly of the series %q", c.Engine.Series) })
+	if err != nil {
+		return Outcome{}, errors.Join(err, c.Withdraw(err))
+	}
+	defer release()
 
 	if err := c.Withdraw(review.ErrUnfinished); err != nil {
 		return Outcome{}, err

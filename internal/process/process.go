@@ -27,7 +27,7 @@ import (
 type Command struct {
 	Path    string
 	Args    []string
-	Env     []string      // added to ours
+	Env     []string      // added to ours, which goes without its secrets: see [Withhold]
 	Timeout time.Duration // 0 for none
 	Memory  int64         // bytes of address space; 0 for no limit
 	Dir     string        // empty for ours
@@ -96,7 +96,7 @@ func runOnce(ctx context.Context, c Command) (Outcome, error) {
 	}
 	launcher := exec.CommandContext(limited, "/proc/self/exe")
 	launcher.Dir = c.Dir
-	launcher.Env = append(launcher.Environ(), c.Env...)
+	launcher.Env = append(withoutSecrets(launcher.Environ()), c.Env...)
 	launcher.Stdout, launcher.Stderr, launcher.ExtraFiles = streams[0], streams[1], streams[2:]
 	fileSize := int64(maxOutput)
 	if c.Log != nil {

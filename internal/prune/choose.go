@@ -3,6 +3,7 @@ package prune
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -20,6 +21,7 @@ type chooser struct {
 	runs      []record.RunSummary // oldest first
 	whole     runSet              // these keep everything
 	kept      runSet              // these keep at least their exact results
+	coded     runSet              // these keep their code too
 	inLine    runSet
 	newest    runSet           // of each line and scope
 	quiet     map[stretch]bool // what the judge has said so far, also in an earlier pass
@@ -43,7 +45,7 @@ func (c *chooser) choose(ctx context.Context) (store.PruneChoice, error) {
 	}
 	c.keepNames()
 	for line, t := range timelines {
-		if err := cmp.Or(c.keepBaselines(ctx, line, t), c.keepMerges(ctx, line, t)); err != nil {
+		if err := cmp.Or(c.keepBaselines(ctx, line, t), c.keepMerges(ctx, line, t), c.keepOpenRegressions(ctx, line)); err != nil {
 			return store.PruneChoice{}, err
 		}
 	}
@@ -175,6 +177,18 @@ func (c *chooser) keepBaselines(ctx context.Context, line record.Line, t *series
 	return err
 }
 
+// keepOpenRegressions keeps the code on both sides of each, since somebody has yet to look at it.
+func (c *chooser) keepOpenRegressions(ctx context.Context, line record.Line) error {
+	open, err := history.Regressions(ctx, c.db, history.RegressionQuery{Line: line, State: series.RegressionOpen})
+	if errors.Is(err, history.ErrNotFound) {
+		return nil
+	}
+	for _, r := range open.Regressions {
+		c.coded[r.Base.ID], c.coded[r.Opened.ID] = true, true
+	}
+	return err
+}
+
 func (c *chooser) keepMerges(ctx context.Context, line record.Line, t *series.Timeline) error {
 	acceptances, err := history.Acceptances(ctx, c.db, line, t, verdict.Rules{})
 	for i := range acceptances {
@@ -284,7 +298,7 @@ func (c *chooser) choice() store.PruneChoice {
 			if run.Started.Before(c.retention.Samples) {
 				choice.Unsampled = append(choice.Unsampled, run.ID)
 			}
-			if run.Started.Before(c.retention.Code) {
+			if run.Started.Before(c.retention.Code) && !c.coded[run.ID] {
 				choice.Uncoded = append(choice.Uncoded, run.ID)
 			}
 		}

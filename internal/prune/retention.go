@@ -46,7 +46,7 @@ func Run(ctx context.Context, db *store.Store, r Retention, dryRun bool) (record
 	}
 	stretches := map[stretch]bool{}
 	pruned, err := db.Prune(ctx, func(runs []record.RunSummary, referred map[int64]bool) (store.PruneChoice, error) {
-		c := chooser{db: db, retention: r, runs: runs, kept: maps.Clone(referred), quiet: stretches}
+		c := chooser{db: db, retention: r, runs: runs, kept: maps.Clone(referred), coded: runSet{}, quiet: stretches}
 		return c.choose(ctx)
 	}, dryRun)
 	if err != nil || dryRun || len(pruned.Runs) == 0 {

@@ -38,7 +38,7 @@ func Find(ctx context.Context, db *store.Store, refs []string) ([]Pair, error) {
 		return nil, err
 	}
 	pairs, err := Match(bases, heads)
-	if len(bases) > 1 && !isID(refs[1], heads[0]) {
+	if len(bases) > 1 && !IsID(refs[1], heads[0]) {
 		for _, base := range bases {
 			if !slices.ContainsFunc(heads, func(head record.Run) bool { return head.Corpus == base.Corpus }) {
 				err = errors.Join(err, fmt.Errorf("the head has no run of the corpus %q; measure all corpora in one command, or write id:%d to judge that run alone", base.Corpus, heads[0].ID))
@@ -48,7 +48,8 @@ func Find(ctx context.Context, db *store.Store, refs []string) ([]Pair, error) {
 	return pairs, err
 }
 
-func isID(ref string, run record.Run) bool {
+// IsID reports whether a run was named by its id, and so stands for itself alone.
+func IsID(ref string, run record.Run) bool {
 	return strings.TrimPrefix(ref, "id:") == strconv.FormatInt(run.ID, 10)
 }
 
@@ -58,7 +59,7 @@ func findAll(ctx context.Context, db *store.Store, ref string) ([]record.Run, er
 	if err != nil {
 		return nil, err
 	}
-	if isID(ref, run) {
+	if IsID(ref, run) {
 		return []record.Run{run}, nil
 	}
 	runs, missing, err := history.Batch(ctx, db, run)

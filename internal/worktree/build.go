@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
+	"regexp"
+	"slices"
+	"syscall"
 	"time"
 
 	"github.com/occubench/occubench/engine"
@@ -86,14 +88,24 @@ func (t *Tree) runScript(ctx context.Context, commit, logPath string) error {
 	switch {
 	case err != nil || out.Succeeded():
 		return err
-	case out.Signal != 0 || strings.Contains(tail(log), "No space left on device"):
-		return errors.New("the build was killed or ran out of disk, which says nothing about the commit; see " + logPath)
+	case wasStopped(out.Exit) || machineFault.MatchString(tail(log)):
+		return errors.New("the build was killed, or ran out of memory or disk, which says nothing about the commit; see " + logPath)
 	}
 	return &BuildError{commit, "the build ended with " + out.Exit.String(), logPath}
 }
 
+// wasStopped reports whether a signal from outside ended the script, or a step of it, which the shell gives as 128 and the signal.
+func wasStopped(exit process.Exit) bool {
+	const shellOffset = 128
+	return exit.Signal != 0 || slices.Contains([]syscall.Signal{syscall.SIGKILL, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT}, syscall.Signal(exit.Code-shellOffset))
+}
+
+// machineFault is how make, ninja, compilers and linkers tell of a step that was killed, or that lacked memory or disk.
+var machineFault = regexp.MustCompile(`(?m)No space left on device|Disk quota exceeded|Cannot allocate memory|(LLVM ERROR|cc1\w*): out of memory|` +
+	`(^|: |\] )(Killed|Terminated)( signal terminated program.*)?$|\] Error 137$|\[code=137\]|signal 9 \[Killed\]`)
+
 func tail(log *os.File) string {
-	const size = 16 << 10
+	const size = 256 << 10 // the steps that ran beside a failed one print after it
 	end, _ := log.Seek(0, io.SeekEnd)
 	text, _ := io.ReadAll(io.NewSectionReader(log, max(0, end-size), size))
 	return string(text)

@@ -109,15 +109,15 @@ func (t *Tree) Update(ctx context.Context) (tip string, err error) {
 		return "", err
 	}
 	defer disk.ReleaseLock(lock)
+	t.Mirror.RemoveStaleLocks()
 	if _, err := t.Mirror.Run(ctx, "init", "--quiet", "--bare", "."); err != nil {
 		return "", err
 	}
-	// The URL may hold a password, so it is not kept as a remote or in FETCH_HEAD.
-	fetch := []string{"fetch", "--quiet", "--prune", "--update-shallow", "--no-write-fetch-head", "--", t.url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}
+	refs := []string{"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}
 	if t.engine.Branch == "" {
-		fetch = append(fetch, "+HEAD:"+defaultRef)
+		refs = append(refs, "+HEAD:"+defaultRef)
 	}
-	if _, err := t.Mirror.Run(ctx, fetch...); err != nil {
+	if err := t.Mirror.Fetch(ctx, t.url, []string{"--prune", "--update-shallow"}, refs...); err != nil {
 		return "", fmt.Errorf("updating the engine %q: %w", t.engine.Name, err)
 	}
 	return t.tip(ctx)
@@ -152,8 +152,7 @@ func (t *Tree) Resolve(ctx context.Context, revision string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	_, err = t.Mirror.Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", checkout, hash)
-	return hash, err
+	return hash, t.Mirror.Fetch(ctx, checkout, []string{"--no-tags"}, hash)
 }
 
 // Trusts reports whether text is the hash of a commit on the engine's branch or under a tag.

@@ -14,14 +14,15 @@ import (
 // Folder is where the cluster lies.
 func (c *Cluster) Folder() string { return c.path("") }
 
-// Client prepares a program such as psql, of the cluster's own version, to connect to it.
+// Client prepares a program to connect to the cluster. That is of the cluster's own version, so that a backup
+// goes back into it; but psql is the newest, as is the pg_restore whose scripts it is given.
 func (c *Cluster) Client(ctx context.Context, program string, args []string) (*exec.Cmd, error) {
 	binaries, err := c.binaries()
 	if err != nil {
 		return nil, err
 	}
 	path, err := exec.LookPath(filepath.Join(binaries, program))
-	if err != nil {
+	if err != nil || program == "psql" {
 		path, err = NewestProgram(program)
 	}
 	if err != nil {

@@ -20,6 +20,7 @@ const (
 	superuser  = "bench"
 	port       = "5432" // only a part of the socket's name
 	socketName = ".s.PGSQL." + port
+	walSegment = 16 << 20
 	// childDir is how a child reaches the folder, even below a parent that only root may enter.
 	childDir = "/proc/self/fd/3"
 )
@@ -39,7 +40,12 @@ func (c *Cluster) ensureRunning(ctx context.Context) error {
 		defer claim.Close()
 		if started {
 			log, _ := os.ReadFile(c.logPath())
-			return false, fmt.Errorf("the server did not start: %s", complaint(string(log)))
+			cause := complaint(string(log))
+			// On a full disk the server cannot even write why.
+			if disk.IsNearlyFull(c.path(""), walSegment) {
+				cause = strings.TrimSuffix("its disk is full, so free some space; "+cause, "; ")
+			}
+			return false, fmt.Errorf("the server did not start: %s", cause)
 		}
 		started = true
 		return false, c.start(claim)
