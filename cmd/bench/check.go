@@ -102,5 +102,8 @@ func (a *app) prepareStandaloneCheck(ctx context.Context, m measurement, args []
 	if err == nil && baseText != "" {
 		base, err = openEngine(ctx, file, baseText, plan.Options)
 	}
+	if err == nil && (head.Identity().Built() || base != nil && base.Identity().Built()) {
+		err = errors.New("check judges what a scheduler does, and the engine built has none")
+	}
 	return plan, head, base, err
 }

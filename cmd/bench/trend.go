@@ -86,9 +86,9 @@ func addLineFlags(cmd *cobra.Command, line *record.Line, target *string) {
 	cmd.Flags().StringVar(&line.Series, "series", "", "the `SERIES`")
 	cmd.Flags().StringVar(&line.Corpus, "corpus", "", "the corpus's `NAME`")
 	addFlag(cmd, &line.Depth, "depth", "", "the `DEPTH`: full or sched", config.ParseDepth)
-	addFlag(cmd, target, "target", "", "the `PROCESSOR`, such as gfx90a", func(name string) (string, error) {
-		target, err := parseTarget(name)
-		return target.Name(), err
+	addFlag(cmd, target, "target", "", "the `TARGET`, such as gfx90a or gfx90a:xnack-", func(name string) (string, error) {
+		target, err := storedTarget(name)
+		return target.ID(), err
 	})
 }
 

@@ -81,6 +81,10 @@ func (s Searcher) open(ctx context.Context, like record.Run) (*native.Engine, er
 // search stores a run for each target, over the files with a function that has not been searched,
 // or with again set, with any that could gain. Then it finds the headroom anew.
 func (s Searcher) search(ctx context.Context, results record.RunResults, h reports.Headroom, again bool) (_ reports.Headroom, err error) {
+	if results.Engine.Built() {
+		h.Notes = append(h.Notes, "Nothing was searched: built code cannot be scheduled again. Measure its IR with an llc for that.")
+		return h, nil
+	}
 	wanted := map[string]map[string]string{} // input hashes, by target and path
 	var targets []string
 	for _, f := range h.Functions {

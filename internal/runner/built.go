@@ -36,7 +36,7 @@ func runBuilt(ctx context.Context, db *store.Store, e *built.Engine, c *corpus.C
 	start := time.Now()
 	switch {
 	case !c.Built:
-		return Summary{}, errors.New("this command compiles a corpus, which the built engine does not do; it serves run and inspect")
+		return Summary{}, errors.New("this command compiles a corpus, which the engine built does not do")
 	case config.Run.Depth == engine.Sched:
 		return Summary{}, errors.New("built code is final, so it has no depth sched")
 	case config.WorkersOnly:

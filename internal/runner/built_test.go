@@ -8,9 +8,11 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/built"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/testenv"
 	"github.com/occubench/occubench/internal/testenv/testbuilt"
 	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/store"
 )
 
 func TestBuiltRunsShareResultsAndCode(t *testing.T) {
@@ -38,6 +40,13 @@ func TestBuiltRunsShareResultsAndCode(t *testing.T) {
 	first, same, edited := run(5), run(5), run(9)
 	if !slices.Equal(first.Targets, targets) || first.OK != 5 || first.Cached != 0 || same.Cached != 3 || edited.Cached != 1 {
 		t.Errorf("got %+v, then %d and %d from the cache", first, same.Cached, edited.Cached)
+	}
+	// The code of the steady kernel must outlast the run that stored it.
+	_, err = db.Prune(ctx, func(runs []record.RunSummary, _ map[int64]bool) (store.PruneChoice, error) {
+		return store.PruneChoice{Doomed: runs[:2], Uncoded: []int64{first.ID, same.ID}}, nil
+	}, false)
+	if err != nil {
+		t.Fatal(err)
 	}
 	results, err := db.Results(ctx, edited.Run)
 	if err != nil {
