@@ -3,10 +3,8 @@ package engine
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"github.com/occubench/occubench/internal/mangling"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -32,8 +30,7 @@ func (l Launch) Selects(kernel string) bool {
 	case l.Exact:
 		return false
 	}
-	// A star passes a slash, which separates nothing in a name.
-	return doublestar.MatchUnvalidated(strings.ReplaceAll(l.Function, "/", "\x00"), strings.ReplaceAll(kernel, "/", "\x00"))
+	return mangling.Matches(l.Function, kernel)
 }
 
 // LaunchFile returns the launch that comes from a launch file, and whether there is one.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/text"
 	"github.com/occubench/occubench/internal/verdict"
@@ -13,7 +14,7 @@ import (
 
 // This file words what is particular to a comparison that judges edits.
 
-const ambiguousTitle = "Not paired, since several fit"
+const ambiguousTitle = "Not paired, since that would be a guess"
 
 type ambiguityJSON struct {
 	Base  []functionPlaceJSON `json:"base"`
@@ -59,11 +60,15 @@ func (c comparison) noteOn(p verdict.Pair) string {
 	return strings.Join(notes, ", ")
 }
 
-func (c comparison) varyWarnings() []string {
-	if c.Vary == record.VaryInputs && !verdict.OneEngine(c.Base, c.Head) {
-		return []string{"the inputs are being judged, but the engine is not known to be the same in both runs, so a change may be the engine's"}
+func (c comparison) varyWarnings() (list []string) {
+	if c.Relaunched > 0 {
+		list = append(list, fmt.Sprintf("static LDS changed in %s to which one [[launch]] adds the same on both sides; if the launch changed too, measure each side with its own bench.toml",
+			text.Count(c.Relaunched, "function")))
 	}
-	return nil
+	if c.Vary == record.VaryInputs && !verdict.OneEngine(c.Base, c.Head) {
+		list = append(list, "the inputs are being judged, but the engine is not known to be the same in both runs, so a change may be the engine's")
+	}
+	return list
 }
 
 func describeAmbiguity(a verdict.Ambiguity) string {
@@ -81,9 +86,12 @@ func (c comparison) ambiguities() []verdict.Ambiguity {
 
 func (c comparison) describeAmbiguousLoss() string {
 	a := c.ambiguities()[0]
-	return fmt.Sprintf("%s in %s on %s has got worse, but which of its versions cannot be told (%d in the base, %d in the head); "+
-		"make them differ in name, options or tile shapes, start from an empty cache, or ignore them",
-		text.Function(a.Head[0].Name, roomyWidth), a.Head[0].File, a.Head[0].Target, len(a.Base), len(a.Head))
+	advice := "give them distinct names, or make the change in steps that each leave one to be paired"
+	if inputfile.TritonEntry(a.Head[0].File) != "" {
+		advice = "measure each side from an empty cache, and if the tile shapes were changed, look at them with bench inspect"
+	}
+	return fmt.Sprintf("%s in %s on %s has got worse, but which of its versions cannot be told (%d in the base, %d in the head); %s. An [[ignore]] lets it pass",
+		text.Function(a.Head[0].Name, roomyWidth), a.Head[0].File, a.Head[0].Target, len(a.Base), len(a.Head), advice)
 }
 
 func (p comparisonPage) ambiguousList(most int) {

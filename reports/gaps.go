@@ -50,6 +50,8 @@ func (c comparison) describeGap(g verdict.Gap) string {
 			text.Function(c.Head.LastRow.Name, roomyWidth), c.Head.LastRow.File)
 	case verdict.AmbiguousLoss:
 		return c.describeAmbiguousLoss()
+	case verdict.LostInDamage:
+		return "functions of the base are gone, and may lie in a new file of the head that could not be read; bench show says why"
 	case verdict.UnjudgedDrop:
 		return fmt.Sprintf("reported_occupancy fell in %s whose occupancy is unknown, which cannot be judged since LLVM versions differ in its formula; "+
 			"measure both runs at --depth full, or import an occupancy column", text.Count(c.UnjudgedDrops, "function"))
@@ -87,6 +89,9 @@ func (c comparison) unprovenAdvice() string {
 			oneSided = append(oneSided, m.String())
 		}
 	}
+	if len(oneSided) == 0 && c.Ceilings+c.Floors > 0 {
+		return "whose occupancy or scratch has become only a bound (state its dynamic LDS with [[launch]], or turn the gate off in bench.toml)"
+	}
 	if len(oneSided) == 0 {
 		return "with no gated metric, such as occupancy (import a column of that name, or gate another in bench.toml)"
 	}
@@ -122,7 +127,7 @@ var gapAdvice = map[verdict.Category]string{
 	verdict.Skipped:        "skipped (bench show says why; --retarget measures files pinned to another processor)",
 	verdict.Removed:        "missing from the head (measure the same files and targets, or choose with --target and --include)",
 	verdict.InputChanged:   "whose input changed (measure the base again on the same files, or judge the edits too with --vary both)",
-	verdict.Ambiguous:      "that cannot be told from a namesake (make them differ in name, options or tile shapes)",
+	verdict.Ambiguous:      "that cannot be told from a namesake (the report lists them)",
 	verdict.NoCommonMetric: "with no exact metric in common (import the same columns for both runs)",
 }
 

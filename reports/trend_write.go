@@ -55,7 +55,7 @@ func WriteTrend(w io.Writer, f Format, found *series.Trend) error {
 	case t.Metric.Info().Noisy:
 		p.heading("No step of %g%% or more was found. That takes %d timed runs, or two with --repeat 5.", 100*series.SmallestNoisyChange, series.FewestForChangePoints)
 	case t.meanMoved():
-		p.heading("No steps, but %s did move: functions came, went or were edited, which was not judged. Runs with --vary both have their edits judged.", t.Metric)
+		p.heading("No steps, but %s did move: functions came or went, or were edited along with the engine, which is judged only under --vary both.", t.Metric)
 	default:
 		p.heading("No steps: no function changed in %s on the same input.", t.Metric)
 	}

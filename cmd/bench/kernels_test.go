@@ -198,3 +198,39 @@ func TestDiffOfTheReferenceCaches(t *testing.T) {
 		}
 	}
 }
+
+func TestASeriesOfBuiltCodeKeepsItsDoubts(t *testing.T) {
+	useFreshDatabase(t)
+	t.Chdir(t.TempDir())
+	nights := 0
+	measure := func(exit int, path string) {
+		nights++
+		expectExit(t, exit, "run", path, "--engine", "built --objdump=none", "--series", "s", "--corpus", "c", "--revision", fmt.Sprint(nights))
+	}
+	kernel := testbuilt.Kernel{Name: "mm", Live: 8}
+	for _, cache := range []string{"before", "mixed"} {
+		testbuilt.WriteTriton(t, cache, testbuilt.Triton{Kernel: kernel, Shared: 16384})
+	}
+	for _, cache := range []string{"after", "mixed"} {
+		testbuilt.WriteTriton(t, cache, testbuilt.Triton{Kernel: kernel, Shared: 32768})
+	}
+	measure(exitFine, "before")
+	for range 4 {
+		measure(exitFine, "mixed")
+	}
+	expectExit(t, exitError, "regressions")
+	measure(exitFine, "after")
+	testenv.WantText(t, expectExit(t, exitFinding, "regressions"), "4→2")
+
+	// Code that is too damaged to name a target has failed on those that it had.
+	testbuilt.Write(t, ".", "libk.so", libraryWith(t, lean)[:2000])
+	measure(exitError, "libk.so")
+	testenv.WantText(t, expectExit(t, exitFine, "show", "latest", "--format", "csv"), "gfx942,libk.so,,failed")
+}
+
+func TestALaunchSelectsAKernelByItsName(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testbuilt.Write(t, ".", "bench.toml", []byte("launch = [{ function = 'gemm', lds = 65536 }]\nlimit = [{ function = 'gemm', metric = 'occupancy', min = 4 }]"))
+	testbuilt.Write(t, ".", "libk.so", libraryWith(t, lean))
+	expectExit(t, exitFinding, "inspect", "libk.so")
+}

@@ -37,7 +37,8 @@ jobs:
           done
       - name: Read both libraries
         run: |
-          bench run "$RUNNER_TEMP/base/build/libkernels.so" --engine built --corpus kernels --name base
+          # Each side is launched as its own bench.toml says.
+          (cd "$RUNNER_TEMP/base" && bench run build/libkernels.so --engine built --corpus kernels --name base)
           bench run build/libkernels.so --engine built --corpus kernels --name head
       - name: Compare and comment
         if: ${{ !cancelled() }} # after a failed build, the comment must not go on showing an earlier pass

@@ -64,7 +64,7 @@ func readRun(r io.Reader) (record.RunResults, []string, error) {
 	}
 	im := importer{functionLines: map[functionKey]int{}, hashes: map[fileKey]sighting{}, samples: map[sampleKey]sighting{}}
 	lines := bytes.Count(s.window.content, []byte("\n"))
-	if err := checkRoom(lines); err != nil {
+	if err := checkRoom(lines, len(s.window.content)); err != nil {
 		return record.RunResults{}, nil, err
 	}
 	im.rows = make([]record.Row, 0, lines+1)

@@ -75,10 +75,10 @@ func (w *window) Read(p []byte) (int, error) {
 
 // checkRoom refuses a file whose rows would not fit under a cap on this process's address space,
 // as from ulimit -v. Go cannot recover from running out.
-func checkRoom(rows int) error {
-	const bytesPerRow, runtimeReserve = 900, 1 << 30 // measured, to the end of storing them
+func checkRoom(rows, size int) error {
+	const bytesPerRow, runtimeReserve = 1400, 1344 << 20 // measured, to the end of storing them
 	var limit unix.Rlimit
-	needed := uint64(runtimeReserve + bytesPerRow*rows)
+	needed := uint64(runtimeReserve + bytesPerRow*rows + 2*size)
 	if unix.Getrlimit(unix.RLIMIT_AS, &limit) != nil || needed <= limit.Cur || rows < 100_000 {
 		return nil
 	}

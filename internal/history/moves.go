@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/internal/verdict"
@@ -25,7 +26,9 @@ func (d *derivation) followMoves(ctx context.Context, results *runReader, target
 		return vary, err
 	}
 	moves = slices.DeleteFunc(slices.Clone(moves), func(p verdict.Pair) bool {
-		return p.Target() != target || files[fileKey{target, p.Head.File}] == nil || !results.head.Measures(target, p.Base.File)
+		// A function stays where it was while its twin hides a loss, so that it is there once the twin has gone.
+		_, toTwin := inputfile.CutTwin(p.Head.File)
+		return toTwin && !d.Standings[position].Has(series.Whole) || p.Target() != target || files[fileKey{target, p.Head.File}] == nil || !results.head.Measures(target, p.Base.File)
 	})
 	var paths []string
 	for _, p := range moves {

@@ -16,8 +16,9 @@ import (
 const twinDigits = 8
 
 var (
-	twinSuffix  = regexp.MustCompile(`#[0-9a-f]{8}$`)
-	tritonEntry = regexp.MustCompile(`^[^/(]*\(warps=\d+[^/]*\)$`)
+	twinSuffix   = regexp.MustCompile(`#[0-9a-f]{8}$`)
+	tritonShapes = regexp.MustCompile(`,(tile|types)=[^,)]*`)
+	tritonEntry  = regexp.MustCompile(`^[^/(]*\(warps=\d+[^/]*\)$`)
 )
 
 // Twin returns the file of one among twins. The digest is in hexadecimal.
@@ -29,6 +30,15 @@ func CutTwin(file string) (shared string, isTwin bool) {
 		return file, false
 	}
 	return file[:len(file)-twinDigits-1], true
+}
+
+// TritonOptions is [TritonEntry] without what an edit of the kernel can change: its tile shapes and element types.
+func TritonOptions(file string) string {
+	entry := TritonEntry(file)
+	if entry == "" {
+		return ""
+	}
+	return tritonShapes.ReplaceAllString(entry, "")
 }
 
 // TritonEntry returns what identifies a Triton entry wherever its cache lies, or nothing for any other file.

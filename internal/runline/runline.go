@@ -38,6 +38,7 @@ type Command struct {
 
 var (
 	runPrefix  = regexp.MustCompile(`^\s*(?:[;#]|//)+\s*RUN:`)
+	ownTriple  = regexp.MustCompile(`(?m)^\s*target\s+triple\s*=\s*"amd`)
 	llcProgram = regexp.MustCompile(`^%?llc(-\d+)?$`)
 )
 
@@ -45,6 +46,7 @@ var (
 func Parse(text []byte) (commands []Command) {
 	var pending string
 	number, start := 0, 0
+	namesTriple := ownTriple.Match(text)
 	for line := range bytes.Lines(text) {
 		number++
 		if !bytes.Contains(line, []byte("RUN:")) {
@@ -67,6 +69,10 @@ func Parse(text []byte) (commands []Command) {
 		}
 		c, err := parseCommand(pending)
 		c.Line, c.Unusable = start, err
+		// bench would choose a runtime for a file that names none, and llc does not.
+		if !namesTriple && !slices.ContainsFunc(c.Flags, func(flag string) bool { return Name(flag) == "mtriple" }) {
+			c.Flags = append(c.Flags, "-mtriple=amdgcn")
+		}
 		commands, pending = append(commands, c), ""
 	}
 	return commands

@@ -21,9 +21,10 @@ func describe(commands []Command) string {
 
 var cases = [][2]string{
 	{"; RUN: llc -mtriple=amdgcn -mcpu=gfx900 -O0 -verify-machineinstrs < %s | FileCheck %s", "1: gfx900 -mtriple=amdgcn -O0"},
-	{"\n# RUN: llc --mcpu gfx90a -mattr -xnack -run-pass=greedy -o - %s 2>&1 | FileCheck '%s", "2: gfx90a -mattr=-xnack"},
-	{";RUN: llc -march=amdgcn -verify-machineinstrs<%s -filetype=obj -o %t.o 2> %t > %t.s && rm -rf x", "1:"},
-	{"; RUN: llc -mcpu=fiji \\\n; RUN:   -global-isel=1 %s\n; RUN: llc -mcpu=tahiti %s; touch x", "1: fiji -global-isel=1\n3: tahiti"},
+	{"\n# RUN: llc --mcpu gfx90a -mattr -xnack -run-pass=greedy -o - %s 2>&1 | FileCheck '%s", "2: gfx90a -mattr=-xnack -mtriple=amdgcn"},
+	{";RUN: llc -march=amdgcn -verify-machineinstrs<%s -filetype=obj -o %t.o 2> %t > %t.s && rm -rf x", "1:  -mtriple=amdgcn"},
+	{"; RUN: llc -march=amdgcn %s\ntarget triple = \"amdgcn--amdpal\"", "1:"},
+	{"; RUN: llc -mcpu=fiji \\\n; RUN:   -global-isel=1 %s\n; RUN: llc -mcpu=tahiti %s; touch x", "1: fiji -global-isel=1 -mtriple=amdgcn\n3: tahiti -mtriple=amdgcn"},
 	{"; XUN: llc %s\n  %run = add i32 0, 0 ; RUN: llc %s", ""},
 	{"; RUN: not llc -mcpu=gfx900 %s", "1: it does not start with llc"},
 	{"; RUN: sed s/A/B/ %s | llc -mcpu=gfx900", "1: it does not start with llc"},

@@ -6,6 +6,7 @@ package runner
 // It is never resumed, since the cache holds the batches of a run that was interrupted.
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -19,6 +20,7 @@ import (
 	"github.com/occubench/occubench/engine/built"
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/inspect"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/store"
 )
 
@@ -46,6 +48,9 @@ func runBuilt(ctx context.Context, db *store.Store, e *built.Engine, c *corpus.C
 	if r.catalog, err = inspect.Survey(ctx, c, config.Run.Targets, config.jobs()); err != nil {
 		return Summary{}, err
 	}
+	if err := r.failOnEarlierTargets(ctx, db, c, config); err != nil {
+		return Summary{}, err
+	}
 	config.Options.Timings, config.Options.Remats = 0, false
 	config = config.withDefaults(e, c)
 	config.Run.Targets = r.catalog.Targets
@@ -68,6 +73,21 @@ func runBuilt(ctx context.Context, db *store.Store, e *built.Engine, c *corpus.C
 	}
 	defer r.recording.Close()
 	return r.conclude(ctx, db, start, r.work(ctx, r.passOverCatalog))
+}
+
+// failOnEarlierTargets is for code that is too damaged to name a target. In a series it has lost those that it had.
+func (r *builtRunner) failOnEarlierTargets(ctx context.Context, db *store.Store, c *corpus.Corpus, config Config) error {
+	namesNone := func(targets []string) bool { return slices.Equal(targets, []string{engine.NoTarget}) }
+	if !namesNone(r.catalog.Targets) || config.Run.Series == "" {
+		return nil
+	}
+	runs, err := db.Runs(ctx)
+	line := record.Line{Series: config.Run.Series, Corpus: cmp.Or(config.Run.Corpus, c.Name), Depth: engine.Full}
+	i := slices.IndexFunc(runs, func(run record.RunSummary) bool { return run.Line() == line && run.InSeries() && run.OK > 0 })
+	if i >= 0 {
+		r.catalog, err = inspect.Survey(ctx, c, runs[i].Targets, config.jobs())
+	}
+	return err
 }
 
 func (r *builtRunner) makePairs() {

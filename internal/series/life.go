@@ -143,7 +143,7 @@ func (t *Tracker) losses(track *Track, m engine.Metric, rules verdict.Rules) (li
 				l.Present = float64(now)
 			}
 			before, after, _ := verdict.UnderOneModel(track.Target, l.before, step.After, l.editedSince)
-			if witness != nil && rules.JudgeFunction(m, &before, &after) != verdict.Regression {
+			if witness != nil && !verdict.BecameABound(m, &before, &after) && rules.JudgeFunction(m, &before, &after) != verdict.Regression {
 				l.end(RegressionClosed, witness)
 			}
 		}

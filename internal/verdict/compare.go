@@ -91,6 +91,10 @@ type Comparison struct {
 	// Edited and Moved count the compared functions whose input, and whose file or name, changed.
 	Edited, Moved int
 	Ambiguities   []Ambiguity
+	// LostInDamage is set if functions have gone, and may have moved to a file that the head could not read.
+	LostInDamage bool
+	// Relaunched counts the edited functions whose static LDS changed, while both sides have the same dynamic LDS on top.
+	Relaunched int
 
 	// Unpaired have a result in the head, and none that it can be held against in the base.
 	Unpaired []Pair

@@ -36,6 +36,7 @@ const (
 	UnjudgedDrop                  // reported_occupancy fell where occupancy is unknown
 	CutHead                       // the head's file may end in the middle of a figure
 	AmbiguousLoss                 // some function has lost, among several that cannot be told apart
+	LostInDamage                  // see [Comparison.LostInDamage]
 	UntestedTiming                // a gate names compile time or memory, which could not be tested
 )
 
@@ -140,6 +141,9 @@ func (c *Comparison) findGaps() {
 	if c.LosesAmbiguously() {
 		c.Gaps = append(c.Gaps, Gap{Kind: AmbiguousLoss})
 	}
+	if c.LostInDamage {
+		c.Gaps = append(c.Gaps, Gap{Kind: LostInDamage})
+	}
 	c.Gaps = append(c.Gaps, c.coverageGaps(c.acceptedFailures)...)
 	if c.endsInAFigure() {
 		c.Gaps = append(c.Gaps, Gap{Kind: CutHead})
@@ -189,7 +193,7 @@ func (c *Comparison) coverageGaps(acceptedFailures int) (gaps []Gap) {
 func (c *Comparison) Conclusive() bool {
 	// A series has the earlier results of a target that was broken in the base alone.
 	matters := func(g Gap) bool { return g.Kind != ThinBase || g.Target == "" }
-	return !slices.ContainsFunc(c.coverageGaps(c.Functions[NewlyFailing]), matters) && c.UnjudgedDrops == 0 && !c.LosesAmbiguously() && !c.endsInAFigure()
+	return !slices.ContainsFunc(c.coverageGaps(c.Functions[NewlyFailing]), matters) && c.UnjudgedDrops == 0 && !c.hidesALoss() && !c.endsInAFigure()
 }
 
 // OnlyFiguresDiffer reports whether every function that is not ignored was judged in full, or fails in both runs.
@@ -206,7 +210,7 @@ func (c *Comparison) OnlyFiguresDiffer() bool {
 // mostly failed, short of gated metrics, or has lost much of what the base measured. A corpus that was
 // edited, or that bench itself found smaller, is whole, although this comparison may have no verdict.
 func (c *Comparison) HeadIsWhole() bool {
-	if c.HeadIsBroken() {
+	if c.HeadIsBroken() || c.hidesALoss() {
 		return false
 	}
 	for _, t := range c.Targets {
@@ -221,6 +225,9 @@ func (c *Comparison) HeadIsWhole() bool {
 	}
 	return true
 }
+
+// hidesALoss reports whether the head, as a base, would make a loss that could not be judged look normal.
+func (c *Comparison) hidesALoss() bool { return c.LosesAmbiguously() || c.LostInDamage }
 
 // HeadIsBroken reports whether the head is unfit by itself, whatever the base had.
 func (c *Comparison) HeadIsBroken() bool {
@@ -292,6 +299,7 @@ func (s metricSet) unknownIn(p Pair) (head, base bool) {
 		switch {
 		case inBase && inHead:
 			common = true
+			head = head || BecameABound(m, &p.Base.Values, &p.Head.Values)
 		case !inBase && !inHead, predates(m, p.Base), predates(m, p.Head):
 		case inBase:
 			head = true

@@ -69,6 +69,9 @@ func (c *Comparison) categoryOf(p Pair) Category {
 func (c *Comparison) addCompared(tally *TargetTally, p Pair) {
 	if p.Edited {
 		c.Edited++
+		if dynamic, _ := p.Head.Values.Get(engine.DynamicLDSBytes); dynamic > 0 && !p.Differs(engine.DynamicLDSBytes) && p.Differs(engine.LDSBytes) {
+			c.Relaunched++
+		}
 	}
 	if p.Moved() {
 		c.Moved++

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/mangling"
 	"github.com/occubench/occubench/internal/record"
@@ -42,34 +40,14 @@ func (i Ignore) matches(f record.FunctionKey) bool {
 // MatchFunction reports whether a pattern selects a function. The pattern is a name or a
 // glob of names, optionally after a glob of files and a colon: "blur*", "hashcat/**:m0*".
 func MatchFunction(pattern, file, function string) bool {
-	if matchName(pattern, function) {
+	if mangling.Matches(pattern, function) {
 		return true
 	}
-	if name, ok := strings.CutPrefix(pattern, file+":"); ok && matchName(name, function) {
+	if name, ok := strings.CutPrefix(pattern, file+":"); ok && mangling.Matches(name, function) {
 		return true
 	}
 	files, name, qualified := strings.Cut(pattern, ":")
-	return qualified && inputfile.Match(files, file) && matchName(name, function)
-}
-
-// matchName takes a C++ symbol as it is, and as its source has it: with its parameters, without them, and without its template arguments too.
-func matchName(glob, symbol string) bool {
-	if matchGlob(glob, symbol) {
-		return true
-	}
-	// Demangling is slow. A name's first word stands in its symbol too, so most symbols need none.
-	firstWord := glob[:strings.IndexAny(glob+"*", `*?[{\<(: `)]
-	if !strings.HasPrefix(symbol, "_Z") || strings.HasPrefix(glob, "_Z") || firstWord != "void" && !strings.Contains(symbol, firstWord) {
-		return false
-	}
-	name := mangling.WithoutParameters(symbol)
-	template, _, _ := strings.Cut(name, "<")
-	return matchGlob(glob, name) || matchGlob(glob, template) || strings.Contains(glob, "(") && matchGlob(glob, mangling.Demangled(symbol))
-}
-
-// matchGlob lets a star pass a slash, which separates nothing in a name.
-func matchGlob(glob, name string) bool {
-	return glob == name || doublestar.MatchUnvalidated(strings.ReplaceAll(glob, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+	return qualified && inputfile.Match(files, file) && mangling.Matches(name, function)
 }
 
 // IgnoreRule is an ignore that applies to the corpus, and how many functions it has matched.

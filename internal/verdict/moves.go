@@ -12,8 +12,8 @@ import (
 	"github.com/occubench/occubench/internal/record"
 )
 
-// Where edits are judged, a function can move: its file is renamed, or a new parameter changes its
-// mangled name. It then looks like one function removed and another added, and its loss would pass.
+// Where edits are judged, a function can move: its file is renamed, or a new parameter, template
+// argument or namespace changes its mangled name. It then looks like one function removed and another added, and its loss would pass.
 //
 // So the functions of a target that only one run has are matched once more. Those with the same name,
 // code and figures pair first, since nothing is guessed about them. The rest pair by ever less of
@@ -23,8 +23,8 @@ import (
 // What is left with a namesake in the other run is ambiguous. It is never paired. If the head's
 // side of it is worse however it is paired, that is a gap in the evidence.
 //
-// A Triton entry never pairs with one of other options or tile shapes, which is another kernel to its
-// author. The weakness is a function that is renamed outright, which stays one removed and one added.
+// A Triton entry never pairs with one of other options or tile shapes. With the same options it is a
+// namesake, since an edit can change the shapes. The weakness is a function that is renamed outright, which stays one removed and one added.
 
 // Ambiguity is the functions of one name that cannot be told apart.
 type Ambiguity struct {
@@ -33,16 +33,26 @@ type Ambiguity struct {
 	Loses bool
 }
 
+// amongTwins is true if it stays until somebody tells the twins apart, and false if only one comparison has it.
+func (a Ambiguity) amongTwins() bool { return slices.ContainsFunc(a.Head, isTwin) }
+
+func isTwin(row *record.Row) bool {
+	_, twin := inputfile.CutTwin(row.File)
+	return twin
+}
+
 // strays gathers the functions of one target that only one run has.
 type strays struct {
 	base, head []Pair
-	// twins are the base's functions that have namesakes in their file, and that the head has too.
-	twins []*record.Row
+	// settled are paired, and may have namesakes among the strays: twins, and those with the same code in another file.
+	settled []Pair
+	// damaged is set if the head has a file that the base lacks, and that could not be read.
+	damaged bool
 }
 
 // take keeps the strays among the pairs of a file, and returns the other pairs.
 func (s *strays) take(file []Pair) []Pair {
-	_, isTwin := inputfile.CutTwin(file[0].File())
+	ofTwins := isTwin(file[0].row())
 	kept := file[:0]
 	for _, p := range file {
 		switch {
@@ -52,9 +62,10 @@ func (s *strays) take(file []Pair) []Pair {
 			s.head = append(s.head, p)
 		default:
 			kept = append(kept, p)
-			if isTwin && p.Base != nil {
-				s.twins = append(s.twins, p.Base)
+			if ofTwins && p.Base != nil && p.Head != nil {
+				s.settled = append(s.settled, p)
 			}
+			s.damaged = s.damaged || p.Base == nil && p.Head.Status.IsFailure()
 		}
 	}
 	return kept
@@ -70,7 +81,7 @@ type place struct {
 
 // kinOf is what all functions share that may be versions of each other.
 func kinOf(row *record.Row) place {
-	return place{entry: inputfile.TritonEntry(row.File), name: mangling.WithoutParameters(row.Name)}
+	return place{entry: inputfile.TritonOptions(row.File), name: mangling.Bare(row.Name)}
 }
 
 // looserPlaces are tried in order.
@@ -79,6 +90,7 @@ var looserPlaces = []func(*record.Row) (file, name string){
 	func(r *record.Row) (string, string) { return path.Base(r.File), r.Name },
 	func(r *record.Row) (string, string) { return "", r.Name },
 	func(r *record.Row) (string, string) { return "", mangling.WithoutParameters(r.Name) },
+	func(r *record.Row) (string, string) { return "", mangling.Bare(r.Name) },
 }
 
 // match returns a pair for every stray, or for two that are one function, in the order of their files.
@@ -86,14 +98,11 @@ func (s *strays) match(rules Rules) (pairs []Pair, ambiguities []Ambiguity) {
 	pairs = s.pairBy(func(row *record.Row) (place, bool) {
 		return place{entry: inputfile.TritonEntry(row.File), name: row.Name, code: row.CodeHash, values: row.Values}, row.CodeHash != ""
 	}, false)
-	for _, p := range pairs {
-		s.twins = append(s.twins, p.Base)
-	}
+	s.settled = append(s.settled, pairs...)
 	for _, placeOf := range looserPlaces {
 		pairs = append(pairs, s.pairBy(func(row *record.Row) (place, bool) {
 			file, name := placeOf(row)
-			_, isTwin := inputfile.CutTwin(row.File)
-			return place{entry: inputfile.TritonEntry(row.File), file: file, name: name}, !isTwin
+			return place{entry: inputfile.TritonEntry(row.File), file: file, name: name}, !isTwin(row)
 		}, true)...)
 	}
 	ambiguities = s.markAmbiguous(rules)
@@ -133,31 +142,19 @@ func (s *strays) pairBy(placeOf func(*record.Row) (place, bool), onlyUnique bool
 }
 
 func (s *strays) markAmbiguous(rules Rules) (list []Ambiguity) {
-	if len(s.head) == 0 || len(s.base)+len(s.twins) == 0 {
+	if len(s.base)+len(s.settled) == 0 || len(s.head)+len(s.settled) == 0 {
 		return nil
 	}
-	groups := map[place]*Ambiguity{}
-	joins := func(row *record.Row) *Ambiguity {
-		kin := kinOf(row)
-		if groups[kin] == nil {
-			groups[kin] = &Ambiguity{}
-		}
-		return groups[kin]
-	}
-	for _, p := range s.base {
-		group := joins(p.Base)
-		group.Base = append(group.Base, p.Base)
-	}
-	// A cache that was not emptied holds a kernel from before an edit beside the one from after it.
-	kept := map[place][]*record.Row{}
-	for _, row := range s.twins {
-		kept[kinOf(row)] = append(kept[kinOf(row)], row)
-	}
-	for _, p := range s.head {
-		group := joins(p.Head)
-		group.Head = append(group.Head, p.Head)
-		if _, isTwin := inputfile.CutTwin(p.Head.File); isTwin && group.Base == nil {
-			group.Base = kept[kinOf(p.Head)]
+	groups, settled := byKin(slices.Concat(s.base, s.head)), byKin(s.settled)
+	for kin, group := range groups {
+		switch others := settled[kin]; {
+		case others == nil:
+		// A cache that was not emptied holds a kernel from before an edit beside the one from after it.
+		case group.Base == nil && slices.ContainsFunc(group.Head, isTwin):
+			group.Base = others.Base
+		// A twin that has become like another counts once with it.
+		case group.Head == nil && slices.ContainsFunc(group.Base, isTwin):
+			group.Head = others.Head
 		}
 	}
 	maps.DeleteFunc(groups, func(_ place, group *Ambiguity) bool { return len(group.Base) == 0 || len(group.Head) == 0 })
@@ -167,11 +164,29 @@ func (s *strays) markAmbiguous(rules Rules) (list []Ambiguity) {
 		}
 	}
 	for _, group := range groups {
+		slices.SortFunc(group.Base, record.CompareRows)
+		slices.SortFunc(group.Head, record.CompareRows)
 		group.Loses = group.loses(rules)
 		list = append(list, *group)
 	}
 	slices.SortFunc(list, func(a, b Ambiguity) int { return record.CompareRows(a.Head[0], b.Head[0]) })
 	return list
+}
+
+func byKin(pairs []Pair) map[place]*Ambiguity {
+	groups := map[place]*Ambiguity{}
+	for _, p := range pairs {
+		kin := kinOf(p.row())
+		group := cmp.Or(groups[kin], &Ambiguity{})
+		if p.Base != nil {
+			group.Base = append(group.Base, p.Base)
+		}
+		if p.Head != nil {
+			group.Head = append(group.Head, p.Head)
+		}
+		groups[kin] = group
+	}
+	return groups
 }
 
 // loses holds the best of the head against the best of the base, the second against the second, and so on, in each metric.
@@ -204,6 +219,7 @@ func bestFirst(rows []*record.Row, m engine.Metric) (values []int64) {
 // addStrays counts the functions that only one run has, once all files of their target have been seen.
 func (c *Comparison) addStrays(tally *TargetTally) {
 	pairs, ambiguities := tally.strays.match(tally.rules)
+	c.LostInDamage = c.LostInDamage || tally.strays.damaged && slices.ContainsFunc(tally.strays.base, func(p Pair) bool { return p.Base.Status == engine.OK })
 	tally.strays = strays{}
 	for len(pairs) > 0 {
 		n := 1
@@ -224,6 +240,11 @@ func (c *Comparison) addStrays(tally *TargetTally) {
 // LosesAmbiguously reports whether a loss lies among functions that could not be paired.
 func (c *Comparison) LosesAmbiguously() bool {
 	return slices.ContainsFunc(c.Ambiguities, func(a Ambiguity) bool { return a.Loses })
+}
+
+// LosesAmongTwins is [Comparison.LosesAmbiguously] for a loss that later runs will hide just as well.
+func (c *Comparison) LosesAmongTwins() bool {
+	return slices.ContainsFunc(c.Ambiguities, func(a Ambiguity) bool { return a.Loses && a.amongTwins() })
 }
 
 // Moves returns the functions that have another file or name in the head, as a comparison that judges edits pairs them.

@@ -93,6 +93,9 @@ func (r Rules) JudgeFunction(m engine.Metric, base, head *engine.Values) Judgeme
 		return Neither
 	}
 	j := r.judge(m, before, after)
+	if j == Improvement && BecameABound(m, base, head) {
+		return Neither
+	}
 	if m.Info().Gate != engine.LoopGate {
 		return j
 	}
@@ -100,6 +103,12 @@ func (r Rules) JudgeFunction(m engine.Metric, base, head *engine.Values) Judgeme
 		return Neither
 	}
 	return j
+}
+
+// BecameABound reports whether a figure was exact, and is now only the best that it can be. That shows a loss, but rules out none.
+func BecameABound(m engine.Metric, base, head *engine.Values) bool {
+	bound, mark := record.PossibleBound(m)
+	return bound != "" && head.Marked(mark) && base.Knows(mark) && !base.Marked(mark)
 }
 
 // wavesGained is 0 for a function without an occupancy.

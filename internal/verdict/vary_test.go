@@ -85,7 +85,7 @@ func describePairing(c *verdict.Comparison) string {
 }
 
 func TestFunctionsThatMove(t *testing.T) {
-	const small, large, eightWarps = "mm(warps=4 tiles=64)", "mm(warps=4 tiles=128)", "mm(warps=8 tiles=64)"
+	const small, large, eightWarps = "mm(warps=4,tile=64)", "mm(warps=4,tile=128)", "mm(warps=8,tile=64)"
 	type rows = []record.Row
 	for _, test := range []struct {
 		name       string
@@ -95,7 +95,12 @@ func TestFunctionsThatMove(t *testing.T) {
 		{"a renamed file", rows{kernel("a.so", "f", 8)}, rows{kernel("b.so", "f", 4)}, "a.so:f>b.so:f (regressed)"},
 		{"a new parameter", rows{kernel("a.so", "_Z1fPf", 8), kernel("b.so", "_Z1fPf", 8)}, rows{kernel("a.so", "_Z1fPfi", 4), kernel("b.so", "_Z1fPfi", 8)},
 			"a.so:_Z1fPf>a.so:_Z1fPfi (regressed)"},
-		{"another instance of a template", rows{kernel("a.so", "_Z1fILi1EEvv", 8)}, rows{kernel("a.so", "_Z1fILi2EEvv", 4)}, "1 added 1 removed (unchanged)"},
+		{"another template argument", rows{kernel("a.so", "_Z1fILi1EEvv", 8)}, rows{kernel("a.so", "_Z1fILi2EEvv", 4)}, "a.so:_Z1fILi1EEvv>a.so:_Z1fILi2EEvv (regressed)"},
+		{"a new namespace", rows{kernel("a.so", "_Z1fv", 8)}, rows{kernel("a.so", "_ZN2ns1fEv", 4)}, "a.so:_Z1fv>a.so:_ZN2ns1fEv (regressed)"},
+		{"a static kernel's hash", rows{kernel("a.so", "_ZL1fv.intern.1a", 8)}, rows{kernel("a.so", "_ZL1fv.intern.b2", 4)}, "a.so:_ZL1fv.intern.1a>a.so:_ZL1fv.intern.b2 (regressed)"},
+		{"other tile shapes", rows{kernel(small, "mm", 8)}, rows{kernel(large, "mm", 4)}, "2 ambiguous ()"},
+		{"a twin that became like the other", rows{kernel("a.so#00000001", "f", 8), kernel("a.so#00000002", "f", 2)}, rows{kernel("a.so", "f", 2)}, "1 ambiguous ()"},
+		{"a renamed file that is cut", rows{kernel("a.so.1", "f", 8)}, rows{badRow("a.so.2", "", engine.Failed)}, "1 added 1 removed ()"},
 		{"a renamed folder", rows{kernel("a/x.o", "f", 8), kernel("a/y.o", "f", 5)}, rows{kernel("b/x.o", "f", 7), kernel("b/y.o", "f", 6)}, "a/x.o:f>b/x.o:f (mixed)"},
 		{"the same code needs no guess", rows{kernel("x.o", "f", 8), kernel("y.o", "f", 5)}, rows{kernel("p.o", "f", 5), kernel("q.o", "f", 7)}, "x.o:f>q.o:f (regressed)"},
 		{"two fit, and one has lost", rows{kernel("x.o", "f", 8), kernel("y.o", "f", 5)}, rows{kernel("p.o", "f", 7), kernel("q.o", "f", 6)}, "4 ambiguous ()"},
@@ -168,5 +173,17 @@ func TestOnlyTheKernelsOfALibraryThatChangedAreEdited(t *testing.T) {
 	}
 	if c := mustCompare(t, library("1", 8), library("2", 4)); c.Edited != 1 || len(c.Worse) != 1 {
 		t.Errorf("%d are edited and %d worse, want one of each", c.Edited, len(c.Worse))
+	}
+}
+
+func TestACeilingProvesNoGain(t *testing.T) {
+	launched := func(hash string, waves, ceiling int64) record.RunResults {
+		return by(oneLLC, hashed(hash, okRow("a.ll", "f", numbers{engine.Occupancy: waves, engine.OccupancyIsCeiling: ceiling})))
+	}
+	if c := mustCompare(t, launched("static", 2, 0), launched("dynamic", 8, 1)); c.Verdict != verdict.None {
+		t.Errorf("from 2 waves to at most 8 is %q", c.Verdict)
+	}
+	if c := mustCompare(t, launched("static", 4, 0), launched("dynamic", 2, 1)); !c.Regressed() {
+		t.Errorf("from 4 waves to at most 2 is %q", c.Verdict)
 	}
 }
