@@ -168,6 +168,69 @@ var cases = []struct{ name, body, cause string }{
 		bg %0:vgpr_32 = LOAD(, addrspace 1)
 		   S_FUTURE_OPCODE
 		!  %0:vgpr_32 = LOAD(, addrspace 1)`, "memory that may change"},
+	{"reader of assembly above its wait", `
+		   ASM_LOAD(%0)
+		g  %2:vgpr_32 = V_NOT_B32_e32 $vgpr0, implicit $exec
+		!  %1:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec
+		   INLINEASM &"S_WAITCNT vmcnt(0)", 1
+		bg %1:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec
+		bx %2:vgpr_32 = V_NOT_B32_e32 $vgpr0, implicit $exec`, "passed the wait"},
+	{"reader of a copy, in another block, above the intrinsic's wait", `
+		   ASM_LOAD(%0)
+		   %3:vgpr_32 = LOAD(, addrspace 1)
+		   %4:vgpr_32 = COPY %0
+		bb.1:
+		g  %2:vgpr_32 = V_NOT_B32_e32 %3, implicit $exec
+		!  %1:vgpr_32 = V_NOT_B32_e32 %4, implicit $exec
+		   S_WAIT_LOADCNT 0
+		bg %1:vgpr_32 = V_NOT_B32_e32 %4, implicit $exec
+		bx %2:vgpr_32 = V_NOT_B32_e32 %3, implicit $exec`, "passed the wait"},
+	{"write to a register that a load is yet to fill", `
+		   ASM_LOAD(%0)
+		!  %0:vgpr_32 = V_MOV_B32_e32 0, implicit $exec
+		   S_WAITCNT 0
+		bg %0:vgpr_32 = V_MOV_B32_e32 0, implicit $exec`, "passed the wait"},
+	{"assembly below its wait", `
+		bg ASM_LOAD(%0)
+		   S_WAITCNT 0
+		!  ASM_LOAD(%0)`, "crossed the wait"},
+	{"arithmetic in assembly needs its no-ops, and no counter", `
+		   INLINEASM &"v_rcp_f32 $0, 1.0", 1, 10, def %0:vgpr_32
+		!  %1:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec
+		   INLINEASM &"s_nop 1", 1
+		g  %1:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec
+		   S_WAITCNT 0
+		b  %1:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec`, "passed the wait"},
+	{"invariant load that a wait counts", `
+		g  %2:sreg_32 = S_LOAD_DWORD_IMM $sgpr0_sgpr1, 0, 0 :: (dereferenceable invariant load (s32), addrspace 4)
+		bg TO_LDS(1)
+		bg %1:vgpr_32 = GLOBAL_LOAD_DWORD $vgpr4_vgpr5, 0, 0, implicit $exec :: (dereferenceable invariant load (s32), addrspace 1)
+		!  %1:vgpr_32 = GLOBAL_LOAD_DWORD $vgpr4_vgpr5, 0, 0, implicit $exec :: (dereferenceable invariant load (s32), addrspace 1)
+		x  TO_LDS(1)
+		   S_WAITCNT 3953
+		bx %2:sreg_32 = S_LOAD_DWORD_IMM $sgpr0_sgpr1, 0, 0 :: (dereferenceable invariant load (s32), addrspace 4)`, "may count on"},
+	{"save of a result that is on its way", `
+		   ASM_LOAD(%0)
+		   %1:vgpr_32 = LOAD(, addrspace 1)
+		g  SAVE(%1, 0)
+		!  SAVE(%0, 0)
+		   S_WAITCNT 0`, "may not have delivered"},
+	{"remat across a scheduling barrier, within its block and out of it", `
+		bg %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+		bx %1:vgpr_32 = V_MOV_B32_e32 2, implicit $exec
+		   SCHED_BARRIER 0
+		!  %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+		bb.1:
+		g  %1:vgpr_32 = V_MOV_B32_e32 2, implicit $exec
+		   S_ENDPGM 0, implicit %0, implicit %1`, "scheduling barrier"},
+	{"pipeline hints order nothing, and hide no barrier", `
+		g  SCHED_GROUP_BARRIER 32, 1, 0
+		g  IGLP_OPT 0
+		bg %0:vgpr_32 = LOAD(, addrspace 1)
+		bx IGLP_OPT 0
+		   SCHED_BARRIER 1
+		bx SCHED_GROUP_BARRIER 32, 1, 0
+		!  %0:vgpr_32 = LOAD(, addrspace 1)`, "scheduling barrier"},
 
 	{"remat to too few lanes", `
 		b  %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
@@ -475,6 +538,7 @@ var macros = []struct {
 	{regexp.MustCompile(`^RESTORE\((.*), (.)\)`), "$1:vgpr_32 = SI_SPILL_V32_RESTORE %stack.$2, $$sgpr32, 0, implicit $$exec"},
 	{regexp.MustCompile(`^SCALAR_SAVE\((.*)\)`), "SI_SPILL_S32_SAVE $1, %stack.2, implicit $$exec, implicit $$sgpr32"},
 	{regexp.MustCompile(`^SCALAR_RESTORE\((.*)\)`), "$1:sreg_32 = SI_SPILL_S32_RESTORE %stack.2, implicit $$exec, implicit $$sgpr32"},
+	{regexp.MustCompile(`^ASM_LOAD\((.*)\)`), `INLINEASM &"global_load_dword $$0, v[0:1], off", 0, 10, def $1:vgpr_32`},
 	{regexp.MustCompile(`^NARROW`), "%90:sreg_64 = S_AND_SAVEEXEC_B64 $$sgpr8_sgpr9, implicit-def $$exec, implicit-def dead $$scc, implicit $$exec"},
 	{regexp.MustCompile(`^WIDEN`), "$$exec = S_OR_B64 $$exec, %90, implicit-def dead $$scc"},
 	{regexp.MustCompile(` EXEC$`), " implicit-def dead $$exec, implicit-def dead $$scc, implicit $$exec"},

@@ -30,11 +30,14 @@ type code struct {
 	registers []span    // empty for those that no instruction names
 	named     []mir.Reg // the others, in the order of their locations
 	locations location
-	hasHalves bool     // it tells the 16-bit halves of a lane apart
-	slab      []access // zero, and yet to be given to nodes
-	nodes     []node
-	regions   []region
-	blocks    []codeBlock
+	hasHalves bool // it tells the 16-bit halves of a lane apart
+	// hasUntracked is set by inline assembly and by copies into LDS, which are waited for by hand.
+	hasUntracked          bool
+	hasSchedulingBarriers bool
+	slab                  []access // zero, and yet to be given to nodes
+	nodes                 []node
+	regions               []region
+	blocks                []codeBlock
 
 	ssa
 }
@@ -188,6 +191,8 @@ func (c *code) describe(n *node, slots map[int]*slot) {
 		if isBoundary(in) {
 			n.role = boundary
 		}
+		c.hasUntracked = c.hasUntracked || strings.HasPrefix(in.Opcode, "INLINEASM") || copiesIntoLDS(in)
+		c.hasSchedulingBarriers = c.hasSchedulingBarriers || in.Opcode == "SCHED_BARRIER"
 		for i := 0; !in.Has(mir.Known) && i < len(unknownOperands); i++ {
 			add(&unknownOperands[i])
 		}

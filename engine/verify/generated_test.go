@@ -125,7 +125,9 @@ func (p *program) copyConstants() {
 		}
 		original, reg := p.lines[i], defined(p.lines[i])
 		mentions := p.mentions(reg)
-		if len(mentions) == 1 || slices.ContainsFunc(mentions, func(i int) bool {
+		rest := strings.Join(p.lines[i:], "\n")
+		restOfBlock, _, _ := strings.Cut(rest, "\n  bb.")
+		if len(mentions) == 1 || strings.Contains(restOfBlock, "SCHED_BARRIER") || slices.ContainsFunc(mentions, func(i int) bool {
 			return crossLane.MatchString(p.lines[i]) || strings.Contains(p.lines[i], "PHI")
 		}) {
 			continue

@@ -42,10 +42,10 @@ func memoryEffect(in *mir.Instr) effect {
 	switch {
 	case in.Has(mir.SideEffects):
 		if in.Opcode == "SCHED_BARRIER" || in.Opcode == "SCHED_GROUP_BARRIER" || in.Opcode == "IGLP_OPT" {
-			return pure // hints
+			return pure // see checkSchedulingBarriers
 		}
 		return ordered
-	case isAsmWith(in, asmSideEffects|asmMayLoad|asmMayStore):
+	case isAsmWith(in, asmSideEffects|asmMayLoad|asmMayStore), strings.HasPrefix(in.Opcode, "S_WAIT"):
 		return ordered
 	case !in.Has(mir.MayLoad | mir.MayStore):
 		return pure
@@ -100,12 +100,12 @@ func (p *proof) checkMemoryOrder() {
 			for _, e := range conflicting[y.effect] {
 				for _, early := range passed[e][split(passed[e]):] {
 					if e == ordered || y.effect == ordered {
-						p.reject(early.node, "it has passed line %d, and side effects must keep their order", y.line())
+						p.rejectAs(Order, early.node, "it has passed line %d, and side effects must keep their order", y.line())
 						return
 					}
 					// A base that is reloaded is a new value in after. That it is the old one is proved with the reads.
 					if !p.after.disjoint(early, late) && !p.before.disjoint(&touch{node: early.origin}, &touch{node: y.origin}) {
-						p.reject(early.node, "it has passed line %d, which may access the same memory", y.line())
+						p.rejectAs(Alias, early.node, "it has passed line %d, which may access the same memory", y.line())
 						return
 					}
 				}
@@ -126,8 +126,7 @@ func (t *touch) memory() []mir.MemoryOperand {
 		}
 		operands := in.MemoryOperands()
 		// A copy to or from LDS has two sides. Some versions of LLVM describe one, or one twice.
-		if len(operands) == 0 || in.Has(mir.VMEM) && strings.Contains(in.Opcode, "_LDS") &&
-			operands[0].AddressSpace == operands[len(operands)-1].AddressSpace {
+		if len(operands) == 0 || copiesIntoLDS(in) && operands[0].AddressSpace == operands[len(operands)-1].AddressSpace {
 			operands = []mir.MemoryOperand{{}}
 		}
 		t.operands = append(t.operands, operands...)

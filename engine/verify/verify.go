@@ -18,7 +18,8 @@
 // That settles scalar values, and all that stays in its region. A vector
 // instruction in a new place also has a new EXEC, so the lanes that its readers need
 // must be shown to be active there, by following the arithmetic on masks. Last,
-// accesses to memory and side effects that may conflict must keep their order.
+// accesses to memory and side effects that may conflict must keep their order, and
+// nothing may cross a hand-written wait or a scheduling barrier that concerns it.
 //
 // # Limits
 //
@@ -57,7 +58,18 @@ type Fault struct {
 	InBefore    bool   // the fault is something that was lost
 	Instruction string // empty if the fault is in a header or a label
 	Cause       string
+	Kind        Kind
 }
+
+// Kind sorts faults by what they say of the code.
+type Kind uint8
+
+const (
+	Unproved Kind = iota // a change that the verifier cannot follow
+	Order                // a side effect or a wait was crossed
+	Alias                // two accesses changed order, and the MIR does not show them apart
+	Hint                 // a scheduling barrier was crossed, which changes no result
+)
 
 // Files proves, from the two texts alone, that after computes what before does.
 // There is a result for each function of either side; a change to the embedded IR
@@ -192,6 +204,8 @@ func prove(file *mir.File, before, after *mir.Function, target targets.Target) *
 
 	p.pairAndCheckReads()
 	p.checkMemoryOrder()
+	p.checkWaits()
+	p.checkSchedulingBarriers()
 	p.checkPhysicalResults()
 	p.checkPartialDefinitions()
 	p.checkKills()
@@ -201,9 +215,11 @@ func prove(file *mir.File, before, after *mir.Function, target targets.Target) *
 }
 
 // reject records a fault of an instruction of after, if it is the first in the text.
-func (p *proof) reject(n *node, format string, args ...any) {
+func (p *proof) reject(n *node, format string, args ...any) { p.rejectAs(Unproved, n, format, args...) }
+
+func (p *proof) rejectAs(kind Kind, n *node, format string, args ...any) {
 	if p.fault == nil || p.fault.InBefore || n.line() < p.fault.Line {
-		p.fault = &Fault{Line: n.line(), Instruction: n.in.String(), Cause: fmt.Sprintf(format, args...)}
+		p.fault = &Fault{Line: n.line(), Instruction: n.in.String(), Cause: fmt.Sprintf(format, args...), Kind: kind}
 	}
 }
 

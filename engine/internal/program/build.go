@@ -11,6 +11,7 @@ type builder struct {
 	*Func
 	regs []Reg // by mir.Reg, plus one so that 0 is unseen
 	refs []Ref // a slab
+	seen handWritten
 }
 
 // Build makes the passes' view of a function.
@@ -35,8 +36,10 @@ func Build(source *mir.Function) *Func {
 			b.fill(&nodes[0], in)
 			block.Nodes, nodes = append(block.Nodes, &nodes[0]), nodes[1:]
 		}
+		block.pinAheadOfBarriers()
 		b.link(block, from)
 	}
+	b.respectWaits()
 	return b.Func
 }
 
@@ -71,6 +74,7 @@ func (b *builder) fill(node *Node, head *mir.Instr) {
 	for in := range node.Parts {
 		effects := effectsOf(in)
 		node.Effects |= effects
+		b.seen.note(in)
 		if !in.Has(mir.Known) {
 			b.Unknown++
 		}

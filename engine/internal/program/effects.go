@@ -65,7 +65,7 @@ func memoryEffects(in *mir.Instr) (e Effect) {
 			return Ordered
 		}
 	}
-	if in.Has(mir.SideEffects) || in.Has(mir.MayLoad|mir.MayStore) && in.Memory == "" {
+	if in.Has(mir.SideEffects) || strings.HasPrefix(in.Opcode, "S_WAIT") || in.Has(mir.MayLoad|mir.MayStore) && in.Memory == "" {
 		return Ordered
 	}
 	if !in.Has(mir.MayLoad | mir.MayStore) {

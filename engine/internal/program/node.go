@@ -56,6 +56,8 @@ const (
 	WritesPhysical
 	// ClobbersEarly writes a result before it has read all inputs.
 	ClobbersEarly
+	// Pinned stands ahead of a scheduling barrier that may bar it, so it is not computed elsewhere.
+	Pinned
 )
 
 // Does reports whether the node has any of the effects.

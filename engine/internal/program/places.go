@@ -84,7 +84,7 @@ func (n *Node) restoresExec() bool {
 // does, apart from clobbering physical registers that nothing reads. Such a node gives
 // the same result, in each active lane, wherever its inputs are the same.
 func (f *Func) Result(n *Node) (result Reg, pure bool) {
-	const impure = Boundary | Ordered | Loads | Stores | Traps | CrossLane | ReadsPhysical
+	const impure = Boundary | Ordered | Loads | Stores | Traps | CrossLane | ReadsPhysical | Pinned
 	if n.Does(impure) || n.Has(mir.NotDuplicable) || n.Bundled() != nil || len(n.Refs) == 0 {
 		return 0, false
 	}

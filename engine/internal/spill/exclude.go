@@ -12,6 +12,9 @@ import (
 // unspillable marks the registers that must stay in registers.
 func unspillable(f *pass.Function, mentions []program.Mentions) []bool {
 	excluded := execMasks(f.Func, mentions)
+	if f.WaitsByHand {
+		markAssemblyResults(f.Func, mentions, excluded)
+	}
 	// llc finds whole-wave code by following registers, scalar ones too, and loses the trail at a slot.
 	wholeWaves := f.PixelShader || f.WholeWaves
 	hasOpcode := map[mir.Class]bool{}
@@ -41,6 +44,36 @@ func unspillable(f *pass.Function, mentions []program.Mentions) []bool {
 		}
 	}
 	return excluded
+}
+
+// markAssemblyResults marks what inline assembly writes, and the copies of that. A save
+// would read such a register ahead of the wait that its author wrote for it.
+func markAssemblyResults(f *program.Func, mentions []program.Mentions, excluded []bool) {
+	seen := make([]bool, len(f.Regs))
+	var work []program.Reg
+	markResults := func(node *program.Node) {
+		for _, ref := range node.Refs {
+			if ref.Write && !seen[ref.Reg] {
+				seen[ref.Reg], excluded[ref.Reg] = true, true
+				work = append(work, ref.Reg)
+			}
+		}
+	}
+	for _, block := range f.Blocks {
+		for _, node := range block.Nodes {
+			// The assembly may also have written a physical register, which is then copied.
+			if strings.HasPrefix(node.Opcode, "INLINEASM") || node.Bundled() != nil || node.Opcode == "COPY" && node.Does(program.ReadsPhysical) {
+				markResults(node)
+			}
+		}
+	}
+	for ; len(work) > 0; work = work[1:] {
+		for _, read := range mentions[work[0]].Reads {
+			if node := read.Node(); !node.Has(mir.VALU | mir.SALU | mir.VMEM | mir.SMEM | mir.LDS) {
+				markResults(node)
+			}
+		}
+	}
 }
 
 // execMasks marks the masks that control flow saves: the scalars that are taken from

@@ -1,0 +1,32 @@
+package native
+
+import (
+	"strings"
+	"testing"
+)
+
+// Pressure would fall if each value were added up as soon as it is loaded, and the budget
+// would be met if some were spilled. Neither may happen ahead of the wait.
+func TestResultsOfAssemblyAreLeftAloneUntilTheirWait(t *testing.T) {
+	for _, wait := range []string{`INLINEASM &"s_waitcnt vmcnt(0)", 1`, `INLINEASM &"s_waitcnt vmcnt(0)", 0`, "S_WAITCNT 0", `INLINEASM &"s_nop 7", 1`} {
+		for _, flags := range []string{"0", "1"} {
+			out, _ := run(t, function("", "bb.0:\n%sum:vgpr_32 = V_MOV_B32_e32 0, implicit $exec\n"+
+				repeat(0, 70, `INLINEASM &"global_load_dword $0, v[0:1], off offset:%d", `+flags+", 10, def %%%[1]d:vgpr_32")+wait+"\n"+
+				repeat(0, 70, "%%sum:vgpr_32 = V_XOR_B32_e32 %%%d, %%sum, implicit $exec")+"S_ENDPGM 0, implicit %sum"), "gfx900", "schedule,remat,spill")
+			ahead, _, _ := strings.Cut(out, wait)
+			if strings.Count(ahead, "global_load") != 70 || strings.Contains(ahead, "V_XOR") || strings.Count(ahead, "_SAVE") > strings.Count(ahead, "_SAVE %sum") {
+				t.Errorf("ahead of %s:\n%s", wait, ahead)
+			}
+		}
+	}
+}
+
+func TestRematsStayOnTheirSideOfASchedulingBarrier(t *testing.T) {
+	for mask, crosses := range map[string]bool{"0": false, "4": false, "1": true} {
+		out, _ := run(t, function("", "bb.0:\n"+repeat(0, 70, "%%%d:vgpr_32 = V_MOV_B32_e32 %[1]d, implicit $exec")+"SCHED_BARRIER "+mask+"\n"+
+			repeat(0, 70, "S_NOP 0, implicit %%%d")+"S_ENDPGM 0"), "gfx900", "schedule,remat")
+		if _, behind, _ := strings.Cut(out, "SCHED_BARRIER"); strings.Contains(behind, "V_MOV") != crosses {
+			t.Errorf("mask %s: crossing should be %v:\n%s", mask, crosses, out)
+		}
+	}
+}
