@@ -1,4 +1,15 @@
 // Package sink moves the definitions of SSA code down the dominator tree, towards their uses.
+//
+// It visits the blocks in postorder and each from its end, so that users have moved before what
+// feeds them. A pure definition goes to the deepest block that dominates all its uses, or else to
+// the first above that where it may land: not in another loop, not under a narrower EXEC than a
+// reader's, and not out of a divergent loop whose scalars it reads.
+//
+//	bb.0: %1 = V_ADD 1, %0         bb.0: branch to bb.1 or bb.2
+//	      branch to bb.1 or bb.2   bb.1: %1 = V_ADD 1, %0
+//	bb.1: use %1                         use %1
+//
+// It does not weigh pressure: sinking an instruction with two inputs that die can raise it.
 package sink
 
 import (
