@@ -19,6 +19,8 @@ type checkJSON struct {
 	Engine     string          `json:"engine"`
 	Base       *string         `json:"base"`
 	Checked    int             `json:"checked"`
+	Partly     int             `json:"partly_checked"`
+	Skipped    int             `json:"unchecked"`
 	Violations []breachJSON    `json:"violations"`
 	Rules      []ruleTallyJSON `json:"rules"`
 	NotChecked []uncheckedJSON `json:"not_checked"`
@@ -82,7 +84,7 @@ func WriteCheck(w io.Writer, f Format, r record.CheckResult) error {
 }
 
 func checkAsJSON(r record.CheckResult) checkJSON {
-	report := checkJSON{r.Engine.Command, nullIfZero(r.Base.Command), r.Checked, []breachJSON{}, []ruleTallyJSON{}, []uncheckedJSON{}}
+	report := checkJSON{r.Engine.Command, nullIfZero(r.Base.Command), r.Checked, r.Partly, r.Skipped, []breachJSON{}, []ruleTallyJSON{}, []uncheckedJSON{}}
 	for _, v := range r.Violations {
 		report.Violations = append(report.Violations, breachJSON{v.Rule, v.Target, v.File, v.Function, v.Detail, nullIfZero(v.Pass), nullIfZero(v.Reproducer)})
 	}
@@ -109,6 +111,12 @@ func (p *page) checkSummary(r record.CheckResult) {
 		p.heading("No %s in %s checked", noun, text.Count(r.Checked, "function"))
 	default:
 		p.heading("%s in %s checked", text.Count(len(r.Violations), noun), text.Count(r.Checked, "function"))
+	}
+	if r.Partly > 0 {
+		p.line("%s could be checked only under some of the rules.", text.Count(r.Partly, "function"))
+	}
+	if r.Skipped > 0 {
+		p.line("%s could not be checked at all.", text.Count(r.Skipped, "function"))
 	}
 	t := table{columns: append(textColumns("rule"), numberColumns(titles...)...)}
 	for _, tally := range r.Rules {

@@ -31,13 +31,15 @@ func (a *app) checkCommand() *cobra.Command {
   debug-invariance     the same code with and without debug information
   debug-placement      scheduling leaves each DBG_VALUE after the instruction that it followed
   temporal-divergence  nothing that reads a loop's scalar leaves a loop with a divergent exit
+  legal-moves          sinking and scheduling keep values, lanes, waits and the order of memory
   register-budget      no plain remat is missed while over budget, and none is needless
-  exec-mask            no spill code ahead of the restore of EXEC that opens a block
+  exec-mask            no spill code or copy ahead of the restore of EXEC that opens a block
   determinism          the same code each time
 
 A rule that cannot be applied to a function is reported as not checked, with the reason.
 What is not given comes from bench.toml, whose names for corpora and engines may be used.
-Exit status: 0 no violation, 1 a violation, 2 nothing could be checked.`,
+Exit status: 0 no violation, 1 a violation, 2 nothing could be checked on some target,
+or under some rule that --rule names.`,
 		Example: `  bench check kernels --engine llc-22 --target gfx908 --rule debug-invariance
   bench check kernels --engine build/bin/llc --base llc-22 --target gfx90a,gfx1100`,
 		Args: arguments(0, 1),
@@ -47,7 +49,7 @@ Exit status: 0 no violation, 1 a violation, 2 nothing could be checked.`,
 				return err
 			}
 			config.Targets, config.Options, config.Jobs = plan.Run.Targets, plan.EngineOptions(), plan.Jobs
-			config.Launches = plan.Launches
+			config.Launches, config.NeedsEach = plan.Launches, true
 			a.note("Checking %s with %s (%s) for %s", plan.Run.Corpus, head.Identity().Command, head.Identity().Version, strings.Join(config.Targets, ", "))
 			lastNote := time.Now()
 			config.Progress = func(done, total int) {
@@ -63,7 +65,11 @@ Exit status: 0 no violation, 1 a violation, 2 nothing could be checked.`,
 			if err != nil {
 				return err
 			}
-			return conclude(verdict.OfCheck(result), errors.New("nothing could be checked"))
+			why := errors.New("nothing could be checked")
+			if result.Checked > 0 {
+				why = fmt.Errorf("nothing could be checked for %s", strings.Join(result.Unanswered, ", "))
+			}
+			return conclude(verdict.OfCheck(result), why)
 		},
 	}
 	flags := cmd.Flags()

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
@@ -28,6 +29,7 @@ var rules = []rule{
 	{"debug-invariance", debugInvariance},
 	{"debug-placement", debugPlacement},
 	{"temporal-divergence", temporalDivergence},
+	{"legal-moves", legalMoves},
 	{"register-budget", registerBudget},
 	{"exec-mask", execMask},
 	{"determinism", determinism},
@@ -81,7 +83,9 @@ type Checker struct {
 	identity engine.Identity
 	compiler stage.Compiler
 	atO3     stage.Compiler // nil unless the engine is an llc that is given no level
-	features string
+	// openBlind returns the same llc without alias analysis. It is nil for other engines.
+	openBlind func() (stage.Compiler, error)
+	features  string
 	// native engines are held to more than llc is: they spill no mask, and put not even
 	// a scalar spill ahead of a restore of EXEC.
 	native bool
@@ -93,6 +97,13 @@ func New(ctx context.Context, e engine.Engine, opts engine.Options) (*Checker, e
 	switch e := e.(type) {
 	case *llc.Engine:
 		c.compiler, c.atO3, c.features, c.native = e.Stages(), e.StagesAtO3(), e.Features(), false
+		c.openBlind = sync.OnceValues(func() (stage.Compiler, error) {
+			blind, err := llc.Open(ctx, c.identity.Command+" -enable-aa-sched-mi=0", opts.Timeout)
+			if err != nil {
+				return nil, err
+			}
+			return blind.Stages(), nil
+		})
 	case *native.Engine:
 		c.compiler = e.Stages()
 	default:

@@ -80,7 +80,7 @@ func TestFailureInOneRunIsAViolation(t *testing.T) {
 
 func TestFailureOnEveryVariantIsNotChecked(t *testing.T) {
 	all := strings.Join(ruleNames(), ",")
-	try(t, failingLLC(t, "true", crash), "gfx906", all, "k.ll", oneKernel).want("nnnnnn")
+	try(t, failingLLC(t, "true", crash), "gfx906", all, "k.ll", oneKernel).want("nnnnnnn")
 	try(t, faultyBuild(t, "sed '$d'"), "gfx906", "determinism", "k.mir", constants(2, "")).want("n")
 
 	// llc cannot finish a DBG_VALUE that has no variable, which is the file's fault.

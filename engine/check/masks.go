@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/occubench/occubench/engine/internal/program"
@@ -10,46 +9,78 @@ import (
 	"github.com/occubench/occubench/internal/mir"
 )
 
-// execMask forbids spill code ahead of the restore of EXEC that opens a block, where it
-// would miss the lanes that are still off. For native it also forbids spilling a saved mask.
+// execMask forbids the allocator's code ahead of the restore of EXEC that opens a block, where
+// it would miss the lanes that are still off. For native it also forbids spilling a saved mask.
 func execMask(u *unit, function string) (*fault, error) {
 	c, err := u.across(stage.Unscheduled, stage.Spilled, function)
 	if err != nil {
 		return nil, err
 	}
-	find := func(source *mir.Function) []string {
-		f := program.Build(source)
-		if u.native {
-			return append(spilledMasks(f), earlySpills(f, isSpill)...)
-		}
-		return earlySpills(f, dependsOnExec)
-	}
 	// What the input has already is not the engine's doing.
-	had, has := find(c.before), find(c.after)
-	if len(has) <= len(had) {
-		return nil, nil
+	had := map[int]int{}
+	for _, f := range u.maskFaults(program.Build(c.before)) {
+		had[f.block]++
 	}
-	return c.fault("%s", has[max(0, slices.IndexFunc(has, func(fault string) bool { return !slices.Contains(had, fault) }))]), nil
+	for _, f := range u.maskFaults(program.Build(c.after)) {
+		if had[f.block] == 0 {
+			return c.fault("%s", f.detail), nil
+		}
+		had[f.block]--
+	}
+	return nil, nil
 }
 
-func isSpill(n *program.Node) bool { return strings.HasPrefix(n.Opcode, "SI_SPILL_") }
+const anyBlock = -1
 
-// dependsOnExec is false for scalar and whole-wave spills, which LLVM puts ahead of a restore on purpose.
-func dependsOnExec(n *program.Node) bool {
-	return isSpill(n) && !strings.HasPrefix(n.Opcode, "SI_SPILL_S") && !strings.HasPrefix(n.Opcode, "SI_SPILL_WWM")
+type maskFault struct {
+	block  int
+	detail string
 }
 
-func earlySpills(f *program.Func, matters func(*program.Node) bool) (faults []string) {
+func (u *unit) maskFaults(f *program.Func) (faults []maskFault) {
+	if u.native {
+		faults = spilledMasks(f)
+	}
 	for _, block := range f.Blocks {
 		restore := openingRestore(block)
 		for _, node := range block.Nodes[:max(0, restore)] {
-			if matters(node) {
-				faults = append(faults, fmt.Sprintf("in bb.%d, %s comes before %s, which switches the block's lanes back on",
-					block.Number, show(node.Instr), show(block.Nodes[restore].Instr)))
+			if u.native && isSpill(node) || movesActiveLanes(f, node) {
+				faults = append(faults, maskFault{block.Index, fmt.Sprintf("in bb.%d, %s comes before %s, which switches the block's lanes back on",
+					block.Number, show(node.Instr), show(block.Nodes[restore].Instr))})
 			}
 		}
 	}
 	return faults
+}
+
+func isSpill(n *program.Node) bool { return strings.HasPrefix(n.Opcode, "SI_SPILL_") }
+
+// movesActiveLanes is for all the ways in which an allocator puts a vector somewhere else: a
+// spill or reload, a copy to a VGPR or an AGPR, and a remat. It is false for scalar and
+// whole-wave spills, which LLVM puts ahead of a restore on purpose.
+func movesActiveLanes(f *program.Func, n *program.Node) bool {
+	if isSpill(n) {
+		return !strings.HasPrefix(n.Opcode, "SI_SPILL_S") && !strings.HasPrefix(n.Opcode, "SI_SPILL_WWM")
+	}
+	for in := range n.Parts {
+		if (in.Opcode == "COPY" || in.Has(mir.VALU) && in.Has(mir.Rematerializable) || isAGPRMove(in)) && writesVector(f, n, in) {
+			return true
+		}
+	}
+	return false
+}
+
+func isAGPRMove(in *mir.Instr) bool { return strings.HasPrefix(in.Opcode, "V_ACCVGPR_") }
+
+func writesVector(f *program.Func, n *program.Node, in *mir.Instr) bool {
+	if in.Results == 0 || in.Operands[0].Is(mir.Dead) {
+		return false
+	}
+	if op := &in.Operands[0]; op.Kind == mir.Physical {
+		return op.Units().First >= mir.VGPRUnits
+	}
+	ref, _ := result(n)
+	return f.IsVector(ref.Reg) && f.Regs[ref.Reg].Bank != mir.NoBank
 }
 
 // openingRestore finds where a block switches lanes back on before it does any vector
@@ -63,7 +94,7 @@ func openingRestore(block *program.Block) int {
 			}
 			return -1
 		case strings.Contains(node.Opcode, "SI_SPILL_") || strings.HasPrefix(node.Opcode, "SI_RESTORE_") || strings.Contains(node.Opcode, "LANE_B32"):
-		case node.Has(mir.VALU|mir.VMEM|mir.LDS|mir.Call) && !node.Has(mir.Rematerializable):
+		case node.Has(mir.VALU|mir.VMEM|mir.LDS|mir.Call) && !node.Has(mir.Rematerializable) && !isAGPRMove(node.Instr):
 			return -1
 		}
 	}
@@ -71,7 +102,7 @@ func openingRestore(block *program.Block) int {
 }
 
 // spilledMasks finds saves of what was taken from EXEC, and reloads of what goes back into it.
-func spilledMasks(f *program.Func) (faults []string) {
+func spilledMasks(f *program.Func) (faults []maskFault) {
 	masks := map[program.Reg]bool{}
 	var copies, spills []*program.Node
 	for _, block := range f.Blocks {
@@ -99,7 +130,7 @@ func spilledMasks(f *program.Func) (faults []string) {
 	}
 	for _, node := range spills {
 		if len(node.Refs) > 0 && masks[node.Refs[0].Reg] && !f.IsVector(node.Refs[0].Reg) {
-			faults = append(faults, fmt.Sprintf("the saved EXEC mask %s goes through memory: %s", f.Name(node.Refs[0].Reg), show(node.Instr)))
+			faults = append(faults, maskFault{anyBlock, fmt.Sprintf("the saved EXEC mask %s goes through memory: %s", f.Name(node.Refs[0].Reg), show(node.Instr))})
 		}
 	}
 	return faults

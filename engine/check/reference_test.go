@@ -35,9 +35,9 @@ func TestReferenceFaults(t *testing.T) {
 
 func TestReferenceNative(t *testing.T) {
 	e, all := nativeEngine(t, ""), strings.Join(ruleNames(), ",")
-	tryCase(t, e, "gfx1031", all, "sink-temporal-divergence.mir").want(strings.Repeat("p", 2*6))
-	tryCase(t, e, "gfx908", all, "revert-keeps-debug-values.mir").want(strings.Repeat("p", 2*6))
-	tryCase(t, e, "gfx908", all, "remat-register-budgets.mir").want(strings.Repeat("p", 7*6))
+	tryCase(t, e, "gfx1031", all, "sink-temporal-divergence.mir").want(strings.Repeat("p", 2*7))
+	tryCase(t, e, "gfx908", all, "revert-keeps-debug-values.mir").want(strings.Repeat("p", 2*7))
+	tryCase(t, e, "gfx908", all, "remat-register-budgets.mir").want(strings.Repeat("p", 7*7))
 	tryCase(t, e, "gfx906", "exec-mask", "exec-mask-spill.ll").want("p")
 }
 

@@ -132,6 +132,14 @@ func TestExecMask(t *testing.T) {
 	allocating(before("S_OR_B64", vector)).want("V").explains(0, "greedy", "in bb.2")
 	allocating(before("S_NOP 2", vector)).want("p")
 	allocating(before("S_OR_B64", scalar)).want("p")
+	for line, want := range map[string]string{
+		"$agpr0 = COPY $vgpr0": "V",
+		"$vgpr9 = V_ACCVGPR_READ_B32_e64 $agpr0, implicit $exec": "V",
+		"$vgpr9 = V_MOV_B32_e32 7, implicit $exec":               "V",
+		"$sgpr9 = COPY $sgpr8":                                   "p",
+	} {
+		allocating(before("S_OR_B64", line)).want(want)
+	}
 
 	spilling := func(filter, text string) trial {
 		return try(t, faultyBuild(t, filter), "gfx906", "exec-mask", "k.mir", text)
@@ -198,8 +206,8 @@ func TestInvalidDebugInformationIsNoPass(t *testing.T) {
 func TestUnusableFilesAreNotChecked(t *testing.T) {
 	all := strings.Join(ruleNames(), ",")
 	for name, text := range map[string]string{"empty.ll": "", "junk.mir": "name: [", "broken.ll": "define void @f() { nonsense }"} {
-		try(t, realLLC(t, 22), "gfx906", all, name, text).want("nnnnnn")
-		try(t, nativeEngine(t, ""), "gfx906", all, name, text).want("nnnnnn")
+		try(t, realLLC(t, 22), "gfx906", all, name, text).want("nnnnnnn")
+		try(t, nativeEngine(t, ""), "gfx906", all, name, text).want("nnnnnnn")
 	}
 }
 
@@ -208,7 +216,7 @@ func TestNativeKeepsEveryRule(t *testing.T) {
 	for seed := range uint64(12) {
 		features := mirgen.Some(seed)
 		features.SSA = seed%4 == 0
-		try(t, e, "gfx906", strings.Join(ruleNames(), ","), fmt.Sprint(seed, ".mir"), mirgen.Generate(seed, features)).want("pppppp")
+		try(t, e, "gfx906", strings.Join(ruleNames(), ","), fmt.Sprint(seed, ".mir"), mirgen.Generate(seed, features)).want("ppppppp")
 	}
 }
 

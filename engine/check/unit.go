@@ -28,6 +28,8 @@ type unit struct {
 	optional map[string]bool // functions that the engine need not emit
 	module   *ir.Module      // nil for MIR
 	pairs    [2]*debugPair   // with the input's own debug information, and with ours
+	reviews  map[reviewKey]review
+	blind    *unit // the same input without alias analysis; nil until it is needed
 }
 
 type attempt struct {
@@ -47,7 +49,7 @@ type compiled struct {
 var errDiscarded = errors.New("the function was discarded")
 
 func (c *Checker) newUnit(ctx context.Context, in engine.Input, opts engine.Options) *unit {
-	return &unit{Checker: *c, ctx: ctx, in: in, opts: opts, stages: map[attempt]*compiled{}, optional: map[string]bool{}}
+	return &unit{Checker: *c, ctx: ctx, in: in, opts: opts, stages: map[attempt]*compiled{}, optional: map[string]bool{}, reviews: map[reviewKey]review{}}
 }
 
 // variant is a unit for another text of the same functions.
@@ -167,7 +169,7 @@ func (u *unit) last() stage.Stage {
 				return s
 			}
 		}
-		if isSSA(u.at(stage.Source).file) {
+		if file := u.at(stage.Source).file; precedesScheduler(file) || all(file.Functions, inSSAForm) {
 			return stage.Sunk
 		}
 	}
@@ -185,14 +187,7 @@ func timedOut(err error) bool {
 	return p != nil && p.Status == engine.Timeout
 }
 
-// isSSA tells MIR from the time of sinking from MIR that is ready for the scheduler.
-func isSSA(file *mir.File) bool {
-	for _, f := range file.Functions {
-		for _, block := range f.Blocks {
-			if slices.ContainsFunc(block.Instrs, func(in *mir.Instr) bool { return in.Opcode == "PHI" || in.Opcode == "REG_SEQUENCE" }) {
-				return true
-			}
-		}
-	}
-	return false
+func isSkipped(err error) bool {
+	p := input.AsProblem(err)
+	return p != nil && p.Status == engine.Skipped
 }

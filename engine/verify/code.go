@@ -2,6 +2,7 @@ package verify
 
 import (
 	"math/bits"
+	"sort"
 	"strings"
 
 	"github.com/occubench/occubench/internal/mir"
@@ -142,6 +143,10 @@ func decode(f *mir.Function, slots map[int]*slot, grain int) *code {
 	}
 	c.nodes = c.nodes[:count]
 	return c
+}
+
+func (c *code) blockOf(r regionID) blockID {
+	return blockID(sort.Search(len(c.blocks), func(b int) bool { return c.blocks[b].last >= r }))
 }
 
 // class returns what is known of a virtual register's class.

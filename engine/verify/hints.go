@@ -130,7 +130,11 @@ func (p *proof) checkBarriersOfOneMask(block []node, old, now []*node) {
 			continue
 		}
 		if crossed := crossing(y, old, now); crossed != nil && bars(crossed.in, y.in) {
-			p.rejectAs(Hint, y, "it has crossed the scheduling barrier at line %d, whose mask does not let it", crossed.line())
+			kind := Wrong
+			if y.moved() {
+				kind = harmless // LLVM's own remats take no notice of a barrier
+			}
+			p.rejectAs(kind, y, "it has crossed the scheduling barrier at line %d, whose mask does not let it", crossed.line())
 		}
 	}
 }

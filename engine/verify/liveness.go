@@ -38,7 +38,7 @@ func (p *proof) checkPhysicalResults() {
 				for at := a.writes.first; a.op.Kind == mir.Physical && at < a.writes.end; at++ {
 					y := lastWriter[at]
 					if settledIn[at] != x.region && !a.op.Is(mir.Dead) && x.kept && y != nil && y.origin != x {
-						p.reject(y, "it is the last in its region to write %s, which in the original is line %d", a.op.Name(), x.line())
+						p.rejectAs(otherValue, y, "it is the last in its region to write %s, which in the original is line %d", a.op.Name(), x.line())
 					}
 					settledIn[at] = x.region
 				}
@@ -110,7 +110,7 @@ func (p *proof) checkKills() {
 	}
 	for _, o := range found {
 		if !excused[operandAt{o.node.origin, o.access}] {
-			p.reject(o.node, "%s is marked killed, but is read later", o.op().Name())
+			p.rejectAs(harmless, o.node, "%s is marked killed, but is read later", o.op().Name())
 		}
 	}
 }

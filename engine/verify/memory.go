@@ -82,6 +82,7 @@ type touch struct {
 
 // checkMemoryOrder looks at each pair of effects that has changed order.
 func (p *proof) checkMemoryOrder() {
+	before := p.fault
 	var passed [effects][]*touch // in the order of their origins
 	for _, region := range p.after.regions {
 		for e := range passed {
@@ -99,19 +100,32 @@ func (p *proof) checkMemoryOrder() {
 			}
 			for _, e := range conflicting[y.effect] {
 				for _, early := range passed[e][split(passed[e]):] {
-					if e == ordered || y.effect == ordered {
-						p.rejectAs(Order, early.node, "it has passed line %d, and side effects must keep their order", y.line())
+					p.checkPassing(early, late)
+					if len(p.findings) > mostFindings {
+						p.rejectAs(Rewritten, y, "too many accesses have changed order to look at each pair")
 						return
 					}
-					// A base that is reloaded is a new value in after. That it is the old one is proved with the reads.
-					if !p.after.disjoint(early, late) && !p.before.disjoint(&touch{node: early.origin}, &touch{node: y.origin}) {
-						p.rejectAs(Alias, early.node, "it has passed line %d, which may access the same memory", y.line())
+					if p.fault != before && !p.reviewing {
 						return
 					}
 				}
 			}
 			passed[y.effect] = slices.Insert(passed[y.effect], split(passed[y.effect]), late)
 		}
+	}
+}
+
+// mostFindings ends the search for pairs in a review, since their number can be quadratic.
+const mostFindings = 100_000
+
+// checkPassing judges two effects that may conflict, of which early used to come second.
+func (p *proof) checkPassing(early, late *touch) {
+	switch {
+	case early.effect == ordered || late.effect == ordered:
+		p.rejectAs(Wrong, early.node, "it has passed line %d, and side effects must keep their order", late.line())
+	// A base that is reloaded is a new value in after. That it is the old one is proved with the reads.
+	case !p.after.disjoint(early, late) && !p.before.disjoint(&touch{node: early.origin}, &touch{node: late.origin}):
+		p.rejectAs(p.gradeOverlap(early.origin, late.origin), early.node, "it has passed line %d, which may access the same memory", late.line())
 	}
 }
 
@@ -180,8 +194,11 @@ func apartInIR(a, b mir.MemoryOperand) bool {
 		y, ok2 := stackObject(b.Pointer)
 		return ok1 && ok2 && x != y
 	}
-	return hasAnyPrefix(a.Pointer, "%ir.", "@", "%stack.") && !strings.Contains(a.Pointer, "<badref>") &&
-		apart(a.Offset, a.Bits, b.Offset, b.Bits)
+	return namesOneObject(a.Pointer) && apart(a.Offset, a.Bits, b.Offset, b.Bits)
+}
+
+func namesOneObject(pointer string) bool {
+	return hasAnyPrefix(pointer, "%ir.", "@", "%stack.") && !strings.Contains(pointer, "<badref>")
 }
 
 func apart(a int64, aBits int, b int64, bBits int) bool {

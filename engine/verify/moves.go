@@ -50,74 +50,45 @@ func (c *code) whyFixed(n *node) string {
 func (p *proof) checkMove(y *node) {
 	x := y.origin
 	if why := p.before.whyFixed(x); why != "" {
-		p.reject(y, "it left its region (line %d of the original), but %s", x.line(), why)
-		return
+		p.rejectAs(p.gradeMove(y), y, "it left its region (line %d of the original), but %s", x.line(), why)
 	}
-	if !p.graph.strictlyDominates(x.block, y.block) && (x.block != y.block || x.region > y.region) {
-		p.reject(y, "it can run where line %d of the original has not", x.line())
+	if !p.follows(y) {
+		p.rejectAs(p.gradeHoist(y), y, "it can run where line %d of the original has not", x.line())
 		return
 	}
 	if y.isVector() {
 		p.checkTemporalDivergence(y)
 		if y.in.Has(mir.MayLoad) && !p.masks.covers(x.region, demand(y.region)) {
-			p.reject(y, "it may load in lanes in which line %d of the original does not", x.line())
+			p.rejectAs(p.gradeByExec(y, harmless), y, "it may load in lanes in which line %d of the original does not", x.line())
 		}
 	}
 	p.checkPlace(y)
 }
 
-// checkTemporalDivergence rejects a vector instruction that may now see a later value
-// of a scalar than some lane did. Lanes leave a loop at different times, and a
-// scalar register keeps only the value of the last iteration.
-func (p *proof) checkTemporalDivergence(y *node) {
+// follows reports whether the old place of an instruction dominates its new one.
+func (p *proof) follows(y *node) bool {
 	x := y.origin
-	for i := range x.accesses {
-		a := &x.accesses[i]
-		if a.vector || a.extends || isImplicitExec(a) {
-			continue
-		}
-		for _, id := range p.before.valuesRead(a) {
-			if v := p.before.values[id]; p.graph.shareCycle(v.block, x.block) && !p.allLanesSawLatest(v, y) {
-				p.reject(y, "temporal divergence: it left a loop with a divergent exit, in which the scalar %s is defined", y.accesses[i].op.Name())
-				return
-			}
-		}
-	}
-}
-
-// allLanesSawLatest reports whether each lane that runs y was active somewhere between
-// the last definition of v and the origin of y.
-func (p *proof) allLanesSawLatest(v value, y *node) bool {
-	x, g, lanes := y.origin, p.graph, demand(y.region)
-	if !g.shareCycle(x.block, y.block) && g.blocks[g.blocks[x.block].component].divergentExit {
-		return false
-	}
-	if p.masks.covers(x.region, lanes) || p.masks.covers(p.before.regionOf(v), lanes) {
-		return true
-	}
-	for b := x.block; b != v.block && b != root; {
-		b = g.blocks[b].idom
-		if p.masks.covers(p.after.blocks[b].body, lanes) {
-			return true
-		}
-	}
-	return false
+	return p.graph.strictlyDominates(x.block, y.block) || x.block == y.block && x.region <= y.region
 }
 
 // checkPlace rejects new code at the edges of a block, where EXEC is in transit, and where
 // the hardware would add an index to its registers.
 func (p *proof) checkPlace(n *node) {
 	block, region := &p.before.blocks[n.block], &p.before.regions[n.region]
+	ifVector := harmless
+	if n.isVector() {
+		ifVector = Unproved // and wrong if a reader lacks lanes for it, which is a fault of its own
+	}
 	switch {
 	case n.region > block.body:
 		p.reject(n, "it stands among the terminators")
 	case p.before.isIndexed(n.block, n.region):
-		p.reject(n, "it stands where vector registers are indexed")
+		p.rejectAs(ifVector, n, "it stands where vector registers are indexed")
 	case region.boundary == nil:
 	case isPhi(region.boundary.in):
 		p.reject(n, "it stands ahead of a PHI")
 	case p.before.endsInLeadingRestore(n.block, n.region):
-		p.reject(n, "it stands ahead of the block's EXEC restore")
+		p.rejectAs(ifVector, n, "it stands ahead of the block's EXEC restore")
 	}
 }
 

@@ -13,9 +13,9 @@ func (p *proof) pairBoundaries() {
 			case len(ys) < len(xs):
 				p.lose(xs[i])
 			case len(ys) > len(xs):
-				p.reject(y, "the original has no such boundary here")
+				p.rejectAs(Rewritten, y, "the original has no such boundary here")
 			default:
-				p.reject(y, "it differs in %s from the boundary at line %d of the original", p.difference(xs[i], y), xs[i].line())
+				p.rejectAs(Rewritten, y, "it differs in %s from the boundary at line %d of the original", p.difference(xs[i], y), xs[i].line())
 			}
 			return
 		}
@@ -41,7 +41,7 @@ func (p *proof) pair(x, y *node) {
 	} else {
 		if x.kept {
 			if why := p.before.whyFixed(x); why != "" {
-				p.reject(y, "it repeats line %d of the original, but %s", x.line(), why)
+				p.rejectAs(gradeUnpaired(y), y, "it repeats line %d of the original, but %s", x.line(), why)
 			}
 		}
 		x.kept = true
@@ -163,6 +163,6 @@ func (p *proof) pairUnread(y *node, index candidates) {
 	}
 	// A reader that expected something else has said more than can be said here.
 	if !y.misread {
-		p.reject(y, "the original has no such instruction in this region")
+		p.rejectAs(gradeUnpaired(y), y, "the original has no such instruction in this region")
 	}
 }

@@ -224,8 +224,8 @@ func (r *reading) sameResult(c claim) bool {
 	case !y.moved() || !y.isVector():
 		return true
 	case !ya.vector:
-		r.reject(y, "it left its region, but %s has a bit for each lane and so depends on EXEC", ya.op.Name())
-		return false
+		r.rejectAs(r.gradeLaneBits(y), y, "it left its region, but %s has a bit for each lane and so depends on EXEC", ya.op.Name())
+		return r.reviewing
 	}
 	return r.checkLanes(y, "computed", c.lanes)
 }
@@ -239,13 +239,13 @@ func (r *reading) readsDead(writer *node, def *access) bool {
 func (r *reading) checkLanes(n *node, verb string, lanes demand) bool {
 	switch name := r.access.op.Name(); {
 	case lanes == allLanes:
-		r.reject(n, "only active lanes are %s here, but line %d reads %s across lanes", verb, r.reader.line(), name)
+		r.rejectAs(r.gradeLanes(n), n, "only active lanes are %s here, but line %d reads %s across lanes", verb, r.reader.line(), name)
 	case lanes == definedLanes || !r.masks.covers(n.region, lanes):
-		r.reject(n, "it is %s under an EXEC that may lack lanes in which line %d reads %s", verb, r.reader.line(), name)
+		r.rejectAs(r.gradeLanes(n), n, "it is %s under an EXEC that may lack lanes in which line %d reads %s", verb, r.reader.line(), name)
 	default:
 		return true
 	}
-	return false
+	return r.reviewing // the fault may be harmless, so the rest of the claim still has to hold
 }
 
 func (r *reading) mismatch(c claim) bool {
@@ -254,11 +254,15 @@ func (r *reading) mismatch(c claim) bool {
 		y.misread = true
 		if xv.kind == result && y.needsOrigin() {
 			if x, _ := r.before.writer(xv); !x.used && r.difference(x, y) != "" {
-				r.reject(y, "it differs in %s from line %d of the original", r.difference(x, y), x.line())
+				kind := Rewritten
+				if x.in.Opcode == y.in.Opcode && len(x.in.Operands) == len(y.in.Operands) && x.shape != y.shape {
+					kind, x.used = otherValue, r.reviewing // it is changed, and not lost
+				}
+				r.rejectAs(kind, y, "it differs in %s from line %d of the original", r.difference(x, y), x.line())
 			}
 		}
 	}
-	r.reject(r.reader, "%s holds %s, but in the original it holds %s",
+	r.rejectAs(otherValue, r.reader, "%s holds %s, but in the original it holds %s",
 		r.access.op.Name(), r.after.describeValue(c.after), r.before.describeValue(c.before))
 	return false
 }

@@ -58,18 +58,7 @@ type Fault struct {
 	InBefore    bool   // the fault is something that was lost
 	Instruction string // empty if the fault is in a header or a label
 	Cause       string
-	Kind        Kind
 }
-
-// Kind sorts faults by what they say of the code.
-type Kind uint8
-
-const (
-	Unproved Kind = iota // a change that the verifier cannot follow
-	Order                // a side effect or a wait was crossed
-	Alias                // two accesses changed order, and the MIR does not show them apart
-	Hint                 // a scheduling barrier was crossed, which changes no result
-)
 
 // Files proves, from the two texts alone, that after computes what before does.
 // There is a result for each function of either side; a change to the embedded IR
@@ -172,6 +161,10 @@ type proof struct {
 	// mayLackLanes marks the merges of after that vector code in a new place may reach.
 	mayLackLanes []bool
 	fault        *Fault
+
+	reviewing bool // every fault is wanted, with its kind
+	findings  []Finding
+	pointers  pointers
 }
 
 func prove(file *mir.File, before, after *mir.Function, target targets.Target) *Fault {
@@ -182,7 +175,14 @@ func prove(file *mir.File, before, after *mir.Function, target targets.Target) *
 	if fault := compareBlocks(before, after); fault != nil {
 		return fault
 	}
-	p := &proof{graph: newGraph(before), assumed: map[claim]bool{}}
+	var p proof
+	p.run(file, before, after, frame, target)
+	return p.fault
+}
+
+// run compares two functions that have the same blocks.
+func (p *proof) run(file *mir.File, before, after *mir.Function, frame frame, target targets.Target) {
+	p.graph, p.assumed = newGraph(before), map[claim]bool{}
 	for grain := 1; ; grain = 2 {
 		p.before, p.after = decode(before, nil, grain), decode(after, frame.slots, grain)
 		if grain == 2 || !p.before.hasHalves && !p.after.hasHalves {
@@ -192,11 +192,11 @@ func prove(file *mir.File, before, after *mir.Function, target targets.Target) *
 	p.unchecked = make([]*node, 0, len(p.after.nodes))
 	p.pairBoundaries()
 	if p.fault != nil {
-		return p.fault
+		return
 	}
 	p.checkSpillCode(frame, target)
 	if p.fault != nil {
-		return p.fault
+		return
 	}
 	p.before.numberValues(p.graph)
 	p.after.numberValues(p.graph)
@@ -211,21 +211,30 @@ func prove(file *mir.File, before, after *mir.Function, target targets.Target) *
 	p.checkKills()
 	definition := file.IR.Function(before.Name)
 	p.checkWholeWaveValues(definition != nil && definition.CallingConv == "amdgpu_ps")
-	return p.fault
 }
 
 // reject records a fault of an instruction of after, if it is the first in the text.
 func (p *proof) reject(n *node, format string, args ...any) { p.rejectAs(Unproved, n, format, args...) }
 
+// rejectAs is reject for a fault of which a review can say more than that it is unproved.
 func (p *proof) rejectAs(kind Kind, n *node, format string, args ...any) {
-	if p.fault == nil || p.fault.InBefore || n.line() < p.fault.Line {
-		p.fault = &Fault{Line: n.line(), Instruction: n.in.String(), Cause: fmt.Sprintf(format, args...), Kind: kind}
+	first := p.fault == nil || p.fault.InBefore || n.line() < p.fault.Line
+	if p.reviewing && kind == harmless || !p.reviewing && !first {
+		return
+	}
+	p.fault = &Fault{Line: n.line(), Instruction: n.in.String(), Cause: fmt.Sprintf(format, args...)}
+	if p.reviewing {
+		p.findings = append(p.findings, Finding{*p.fault, kind})
 	}
 }
 
 // lose records that an instruction of before is missing, if nothing else is wrong.
 func (p *proof) lose(n *node) {
-	if p.fault == nil {
-		p.fault = &Fault{Line: n.line(), InBefore: true, Instruction: n.in.String(), Cause: "the instruction is lost"}
+	if p.fault != nil && !p.reviewing {
+		return
+	}
+	p.fault = &Fault{Line: n.line(), InBefore: true, Instruction: n.in.String(), Cause: "the instruction is lost"}
+	if p.reviewing {
+		p.findings = append(p.findings, Finding{*p.fault, gradeUnpaired(n)})
 	}
 }

@@ -159,7 +159,7 @@ func (p *proof) checkWaitsFor(d delay, late pending, old, now []*node) {
 	for i := range p.after.nodes {
 		y := &p.after.nodes[i]
 		if y.role == save && late.of(y)&d != 0 {
-			p.rejectAs(Order, y, "it saves %s, which inline assembly may not have delivered yet", y.accesses[0].op.Name())
+			p.rejectAs(Wrong, y, "it saves %s, which inline assembly may not have delivered yet", y.accesses[0].op.Name())
 		}
 		if y.origin == nil || y.origin.block != y.block {
 			continue
@@ -167,9 +167,9 @@ func (p *proof) checkWaitsFor(d delay, late pending, old, now []*node) {
 		switch wait := crossing(y, old, now); {
 		case wait == nil:
 		case delayOf(y.in)&d != 0:
-			p.rejectAs(Order, y, "it has crossed the wait at line %d, which may be there for it", wait.line())
+			p.rejectAs(Wrong, y, "it has crossed the wait at line %d, which may be there for it", wait.line())
 		case y.index < wait.index && late.of(y)&d != 0:
-			p.rejectAs(Order, y, "it has passed the wait at line %d, before which a result of inline assembly may not have arrived", wait.line())
+			p.rejectAs(Wrong, y, "it has passed the wait at line %d, before which a result of inline assembly may not have arrived", wait.line())
 		}
 	}
 }
@@ -206,9 +206,9 @@ func (p *proof) checkCountedOrder() {
 			continue
 		}
 		if y.origin.block != y.block {
-			p.rejectAs(Order, y, "it left its block, but a hand-written wait may count it")
+			p.reject(y, "it left its block, but a hand-written wait may count it")
 		} else if other := crossing(y, old, now); other != nil {
-			p.rejectAs(Order, y, "it has crossed line %d, and a hand-written wait may count on their order", other.line())
+			p.rejectAs(Wrong, y, "it has crossed line %d, and a hand-written wait may count on their order", other.line())
 		}
 	}
 }

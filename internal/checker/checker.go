@@ -24,6 +24,9 @@ type Config struct {
 	Options  engine.Options // of which Retarget, Timeout and Memory count
 	Launches launch.Rules
 	Jobs     int
+	// NeedsEach makes it no pass if one of the targets, or of the rules that Rules names, has
+	// no function that could be judged.
+	NeedsEach bool
 	// Dir gets a folder for each violation, and is made only if there is one. If it is
 	// empty, no reproducer is written.
 	Dir string
@@ -86,7 +89,11 @@ func Run(ctx context.Context, c *corpus.Corpus, head, base engine.Engine, config
 	if err := group.Wait(); err != nil {
 		return result, err
 	}
-	return sum(result, w.Rules, items), nil
+	result = sum(result, w.Rules, items)
+	if config.NeedsEach {
+		result.Unanswered = unanswered(result.Rules, items, len(config.Rules) > 0)
+	}
+	return result, nil
 }
 
 type work struct {
@@ -191,11 +198,12 @@ func sum(result record.CheckResult, rules []string, items []*item) record.CheckR
 		result.Rules = append(result.Rules, record.RuleTally{Rule: rule})
 	}
 	for _, it := range items {
-		judged := map[string]bool{}
+		judged, missed := map[string]bool{}, map[string]bool{}
 		for _, f := range it.findings {
 			switch tally := &result.Rules[slices.Index(rules, f.Rule)]; {
 			case f.outcome == check.NotChecked:
 				tally.Unchecked++
+				missed[f.Function] = true
 				result.Unchecked = append(result.Unchecked, record.Unchecked{Rule: f.Rule, Target: f.Target, File: f.File, Function: f.Function, Reason: f.Detail})
 				continue
 			case f.outcome == check.Passed:
@@ -209,6 +217,35 @@ func sum(result record.CheckResult, rules []string, items []*item) record.CheckR
 			judged[f.Function] = true
 		}
 		result.Checked += len(judged)
+		for function := range missed {
+			if judged[function] {
+				result.Partly++
+			} else {
+				result.Skipped++
+			}
+		}
 	}
 	return result
+}
+
+// unanswered lists the targets, and the rules if they were named, under which nothing was judged.
+func unanswered(tallies []record.RuleTally, items []*item, rulesNamed bool) (list []string) {
+	for _, tally := range tallies {
+		if rulesNamed && tally.Passed+tally.Violated+tally.InBase == 0 {
+			list = append(list, "rule "+tally.Rule)
+		}
+	}
+	answered := map[string]bool{}
+	for _, it := range items {
+		if slices.ContainsFunc(it.findings, func(f finding) bool { return f.outcome != check.NotChecked }) {
+			answered[it.opts.Target.Name()] = true
+		}
+	}
+	for _, it := range items {
+		if target := it.opts.Target.Name(); !answered[target] {
+			answered[target] = true // so that it is listed once
+			list = append(list, "target "+target)
+		}
+	}
+	return list
 }

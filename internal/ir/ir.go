@@ -71,6 +71,15 @@ func (f *Function) Attribute(name string) (string, bool) {
 	return "", false
 }
 
+// IsNoAlias reports whether a parameter, named with its %, has that attribute.
+func (f *Function) IsNoAlias(parameter string) bool {
+	s, marked := scanner{text: f.header}, false
+	for token := s.next(); token != "" && token != parameter; token = s.next() {
+		marked = token == "noalias" || marked && token[0] != '%'
+	}
+	return marked
+}
+
 // IsGraphics reports whether the function is a stage of the graphics pipeline.
 func (f *Function) IsGraphics() bool {
 	switch f.CallingConv {

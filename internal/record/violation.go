@@ -33,9 +33,13 @@ type RuleTally struct {
 
 // CheckResult is how an engine fared against the rules on a corpus.
 type CheckResult struct {
-	Engine     engine.Identity
-	Base       engine.Identity // zero unless the violations are only those that it does not have
-	Checked    int             // the functions, once for each target, that at least one rule judged
+	Engine  engine.Identity
+	Base    engine.Identity // zero unless the violations are only those that it does not have
+	Checked int             // the functions, once for each target, that at least one rule judged
+	Partly  int             // those of them that some rule could not judge
+	Skipped int             // the functions that no rule judged; a file that cannot be read counts as one
+	// Unanswered names what was asked for, but judged in no function: "rule exec-mask", "target gfx906".
+	Unanswered []string
 	Rules      []RuleTally
 	Violations []Violation
 	Unchecked  []Unchecked
