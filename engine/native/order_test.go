@@ -30,3 +30,20 @@ func TestRematsStayOnTheirSideOfASchedulingBarrier(t *testing.T) {
 		}
 	}
 }
+
+// llc erases a compare whose last reader is the S_AND of a branch, whatever else reads it.
+func TestABranchDoesNotBecomeTheLastReaderOfItsMask(t *testing.T) {
+	out, _ := run(t, function("", `bb.0:
+		%0:vgpr_32 = V_CNDMASK_B32_e64 0, 0, 0, 1, $sgpr4_sgpr5, implicit $exec
+		%1:sreg_64_xexec = V_CMP_NE_U32_e64 1, %0, implicit $exec
+		$vcc = S_AND_B64 $exec, %1, implicit-def dead $scc
+		%2:vgpr_32 = V_CNDMASK_B32_e64 0, 4, 0, 8, %1, implicit $exec
+		%3:vgpr_32 = DS_READ_B32_gfx9 %2, 0, 0, implicit $exec :: (load (s32), addrspace 3)
+		%4:vgpr_32 = V_NOT_B32_e32 %3, implicit $exec
+		S_CBRANCH_VCCNZ %bb.1, implicit $vcc
+	bb.1:
+		S_ENDPGM 0, implicit %4`), "gfx906", "schedule")
+	if !before(t, out, "S_AND_B64", "%2:") {
+		t.Errorf("the other reader has passed the S_AND:\n%s", out)
+	}
+}

@@ -519,6 +519,17 @@ var cases = []struct{ name, body, cause string }{
 		   $exec_lo = S_AND_B32_term $exec_lo, %0, implicit-def dead $scc
 		bb.1:
 		   %1:vgpr_32 = WQM $vgpr1, implicit $exec`, "hides line"},
+	{"save that leaves a branch's S_AND the last to read its compare", `
+		   %0:vgpr_32 = V_CNDMASK_B32_e64 0, 0, 0, 1, $sgpr4, implicit $exec
+		   %1:sreg_32 = V_CMP_NE_U32_e64 1, %0, implicit $exec
+		!  SCALAR_SAVE(%1)
+		   $vcc_lo = S_AND_B32 $exec_lo, %1, implicit-def dead $scc
+		g  SCALAR_SAVE(%1)
+		   S_CBRANCH_VCCNZ %bb.1, implicit $vcc_lo
+		bb.1:
+		gx SCALAR_RESTORE(%2)
+		gx S_ENDPGM 0, implicit %2
+		b  S_ENDPGM 0, implicit %1`, "erase the compare"},
 	{"slot too small", `
 		   %0:vreg_64 = COPY $vgpr0_vgpr1
 		!  SI_SPILL_V64_SAVE %0, %stack.0, $sgpr32, 0, implicit $exec`, "too small"},

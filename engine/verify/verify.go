@@ -209,6 +209,7 @@ func (p *proof) run(file *mir.File, before, after *mir.Function, frame frame, ta
 	p.checkPhysicalResults()
 	p.checkPartialDefinitions()
 	p.checkKills()
+	p.checkBranchMasks()
 	definition := file.IR.Function(before.Name)
 	p.checkWholeWaveValues(definition != nil && definition.CallingConv == "amdgpu_ps")
 }

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"iter"
 	"math/bits"
 	"sort"
 
@@ -78,11 +79,34 @@ func (info *Info) Out(block *program.Block, r program.Reg) mir.Lanes {
 	return info.lanesAt(2*int32(block.Index)+1, r)
 }
 
-func (info *Info) lanesAt(edge int32, r program.Reg) mir.Lanes {
+// Run is the blocks with an index from First up to, but without, End, and some lanes.
+type Run struct {
+	First, End int
+	Lanes      mir.Lanes
+}
+
+// LiveOutRuns yields the runs of blocks at whose ends the same lanes of a register are live.
+func (info *Info) LiveOutRuns(r program.Reg) iter.Seq[Run] {
+	return func(yield func(Run) bool) {
+		changes := info.changesOf(r)
+		for i := 0; i+1 < len(changes); i++ {
+			run := Run{int(changes[i].edge / 2), int(changes[i+1].edge / 2), changes[i].lanes}
+			if run.Lanes != 0 && run.First < run.End && !yield(run) {
+				return
+			}
+		}
+	}
+}
+
+func (info *Info) changesOf(r program.Reg) []change {
 	if info.byReg.starts == nil {
 		info.byReg = indexChanges(info.byEdge.changes, len(info.Func.Regs), func(c *change) int32 { return int32(c.reg) })
 	}
-	changes := info.byReg.between(int32(r), int32(r)+1)
+	return info.byReg.between(int32(r), int32(r)+1)
+}
+
+func (info *Info) lanesAt(edge int32, r program.Reg) mir.Lanes {
+	changes := info.changesOf(r)
 	if passed := sort.Search(len(changes), func(i int) bool { return changes[i].edge > edge }); passed > 0 {
 		return changes[passed-1].lanes
 	}

@@ -37,6 +37,7 @@ func Build(source *mir.Function) *Func {
 			block.Nodes, nodes = append(block.Nodes, &nodes[0]), nodes[1:]
 		}
 		block.pinAheadOfBarriers()
+		block.keepLaterReadersOfBranchMask()
 		b.link(block, from)
 	}
 	b.respectWaits()

@@ -26,6 +26,9 @@ func unspillable(f *pass.Function, mentions []program.Mentions) []bool {
 		excluded[r] = excluded[r] || !hasOpcode[reg.Class] || reg.Bits < 32 || wholeWaves
 	}
 	for _, block := range f.Blocks {
+		if _, mask, found := block.BranchMask(); found {
+			excluded[mask] = true // or its S_AND would be the last to read it
+		}
 		first, last := block.OpenRange()
 		for i, node := range block.Nodes {
 			for _, ref := range node.Refs {
