@@ -108,3 +108,8 @@ func TestSinkingOntoASplitEdgeIsFollowed(t *testing.T) {
 func TestAnEngineThatDoesNotRunPassesNothing(t *testing.T) {
 	try(t, faultyBuild(t, "false"), "gfx906", "temporal-divergence,legal-moves", "k.mir", constants(4, "")).want("nn")
 }
+
+func TestMetadataMayBeNamedAnewInEachRun(t *testing.T) {
+	text := machineFunction("    INLINEASM &\"s_nop 0\", 1, <0x55b1>\n    S_ENDPGM 0")
+	try(t, faultyBuild(t, "sed s/0x55b1/0x77c2/"), "gfx906", "legal-moves", "k.mir", text).want("p")
+}

@@ -5,15 +5,41 @@ package verify
 // are left to prove. The branches around a split edge are taken on trust.
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/occubench/occubench/internal/mir"
 )
 
-// withCoalescedCopies returns before without the copies in SSA form that after has done
-// away with. Their readers read the source instead.
-func withCoalescedCopies(before, after *mir.Function) *mir.Function {
+var metadataName = regexp.MustCompile(`<0x\w+>|!\d+`)
+
+// withoutMetadata returns a clone in which all metadata has one name. Two runs of llc name a
+// node that only the machine code has by its address, or by the order of its first use.
+func withoutMetadata(f *mir.Function) *mir.Function {
+	blank := func(text *string) {
+		if strings.ContainsAny(*text, "!<") {
+			*text = metadataName.ReplaceAllString(*text, "!0")
+		}
+	}
+	f = f.Clone()
+	for _, block := range f.Blocks {
+		for _, bundle := range block.Instrs {
+			for in := range members(bundle) {
+				blank(&in.Memory)
+				for i := range in.Operands {
+					blank(&in.Operands[i].Text)
+				}
+			}
+		}
+	}
+	return f
+}
+
+// coalesceCopies takes out of before the copies in SSA form that after has done away with.
+// Their readers read the source instead.
+func coalesceCopies(before, after *mir.Function) {
 	remains := map[string]bool{}
 	for op := range virtualOperands(after) {
 		remains[after.Regs[op.Reg].Name] = true
@@ -29,8 +55,8 @@ func withCoalescedCopies(before, after *mir.Function) *mir.Function {
 		return in.Opcode == "COPY" && len(in.Operands) > 1 && isWhole(in.Operands[0]) && isWhole(in.Operands[1]) &&
 			!remains[before.Regs[in.Operands[0].Reg].Name]
 	}
-	edited, sources := before.Clone(), map[mir.Reg]mir.Reg{}
-	for _, block := range edited.Blocks {
+	sources := map[mir.Reg]mir.Reg{}
+	for _, block := range before.Blocks {
 		block.Instrs = slices.DeleteFunc(block.Instrs, func(in *mir.Instr) bool {
 			if isGone(in) {
 				sources[in.Operands[0].Reg] = in.Operands[1].Reg
@@ -38,7 +64,7 @@ func withCoalescedCopies(before, after *mir.Function) *mir.Function {
 			return isGone(in)
 		})
 	}
-	for op := range virtualOperands(edited) {
+	for op := range virtualOperands(before) {
 		source := op.Reg
 		for range sources { // a bound, in case the copies form a cycle
 			next, coalesced := sources[source]
@@ -51,7 +77,6 @@ func withCoalescedCopies(before, after *mir.Function) *mir.Function {
 			op.Text, op.Reg = op.Renamed("%"+before.Regs[source].Name, before.Regs[source].Class), source
 		}
 	}
-	return edited
 }
 
 func virtualOperands(f *mir.Function) func(yield func(*mir.Operand) bool) {

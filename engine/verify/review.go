@@ -40,7 +40,9 @@ type Finding struct {
 // leaves them, and does not hold the header to anything but its spill slots.
 func Review(file *mir.File, before, after *mir.Function, target targets.Target) []Finding {
 	frame, _ := compareHeaders(before, after)
-	before = withSplitEdges(withCoalescedCopies(before, after), after)
+	before, after = withoutMetadata(before), withoutMetadata(after)
+	coalesceCopies(before, after)
+	before = withSplitEdges(before, after)
 	if fault := compareBlocks(before, after); fault != nil {
 		return []Finding{{*fault, Rewritten}}
 	}
