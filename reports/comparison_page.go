@@ -35,6 +35,7 @@ func (p comparisonPage) body() {
 	p.statusChanges("New failures", c.NewFailures, mostFailures)
 	p.functionChanges("Worst regressions", c.Worse, verdict.Regression, mostWorse)
 	p.setAside("Worse than accepted", c.outgrown(), mostWorse)
+	p.ambiguousList(mostFailures)
 	p.troubledList(mostFailures)
 	p.statusChanges("Fixed", c.Fixes, mostGains)
 	p.functionChanges("Best gains", c.Better, verdict.Improvement, mostGains)
@@ -65,7 +66,7 @@ func (p comparisonPage) setAside(title string, changes []change, most int) {
 	}
 	nameRoom := roomyWidth
 	if p.fitsScreen() {
-		t.shorten(file, 30, text.Path)
+		t.shorten(file, 30, shortenFile)
 		nameRoom = max(t.roomFor(function), 20)
 	}
 	t.shorten(function, nameRoom, text.Function)
@@ -103,7 +104,7 @@ func (p comparisonPage) statusChanges(title string, pairs []verdict.Pair, most i
 		t.add(where, failed.File, what, text.Clip(string(failed.Status)+": "+failed.Reason, longestReason))
 	}
 	if p.fitsScreen() {
-		t.shorten(file, 34, text.Path)
+		t.shorten(file, 34, shortenFile)
 		t.shorten(functions, 20, text.Function)
 		t.shorten(reason, t.roomFor(reason), text.Clip)
 	} else {
@@ -155,6 +156,7 @@ func (p comparisonPage) changeTable(pairs []verdict.Pair, j verdict.Judgement, r
 	for _, m := range exactMetrics {
 		t.columns = append(t.columns, numberColumns(m.String())...)
 	}
+	t.columns = append(t.columns, textColumns("note")...)
 	for _, f := range pairs {
 		cells := []string{f.Target(), f.File(), f.Name()}
 		for _, m := range exactMetrics {
@@ -164,7 +166,7 @@ func (p comparisonPage) changeTable(pairs []verdict.Pair, j verdict.Judgement, r
 			}
 			cells = append(cells, cell)
 		}
-		t.add(cells...)
+		t.add(append(cells, p.c.noteOn(f))...)
 	}
 	t.dropEmptyColumns()
 	nameRoom := roomyWidth
@@ -175,7 +177,7 @@ func (p comparisonPage) changeTable(pairs []verdict.Pair, j verdict.Judgement, r
 			t.abbreviateMetrics()
 		}
 		shared := t.roomFor(function) + t.columnWidth(file)
-		t.shorten(file, max(shared-min(t.columnWidth(function), narrowest), narrowest), text.Path)
+		t.shorten(file, max(shared-min(t.columnWidth(function), narrowest), narrowest), shortenFile)
 		nameRoom = max(t.roomFor(function), narrowest)
 	}
 	t.shorten(function, nameRoom, text.Function)

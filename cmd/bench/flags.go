@@ -75,7 +75,7 @@ func addTargetFlag(cmd *cobra.Command, target *targets.Target) {
 // addEngineTargetFlag also takes a processor that only the engine knows.
 func addEngineTargetFlag(cmd *cobra.Command, target *targets.Target) {
 	addFlag(cmd, target, "target", "", "the `PROCESSOR`, such as gfx90a", func(name string) (targets.Target, error) {
-		if strings.Contains(name, ",") {
+		if strings.ContainsAny(name, ",:") {
 			return parseTarget(name)
 		}
 		return engine.TargetNamed(name)
@@ -86,6 +86,9 @@ func addEngineTargetFlag(cmd *cobra.Command, target *targets.Target) {
 func parseTarget(name string) (targets.Target, error) {
 	if strings.Contains(name, ",") {
 		return targets.Target{}, errors.New("this command takes one target at a time")
+	}
+	if err := engine.CheckProcessorAlone(name); err != nil {
+		return targets.Target{}, err
 	}
 	return targets.Lookup(name)
 }
@@ -101,6 +104,10 @@ func addIncludeFlag(cmd *cobra.Command, globs *[]string) {
 	cmd.Flags().StringArrayVar(globs, "include", nil, "only files that match `GLOB`, such as 'hashcat/**'; may be repeated")
 }
 
+func addVaryFlag(cmd *cobra.Command, vary *record.Vary) {
+	addFlag(cmd, vary, "vary", "", "`WHAT` is judged: engine, inputs or both (default inputs if the engine is the same or built, else engine)", record.ParseVary)
+}
+
 // addLabelFlags declares what a run is filed under.
 func addLabelFlags(cmd *cobra.Command, run *record.Run) {
 	flags := cmd.Flags()
@@ -108,6 +115,7 @@ func addLabelFlags(cmd *cobra.Command, run *record.Run) {
 	flags.StringVar(&run.Series, "series", "", "the `SERIES` of revisions that the run belongs to")
 	flags.StringVar(&run.Revision, "revision", "", "the engine's `REVISION`")
 	addFlag(cmd, &run.Date, "date", "", "the run's place in its series, a `DATE` such as 2025-03-31 (default now)", parseDate)
+	addVaryFlag(cmd, &run.Vary)
 }
 
 func parseDate(text string) (time.Time, error) {

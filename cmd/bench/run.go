@@ -8,8 +8,11 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/engines"
+	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/internal/runner"
 	"github.com/occubench/occubench/internal/runplan"
+	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
 )
@@ -22,10 +25,12 @@ func (a *app) runCommand() *cobra.Command {
 		Use:   "run [CORPUS] --engine E --target T[,T]",
 		Short: "Measure a corpus and store the results",
 		Long: `Measure a folder, or one file, of .ll, .llir, .bc and .mir files, each optionally .gz or .zst.
+With --engine built, CORPUS is finished code instead, as for inspect; it has its own targets, which --target filters.
 What is not given comes from bench.toml; without CORPUS, each of its corpora gets a run.
 A file that fails is a result too: the exit status is 2 only if nothing could be measured.`,
 		Example: `  bench run kernels --engine llc-19 --target gfx906,gfx90a --name old
   bench run kernels --engine './build/bin/llc -amdgpu-sched-strategy=max-ilp' --target gfx90a --name new
+  bench run build/libkernels.so --engine built --name new
   bench run kernels --engine ./build/bin/llc --target gfx90a --series llvm --repo . --pr 1234`,
 		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -39,6 +44,7 @@ A file that fails is a result too: the exit status is 2 only if nothing could be
 				if err != nil {
 					return err
 				}
+				a.warnOfLimits(ctx, db, runs)
 				return reports.WriteRuns(a.stdout, a.format, runs)
 			})
 		},
@@ -47,6 +53,17 @@ A file that fails is a result too: the exit status is 2 only if nothing could be
 	addFlag(cmd, &r.Run.PR, "pr", "", "the `NUMBER` of the pull request; keeps the run out of its series and the shared cache", config.ParsePositive)
 	a.addFormatFlag(cmd)
 	return cmd
+}
+
+// warnOfLimits only warns, since the command that judges a run has to get its turn after the one that measures it.
+func (a *app) warnOfLimits(ctx context.Context, db *store.Store, runs []record.RunSummary) {
+	for _, run := range runs {
+		var r reports.Report
+		review.AddLimits(ctx, db, &r, []record.Run{run.Run}, verdict.Options{Rules: a.loaded.Rules, Limits: a.loaded.Limits})
+		if verdict.OfLimits(r.Limits) == verdict.Fail {
+			a.note("warning: the run breaks a limit of %s, so it will fail any comparison; bench compare id:%d lists where", config.Name, run.ID)
+		}
+	}
 }
 
 // runFlags adds to a measurement its engine, and what its runs are filed under.
@@ -58,7 +75,7 @@ type runFlags struct {
 
 func (r *runFlags) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&r.engine, "engine", "", "the `ENGINE`: an llc, native or another bench, with its flags in the same string; or a name in bench.toml")
+	flags.StringVar(&r.engine, "engine", "", "the `ENGINE`: an llc, native, built or another bench, with its flags in the same string; or a name in bench.toml")
 	r.measurement.addFlags(cmd)
 	addWorkerFlags(cmd, &r.Config)
 	addLabelFlags(cmd, &r.Run)
@@ -79,6 +96,7 @@ func (a *app) prepareRuns(ctx context.Context, r runFlags, args []string) (engin
 	if warning != "" {
 		a.note("warning: %s", warning)
 	}
+	r.Built = engine.IsBuilt(command)
 	plans, err := a.plans(r.measurement, file, args)
 	if err != nil {
 		return nil, nil, err

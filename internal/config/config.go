@@ -33,6 +33,7 @@ type File struct {
 	Series                   []string // that take their gates from this file, besides those of its engines
 	MinCoverage              float64
 	Rules                    verdict.Rules
+	Limits                   []verdict.Limit
 	Launches                 launch.Rules
 	Check                    Check
 	Nightly                  Nightly
@@ -57,6 +58,7 @@ type Engine struct {
 	Name     string // empty for one that is not in the file
 	Command  string // as written; see [Engine.CommandIn]
 	Dir      string // where its command lies, unless bench builds it
+	Folder   string // that of bench.toml
 	Series   string
 	CacheKey string
 

@@ -15,6 +15,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/check"
 	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/verdict"
 )
 
@@ -50,6 +51,10 @@ func (f *File) read(doc document, p *problems) {
 	f.Rules.ShiftGates = readGates(p, "shift", doc.Gates.Shift)
 	for i, table := range doc.Ignore {
 		f.Rules.Ignore = append(f.Rules.Ignore, readIgnore(p, key{"ignore", strconv.Itoa(i)}, table))
+	}
+	set(p, key{"vary"}, doc.Vary, &f.Rules.Vary, record.ParseVary)
+	for i, table := range doc.Limit {
+		f.Limits = append(f.Limits, readLimit(p, key{"limit", strconv.Itoa(i)}, table))
 	}
 
 	for i, table := range doc.Launch {
@@ -138,7 +143,8 @@ func (f *File) readEngine(p *problems, name string, table engineTable) Engine {
 	} else if !IsRemote(e.URL) {
 		e.URL = f.locate(e.URL)
 	}
-	e.Dir = cmp.Or(e.Repo, filepath.Dir(f.Path))
+	e.Folder = filepath.Dir(f.Path)
+	e.Dir = cmp.Or(e.Repo, e.Folder)
 	if words, err := shellquote.Split(e.Command); err != nil {
 		p.at(k.with("command"), "%v", err)
 	} else if len(words) == 0 || name == "" {
@@ -207,7 +213,7 @@ func readIgnore(p *problems, k key, table ignoreTable) verdict.Ignore {
 			p.at(k.with("target"), "%v", err)
 			return ignore
 		}
-		ignore.Target = target.Name()
+		ignore.Target = target.ID()
 	}
 	return ignore
 }

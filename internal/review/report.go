@@ -27,12 +27,12 @@ func Report(ctx context.Context, db *store.Store, pairs []Pair, opts verdict.Opt
 		}
 		r.Comparisons = append(r.Comparisons, c)
 		worst := c.Worst(mostExamples)
-		r.Reproduce = append(r.Reproduce, reproduce(s)...)
+		r.Reproduce = append(r.Reproduce, reproduce(s, c)...)
 		if c.Regressed() {
 			r.Accept = append(r.Accept, "bench accept "+p.refs()+s.filters()+" --reason 'WHY'")
 		}
 		if len(worst) > 0 {
-			r.Explain = append(r.Explain, explainCommand(c.BaseRunOf(worst[0]), p.Head.ID, *worst[0].Head))
+			r.Explain = append(r.Explain, explainCommand(c.BaseRunOf(worst[0]), p.Head, *worst[0].Head))
 		}
 		if examples {
 			share := max(1, mostExamples/len(selected))

@@ -72,9 +72,9 @@ func verdictOf(outcome Outcome, gained bool) Verdict {
 	return None
 }
 
-// Overall is the verdict on a change that was compared on several corpora, and may have been checked too.
+// Overall is the verdict on a change that was compared on several corpora, and may have been held to limits and invariants too.
 // A problem is whatever kept a part of that from being done.
-func Overall(comparisons []*Comparison, violations []record.Violation, problem error) Verdict {
+func Overall(comparisons []*Comparison, limits []*LimitCheck, violations []record.Violation, problem error) Verdict {
 	outcome, gained := CannotTell, false
 	if len(comparisons) > 0 && problem == nil {
 		outcome = Pass
@@ -83,10 +83,20 @@ func Overall(comparisons []*Comparison, violations []record.Violation, problem e
 		outcome = outcome.And(c.Verdict.Outcome())
 		gained = gained || c.has(Improvement)
 	}
+	outcome = outcome.And(OfLimits(limits))
 	if len(violations) > 0 {
 		outcome = Fail
 	}
 	return verdictOf(outcome, gained)
+}
+
+// OfLimits is the outcome of holding runs to their limits, and to nothing else. With no limit there is nothing to break.
+func OfLimits(checks []*LimitCheck) Outcome {
+	outcome := Pass
+	for _, check := range checks {
+		outcome = outcome.And(check.Outcome())
+	}
+	return outcome
 }
 
 // OfCheck is the outcome of holding an engine to the scheduler's invariants.
