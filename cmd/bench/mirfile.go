@@ -2,13 +2,35 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/reports"
 )
+
+// threadsFor is how many threads are worth starting to schedule a file. For a small one, a
+// second would cost more in waking it than it saves.
+func threadsFor(path string) int {
+	const bytesPerThread = 3 << 20
+	info, err := os.Stat(path)
+	if err != nil {
+		return 1
+	}
+	return max(1, min(runtime.GOMAXPROCS(0), int(info.Size()/bytesPerThread)))
+}
+
+// prepareHeapFor makes room for scheduling a file, unless that is too small to gain by it.
+func prepareHeapFor(path string) {
+	const smallest, heapPerByte, most = 200 << 10, 24, 512 << 20
+	if info, err := os.Stat(path); err == nil && info.Size() >= smallest {
+		process.ExpectHeap(int(min(heapPerByte*info.Size(), most)))
+	}
+}
 
 func readMIR(path string) ([]byte, error) {
 	in, err := readMIRInput(path)

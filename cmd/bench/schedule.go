@@ -39,9 +39,9 @@ A function that fails is written unchanged, and the exit status is then 2.`,
 			// Most of what is allocated lives until its function is done, and the engine collects then.
 			defer debug.SetGCPercent(debug.SetGCPercent(800))
 			if effort.effort == native.DefaultEffort {
-				// Functions take turns, so a second thread would only cost the time of waking it.
-				defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+				defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threadsFor(args[0])))
 			}
+			prepareHeapFor(args[0])
 			in, err := a.readLaunchedMIR(args[0])
 			if err != nil {
 				return err

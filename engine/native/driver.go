@@ -28,8 +28,9 @@ type driver struct {
 	launches []engine.Launch
 	tuning   pass.Tuning
 	trace    io.Writer // nil for none
-	// collects is set if the process does nothing else, so that we can time its garbage collections.
-	collects bool
+	// alone is set if the process does nothing else, so that we can time its garbage
+	// collections, and use all the processors that it has.
+	alone bool
 }
 
 // context is what the model needs of a file.
@@ -42,39 +43,6 @@ type scheduled struct {
 	text      []byte
 	functions []engine.Function // as at depth sched
 	cpu       time.Duration     // of the analyses and passes
-}
-
-// collectAfter is the output, in bytes, of the functions whose garbage pays for a collection.
-const collectAfter = 100 << 10
-
-// run schedules a file, and proves the result.
-func (d driver) run(ctx context.Context, text string) (result scheduled, err error) {
-	reader := input.OpenMIR(text, d.opts.Target, d.opts.Retarget)
-	result.text = append(make([]byte, 0, len(text)+len(text)/4), reader.File.Preamble...)
-	var namer kernel.Namer
-	for collected := len(result.text); reader.More(); {
-		// Between functions next to nothing is live, and memory that is used again costs no page faults.
-		if d.collects && len(result.text)-collected > collectAfter {
-			runtime.GC()
-			collected = len(result.text)
-		}
-		f, err := reader.Next()
-		if err != nil {
-			return scheduled{}, err
-		}
-		if len(result.functions) == 0 { // by now, a file that is no MIR has been refused as such
-			if err := input.CheckLaunchFile(reader.File.IR, d.launches, d.opts); err != nil {
-				return scheduled{}, err
-			}
-		}
-		outcome, edited := d.schedule(ctx, reader.File, f, namer.Name(f))
-		if ctx.Err() != nil {
-			return scheduled{}, ctx.Err()
-		}
-		result.functions, result.cpu = append(result.functions, outcome.function), result.cpu+outcome.cpu
-		result.text = edited.Append(result.text)
-	}
-	return result, nil
 }
 
 // schedule returns a function after the passes, or as it was if they fail.

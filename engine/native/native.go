@@ -230,6 +230,6 @@ func Schedule(ctx context.Context, text []byte, passes string, opts engine.Optio
 	if err != nil {
 		return nil, nil, err
 	}
-	s, err := driver{steps: steps, opts: opts, launches: launches, trace: trace, collects: true}.run(ctx, unsafe.String(unsafe.SliceData(text), len(text)))
+	s, err := driver{steps: steps, opts: opts, launches: launches, trace: trace, alone: true}.run(ctx, unsafe.String(unsafe.SliceData(text), len(text)))
 	return s.text, s.functions, err
 }

@@ -1,6 +1,9 @@
 package native
 
 import (
+	"fmt"
+	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -45,5 +48,20 @@ func TestABranchDoesNotBecomeTheLastReaderOfItsMask(t *testing.T) {
 		S_ENDPGM 0, implicit %4`), "gfx906", "schedule")
 	if !before(t, out, "S_AND_B64", "%2:") {
 		t.Errorf("the other reader has passed the S_AND:\n%s", out)
+	}
+}
+
+func TestThreadsChangeNoResult(t *testing.T) {
+	var text string
+	for i := range 9 {
+		_, f, _ := strings.Cut(function("", "bb.0:\n"+repeat(0, 100*(i%4)+1, "%%%d:vgpr_32 = V_MOV_B32_e32 %[1]d, implicit $exec")+
+			repeat(0, 100*(i%4)+1, "S_NOP 0, implicit %%%d")+"S_ENDPGM 0"), "...\n")
+		text += strings.Replace(f, "name: k", fmt.Sprint("name: k", i), 1)
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	one, figures := run(t, text, "gfx906", DefaultPasses)
+	runtime.GOMAXPROCS(4)
+	if four, others := run(t, text, "gfx906", DefaultPasses); one != four || !reflect.DeepEqual(figures, others) {
+		t.Error("the results differ between one thread and four")
 	}
 }

@@ -39,6 +39,7 @@ type code struct {
 	nodes                 []node
 	regions               []region
 	blocks                []codeBlock
+	inherited             *code // the side whose locations and accesses this one shares, if any
 
 	ssa
 }
@@ -71,19 +72,22 @@ type node struct {
 	in       *mir.Instr
 	accesses []access
 	index    int32 // in code.nodes
+	twin     int32 // in after: the index of the node in before whose accesses it shares, plus one
 	block    blockID
 	region   regionID
 	role     role
 	effect   effect
-	kills    bool   // an operand has that flag
-	physical bool   // it writes such a register
-	shape    uint64 // a hash of all but the names of virtual registers
-	key      uint64 // of the shape, and of the names that tell it from its like
+	kills    bool // an operand has that flag
+	physical bool // it writes such a register
 
-	origin  *node // in after: what it is paired with
 	misread bool  // in after: a reader has been rejected for reading it
 	used    bool  // in before: it is an origin
 	kept    bool  // in before: it is an origin within its own region
+	origin  *node // in after: what it is paired with
+
+	// These are set only for what pairTwins leaves.
+	shape uint64 // a hash of all but the names of virtual registers
+	key   uint64 // of the shape, and of the names that tell it from its like
 }
 
 func (n *node) line() int { return int(n.in.Line) }
@@ -115,18 +119,26 @@ var unknownOperands = []mir.Operand{
 	{Text: "$vcc", Kind: mir.Physical, Flags: mir.Implicit},
 }
 
-// decode reads a function. The grain must be 2 if it turns out to have halves.
-func decode(f *mir.Function, slots map[int]*slot, grain int) *code {
+// decode reads a function. The grain must be 2 if it turns out to have halves. For after,
+// before is the other side.
+func decode(f *mir.Function, before *code, slots map[int]*slot, grain int) *code {
 	c := &code{function: f, grain: grain, locations: location(mir.UnitCount), registers: make([]span, len(f.Regs))}
 	for _, s := range slots {
 		s.span = span{} // it may be from a decoding at another grain
 	}
-	instrs := 0
+	twins := newTwins(before, f)
+	if twins != nil {
+		c.inherit(before)
+	}
+	instrs, regions := 0, 4*len(f.Blocks)+1
+	if before != nil {
+		regions = len(before.regions)
+	}
 	for _, block := range f.Blocks {
 		instrs += len(block.Instrs)
 	}
 	c.nodes = make([]node, instrs)
-	c.regions, c.blocks = make([]region, 1, 4*len(f.Blocks)+1), make([]codeBlock, 1, len(f.Blocks)+1)
+	c.regions, c.blocks = make([]region, 1, regions), make([]codeBlock, 1, len(f.Blocks)+1)
 	count := 0
 	for i, block := range f.Blocks {
 		start := count
@@ -136,7 +148,11 @@ func decode(f *mir.Function, slots map[int]*slot, grain int) *code {
 			}
 			n := &c.nodes[count]
 			n.in, n.index, n.block = in, int32(count), blockID(i+1)
-			c.describe(n, slots)
+			if twin := twins.take(in, f); twin != nil {
+				n.becomeTwinOf(twin)
+			} else {
+				c.describe(n, slots)
+			}
 			count++
 		}
 		c.addBlock(c.nodes[start:count])
@@ -170,36 +186,17 @@ func isAccess(in *mir.Instr, op *mir.Operand) bool {
 
 // describe fills a node in.
 func (c *code) describe(n *node, slots map[int]*slot) {
-	most := 1 // for a slot
-	for in := range members(n.in) {
+	most := 1 + len(n.in.Operands) + len(unknownOperands) // one is for a slot
+	for _, in := range n.in.Bundled() {
 		most += len(in.Operands) + len(unknownOperands)
 	}
 	if most > len(c.slab) {
-		c.slab = make([]access, max(most, min(4*len(c.nodes), 2048)))
+		c.slab = make([]access, max(most, min(4*len(c.nodes), 512)))
 	}
-	count := 0
-	add := func(op *mir.Operand) {
-		a := &c.slab[count]
-		c.describeAccess(a, op)
-		count++
-		n.kills, n.physical = n.kills || op.Is(mir.Killed), n.physical || op.Kind == mir.Physical && op.Is(mir.Def)
-		if a.writes.isExec() {
-			n.role = boundary
-		}
-	}
-	for in := range members(n.in) {
-		for i := range in.Operands {
-			if op := &in.Operands[i]; isAccess(in, op) {
-				add(op)
-			}
-		}
-		if isBoundary(in) {
-			n.role = boundary
-		}
-		c.hasUntracked = c.hasUntracked || strings.HasPrefix(in.Opcode, "INLINEASM") || copiesIntoLDS(in)
-		c.hasSchedulingBarriers = c.hasSchedulingBarriers || in.Opcode == "SCHED_BARRIER"
-		for i := 0; !in.Has(mir.Known) && i < len(unknownOperands); i++ {
-			add(&unknownOperands[i])
+	count := c.describeMember(n, n.in, 0)
+	for _, in := range n.in.Bundled() {
+		if !in.IsDebug() {
+			count = c.describeMember(n, in, count)
 		}
 	}
 	if n.role == ordinary && len(n.in.Bundled()) == 0 {
@@ -214,7 +211,35 @@ func (c *code) describe(n *node, slots map[int]*slot) {
 	if n.role == ordinary {
 		n.effect = effectOf(n.in)
 	}
-	n.shape, n.key = hashes(n.in)
+}
+
+// describeMember adds the accesses of one instruction to the count that the slab has of a node.
+func (c *code) describeMember(n *node, in *mir.Instr, count int) int {
+	operands := [2][]mir.Operand{in.Operands}
+	if !in.Has(mir.Known) {
+		operands[1] = unknownOperands
+	}
+	for _, list := range operands {
+		for i := range list {
+			op := &list[i]
+			if !isAccess(in, op) {
+				continue
+			}
+			a := &c.slab[count]
+			c.describeAccess(a, op)
+			count++
+			n.kills, n.physical = n.kills || op.Is(mir.Killed), n.physical || op.Kind == mir.Physical && op.Is(mir.Def)
+			if a.writes.isExec() {
+				n.role = boundary
+			}
+		}
+	}
+	if isBoundary(in) {
+		n.role = boundary
+	}
+	c.hasUntracked = c.hasUntracked || strings.HasPrefix(in.Opcode, "INLINEASM") || copiesIntoLDS(in)
+	c.hasSchedulingBarriers = c.hasSchedulingBarriers || in.Opcode == "SCHED_BARRIER"
+	return count
 }
 
 // describeAccess fills in an access that is zero.

@@ -1,12 +1,14 @@
 package verify_test
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/occubench/occubench/engine/verify"
 	"github.com/occubench/occubench/internal/mir"
+	"github.com/occubench/occubench/internal/mirgen"
 	"github.com/occubench/occubench/targets"
 )
 
@@ -36,5 +38,39 @@ body: |
 		if fault := verify.Edit(file, file.Functions[0], edited, target); (fault == nil) != (cause == "") || fault != nil && !strings.Contains(fault.Cause, cause) {
 			t.Errorf("want %q, got %+v", cause, fault)
 		}
+	}
+}
+
+// An edit takes short cuts for the instructions that it leaves alone, which must change no verdict.
+func TestEditsGetTheVerdictOfTheirText(t *testing.T) {
+	target, _ := targets.Lookup("gfx906")
+	verdicts := map[bool]int{}
+	for seed := range uint64(60) {
+		text := mirgen.Generate(seed, mirgen.Some(seed))
+		file, err := mir.Parse("", text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		random := rand.New(rand.NewPCG(seed, 1))
+		for range 10 {
+			edited := file.Functions[0].Clone()
+			instrs := edited.Blocks[random.IntN(len(edited.Blocks))].Instrs
+			if len(instrs) < 2 {
+				continue
+			}
+			i := random.IntN(len(instrs) - 1)
+			slices.Reverse(instrs[i:min(i+2+random.IntN(2), len(instrs))])
+			inMemory := verify.Edit(file, file.Functions[0], edited, target)
+			// Like instructions that change places are the same text, but not the same edit.
+			if printed := string(edited.Append([]byte(file.Preamble))); printed != text {
+				if inText := check(t, text, printed); (inMemory == nil) != (inText == nil) {
+					t.Errorf("seed %d: %+v in memory, but %+v in the text", seed, inMemory, inText)
+				}
+				verdicts[inMemory == nil]++
+			}
+		}
+	}
+	if verdicts[true] < 50 || verdicts[false] < 50 {
+		t.Errorf("too few of one verdict: %v", verdicts)
 	}
 }

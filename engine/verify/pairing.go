@@ -53,6 +53,7 @@ func (p *proof) pair(x, y *node) {
 // pairAndCheckReads pairs what is plain to see. Comparing operands then leads to the
 // origins of what was moved or renamed, and what remains has no reader.
 func (p *proof) pairAndCheckReads() {
+	p.pairTwins()
 	p.pairUniqueKeys()
 	candidates := p.indexCandidates()
 	for i := len(p.after.nodes) - 1; i >= 0; i-- {
@@ -94,25 +95,37 @@ func (p *proof) checkPairs() {
 // pairUniqueKeys pairs the instructions whose key is once in a region on each side.
 func (p *proof) pairUniqueKeys() {
 	var seen keyCounts
+	var xs, ys []*node
 	for r := range p.before.regions {
-		xs, ys := p.before.regions[r].nodes, p.after.regions[r].nodes
+		xs = appendUnpaired(xs[:0], p.before.regions[r].nodes)
+		ys = appendUnpaired(ys[:0], p.after.regions[r].nodes)
 		seen.reset(len(xs))
-		for i := range xs {
-			s := seen.find(xs[i].key)
-			s.key, s.before, s.inBefore = xs[i].key, int32(i), s.inBefore+1
+		for i, x := range xs {
+			s := seen.find(x.key)
+			s.key, s.before, s.inBefore = x.key, int32(i), s.inBefore+1
 		}
-		for i := range ys {
-			if s := seen.find(ys[i].key); s.inBefore > 0 {
+		for _, y := range ys {
+			if s := seen.find(y.key); s.inBefore > 0 {
 				s.inAfter++
 			}
 		}
-		for i := range ys {
-			y := &ys[i]
-			if s := seen.find(y.key); s.inBefore == 1 && s.inAfter == 1 && y.role == ordinary && p.difference(&xs[s.before], y) == "" {
-				p.pair(&xs[s.before], y)
+		for _, y := range ys {
+			if s := seen.find(y.key); s.inBefore == 1 && s.inAfter == 1 && y.role == ordinary && p.difference(xs[s.before], y) == "" {
+				p.pair(xs[s.before], y)
 			}
 		}
 	}
+}
+
+// appendUnpaired also gives those nodes their hashes.
+func appendUnpaired(list []*node, nodes []node) []*node {
+	for i := range nodes {
+		if n := &nodes[i]; !n.kept && n.origin == nil {
+			n.shape, n.key = hashes(n.in)
+			list = append(list, n)
+		}
+	}
+	return list
 }
 
 // candidates lists the instructions of before that are not yet paired in their

@@ -57,6 +57,9 @@ func mixRegister(hash uint64, op *mir.Operand) uint64 {
 // difference says how y differs from x, but for the names of virtual registers and
 // the flags that follow from liveness. It is empty if they do not differ.
 func (p *proof) difference(x, y *node) string {
+	if y.twin == x.index+1 {
+		return ""
+	}
 	if len(x.in.Bundled())+len(y.in.Bundled()) == 0 {
 		return p.instrDifference(x.in, y.in)
 	}
@@ -126,7 +129,7 @@ func tie(op *mir.Operand) string {
 func (p *proof) checkSharedRegisters(y *node) {
 	x := y.origin
 	renamed := false
-	for i := range y.accesses {
+	for i := 0; y.twin != x.index+1 && i < len(y.accesses); i++ {
 		now, was := y.accesses[i].op, x.accesses[i].op
 		renamed = renamed || now.Kind == mir.Virtual && now.Text != was.Text && now.Name() != was.Name()
 	}

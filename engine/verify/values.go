@@ -114,24 +114,37 @@ func (c *code) findPhiInputs(g *graph, phi *node) {
 // numberValues puts the code in SSA form.
 func (c *code) numberValues(g *graph) {
 	reads, writes := 0, 0
+	if c.inherited != nil {
+		reads = len(c.inherited.read)
+	}
 	c.phiInputs = make([][]*access, len(c.blocks))
 	for i := range c.nodes {
 		n := &c.nodes[i]
 		for j := range n.accesses {
 			a := &n.accesses[j]
-			a.values = int32(reads)
-			reads, writes = reads+a.reads.len(), writes+a.writes.len()
+			writes += a.writes.len()
+			if n.twin == 0 {
+				a.values, reads = int32(reads), reads+a.reads.len()
+			}
 		}
 		if isPhi(n.in) {
 			c.findPhiInputs(g, n)
 		}
 	}
-	c.read, c.values = make([]valueID, reads), make([]value, c.locations, int(c.locations)+writes+writes/4+1)
+	c.read = make([]valueID, reads)
 	c.writers, c.readers = newBlockLists(c.locations, writes+1), newBlockLists(c.locations, reads/8+1)
-	c.values = append(c.values, value{kind: undefined})
 	c.findReadersAndWriters()
-	c.placeMerges(g)
-	c.values = slices.Grow(c.values, writes)
+	merges := c.placeMerges(g)
+	c.values = make([]value, c.locations, int(c.locations)+1+merges+writes)
+	c.values = append(c.values, value{kind: undefined})[:int(c.locations)+1+merges]
+	edges := 0
+	for b, list := range c.merges {
+		for _, m := range list {
+			c.values[m.value] = value{kind: merge, block: blockID(b), index: int32(edges)}
+			edges += len(g.blocks[b].preds)
+		}
+	}
+	c.incoming = make([]valueID, edges)
 
 	c.current = make([]valueID, c.locations)
 	c.undo = make([]mergeAt, 0, writes)
@@ -174,8 +187,9 @@ func (c *code) findReadersAndWriters() {
 	}
 }
 
-// placeMerges gives each location a merge on the iterated frontier of its writers.
-func (c *code) placeMerges(g *graph) {
+// placeMerges gives each location a merge on the iterated frontier of its writers. It
+// returns their number. Their values follow the undefined one.
+func (c *code) placeMerges(g *graph) (count int) {
 	c.merges = make([][]mergeAt, len(c.blocks))
 	var work []blockID
 	for at := range c.locations {
@@ -189,13 +203,13 @@ func (c *code) placeMerges(g *graph) {
 				if merges := c.merges[join]; len(merges) > 0 && merges[len(merges)-1].location == at {
 					continue
 				}
-				c.merges[join] = append(c.merges[join], mergeAt{at, valueID(len(c.values))})
-				c.values = append(c.values, value{kind: merge, block: join, index: int32(len(c.incoming))})
-				c.incoming = append(c.incoming, make([]valueID, len(g.blocks[join].preds))...)
+				count++
+				c.merges[join] = append(c.merges[join], mergeAt{at, c.undefinedValue() + valueID(count)})
 				work = append(work, join)
 			}
 		}
 	}
+	return count
 }
 
 // needsMerges is false for most locations: those that no block reads from another,

@@ -184,7 +184,8 @@ func prove(file *mir.File, before, after *mir.Function, target targets.Target) *
 func (p *proof) run(file *mir.File, before, after *mir.Function, frame frame, target targets.Target) {
 	p.graph, p.assumed = newGraph(before), map[claim]bool{}
 	for grain := 1; ; grain = 2 {
-		p.before, p.after = decode(before, nil, grain), decode(after, frame.slots, grain)
+		p.before = decode(before, nil, nil, grain)
+		p.after = decode(after, p.before, frame.slots, grain)
 		if grain == 2 || !p.before.hasHalves && !p.after.hasHalves {
 			break
 		}

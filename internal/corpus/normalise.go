@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -15,11 +16,15 @@ func normalise(content []byte) ([]byte, error) {
 	if ir.IsBitcode(content) {
 		return content, nil
 	}
-	// Twice, because iconv puts a mark of its own before the one that a file has.
-	decoder := transform.Chain(unicode.BOMOverride(transform.Nop), unicode.BOMOverride(transform.Nop))
-	content, _, err := transform.Bytes(decoder, content)
-	if err != nil {
-		return nil, err
+	// No byte order mark starts with ASCII, and decoding copies the text.
+	if len(content) > 0 && content[0] >= utf8.RuneSelf {
+		// Twice, because iconv puts a mark of its own before the one that a file has.
+		decoder := transform.Chain(unicode.BOMOverride(transform.Nop), unicode.BOMOverride(transform.Nop))
+		decoded, _, err := transform.Bytes(decoder, content)
+		if err != nil {
+			return nil, err
+		}
+		content = decoded
 	}
 	if len(content) > maxSize {
 		return nil, errTooLarge

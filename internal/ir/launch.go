@@ -63,6 +63,9 @@ func (m *Module) UsesDynamicLDS(f *Function) bool {
 
 func (m *Module) listEmptyLDS() {
 	m.emptyLDS = map[string]bool{}
+	if !mayHaveEmptyType(m.text) {
+		return
+	}
 	for name, text := range m.namedParts() {
 		if !strings.HasPrefix(strings.TrimSpace(text), "@") {
 			continue
@@ -72,6 +75,24 @@ func (m *Module) listEmptyLDS() {
 			m.emptyLDS[name] = true
 		}
 	}
+}
+
+// mayHaveEmptyType saves splitting the many modules that have neither "[0" nor "{}".
+func mayHaveEmptyType(text string) bool {
+	for _, marks := range [...]string{"[0", "{}"} {
+		for rest := text; ; {
+			at := strings.IndexByte(rest, marks[0])
+			if at < 0 {
+				break
+			}
+			isMetadata := strings.HasSuffix(rest[:at], "!")
+			rest = rest[at+1:]
+			if ahead := (scanner{text: rest}); !isMetadata && ahead.next() == marks[1:] {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // deepestType bounds the search in a type. One that nests deeper is taken to have a size.

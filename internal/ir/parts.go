@@ -31,9 +31,11 @@ func Parts(text string) (parts []Part) {
 			}
 		}
 		switch token {
-		case "(", "{", "[":
+		case "{":
+			s.skipNested("{", "}") // a body, whose words need not be told apart
+		case "(", "[":
 			depth++
-		case ")", "}", "]":
+		case ")", "]":
 			depth = max(0, depth-1)
 		}
 		end = s.pos

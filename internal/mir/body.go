@@ -7,6 +7,8 @@ func (p *parser) parseBody(keyIndent int) {
 	start, line, whole := p.pos, p.line, p.text
 	indent := p.skipLiteralBlock(keyIndent)
 	p.fn.indent = strings.Repeat(" ", indent)
+	p.linesLeft = p.line - line
+	p.pointers = make([]*Instr, 0, min(p.linesLeft, 1<<16))
 	p.text, p.pos, p.line = whole[:p.pos], start, line
 
 	var block *Block
@@ -34,9 +36,9 @@ func (p *parser) parseBody(keyIndent int) {
 			block.head += p.finishHeadLine(lead)
 		case len(block.Instrs) == 0:
 			block.head += before // it stays at the top if the instruction moves
-			block.Instrs = append(block.Instrs, p.parseBundle(""))
+			p.addInstr(block, p.parseBundle(""))
 		default:
-			block.Instrs = append(block.Instrs, p.parseBundle(before))
+			p.addInstr(block, p.parseBundle(before))
 		}
 	}
 	p.checkBlockReferences(numbers)
@@ -46,6 +48,13 @@ func (p *parser) parseBody(keyIndent int) {
 		p.nextLine()
 	}
 	p.fn.tail = p.text[start:p.pos]
+}
+
+// addInstr adds to the last block, which has no room to grow into the next.
+func (p *parser) addInstr(block *Block, in *Instr) {
+	p.pointers = append(p.pointers, in)
+	end := len(p.pointers)
+	block.Instrs = p.pointers[end-len(block.Instrs)-1 : end : end]
 }
 
 // skipLiteralBlock moves past the lines that are indented like the first one.

@@ -128,9 +128,13 @@ func (in *Instr) Copy(comments bool) *Instr {
 	return &c
 }
 
+// IsCloneOf reports whether a function was made by cloning another, and so has its lines.
+func (f *Function) IsCloneOf(source *Function) bool { return f.source == source }
+
 // Clone returns a function that shares nothing with this one that can be changed.
 func (f *Function) Clone() *Function {
 	c := *f
+	c.source = f
 	c.Fields, c.Regs, c.Blocks = slices.Clone(f.Fields), slices.Clone(f.Regs), slices.Clone(f.Blocks)
 	instrs, operands := 0, 0
 	for _, block := range f.Blocks {

@@ -179,7 +179,8 @@ type registerEntry struct {
 func (p *parser) declareRegisters(field *Field) error {
 	declare := func(id, class string) { p.classify(p.register(id), class) }
 	p.fn.Regs = slices.Grow(p.fn.Regs, strings.Count(field.Text, "\n"))
-	if eachRegisterEntry(field.Text, declare) {
+	p.fn.plainRegisters = eachRegisterEntry(field.Text, declare)
+	if p.fn.plainRegisters {
 		return nil
 	}
 	entries, err := decode[[]registerEntry](field)

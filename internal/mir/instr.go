@@ -3,11 +3,13 @@ package mir
 import "strings"
 
 // Slabs start small, since most hand-written files hold a few instructions.
-const smallestSlab, largestSlab = 16, 4096
+const smallestSlab, largestSlab = 16, 1024
 
 func (p *parser) newInstr() *Instr {
 	if len(p.instrs) == cap(p.instrs) {
-		p.instrs = make([]Instr, 0, min(max(2*cap(p.instrs), smallestSlab), largestSlab))
+		// Not every line is an instruction, so the slabs shrink towards the end.
+		p.instrs = make([]Instr, 0, min(max(p.linesLeft/2, smallestSlab), largestSlab))
+		p.linesLeft -= cap(p.instrs)
 	}
 	p.instrs = p.instrs[:len(p.instrs)+1]
 	in := &p.instrs[len(p.instrs)-1]

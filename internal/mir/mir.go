@@ -34,9 +34,11 @@ type Function struct {
 	// Declared is how many of those, from the first on, the header lists.
 	Declared int
 
-	indent  string // of block labels
-	tail    string // comments after the last instruction
-	trailer string // the end of the document, up to the next function
+	plainRegisters bool      // the header lists them in the layout that llc writes
+	source         *Function // what it was cloned from, if anything
+	indent         string    // of block labels
+	tail           string    // comments after the last instruction
+	trailer        string    // the end of the document, up to the next function
 }
 
 // Reg is the index of a virtual register in its function. Indexes are dense, so

@@ -95,11 +95,13 @@ type parser struct {
 
 // inFunction is dropped with each function, so that the parser keeps none alive.
 type inFunction struct {
-	fn       *Function
-	named    map[string]Reg // as parser.numbered, for names and for sparse numbers
-	instrs   []Instr        // slabs
-	operands []Operand
-	scratch  []Operand
+	fn        *Function
+	named     map[string]Reg // as parser.numbered, for names and for sparse numbers
+	linesLeft int            // of the body, less those that instructions have been allocated for
+	pointers  []*Instr       // to the instructions of all blocks in turn
+	instrs    []Instr        // slabs
+	operands  []Operand
+	scratch   []Operand
 }
 
 // skipPreamble moves to the first function, and returns the bounds of the IR.

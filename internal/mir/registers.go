@@ -23,7 +23,7 @@ func (f *Function) Prefer(preferences []Preference) {
 		f.Fields = slices.Insert(f.Fields, max(at, 0), Field{Key: "registers", Text: "registers:\n"})
 	}
 	field := f.Field("registers")
-	if field == nil || !eachRegisterEntry(field.Text, func(id, class string) {}) {
+	if field == nil || !f.plainRegisters && !eachRegisterEntry(field.Text, func(id, class string) {}) {
 		return
 	}
 	wanted := make([]string, len(f.Regs))

@@ -16,7 +16,9 @@ const (
 	demangledLog2  = 12
 
 	ellipsis = "…"
-	tagWidth = 5
+	// plainEllipsis is as wide. Measuring the real one makes the library build a table of 2 MB.
+	plainEllipsis = "."
+	tagWidth      = 5
 )
 
 // columns ignores the locale, so that reports are the same everywhere.
@@ -25,10 +27,16 @@ var columns = &runewidth.Condition{StrictEmojiNeutral: true}
 var qualifier = regexp.MustCompile(`(\w+|\(anonymous namespace\))::`)
 
 // Width is the number of terminal columns that printable text takes.
-func Width(s string) int { return columns.StringWidth(s) }
+func Width(s string) int { return columns.StringWidth(strings.ReplaceAll(s, ellipsis, plainEllipsis)) }
 
 // Clip makes s printable and cuts its end to fit width.
-func Clip(s string, width int) string { return columns.Truncate(Printable(s), width, ellipsis) }
+func Clip(s string, width int) string {
+	s = Printable(s)
+	if Width(s) <= width {
+		return s
+	}
+	return strings.TrimSuffix(columns.Truncate(s, width, plainEllipsis), plainEllipsis) + ellipsis
+}
 
 // Path makes a path printable and cuts its middle to fit width.
 func Path(path string, width int) string { return cutMiddle(path, width, 3) }

@@ -16,8 +16,9 @@ type spiller struct {
 	*pass.Function
 	mentions   []program.Mentions
 	excluded   []bool
-	starts     []int   // the position of each block's first node, and last the number of nodes
-	boundaries []int32 // how many precede each position
+	starts     []int       // the position of each block's first node, and last the number of nodes
+	boundaries []int32     // how many precede each position
+	files      []live.File // those that are over their ceiling somewhere
 	excess     [live.Files]*excess
 	plans      []*plan // by register; nil until one is needed
 	chosen     []*plan
@@ -37,23 +38,32 @@ type candidate struct {
 const creditPerStep = 64
 
 func newSpiller(f *pass.Function, ceiling live.Pressure) *spiller {
-	s := &spiller{Function: f, mentions: f.Mentions(), plans: make([]*plan, len(f.Regs)), starts: []int{0}, boundaries: []int32{0}}
+	s := &spiller{Function: f, mentions: f.Mentions(), plans: make([]*plan, len(f.Regs)), starts: []int{0}}
 	s.excluded = unspillable(f, s.mentions)
+	for _, block := range f.Blocks {
+		s.starts = append(s.starts, s.starts[block.Index]+len(block.Nodes))
+	}
+	nodes := s.starts[len(f.Blocks)]
 	var over [live.Files][]int32
+	for file := range live.Files {
+		if f.Peak()[file] > ceiling[file] {
+			s.files, over[file] = append(s.files, file), make([]int32, 0, nodes)
+		}
+	}
+	s.boundaries = make([]int32, 1, nodes+1)
 	var boundaries int32
 	for block, profile := range f.Live().Profiles(live.NewTracker(f.Func)) {
-		for i, pressure := range profile {
-			for file := range over {
-				over[file] = append(over[file], pressure[file]-ceiling[file])
+		for i := range profile {
+			for _, file := range s.files {
+				over[file] = append(over[file], profile[i][file]-ceiling[file])
 			}
 			if block.Nodes[i].Does(program.Boundary) {
 				boundaries++
 			}
 			s.boundaries = append(s.boundaries, boundaries)
 		}
-		s.starts = append(s.starts, len(over[0]))
 	}
-	for file := range over {
+	for _, file := range s.files {
 		s.excess[file] = newExcess(over[file])
 	}
 	return s
@@ -67,23 +77,32 @@ func (s *spiller) choose() error {
 	tracker := live.NewTracker(s.Func)
 	for _, block := range s.Blocks {
 		s.credit += creditPerStep * len(block.Nodes)
-		isOver := func(e *excess) bool { return e.any(s.starts[block.Index], s.starts[block.Index+1]) }
-		if !slices.ContainsFunc(s.excess[:], isOver) {
+		start, end := s.starts[block.Index], s.starts[block.Index+1]
+		position := s.firstOver(start, end)
+		if position == end {
 			continue
 		}
-		if err := s.Context.Err(); err != nil {
-			return err
-		}
 		stepTo := s.Live().Forward(tracker, block)
-		for i := range block.Nodes {
-			stepTo(i)
-			for file := range live.Files {
-				s.relieve(program.Place{Block: block, Index: i}, file, tracker)
+		for ; position < end; position = s.firstOver(position+1, end) {
+			if err := s.Context.Err(); err != nil {
+				return err
+			}
+			stepTo(position - start)
+			for _, file := range s.files {
+				s.relieve(program.Place{Block: block, Index: position - start}, file, tracker)
 			}
 		}
 		stepTo(len(block.Nodes))
 	}
 	return nil
+}
+
+// firstOver returns the first position of a range at which some file is over, or else its end.
+func (s *spiller) firstOver(first, end int) int {
+	for _, file := range s.files {
+		end = s.excess[file].first(first, end)
+	}
+	return end
 }
 
 // relieve spills registers of a file until a point is within the ceiling, or none is left.

@@ -1,7 +1,5 @@
 package spill
 
-import "math"
-
 // excess holds, for each node of a function, by how much the pressure in one register file
 // is over its ceiling. It is a segment tree, so that taking a register off a whole live range
 // and asking for the worst point of a range both cost a logarithm.
@@ -41,15 +39,23 @@ func (e *excess) addUnder(vertex, from, to, first, end int, amount int32) {
 }
 
 // any reports whether a value from first up to, but without, end is above zero.
-func (e *excess) any(first, end int) bool { return e.mostUnder(1, 0, e.size, first, end) > 0 }
+func (e *excess) any(first, end int) bool { return e.first(first, end) < end }
 
-func (e *excess) mostUnder(vertex, from, to, first, end int) int32 {
+// first returns the index of the first such value, or else end.
+func (e *excess) first(first, end int) int { return e.firstUnder(1, 0, e.size, first, end, 0) }
+
+// firstUnder is given what was added above the vertex.
+func (e *excess) firstUnder(vertex, from, to, first, end int, above int32) int {
 	switch {
-	case end <= from || to <= first || end <= first:
-		return math.MinInt32 / 2
-	case first <= from && to <= end:
-		return e.most[vertex]
+	case end <= from || to <= first || end <= first || e.most[vertex]+above <= 0:
+		return end
+	case to-from == 1:
+		return from
 	}
 	middle := (from + to) / 2
-	return e.added[vertex] + max(e.mostUnder(2*vertex, from, middle, first, end), e.mostUnder(2*vertex+1, middle, to, first, end))
+	above += e.added[vertex]
+	if found := e.firstUnder(2*vertex, from, middle, first, end, above); found < end {
+		return found
+	}
+	return e.firstUnder(2*vertex+1, middle, to, first, end, above)
 }

@@ -61,7 +61,16 @@ func Run(f *pass.Function) error {
 func irreducible(f *program.Func) (most live.Pressure) {
 	tracker := live.NewTracker(f)
 	for _, block := range f.Blocks {
-		for i := range block.Nodes {
+		for i, node := range block.Nodes {
+			var atMost live.Pressure
+			for _, ref := range node.Refs {
+				if file := live.FileOf(f.Regs[ref.Reg]); file != live.Files {
+					atMost[file] += live.Width(ref.Lanes)
+				}
+			}
+			if atMost.Over(most) == 0 {
+				continue
+			}
 			tracker.Reset(nil)
 			most = most.Max(tracker.Back(block.Nodes[i:i+1], nil).Loose)
 		}

@@ -21,7 +21,8 @@ func TestExcessAgreesWithAPlainList(t *testing.T) {
 		for range 200 {
 			first := random.IntN(size)
 			end := first + random.IntN(size-first+1)
-			if want := slices.ContainsFunc(plain[first:end], func(n int32) bool { return n > 0 }); tree.any(first, end) != want {
+			want := first + slices.IndexFunc(append(plain[first:end:end], 1), func(n int32) bool { return n > 0 })
+			if tree.first(first, end) != want {
 				t.Fatalf("%v from %d to %d: want %v", plain, first, end, want)
 			}
 			amount := random.Int32N(5) - 2
