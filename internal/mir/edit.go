@@ -108,10 +108,11 @@ func (h *Header) merge(key, addition string) error {
 		return err
 	}
 	indent := strings.Repeat(" ", indentOf(h.Field("name").Text))
-	field.Text = ""
+	var indented strings.Builder
 	for line := range strings.Lines(text.String()) {
-		field.Text += indent + line
+		indented.WriteString(indent + line)
 	}
+	field.Text = indented.String()
 	return nil
 }
 

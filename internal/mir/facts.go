@@ -4,11 +4,12 @@ import (
 	_ "embed"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 //go:generate generate/facts.sh facts.txt 22 19
 
+// factsText has a line for each name: its kind, the name and its facts, with tabs between. The lines are sorted.
+//
 //go:embed facts.txt
 var factsText string
 
@@ -64,11 +65,24 @@ func OpcodeFacts(opcode string) Facts {
 			}
 		}
 	}
-	facts, known := tables().opcodes.find(opcode)
-	if known && crossesLanesUnmarked(opcode) {
+	facts, _ := opcodes.find(opcode)
+	return facts
+}
+
+var opcodes = nameTable[Facts]{kind: "opcode", decode: func(opcode string, words []string) Facts {
+	facts := Facts{Known, uint8(number(strings.TrimPrefix(words[0], "implicit=")))}
+	for _, word := range words[1:] {
+		facts.Properties |= propertyWords[word]
+	}
+	if crossesLanesUnmarked(opcode) {
 		facts.Properties |= Convergent
 	}
 	return facts
+}}
+
+func number(word string) int {
+	n, _ := strconv.Atoi(word) // the table is generated
+	return n
 }
 
 // crossesLanesUnmarked covers the families that read other threads' lanes, and in which
@@ -116,9 +130,14 @@ type Class struct {
 
 // ClassFacts looks a register class up. An unknown one has NoBank.
 func ClassFacts(name string) Class {
-	class, _ := tables().classes.find(name)
+	class, _ := classes.find(name)
 	return class
 }
+
+var classes = nameTable[Class]{kind: "class", decode: func(_ string, words []string) Class {
+	banks := map[string]Bank{"sgpr": SGPR, "vgpr": VGPR, "agpr": AGPR, "av": AnyVector}
+	return Class{banks[words[0]], number(words[1])}
+}}
 
 // Lanes is a set of a register's 16-bit halves, so that two bits make a 32-bit lane.
 type Lanes uint64
@@ -135,52 +154,12 @@ func (c Class) Lanes() Lanes {
 
 // SubRegLanes returns the lanes of a subregister index, and whether it is known.
 func SubRegLanes(index string) (Lanes, bool) {
-	return tables().subRegs.find(index)
+	return subRegs.find(index)
 }
 
-type factTables struct {
-	opcodes nameTable[Facts]
-	classes nameTable[Class]
-	subRegs nameTable[Lanes]
-}
-
-var tables = sync.OnceValue(func() *factTables {
-	groups := strings.Split(factsText, "\n:")
-	names := map[string]int{}
-	for _, group := range groups[1:] {
-		kind, _, _ := strings.Cut(group, " ")
-		names[kind] += strings.Count(group, "\n")
-	}
-	t := &factTables{
-		newNameTable[Facts](factsText, names["opcode"]),
-		newNameTable[Class](factsText, names["class"]),
-		newNameTable[Lanes](factsText, names["subreg"]),
-	}
-	number := func(s string) int {
-		n, _ := strconv.Atoi(strings.TrimPrefix(s, "implicit="))
-		return n
-	}
-	banks := map[string]Bank{"sgpr": SGPR, "vgpr": VGPR, "agpr": AGPR, "av": AnyVector}
-	end := len(groups[0])
-	for _, group := range groups[1:] {
-		heading, _, _ := strings.Cut(group, "\n")
-		start := end + len("\n:") + len(heading)
-		end += len("\n:") + len(group)
-		switch words := strings.Fields(heading); words[0] {
-		case "opcode":
-			facts := Facts{Known, uint8(number(words[1]))}
-			for _, word := range words[2:] {
-				facts.Properties |= propertyWords[word]
-			}
-			t.opcodes.add(start, end, facts)
-		case "class":
-			t.classes.add(start, end, Class{banks[words[1]], number(words[2])})
-		case "subreg":
-			t.subRegs.add(start, end, laneRange(number(words[1]), number(words[2])))
-		}
-	}
-	return t
-})
+var subRegs = nameTable[Lanes]{kind: "subreg", decode: func(_ string, words []string) Lanes {
+	return laneRange(number(words[0]), number(words[1]))
+}}
 
 // IsBoundaryOpcode reports whether nothing may be scheduled across an opcode, although
 // its facts do not say so. Every scheduling hint is taken for one, which is safe.

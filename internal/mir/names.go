@@ -2,55 +2,65 @@ package mir
 
 import (
 	"hash/maphash"
-	"math/bits"
 	"strings"
+	"sync/atomic"
 )
 
-// nameTable finds the names that stand on the lines of a text. Every command that reads
-// MIR starts by filling one with 13,000, which takes a map ten times as long.
+// nameTable finds one kind of name in the table of facts. A file uses a few hundred of its
+// 13,000 names, and indexing them all took a tenth of a small run. So a name is searched for
+// in the sorted text when it is first met, and remembered from then on.
 type nameTable[T any] struct {
-	text    string
-	entries []nameEntry
-	values  []T
+	kind   string                              // the word that opens its lines
+	decode func(name string, facts []string) T // from the words that follow the name
+	// seen is a hash table that only grows, which threads can share without a lock. A name
+	// that finds no room nearby is searched for each time.
+	seen [4096]atomic.Pointer[nameEntry[T]]
 }
 
-type nameEntry struct {
-	start         uint32
-	length, value uint16 // the length is 0 in an empty entry
+type nameEntry[T any] struct {
+	name  string
+	value T
 }
 
-// newNameTable returns a table with room for a number of names.
-func newNameTable[T any](text string, names int) nameTable[T] {
-	return nameTable[T]{text: text, entries: make([]nameEntry, 2<<bits.Len(uint(names)))}
-}
-
-// add gives a value to the name on each line of a part of the text.
-func (t *nameTable[T]) add(start, end int, value T) {
-	for start < end {
-		name, _, _ := strings.Cut(t.text[start:end], "\n")
-		if name != "" {
-			*t.entry(name) = nameEntry{uint32(start), uint16(len(name)), uint16(len(t.values))}
-		}
-		start += len(name) + 1
-	}
-	t.values = append(t.values, value)
-}
-
-func (t *nameTable[T]) find(name string) (value T, ok bool) {
-	if e := t.entry(name); e.length > 0 {
-		return t.values[e.value], true
-	}
-	return value, false
-}
-
-// entry returns a name's entry, or the empty one where it belongs.
-func (t *nameTable[T]) entry(name string) *nameEntry {
-	for i := maphash.String(nameSeed, name); ; i++ {
-		e := &t.entries[i&uint64(len(t.entries)-1)]
-		if e.length == 0 || int(e.length) == len(name) && t.text[e.start:][:e.length] == name {
-			return e
-		}
-	}
-}
+const mostProbes = 8
 
 var nameSeed = maphash.MakeSeed()
+
+func (t *nameTable[T]) find(name string) (value T, known bool) {
+	var free *atomic.Pointer[nameEntry[T]]
+	hash := maphash.String(nameSeed, name)
+	for i := uint64(0); i < mostProbes && free == nil; i++ {
+		slot := &t.seen[(hash+i)%uint64(len(t.seen))]
+		if entry := slot.Load(); entry == nil {
+			free = slot
+		} else if entry.name == name {
+			return entry.value, true
+		}
+	}
+	facts, known := searchLines(factsText, t.kind+"\t"+name+"\t")
+	if !known {
+		return value, false
+	}
+	value = t.decode(name, strings.Fields(facts))
+	if free != nil {
+		free.CompareAndSwap(nil, &nameEntry[T]{strings.Clone(name), value})
+	}
+	return value, true
+}
+
+// searchLines returns the rest of the line that starts with a prefix, in a text whose lines are sorted.
+func searchLines(text, prefix string) (rest string, found bool) {
+	for text != "" {
+		start := strings.LastIndexByte(text[:len(text)/2], '\n') + 1
+		line, below, _ := strings.Cut(text[start:], "\n")
+		switch rest, found = strings.CutPrefix(line, prefix); {
+		case found:
+			return rest, true
+		case line < prefix:
+			text = below
+		default:
+			text = text[:start]
+		}
+	}
+	return "", false
+}
