@@ -72,19 +72,37 @@ func (h *Header) AddSpillSlots(slots []SpillSlot) error {
 	if err != nil {
 		return err
 	}
-	if err := h.merge("stack", stack.String()); err != nil {
+	if err := h.addStackObjects(stack.String()); err != nil {
 		return err
 	}
 	return h.merge("machineFunctionInfo", string(flags))
 }
 
-// merge adds the items of a YAML sequence, or the keys of a mapping, to a field.
-func (h *Header) merge(key, addition string) error {
+// addStackObjects appends to a list in llc's layout as text, since YAML is slow to rewrite.
+func (h *Header) addStackObjects(items string) error {
+	field := h.ensureField("stack")
+	isEmpty := slices.Contains([]string{"stack:", "stack:[]"}, strings.Join(strings.Fields(field.Text), ""))
+	if indentOf(h.Field("name").Text) > 0 || !isEmpty && !strings.HasPrefix(field.Text, "stack:\n  - ") {
+		return h.merge("stack", items)
+	}
+	if isEmpty {
+		field.Text = "stack:\n"
+	}
+	field.Text += strings.TrimSuffix(strings.ReplaceAll("  "+items, "\n", "\n  "), "  ")
+	return nil
+}
+
+func (h *Header) ensureField(key string) *Field {
 	if h.Field(key) == nil {
 		at := slices.IndexFunc(h.Fields, func(f Field) bool { return f.Key == "body" })
 		h.Fields = slices.Insert(h.Fields, max(at, 0), Field{Key: key, Text: key + ":\n"})
 	}
-	field := h.Field(key)
+	return h.Field(key)
+}
+
+// merge adds the items of a YAML sequence, or the keys of a mapping, to a field.
+func (h *Header) merge(key, addition string) error {
+	field := h.ensureField(key)
 	var document, added yaml.Node
 	if err := yaml.Unmarshal([]byte(field.Text), &document); err != nil {
 		return fmt.Errorf("'%s' is malformed: %w", key, err)
