@@ -86,6 +86,28 @@ func newTrendJSON(t trend) trendJSON {
 	return out
 }
 
+type trendsJSON struct {
+	Trends []trendJSON `json:"trends"`
+}
+
+func newTrendsJSON(found []*series.Trend) (out trendsJSON) {
+	for _, t := range found {
+		out.Trends = append(out.Trends, newTrendJSON(trend{t}))
+	}
+	return out
+}
+
+func trendsCSV(found []*series.Trend) (all table) {
+	for _, t := range found {
+		rows := trend{t}.csvTable()
+		all.columns = append(rows.columns, column{title: "target"})
+		for _, row := range rows.rows {
+			all.add(append(row, t.Target)...)
+		}
+	}
+	return all
+}
+
 func (t trend) csvTable() table {
 	rows := table{columns: textColumns("run", "revision", "date", "value", "status", "mean", "functions", "before", "after", "bound")}
 	steps := t.changesByRun()

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/engine"
-	"github.com/occubench/occubench/internal/chart"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/internal/text"
@@ -22,26 +21,37 @@ const mostListedPoints = 12 // in a terminal; a longer trend has its chart and i
 // trend is a finished trend, with the methods that word it.
 type trend struct{ *series.Trend }
 
-// WriteTrend prints a trend. CSV has a row for each point.
-func WriteTrend(w io.Writer, f Format, found *series.Trend) error {
-	t := trend{found}
-	switch f {
-	case JSON:
-		return writeJSON(w, newTrendJSON(t))
-	case CSV:
-		return t.csvTable().writeCSV(w)
+// WriteTrends prints the trends of one metric on some targets. CSV has a row for each point.
+// For several targets, CSV ends with a column for the target, and JSON has a list.
+func WriteTrends(w io.Writer, f Format, found ...*series.Trend) error {
+	switch {
+	case f == JSON && len(found) == 1:
+		return writeJSON(w, newTrendJSON(trend{found[0]}))
+	case f == JSON:
+		return writeJSON(w, newTrendsJSON(found))
+	case f == CSV && len(found) == 1:
+		return trend{found[0]}.csvTable().writeCSV(w)
+	case f == CSV:
+		return trendsCSV(found).writeCSV(w)
 	}
 	p := newPage(f)
+	for _, t := range found {
+		p.trend(trend{t})
+	}
+	return p.writeTo(w)
+}
+
+func (p *page) trend(t trend) {
 	p.heading("%s", t.title())
 	p.line("%s: %s", t.Line, text.Count(len(t.Points), "run"))
 	for _, note := range t.notes() {
 		p.line("%s", note)
 	}
-	if f == Table && len(t.Points) > 1 {
-		fmt.Fprintf(&p.content, "\n%s\n", strings.TrimRight(TrendChart(found).Text(screenWidth*3/4, 8), "\n"))
+	if !p.markdown && len(t.Points) > 1 && t.HasValues() {
+		fmt.Fprintf(&p.content, "\n%s\n", strings.TrimRight(TrendChart(t.Trend).Text(screenWidth*3/4, 8), "\n"))
 	}
 	shown := t.Points
-	if f == Table && len(shown) > mostListedPoints {
+	if !p.markdown && len(shown) > mostListedPoints {
 		shown = shown[len(shown)-mostListedPoints:]
 		p.heading("The last %d runs (--format csv has all)", len(shown))
 	} else {
@@ -49,6 +59,8 @@ func WriteTrend(w io.Writer, f Format, found *series.Trend) error {
 	}
 	p.table(t.pointTable(shown))
 	switch {
+	case !t.HasValues():
+		p.heading("None of these runs has a value for %s.", t.Metric)
 	case len(t.Changes) > 0:
 		p.heading("%s", text.Count(len(t.Changes), "step"))
 		p.table(t.changeTable())
@@ -59,7 +71,6 @@ func WriteTrend(w io.Writer, f Format, found *series.Trend) error {
 	default:
 		p.heading("No steps: no function changed in %s on the same input.", t.Metric)
 	}
-	return p.writeTo(w)
 }
 
 // meanMoved reports whether the runs' own means differ, steps or none.
@@ -96,6 +107,7 @@ func (t trend) notes() (notes []string) {
 	if t.Stale {
 		notes = append(notes, staleHistory)
 	}
+	notes = append(notes, t.brokenNotes()...)
 	notes = append(notes, boundNotes(t.Bounded)...)
 	if t.Metric == engine.ReportedOccupancy {
 		notes = append(notes, "LLVM versions differ in the formula for reported_occupancy, so a step may mean nothing; occupancy has one formula.")
@@ -106,39 +118,29 @@ func (t trend) notes() (notes []string) {
 	return notes
 }
 
-// TrendChart has the index of each point as its X.
-func TrendChart(found *series.Trend) chart.Chart {
-	t := trend{found}
-	stepped := t.changesByRun()
-	number := t.numberFormat()
-	c := chart.Chart{Title: t.title(), YLabel: t.axisLabel(), Series: []chart.Series{{Step: !t.Metric.Info().Noisy}}}
-	for i, p := range t.Points {
-		shown := p.Status
-		if p.Known() {
-			shown = p.Bound.Sign() + number(p.Value)
-		}
-		c.XTicks = append(c.XTicks, chart.Tick{X: float64(i), Label: revisionLabel(p.Run)})
-		c.Series[0].Points = append(c.Series[0].Points, chart.Point{
-			X: float64(i), Y: p.Value, Gap: !p.Known(), Marked: stepped[p.Run] != nil,
-			Title: fmt.Sprintf("%s, %s: %s", revisionLabel(p.Run), formatTime(p.Run.Date, time.DateOnly), shown),
-		})
+// DescribeGap says why a point has no value.
+func DescribeGap(p series.TrendPoint) string {
+	switch p.Status {
+	case series.UnbuiltPoint:
+		return "does not build"
+	case series.BrokenPoint:
+		return fmt.Sprintf("broken: %d of %d functions fail", p.Health.Failing, p.Health.Failing+p.Health.Working)
 	}
-	return c
+	return p.Status
 }
 
-// axisLabel tells of a bound, since a chart may be seen without its notes.
-func (t trend) axisLabel() string {
-	bound, _ := record.PossibleBound(t.Metric)
-	exact := func(p series.TrendPoint) bool { return p.Known() && p.Bound == "" }
-	switch {
-	case t.Bounded[bound] == 0:
-		return t.Metric.String()
-	case t.Only == nil:
-		return fmt.Sprintf("%s (%s: only a %s in %s)", t.Metric, bound.Sign(), bound, text.Count(t.Bounded[bound], "function"))
-	case slices.ContainsFunc(t.Points, exact):
-		return fmt.Sprintf("%s (%s: only a %s in some runs)", t.Metric, bound.Sign(), bound)
+// brokenNotes names the broken runs, since a long trend does not list them all.
+func (t trend) brokenNotes() []string {
+	var revisions []string
+	for _, p := range slices.Backward(t.Points) {
+		if p.Status == series.BrokenPoint {
+			revisions = append(revisions, revisionLabel(p.Run))
+		}
 	}
-	return fmt.Sprintf("%s (%s: only a %s)", t.Metric, bound.Sign(), bound)
+	if len(revisions) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("Broken, with no value, since most functions fail: %s.", text.List(revisions, 5))}
 }
 
 func (t trend) changesByRun() map[*record.Run]*series.TrendChange {
@@ -183,10 +185,8 @@ func (t trend) pointTable(points []series.TrendPoint) table {
 	for _, p := range points {
 		var value, mean, functions, note string
 		switch {
-		case p.Status == series.UnbuiltPoint:
-			note = "does not build"
 		case !p.Known():
-			note = p.Status
+			note = DescribeGap(p)
 		default:
 			value = p.Bound.Sign() + number(p.Value)
 			if drifted {

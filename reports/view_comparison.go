@@ -25,6 +25,8 @@ type FunctionChange struct {
 	Target   string `json:"target"`
 	File     string `json:"file"`
 	Function string `json:"function"`
+	// BaseRun has the figures that it is judged against. If the base has none, that is the last run which had.
+	BaseRun int64 `json:"base_run"`
 	// Judgements has any of "regression", "accepted", "improvement" and "ignored", or else "neither".
 	Judgements []string       `json:"judgements"`
 	BaseStatus engine.Status  `json:"base_status"`
@@ -93,7 +95,7 @@ func (c comparison) functionChanges() []FunctionChange {
 
 func (c comparison) functionChange(p verdict.Pair, first verdict.Judgement) FunctionChange {
 	f := FunctionChange{
-		Target: p.Target(), File: p.File(), Function: p.Name(), Judgements: []string{string(first)},
+		Target: p.Target(), File: p.File(), Function: p.Name(), BaseRun: c.BaseRunOf(p), Judgements: []string{string(first)},
 		BaseStatus: p.Base.Status, HeadStatus: p.Head.Status, Metrics: []MetricChange{}, Note: c.noteOn(p),
 	}
 	if f.BaseStatus != f.HeadStatus {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"regexp"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -49,10 +50,16 @@ type RunQuery struct {
 	// Words must each be the run's id, the start of its commit, or part of its name,
 	// revision, subject, engine, series or corpus, in any letter case.
 	Words []string
-	// Latest keeps only the newest finished run of each corpus that is in no series.
+	// Revision is a run's revision, or the start of that or of its commit if that is a hash.
+	Revision string
+	// Latest keeps, of the finished runs in no series, the newest for each corpus, target and choice of files.
+	// A search for headroom is none of them, since it has only the files that might gain.
 	Latest bool
 	Limit  int
 }
+
+// startOfHash has as many digits as git asks for.
+var startOfHash = regexp.MustCompile(`^[0-9a-fA-F]{4,}$`)
 
 // ListRuns returns the runs that a query chooses, newest first.
 func (s *Store) ListRuns(ctx context.Context, q RunQuery) ([]record.RunSummary, error) {
@@ -69,8 +76,16 @@ func (s *Store) ListRuns(ctx context.Context, q RunQuery) ([]record.RunSummary, 
 		conditions += fmt.Sprintf(` AND (id::text = @%s OR starts_with(commit, lower(@%[1]s))
 			OR strpos(lower(concat_ws(' ', name, revision, subject, engine, series, corpus)), lower(@%[1]s)) > 0)`, name)
 	}
+	if q.Revision != "" {
+		args["revision"], args["hash"] = escape(q.Revision), startOfHash.MatchString(q.Revision)
+		conditions += ` AND (revision = @revision OR @hash AND (
+			starts_with(commit, lower(@revision)) OR revision ~ '^[0-9a-f]{12,}$' AND starts_with(revision, lower(@revision))))`
+	}
 	if q.Latest {
-		conditions += ` AND id IN (SELECT max(id) FROM runs WHERE series IS NULL AND state = 'finished' GROUP BY corpus)`
+		conditions += ` AND id IN (
+			SELECT max(id) FROM runs, unnest(targets) AS target
+			WHERE series IS NULL AND state = 'finished' AND NOT (engine_round_trip AND coalesce(name, '') ~ '^headroom-[0-9]+$')
+			GROUP BY corpus, target, include)`
 	}
 	rows, _ := s.pool.Query(ctx, `SELECT `+runColumns+` FROM runs WHERE `+conditions+` ORDER BY id DESC LIMIT nullif(@limit::bigint, 0)`, args)
 	runs, err := collectRuns(rows)
@@ -78,4 +93,13 @@ func (s *Store) ListRuns(ctx context.Context, q RunQuery) ([]record.RunSummary, 
 		return nil, fmt.Errorf("listing runs: %w", err)
 	}
 	return runs, nil
+}
+
+// HasAnyInput reports whether the content of any of these inputs is stored.
+func (s *Store) HasAnyInput(ctx context.Context, hashes []string) (found bool, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM inputs WHERE hash = ANY ($1::text[]))`, mapped(hashes, escape)).Scan(&found)
+	if err != nil {
+		return false, fmt.Errorf("looking for inputs: %w", err)
+	}
+	return found, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -13,11 +14,13 @@ import (
 
 var pointColumns = []string{
 	"position", "functions", "measured", "total", "level", "up", "down", "rise", "fall", "files", "drift", "shift", "shift_base", "repeats",
+	"working", "failing",
 }
 
 func pointFields(p *series.Point) []any {
 	return []any{
 		&p.Position, &p.Functions, &p.Measured, &p.Total, &p.Level, &p.Up, &p.Down, &p.Rise, &p.Fall, &p.Files, &p.Drift, &p.Shift, &p.ShiftBase, &p.Repeats,
+		&p.Working, &p.Failing,
 	}
 }
 
@@ -35,6 +38,30 @@ func (h *History) Points(ctx context.Context, target string, m engine.Metric, la
 	})
 	slices.Reverse(points)
 	return points, err
+}
+
+// MostlyFailed returns, by position, the health of each run in which more of a target's functions fail than work.
+// If there is any, it also returns the most that have worked in one run.
+func (h *History) MostlyFailed(ctx context.Context, target string) (runs map[int]series.Health, mostWorking int, err error) {
+	const ofTarget = `FROM history_points WHERE line = $1 AND target = $2 AND metric = $3`
+	rows, _ := h.tx.Query(ctx, `SELECT position, working, failing, (SELECT max(working) `+ofTarget+`) `+ofTarget+` AND failing > working`,
+		h.id, escape(target), engine.Occupancy.String())
+	runs = map[int]series.Health{}
+	var position int
+	var health series.Health
+	_, err = pgx.ForEachRow(rows, []any{&position, &health.Working, &health.Failing, &mostWorking}, func() error {
+		runs[position] = health
+		return nil
+	})
+	return runs, mostWorking, err
+}
+
+// FirstSince returns the position of the first run that has a date or a later one, or else the number of runs.
+func (h *History) FirstSince(ctx context.Context, date time.Time) (position int, err error) {
+	err = h.tx.QueryRow(ctx, `
+		SELECT coalesce(min(number) - 1, cardinality($1::integer[]))
+		FROM unnest($1::integer[]) WITH ORDINALITY AS place (id, number) JOIN runs USING (id) WHERE date >= $2`, h.Order, date).Scan(&position)
+	return position, err
 }
 
 // SavePoints stores new points.

@@ -15,11 +15,56 @@ import (
 
 // RegressionFilter selects regressions. A zero field selects all.
 type RegressionFilter struct {
-	Target        string
-	State         series.RegressionState
-	OpenedBy      int64 // a run
-	Track         int
+	Targets  []string
+	State    series.RegressionState
+	OpenedBy int64 // a run
+	Metric   string
+	Tracks   []int // by id; a list that is empty but not nil selects none
+
+	// These say what is listed, and do not change what is counted.
+	Folded        map[int64]series.MassFailure // of each, only the example is listed
+	Order         RegressionOrder
 	Offset, Limit int
+}
+
+// RegressionOrder is a way to sort regressions. Ties have the worst first.
+type RegressionOrder string
+
+const (
+	// NewestFirst goes by the run that opened them. Within a run come failures,
+	// then shifts, then each metric with its largest losses first.
+	NewestFirst RegressionOrder = ""
+	// WorstFirst has failures, then the largest share of waves lost, then the most spills, then scratch, as a
+	// comparison ranks functions. A loss that has partly recovered counts for what is left of it.
+	WorstFirst RegressionOrder = "worst"
+	ByTarget   RegressionOrder = "target"
+	ByFile     RegressionOrder = "file"
+	ByFunction RegressionOrder = "function"
+)
+
+// sql is the terms of an ORDER BY.
+func (o RegressionOrder) sql() string {
+	const (
+		// What was lost later is a regression of its own, and so does not add to this one.
+		loss  = `CASE WHEN ended_run IS NULL THEN least(abs(after - before), abs(present - before)) ELSE abs(after - before) END`
+		worst = `metric <> 'status', r.function IS NULL,
+			CASE WHEN metric IN ('occupancy', 'reported_occupancy') THEN ` + loss + ` / greatest(before, 1) END DESC NULLS LAST,
+			CASE WHEN metric IN ('vgpr_spills', 'sgpr_spills') THEN ` + loss + ` END DESC NULLS LAST,
+			CASE WHEN metric = 'scratch_bytes' THEN ` + loss + ` END DESC NULLS LAST,
+			` + loss + ` / greatest(before, 1) DESC, r.position DESC, r.target, f.file, f.name, metric`
+	)
+	switch o {
+	case WorstFirst:
+		return worst
+	case ByTarget:
+		return `r.target, ` + worst
+	case ByFile:
+		return `f.file, ` + worst
+	case ByFunction:
+		return `f.name, ` + worst
+	}
+	return `r.position DESC, metric <> 'status', r.function IS NOT NULL, array_position(@metrics::text[], metric),
+		abs(after - before) DESC, r.target, f.file, f.name`
 }
 
 // conditions names only what is asked for, so that each prepared statement has the plan that suits it.
@@ -28,24 +73,30 @@ func (h *History) conditions(f RegressionFilter) (string, pgx.NamedArgs) {
 	for _, c := range []struct {
 		wanted bool
 		sql    string
-	}{{f.Target != "", `r.target = @target`}, {f.State != "", `r.state = @state`}, {f.OpenedBy != 0, `r.position = @position`}, {f.Track != 0, `r.function = @track`}} {
+	}{
+		{len(f.Targets) > 0, `r.target = ANY (@targets::text[])`},
+		{f.State != "", `r.state = @state`},
+		{f.OpenedBy != 0, `r.position = @position`},
+		{f.Metric != "", `r.metric = @metric`},
+		{f.Tracks != nil, `r.function = ANY (@tracks::integer[])`},
+	} {
 		if c.wanted {
 			sql += ` AND ` + c.sql
 		}
 	}
 	return sql, pgx.NamedArgs{
-		"line": h.id, "target": escape(f.Target), "state": f.State, "position": slices.Index(h.Order, f.OpenedBy), "track": f.Track,
+		"line": h.id, "targets": mapped(f.Targets, escape), "state": f.State, "position": slices.Index(h.Order, f.OpenedBy), "metric": f.Metric, "tracks": f.Tracks,
 		"offset": f.Offset, "limit": f.Limit, "metrics": append([]string{verdict.StatusMetric}, exactColumns.names()...),
 	}
 }
 
-// CountRegressions disregards the filter's offset and limit.
+// CountRegressions counts what a filter selects, on any page.
 func (h *History) CountRegressions(ctx context.Context, f RegressionFilter) (map[series.RegressionState]int, error) {
 	counts := map[series.RegressionState]int{}
-	if f.OpenedBy == 0 && f.Track == 0 {
+	if f.OpenedBy == 0 && f.Tracks == nil && f.Metric == "" {
 		for target, states := range h.Counts {
 			for state, n := range states {
-				if (f.Target == "" || f.Target == target) && (f.State == "" || f.State == state) {
+				if (len(f.Targets) == 0 || slices.Contains(f.Targets, target)) && (f.State == "" || f.State == state) {
 					counts[state] += n
 				}
 			}
@@ -63,22 +114,68 @@ func (h *History) CountRegressions(ctx context.Context, f RegressionFilter) (map
 	return counts, err
 }
 
-// Regressions lists those of the newest run first. Within a run come failures,
-// then shifts, then each metric with its largest losses first.
+// MassFailures returns the runs, by id, that opened at least so many of the failures which a filter selects.
+func (h *History) MassFailures(ctx context.Context, f RegressionFilter, least int) (map[int64]series.MassFailure, error) {
+	conditions, args := h.conditions(f)
+	args["least"] = least
+	rows, _ := h.tx.Query(ctx, `
+		SELECT opened_run, count(*), count(*) FILTER (WHERE state = 'open'), min(function)
+		FROM history_regressions r WHERE `+conditions+` AND r.metric = 'status' GROUP BY 1 HAVING count(*) >= @least`, args)
+	found := map[int64]series.MassFailure{}
+	var run int64
+	var failure series.MassFailure
+	_, err := pgx.ForEachRow(rows, []any{&run, &failure.Total, &failure.Open, &failure.Example}, func() error {
+		found[run] = failure
+		return nil
+	})
+	return found, err
+}
+
+// RegressedTracks returns the id, file and name of each function with a regression that a filter selects.
+func (h *History) RegressedTracks(ctx context.Context, f RegressionFilter) ([]series.Track, error) {
+	conditions, args := h.conditions(f)
+	rows, _ := h.tx.Query(ctx, `
+		SELECT id, file, name FROM history_functions
+		WHERE line = @line AND id = ANY (ARRAY(SELECT DISTINCT function FROM history_regressions r WHERE `+conditions+`))`, args)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (t series.Track, err error) {
+		err = row.Scan(&t.ID, textInto{&t.File}, textInto{&t.Name})
+		return t, err
+	})
+}
+
+// RegressedMetrics lists those that any regression of the line has. It hops through the index from one to the next.
+func (h *History) RegressedMetrics(ctx context.Context) ([]string, error) {
+	rows, _ := h.tx.Query(ctx, `
+		WITH RECURSIVE found (metric) AS (
+			SELECT min(metric) FROM history_regressions WHERE line = $1
+			UNION ALL SELECT (SELECT min(metric) FROM history_regressions WHERE line = $1 AND metric > found.metric)
+			FROM found WHERE metric IS NOT NULL)
+		SELECT metric FROM found WHERE metric IS NOT NULL`, h.id)
+	return collectTexts(rows)
+}
+
+// Regressions lists a page of those that a filter selects.
 func (h *History) Regressions(ctx context.Context, f RegressionFilter) ([]series.Regression, error) {
 	conditions, args := h.conditions(f)
-	// The index finds the runs that the page reaches, and only their regressions are sorted.
+	if len(f.Folded) > 0 {
+		folded := slices.Collect(maps.Keys(f.Folded))
+		args["folded"] = folded
+		args["examples"] = mapped(folded, func(run int64) int { return f.Folded[run].Example })
+		conditions += ` AND (r.metric <> 'status' OR coalesce(r.function = (@examples::integer[])[array_position(@folded::integer[], r.opened_run)], true))`
+	}
+	if f.Order == NewestFirst {
+		// The index finds the runs that the page reaches, and only their regressions are sorted.
+		conditions += ` AND r.position >= coalesce((
+			SELECT position FROM history_regressions r WHERE ` + conditions + ` AND @limit::bigint > 0
+			ORDER BY position DESC OFFSET @offset::bigint + @limit LIMIT 1), 0)`
+	}
 	rows, _ := h.tx.Query(ctx, `
 		SELECT r.target, f.file, f.name, metric, state, base_run, opened_run, coalesce(ended_run, 0),
 		       before, after, present, failure, reason, coalesce(acceptance, 0)
 		FROM history_regressions r
 		LEFT JOIN LATERAL (SELECT file, name FROM history_functions WHERE line = r.line AND id = r.function LIMIT 1) f ON true
-		WHERE `+conditions+` AND r.position >= coalesce((
-			SELECT position FROM history_regressions r WHERE `+conditions+` AND @limit::bigint > 0
-			ORDER BY position DESC OFFSET @offset::bigint + @limit LIMIT 1), 0)
-		ORDER BY r.position DESC, metric <> 'status', r.function IS NOT NULL, array_position(@metrics::text[], metric),
-		         abs(after - before) DESC, r.target, f.file, f.name
-		OFFSET @offset LIMIT nullif(@limit, 0)`, pgx.QueryExecModeCacheDescribe, args)
+		WHERE `+conditions+` ORDER BY `+f.Order.sql()+`
+		OFFSET @offset::bigint LIMIT nullif(@limit::bigint, 0)`, pgx.QueryExecModeCacheDescribe, args)
 	runs, acceptances := map[int64]*record.Run{}, map[int64]*verdict.Acceptance{}
 	list, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (r series.Regression, err error) {
 		var base, opened, ended, acceptance int64

@@ -44,7 +44,7 @@ latest run is mostly failed, cut short, killed or does not build.`,
 			return concludeRegressions(lists)
 		},
 	}
-	addLineFlags(cmd, &q.Line, &q.Target)
+	addLineFlags(cmd, &q.Line, &q.Targets)
 	addFlag(cmd, &q.State, "state", string(series.RegressionOpen), "the `STATE`: "+regressionStates, parseRegressionState)
 	cmd.Flags().BoolVar(&all, "all", false, "list everything, not only the first few of each revision")
 	a.addFormatFlag(cmd)

@@ -4,6 +4,7 @@ package chart
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -16,6 +17,7 @@ type Chart struct {
 	YLabel     string
 	Series     []Series
 	References []Reference
+	Bands      []Band
 	XTicks     []Tick // by default, round numbers; those that would overlap are left out
 	FromZero   bool   // the y axis includes 0
 }
@@ -41,6 +43,24 @@ type Point struct {
 type Reference struct {
 	Name string
 	Y    float64
+}
+
+// Band marks a place on the x axis at which something went wrong, such as a run that has no value.
+type Band struct {
+	X           float64
+	Name        string // for the legend; bands of one name look alike
+	Title, Link string // as of a point
+}
+
+// bandNames lists each name once, in order.
+func (c Chart) bandNames() (names []string) {
+	for _, b := range c.Bands {
+		if !slices.Contains(names, b.Name) {
+			names = append(names, b.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // Tick is a labelled place on the x axis.
@@ -85,6 +105,9 @@ func (c Chart) spans() (x, y span, ok bool) {
 				ok = true
 			}
 		}
+	}
+	for _, b := range c.Bands {
+		x.include(b.X)
 	}
 	for _, r := range c.References {
 		y.include(r.Y)

@@ -5,13 +5,16 @@ import (
 	"html"
 	"math"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
 )
 
 // These have a contrast of at least 3 to 1 on both white and near-black.
-var seriesColours = []string{"#2f81d6", "#d9600f", "#2a9461", "#a563d1"}
+var seriesColours = []string{"#2f81d6", "#d9600f", "#2a9461", "#a563d1", "#9a8200", "#1192a0", "#d1549b", "#7d8590"}
+
+var bandColours = []string{markedColour, "#c98a00"}
 
 const (
 	markedColour = "#e0393e"
@@ -65,6 +68,7 @@ func (c Chart) SVG(width, height int) string {
 		v.text(v.left-8, v.atY(tick.X)+4, "end", tick.Label)
 	}
 	v.xAxis(c.xTicks(v.x, width/90), float64(width))
+	v.bands(c)
 	for i, r := range c.References {
 		if finite(r.Y) {
 			v.line(v.left, v.atY(r.Y), v.right, v.atY(r.Y), referenceStroke(i))
@@ -73,9 +77,11 @@ func (c Chart) SVG(width, height int) string {
 	for i, series := range c.Series {
 		v.path(series, seriesStroke(i))
 	}
+	var dots []dot
 	for i, series := range c.Series {
-		v.dots(series, seriesColours[i%len(seriesColours)])
+		dots = append(dots, v.dotsOf(series, seriesColours[i%len(seriesColours)])...)
 	}
+	v.draw(dots)
 	return v.String() + "</svg>\n"
 }
 
@@ -85,6 +91,36 @@ func seriesStroke(i int) string {
 
 func referenceStroke(i int) string {
 	return fmt.Sprintf(`stroke="currentColor" stroke-dasharray="%s"`, referenceDashes[i%len(referenceDashes)])
+}
+
+func bandStroke(i int) string {
+	return fmt.Sprintf(`stroke="%s" stroke-opacity="0.55" stroke-width="8"`, bandColours[i%len(bandColours)])
+}
+
+// bands are about as wide as one step of the x axis, within what is easy to see and leaves the labels free.
+func (v *canvas) bands(c Chart) {
+	const narrowest, widest = 3, 12
+	width := min(max((v.right-v.left)/max(1, v.x.high-v.x.low), narrowest), widest)
+	names := c.bandNames()
+	for _, b := range c.Bands {
+		if finite(b.X) {
+			attributes := fmt.Sprintf(`class="band" x="%.1f" y="%.1f" width="%.1f" height="%.1f" fill="%s" fill-opacity="0.55"`,
+				v.atX(b.X)-width/2, v.top, width, v.bottom-v.top, bandColours[slices.Index(names, b.Name)%len(bandColours)])
+			v.shape("rect", attributes, b.Title, b.Link)
+		}
+	}
+}
+
+// shape writes an element that may have a title and a link.
+func (v *canvas) shape(tag, attributes, title, link string) {
+	if title != "" {
+		title = "<title>" + escape(title) + "</title>"
+	}
+	element := fmt.Sprintf("<%s %s>%s</%[1]s>", tag, attributes, title)
+	if isSafeLink(link) {
+		element = `<a href="` + escape(link) + `">` + element + "</a>"
+	}
+	v.WriteString(element + "\n")
 }
 
 func (v *canvas) text(x, y float64, anchor, s string) {
@@ -120,6 +156,9 @@ func (v *canvas) legend(c Chart) float64 {
 	for i, r := range c.References {
 		entry(r.Name, referenceStroke(i))
 	}
+	for i, name := range c.bandNames() {
+		entry(name, bandStroke(i))
+	}
 	return y
 }
 
@@ -151,31 +190,6 @@ func (v *canvas) path(series Series, stroke string) {
 		}
 	}
 	v.WriteString("\"/>\n")
-}
-
-// dots shows the points that say something, and those that no line would show.
-func (v *canvas) dots(series Series, colour string) {
-	points := series.Points
-	for i, p := range points {
-		alone := (i == 0 || !points[i-1].known()) && (i+1 == len(points) || !points[i+1].known())
-		if !p.known() || !alone && !p.Marked && p.Title == "" && p.Link == "" {
-			continue
-		}
-		radius, fill := 2.5, colour
-		if p.Marked {
-			radius, fill = 4.5, markedColour
-		}
-		// The clear outline makes a small dot easier to point at.
-		dot := fmt.Sprintf(`<circle cx="%.1f" cy="%.1f" r="%g" fill="%s" stroke="transparent" stroke-width="8">`, v.atX(p.X), v.atY(p.Y), radius, fill)
-		if p.Title != "" {
-			dot += "<title>" + escape(p.Title) + "</title>"
-		}
-		dot += "</circle>"
-		if isSafeLink(p.Link) {
-			dot = `<a href="` + escape(p.Link) + `">` + dot + "</a>"
-		}
-		v.WriteString(dot + "\n")
-	}
 }
 
 func isSafeLink(link string) bool {

@@ -14,6 +14,7 @@ const (
 	overlapMark    = '#'
 	markedMark     = '!'
 	referenceMarks = "-=~"
+	bandMarks      = "X?"
 )
 
 // grid is the plotting area. Row 0 is the lowest.
@@ -119,6 +120,11 @@ func (g *grid) draw(c Chart) (legend []string) {
 			references = append(references, fmt.Sprintf("%c%[1]c %s", mark, printable(r.Name)))
 		}
 	}
+	for i, name := range c.bandNames() {
+		mark := bandMarks[i%len(bandMarks)]
+		g.drawBands(c.Bands, name, mark)
+		references = append(references, fmt.Sprintf("%c %s", mark, printable(name)))
+	}
 	for i, series := range c.Series {
 		mark := seriesMarks[i%len(seriesMarks)]
 		g.drawSeries(series, mark)
@@ -137,6 +143,17 @@ func (g *grid) draw(c Chart) (legend []string) {
 		legend = append(legend, string(overlapMark)+" both")
 	}
 	return append(legend, references...)
+}
+
+func (g *grid) drawBands(bands []Band, name string, mark byte) {
+	for _, b := range bands {
+		if b.Name != name || !finite(b.X) {
+			continue
+		}
+		for _, row := range g.cells {
+			row[g.column(b.X)] = mark
+		}
+	}
 }
 
 func (g *grid) drawSeries(series Series, mark byte) {

@@ -73,25 +73,41 @@ func distinct[T any](items []T, field func(T) string) (values []string) {
 
 // chooseTarget returns the line's name for the wanted target, or its only one.
 func chooseTarget(ctx context.Context, h *store.History, line record.Line, wanted string) (string, error) {
-	choices, err := h.Targets(ctx)
-	switch {
-	case err != nil:
+	all, err := h.Targets(ctx)
+	if err != nil || slices.Contains(all, wanted) {
+		return wanted, err
+	}
+	var patterns []string
+	if wanted != "" {
+		patterns = []string{wanted}
+	}
+	if err := checkTargets(line.String(), all, patterns); err != nil {
 		return "", err
-	case len(choices) == 0:
-		return "", notFound("%s has only revisions that do not build", line)
-	case wanted == "" && len(choices) == 1:
-		return choices[0], nil
-	case wanted == "":
-		return "", fmt.Errorf("there is more than one target; choose with --target: %s", strings.Join(choices, ", "))
-	case slices.Contains(choices, wanted):
-		return wanted, nil
 	}
-	selected := slices.DeleteFunc(slices.Clone(choices), func(id string) bool { return !targets.Selects(wanted, id) })
-	if len(selected) == 1 {
-		return selected[0], nil
-	}
+	selected := selectTargets(all, patterns)
 	if len(selected) > 1 {
-		return "", fmt.Errorf("there is more than one target for %s; choose with --target: %s", wanted, strings.Join(selected, ", "))
+		return "", fmt.Errorf("there is more than one target; choose with --target: %s", strings.Join(selected, ", "))
 	}
-	return "", notFound("%s has no results for %s; --target can be %s", line, wanted, strings.Join(choices, ", "))
+	return selected[0], nil
+}
+
+// selectTargets returns those that any of the patterns selects, or all if there is none.
+func selectTargets(all, patterns []string) []string {
+	return slices.DeleteFunc(slices.Clone(all), func(id string) bool {
+		selects := func(pattern string) bool { return targets.Selects(pattern, id) }
+		return len(patterns) > 0 && !slices.ContainsFunc(patterns, selects)
+	})
+}
+
+// checkTargets fails if some history has no target, or if a pattern selects none, which would hide results in silence.
+func checkTargets(history string, all, patterns []string) error {
+	if len(all) == 0 {
+		return notFound("%s has only revisions that do not build", history)
+	}
+	for _, pattern := range patterns {
+		if len(selectTargets(all, []string{pattern})) == 0 {
+			return notFound("%s has no results for %s; --target can be %s", history, pattern, strings.Join(all, ", "))
+		}
+	}
+	return nil
 }

@@ -88,7 +88,7 @@ func (f *fixture) describeAll() string {
 				all = append(all, fmt.Sprint(p.Functions, p.Mean))
 			}
 		}
-		all = append(all, describeRegressions(f.regressions(history.RegressionQuery{Target: target}).Regressions))
+		all = append(all, describeRegressions(f.regressions(history.RegressionQuery{Targets: []string{target}}).Regressions))
 	}
 	return strings.Join(all, "\n")
 }

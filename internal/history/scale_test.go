@@ -55,7 +55,7 @@ func BenchmarkTrendScale(b *testing.B) {
 	short, row := generatedLine(b, 36)
 	long, _ := generatedLine(b, 365)
 	trend := func(q history.TrendQuery) func(*fixture) {
-		return func(f *fixture) { f.check(reports.WriteTrend(io.Discard, reports.JSON, f.trend(q))) }
+		return func(f *fixture) { f.check(reports.WriteTrends(io.Discard, reports.JSON, f.trend(q))) }
 	}
 	program := filepath.Join(b.TempDir(), "bench")
 	if out, err := exec.Command("go", "build", "-o", program, "../../cmd/bench").CombinedOutput(); err != nil {

@@ -82,7 +82,7 @@ func (w window) covering(tracks []*series.Track) (positions []int) {
 }
 
 // chain returns the points of some tracks for each of these exact metrics, within a window that has the last few.
-func chain(ctx context.Context, h *store.History, tracks []*series.Track, metrics []engine.Metric, last int) (w window, points [][]series.Point, err error) {
+func chain(ctx context.Context, h *store.History, tracks []*series.Track, metrics []engine.Metric, last int, broken map[int]series.Health) (w window, points [][]series.Point, err error) {
 	first := 0
 	if last > 0 {
 		const spare = 4 // for runs that have no point
@@ -100,7 +100,7 @@ func chain(ctx context.Context, h *store.History, tracks []*series.Track, metric
 		}
 		// The first step shown starts at an earlier point with a value, if there is one.
 		tooShort := func(list []series.Point) bool {
-			return len(list) <= last || list[0].Measured == 0 && !math.IsNaN(list[0].Level)
+			return len(list) <= last || !hasValue(list[0], broken) && !math.IsNaN(list[0].Level)
 		}
 		if first == 0 || !slices.ContainsFunc(points, tooShort) {
 			return w, points, nil
@@ -117,8 +117,11 @@ func matchTracks(tracks []*series.Track, pattern string, include []string) ([]*s
 		return nil, err
 	}
 	tracks = slices.DeleteFunc(tracks, func(t *series.Track) bool { return !files.KeepsFile(t.File) })
-	if err := files.CheckAllUsed(); err != nil || pattern == "" {
-		return tracks, err
+	if err := files.CheckAllUsed(); err != nil {
+		return nil, notFoundError{err}
+	}
+	if pattern == "" {
+		return tracks, nil
 	}
 	matching := func(matches func(pattern, file, name string) bool) []*series.Track {
 		return slices.DeleteFunc(slices.Clone(tracks), func(t *series.Track) bool { return !matches(pattern, t.File, t.Name) })

@@ -11,6 +11,7 @@ type Point struct {
 	Target   string
 	Metric   engine.Metric
 	Position int
+	Health   // of the target; only a corpus's exact metrics have it
 
 	// Functions have a last known value, and Total is the sum of those. Measured had it in
 	// the last run that covered them. A noisy metric counts files, and sums logarithms.
@@ -30,6 +31,14 @@ type Point struct {
 	Repeats []float64 // of a noisy metric: the level in each of several timings
 }
 
+// addChanges takes in the functions that changed in another run.
+func (p *Point) addChanges(other Point) {
+	p.Up += other.Up
+	p.Down += other.Down
+	p.Rise += other.Rise
+	p.Fall += other.Fall
+}
+
 // The mean of a run moves whenever a file joins, leaves or fails, which says nothing about the engine.
 // So a trend is chained: its level starts at the first mean, and then moves by the mean change of the
 // functions that have an earlier result on the same input.
@@ -46,7 +55,7 @@ func firstPoint(target string, m engine.Metric) Point {
 
 func tallyAfter(p Point, position int) pointTally {
 	return pointTally{Point: Point{
-		Target: p.Target, Metric: p.Metric, Position: position,
+		Target: p.Target, Metric: p.Metric, Position: position, Health: p.Health,
 		Functions: p.Functions, Measured: p.Measured, Total: p.Total, Level: p.Level,
 	}}
 }

@@ -95,7 +95,7 @@ func (r Regression) ID() string {
 	return fmt.Sprintf("%x", digest[:6])
 }
 
-// RegressionList is some of the regressions of one line, those of the newest run first.
+// RegressionList is some of the regressions of one line.
 type RegressionList struct {
 	Line        record.Line
 	Latest      record.RunSummary // the line's last run, which may be of a revision that does not build
@@ -103,6 +103,23 @@ type RegressionList struct {
 	Counts      map[RegressionState]int // of all that were selected, on any page
 	Stale       bool                    // the line has runs or acceptances that are not reflected here
 	Doubts      []Doubt
+	// Folded has the runs, by id, for whose many new failures only one is among the regressions.
+	Folded map[int64]MassFailure
+}
+
+// MassFailure is the new failures of one run.
+type MassFailure struct {
+	Total, Open int
+	Example     int // the track whose failure is listed for all
+}
+
+// Rows counts the regressions that are listed, on any page.
+func (l RegressionList) Rows() int {
+	rows := l.Total()
+	for _, failure := range l.Folded {
+		rows -= failure.Total - 1
+	}
+	return rows
 }
 
 // Doubt is a run that could hide a regression, and that no later run has made up for.

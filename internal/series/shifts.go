@@ -29,10 +29,15 @@ func (t *Tracker) Advance(previous []Point, target string, position int, files [
 		judged = judged[:0]
 		for _, track := range file {
 			step := stepAt(track, position)
+			ignored := t.ignores(track)
+			counts := !ignored && !repeatsItsFunctions(track, file)
 			for i := range tallies {
 				tallies[i].count(&step)
+				if counts {
+					tallies[i].follow(&step)
+				}
 			}
-			if !t.ignores(track) {
+			if !ignored {
 				judged = append(judged, step)
 			}
 		}

@@ -3,6 +3,7 @@ package series
 import (
 	"math"
 	"slices"
+	"time"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
@@ -31,7 +32,7 @@ type Trend struct {
 // TrendPoint is one run of a trend.
 type TrendPoint struct {
 	Run *record.Run
-	// Status is "ok" if there is a value. Otherwise it is "unbuilt", "unmeasured",
+	// Status is "ok" if there is a value. Otherwise it is "unbuilt", "broken", "unmeasured",
 	// "absent", or the status of the only function.
 	Status string
 	// Value moves only by paired differences. Mean also moves when the corpus changes.
@@ -39,8 +40,9 @@ type TrendPoint struct {
 	Value, Mean float64
 	Functions   int
 	Bound       record.Bound // of the only function's value
+	Health      Health       // of a broken run
 
-	position int // in the line
+	Position int // in the line
 }
 
 // Known reports whether the point has a value.
@@ -60,31 +62,48 @@ type TrendChange struct {
 // These are the statuses of points, and the test of steps, that reports word in their own way.
 const (
 	UnbuiltPoint    = "unbuilt"
+	BrokenPoint     = "broken"
 	unmeasuredPoint = "unmeasured"
 	ExactTest       = "exact"
 )
 
-// Fill gives a trend its points and changes. The runs are those of the line from the position
-// first on, and the points are those of the runs that covered the selection. If last
-// is not 0, only so many points are kept.
-func (t *Trend) Fill(runs []record.Run, first int, points []Point, last int) {
+// Window says which points of a trend are wanted. A zero field wants all.
+type Window struct {
+	Last  int       // only so many
+	Since time.Time // only those of this date or later
+}
+
+// Fill gives a trend its points and changes. The runs are those of the line from the position first on,
+// and the points are those of the runs that covered the selection. A run that is among the broken ones,
+// which are by position, gets no value, and what changed in it counts towards the next step.
+func (t *Trend) Fill(runs []record.Run, first int, points []Point, broken map[int]Health, w Window) {
 	var known []Point      // those that have a value
 	var shown []TrendPoint // and the same as the trend has them
+	var pending Point      // the changes in broken runs since the last of those
 	t.Points = make([]TrendPoint, 0, len(runs))
 	for i := range runs {
-		run := &runs[i]
-		switch {
-		case len(points) > 0 && points[0].Position == first+i:
-			p := t.pointOf(run, points[0])
-			p.position = first + i
-			t.Points = append(t.Points, p)
-			if p.Known() {
-				known = append(known, points[0])
-				shown = append(shown, p)
+		run, position := &runs[i], first+i
+		if len(points) == 0 || points[0].Position != position {
+			if run.Unbuilt {
+				t.Points = append(t.Points, TrendPoint{Run: run, Status: UnbuiltPoint, Position: position})
 			}
-			points = points[1:]
-		case run.Unbuilt:
-			t.Points = append(t.Points, TrendPoint{Run: run, Status: UnbuiltPoint, position: first + i})
+			continue
+		}
+		point := points[0]
+		points = points[1:]
+		if health, isBroken := broken[position]; isBroken {
+			t.Points = append(t.Points, TrendPoint{Run: run, Status: BrokenPoint, Health: health, Position: position})
+			pending.addChanges(point)
+			continue
+		}
+		p := t.pointOf(run, point)
+		p.Position = position
+		t.Points = append(t.Points, p)
+		if p.Known() {
+			point.addChanges(pending)
+			pending = Point{}
+			known = append(known, point)
+			shown = append(shown, p)
 		}
 	}
 	if t.Metric.Info().Noisy {
@@ -92,13 +111,24 @@ func (t *Trend) Fill(runs []record.Run, first int, points []Point, last int) {
 	} else {
 		t.Changes = t.exactChanges(known, shown)
 	}
-	if last > 0 && len(t.Points) > last {
-		t.Points = t.Points[len(t.Points)-last:]
-		t.Changes = slices.DeleteFunc(t.Changes, func(c TrendChange) bool {
-			return !slices.ContainsFunc(t.Points, func(p TrendPoint) bool { return p.Run == c.Run })
-		})
-	}
+	t.keep(w)
 }
+
+// keep drops the points outside a window, and the steps that lead to them.
+func (t *Trend) keep(w Window) {
+	if w.Last > 0 {
+		t.Points = t.Points[max(0, len(t.Points)-w.Last):]
+	}
+	t.Points = slices.DeleteFunc(t.Points, func(p TrendPoint) bool { return p.Run.Date.Before(w.Since) })
+	kept := make(map[*record.Run]bool, len(t.Points))
+	for _, p := range t.Points {
+		kept[p.Run] = true
+	}
+	t.Changes = slices.DeleteFunc(t.Changes, func(c TrendChange) bool { return !kept[c.Run] })
+}
+
+// HasValues reports whether any point has one.
+func (t *Trend) HasValues() bool { return slices.ContainsFunc(t.Points, TrendPoint.Known) }
 
 // CountBounded sets Bounded from the chosen functions, once the trend has its points.
 func (t *Trend) CountBounded(chosen []*Track) {
@@ -107,7 +137,7 @@ func (t *Trend) CountBounded(chosen []*Track) {
 		return
 	}
 	for _, track := range chosen {
-		if bound := track.boundSince(t.Points[0].position, t.Metric); bound != "" {
+		if bound := track.boundSince(t.Points[0].Position, t.Metric); bound != "" {
 			t.Bounded[bound]++
 		}
 	}

@@ -139,15 +139,17 @@ func (s *server) comparison(r *request) (content, error) {
 	return p, nil
 }
 
+// changeMetrics is what a list of changes can be narrowed to. The first is all of them.
+var changeMetrics = append([]string{"", verdict.StatusMetric}, metricNames(engine.ExactMetrics())...)
+
 // filter also counts what each choice of a judgement or a metric would leave.
 func (p *comparisonPage) filter(r *request, all []reports.FunctionChange) (chosen []*reports.FunctionChange) {
 	judgements := []string{"", "regression", "accepted", "improvement", "ignored", "neither"}
-	metrics := append([]string{"", verdict.StatusMetric}, metricNames(engine.ExactMetrics())...)
-	show, metric, target, phrase := r.oneOf("show", judgements...), r.oneOf("metric", metrics...), r.Get("target"), r.phrase()
+	show, metric, selected, phrase := r.oneOf("show", judgements...), r.oneOf("metric", changeMetrics...), selectedBy(r.Get("target")), r.phrase()
 	byJudgement, byMetric := map[string]int{}, map[string]int{}
 	for i := range all {
 		f := &all[i]
-		if target != "" && f.Target != target || !phrase.matches(f.File, f.Function) {
+		if !selected(f.Target) || !phrase.matches(f.File, f.Function) {
 			continue
 		}
 		statusChanged := f.BaseStatus != f.HeadStatus
@@ -172,6 +174,6 @@ func (p *comparisonPage) filter(r *request, all []reports.FunctionChange) (chose
 			chosen = append(chosen, f)
 		}
 	}
-	p.ShowChoices, p.MetricChoices = r.counted("show", show, judgements, byJudgement), r.counted("metric", metric, metrics, byMetric)
+	p.ShowChoices, p.MetricChoices = r.counted("show", show, judgements, byJudgement), r.counted("metric", metric, changeMetrics, byMetric)
 	return chosen
 }

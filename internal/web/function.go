@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/occubench/occubench/internal/explain"
@@ -22,27 +23,28 @@ type functionPage struct {
 	History     *functionHistory `json:"history"`     // nil outside a series
 	Explanation *explanation     `json:"explanation"` // nil if no step is chosen and there is none
 
-	Here          address  `json:"-"`
-	WindowChoices []choice `json:"-"`
-	Underived     bool     `json:"-"`
+	Here                         address  `json:"-"`
+	WindowChoices, TargetChoices []choice `json:"-"`
+	Underived                    bool     `json:"-"`
 }
 
 func (p functionPage) Title() string {
 	return cmp.Or(reports.ShortenFunction(p.Name, 60), p.File) + " · " + p.Target
 }
 
-// function shows a function's history in a line, and explains one step: from base to head, or
-// else the last. Without a line it takes that of the two runs, which need not have one.
+// function shows a function's history in a line, and explains one step: from base to head, or else the worst
+// that is still open, or else the last. Without a line it takes that of the two runs, which need not have one.
 func (s *server) function(r *request) (content, error) {
-	p := functionPage{Target: r.Get("target"), File: r.Get("file"), Name: r.Get("name"), Here: r.address}
+	p := functionPage{Target: r.Get("target"), File: r.Get("file"), Name: r.Get("name")}
 	line, chosen := r.line(), r.Get("base") != "" || r.Get("head") != ""
-	if p.Target == "" || p.File == "" || !chosen && line.Series == "" {
-		return nil, invalid("A function needs a target, a file and a name, and either a series or a base and a head. Search finds it by name.")
+	if p.File == "" || chosen && p.Target == "" || !chosen && line.Series == "" {
+		return nil, invalid("A function needs a file and a name, and either a series or a target, a base and a head. Search finds it by name.")
 	}
 	var base, head record.Run
 	var err error
 	if chosen {
-		if base, head, err = s.comparablePair(r, r.Get("base"), r.Get("head")); err != nil {
+		base, head, err = s.comparablePair(r, r.Get("base"), r.Get("head"))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -64,15 +66,47 @@ func (s *server) function(r *request) (content, error) {
 			return nil, err
 		}
 	}
+	p.Here = r.and("target", p.Target)
+	p.TargetChoices, err = s.targetsOf(r, p, head)
+	if err != nil {
+		return nil, err
+	}
 	if !chosen {
-		i := slices.IndexFunc(p.History.Steps, func(step functionStep) bool { return step.Link != "" })
-		if i < 0 {
+		var found bool
+		base, head, found = p.History.stepToExplain()
+		if !found {
 			return p, nil
 		}
-		base, head = *p.History.Steps[i].base, *p.History.Steps[i].Run
 	}
 	p.Explanation, err = s.explain(r, p, base, head)
 	return p, err
+}
+
+// targetsOf offers each target that has the function. If the reader chose a step, whose
+// head is given, it stays chosen on the targets for which that run has the function.
+func (s *server) targetsOf(r *request, p functionPage, head record.Run) (choices []choice, err error) {
+	links := map[string]string{}
+	then := record.FunctionKey{File: p.File, Name: p.Name}
+	if p.History != nil {
+		then = p.History.keyIn(head)
+		for _, target := range p.History.past.Targets {
+			links[target] = p.Here.in(p.History.Line()).With("target", target, "base", "", "head", "")
+		}
+	}
+	for _, target := range head.Targets {
+		file, err := s.db.FileResults(r.Context(), head, target, then.File)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(file.Rows, func(row record.Row) bool { return row.Name == then.Name }) {
+			links[target] = p.Here.With("target", target)
+		}
+	}
+	links[p.Target] = p.Here.String()
+	for _, target := range slices.Sorted(maps.Keys(links)) {
+		choices = append(choices, choice{Label: target, Link: links[target], Chosen: target == p.Target})
+	}
+	return choices, nil
 }
 
 // explanation is encoded as by bench explain.

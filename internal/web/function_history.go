@@ -32,6 +32,42 @@ func (h functionHistory) keyIn(run record.Run) record.FunctionKey {
 	return h.past.Track.KeyAt(position)
 }
 
+// stepToExplain returns the runs of the worst open regression, or else those of the last change.
+func (h functionHistory) stepToExplain() (base, head record.Run, found bool) {
+	if worst := h.past.WorstOpen; worst != nil && worst.Base.State != "" && worst.Opened.State != "" {
+		return *worst.Base, *worst.Opened, true
+	}
+	for _, step := range h.Steps {
+		if step.base != nil {
+			return *step.base, *step.Run, true
+		}
+	}
+	return base, head, false
+}
+
+// lastBefore returns the last run that measured the function before a change, or nil if there is none.
+func (h functionHistory) lastBefore(t *series.Transition) *record.Run {
+	if t.Previous.Status == "" {
+		return nil
+	}
+	then := h.past.Track.KeyAt(t.Previous.Position)
+	for position := t.Position - 1; position >= t.Previous.Position; position-- {
+		if run := &h.past.Runs[position]; run.Measures(then.Target, then.File) {
+			return run
+		}
+	}
+	return nil
+}
+
+// changesAFigure reports whether a function has another value than its last known one on the same input.
+func changesAFigure(t *series.Transition) bool {
+	return slices.ContainsFunc(engine.ExactMetrics(), func(m engine.Metric) bool {
+		before, knownBefore := t.Earlier.Get(m)
+		after, known := t.Values.Get(m)
+		return knownBefore && known && before != after
+	})
+}
+
 // functionStep is a run in which a function appeared or changed.
 type functionStep struct {
 	RunID    int64             `json:"run"`
@@ -39,6 +75,7 @@ type functionStep struct {
 	Status   engine.Status     `json:"status"`
 	Reason   *string           `json:"reason"`
 	NewInput bool              `json:"new_input"`
+	Edited   bool              `json:"edited"` // the input changed, and the function is judged across that
 	Figures  map[string]*int64 `json:"values"`
 
 	Run            *record.Run `json:"-"`
@@ -53,7 +90,7 @@ func (s functionStep) Cell(m engine.Metric) movement {
 	after, known := s.values.Get(m)
 	before, knownBefore := s.before.Get(m)
 	switch {
-	case !known || !knownBefore || s.NewInput:
+	case !known || !knownBefore:
 		cell.Tone = ""
 	case before != after:
 		cell.Value, cell.Tone = reports.Figure(s.before, m)+"→"+cell.Value, toneOf(m, float64(after-before))
@@ -65,7 +102,7 @@ func (s functionStep) Cell(m engine.Metric) movement {
 func (h functionHistory) Charted() []trend {
 	return slices.DeleteFunc(slices.Clone(h.Trends), func(t trend) bool {
 		always := t.Metric == engine.Occupancy || t.Metric == engine.VGPRs
-		return !t.Known() || t.Metric == engine.ReportedOccupancy || !always && len(t.Changes) == 0
+		return !t.HasValues() || t.Metric == engine.ReportedOccupancy || !always && len(t.Changes) == 0
 	})
 }
 
@@ -76,13 +113,16 @@ func (s *server) readHistory(r *request, p *functionPage, line record.Line) erro
 		return err
 	}
 	h := &functionHistory{lineName: lineName(line), Stale: f.Stale, past: f}
-	stepAt := r.and("diff", "").between
+	p.Target = f.Track.Target
+	stepAt := r.and("target", p.Target, "diff", "").between
 	for _, t := range f.Trends {
 		h.Trends = append(h.Trends, newTrend(t, stepAt))
 	}
+	lastGood := map[int]*record.Run{} // by version of the input
+	var previousVersion int
 	for _, t := range f.Track.Transitions() {
 		step := functionStep{
-			Run: &f.Runs[t.Position], RunID: f.Runs[t.Position].ID, Status: t.Status, NewInput: t.NewInput,
+			Run: &f.Runs[t.Position], RunID: f.Runs[t.Position].ID, Status: t.Status, NewInput: t.NewInput, Edited: t.Edited,
 			Figures: map[string]*int64{}, values: t.Values, before: t.Earlier,
 		}
 		if t.Reason != "" {
@@ -94,11 +134,18 @@ func (s *server) readHistory(r *request, p *functionPage, line record.Line) erro
 				step.Figures[m.String()] = &value
 			}
 		}
-		for i := t.Position - 1; t.Previous.Status != "" && i >= t.Previous.Position && step.base == nil; i-- {
-			// A pruned run has no state.
-			if run := &f.Runs[i]; step.Run.State != "" && run.Measures(p.Target, p.File) {
-				step.base, step.BaseID, step.Link = run, &run.ID, stepAt(run.ID, step.RunID).String()
-			}
+		base := h.lastBefore(t)
+		if t.Previous.Status == engine.OK {
+			lastGood[previousVersion] = base
+		}
+		previousVersion = t.Version
+		// A function that failed, was absent or had another input is held against its last good night.
+		if good := lastGood[t.Version]; good != nil && changesAFigure(t) {
+			base = good
+		}
+		// A pruned run has no state.
+		if base != nil && step.Run.State != "" {
+			step.base, step.BaseID, step.Link = base, &base.ID, stepAt(base.ID, step.RunID).String()
 		}
 		h.Steps = append(h.Steps, step)
 	}

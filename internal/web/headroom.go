@@ -19,6 +19,7 @@ type headroomPage struct {
 	Metrics                         []engine.Metric
 	ProspectChoices, TargetChoices  []choice
 	Gains, Unsearched, SearchFailed int
+	NoInputs                        string // why nothing can be searched, if that is so
 }
 
 // MarshalJSON gives what bench headroom prints, for every page and prospect.
@@ -49,9 +50,9 @@ func (s *server) headroom(r *request) (content, error) {
 	if err != nil {
 		return nil, err
 	}
-	target, phrase := r.Get("target"), r.phrase()
+	selected, phrase := selectedBy(r.Get("target")), r.phrase()
 	h.Functions = slices.DeleteFunc(slices.Clone(h.Functions), func(f reports.FunctionHeadroom) bool {
-		return target != "" && f.Target != target || !phrase.matches(f.File, f.Name)
+		return !selected(f.Target) || !phrase.matches(f.File, f.Name)
 	})
 	var prospects []string
 	counts := map[string]int{}
@@ -67,7 +68,32 @@ func (s *server) headroom(r *request) (content, error) {
 		ProspectChoices: r.counted("prospect", prospect, prospects, counts), TargetChoices: r.targetChoices(run.Targets),
 	}
 	p.Rows = rows[p.Pager.First()-1 : p.Pager.Last()]
-	return p, nil
+	p.NoInputs, err = s.whyNoInputs(r, h)
+	return p, err
+}
+
+// whyNoInputs is empty if bench headroom has something to search. An imported run does
+// have inputs if it names, by their hashes, files that another run has stored.
+func (s *server) whyNoInputs(r *request, h reports.Headroom) (string, error) {
+	if h.Run.Engine.Built() {
+		return "This run is of built code, which has no inputs to schedule again, so nothing can be searched. Measure the kernels' IR with an llc for that.", nil
+	}
+	var hashes []string
+	for _, f := range h.Functions {
+		if f.Prospect.Open() {
+			hashes = append(hashes, f.InputHash)
+		}
+	}
+	found, err := s.db.HasAnyInput(r.Context(), slices.Compact(hashes))
+	switch {
+	case found || err != nil:
+		return "", err
+	case h.Run.Imported():
+		return "This run was imported, so it has no inputs, and nothing can be searched. Measure the kernels with bench run for that.", nil
+	case len(hashes) > 0:
+		return "The database has no inputs of this run any more, so nothing can be searched. bench run --no-cache stores them again.", nil
+	}
+	return "", nil
 }
 
 func (s *server) headroomOf(r *request, run record.RunSummary) (h reports.Headroom, err error) {

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"slices"
+
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/series"
@@ -26,6 +28,35 @@ type lineOverview struct {
 	Latest      *oneRun          `json:"latest"`
 	Targets     []targetOverview `json:"targets"`
 	Regressions *regressionList  `json:"open_regressions"`
+}
+
+// badNight is a run that is broken or does not build.
+type badNight struct {
+	series.TrendPoint
+	Targets []string // on which it is broken
+}
+
+// BadNights lists those among the runs that are charted, newest first.
+func (o lineOverview) BadNights() (nights []badNight) {
+	for _, t := range o.Targets {
+		for _, p := range t.Trends[0].Points {
+			if p.Status != series.BrokenPoint && p.Status != series.UnbuiltPoint {
+				continue
+			}
+			i := slices.IndexFunc(nights, func(n badNight) bool { return n.Position == p.Position })
+			if i < 0 {
+				i = len(nights)
+				nights = append(nights, badNight{TrendPoint: series.TrendPoint{Run: p.Run, Status: p.Status, Position: p.Position}})
+			}
+			if p.Status == series.BrokenPoint {
+				nights[i].Targets = append(nights[i].Targets, t.Target)
+				nights[i].Health.Failing += p.Health.Failing
+				nights[i].Health.Working += p.Health.Working
+			}
+		}
+	}
+	slices.SortFunc(nights, func(a, b badNight) int { return b.Position - a.Position })
+	return nights
 }
 
 type targetOverview struct {
@@ -66,7 +97,7 @@ func (s *server) lineOverview(r *request, summary history.Summary) (lineOverview
 		}
 		o.Targets = append(o.Targets, t)
 	}
-	list, err := s.listRegressions(r, history.RegressionQuery{Line: summary.Line, State: series.RegressionOpen, Limit: overviewRegressions})
+	list, err := s.listRegressions(r, history.RegressionQuery{Line: summary.Line, State: series.RegressionOpen, Limit: overviewRegressions}, at("/regressions"))
 	o.Regressions = &list
 	return o, err
 }

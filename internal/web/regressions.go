@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"io"
 	"math"
 	"slices"
@@ -10,21 +11,33 @@ import (
 	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 // regressionList is encoded as by bench regressions.
 type regressionList struct {
 	series.RegressionList
 	Groups []regressionGroup
+	Sorted bool // not by run, so there is one group, and each row names its run
 }
 
 // regressionGroup holds what one run opened.
 type regressionGroup struct {
-	Line        record.Line
-	Regressions []series.Regression
-	Total       int    // on any page
-	Link        string // to all of them
+	Line  record.Line
+	Rows  []regressionRow
+	Total int    // on any page
+	Link  string // to all of them
 }
+
+// regressionRow is one regression, or all the new failures of a run that has many.
+type regressionRow struct {
+	series.Regression
+	Folded *series.MassFailure
+	Link   string // to the failures that are folded
+}
+
+// foldFrom is how many new failures of one run are listed as one line, so that a crashed night hides nothing else.
+const foldFrom = 6
 
 func (l regressionList) MarshalJSON() ([]byte, error) {
 	return printed(func(w io.Writer) error {
@@ -49,57 +62,59 @@ func (l regressionList) Tone() string {
 	return "caution"
 }
 
-func groupRegressions(line record.Line, list []series.Regression) (groups []regressionGroup) {
-	for i, r := range list {
-		if i == 0 || r.Opened.ID != list[i-1].Opened.ID {
-			groups = append(groups, regressionGroup{Line: line})
-		}
-		g := &groups[len(groups)-1]
-		g.Regressions = append(g.Regressions, r)
-		g.Total++
+func (s *server) listRegressions(r *request, q history.RegressionQuery, here address) (regressionList, error) {
+	// A script wants every regression, and so does a reader who has opened a folded line.
+	if !r.wantsJSON && (q.OpenedBy == 0 || q.Metric != verdict.StatusMetric) {
+		q.FoldFrom = foldFrom
 	}
-	return groups
-}
-
-func (s *server) listRegressions(r *request, q history.RegressionQuery) (regressionList, error) {
 	found, err := history.Regressions(r.Context(), s.db, q)
 	if err != nil {
 		return regressionList{}, err
 	}
-	l := regressionList{found, groupRegressions(q.Line, found.Regressions)}
-	for i := range l.Groups {
-		g, whole := &l.Groups[i], q
-		whole.OpenedBy, whole.Offset = g.Regressions[0].Opened.ID, math.MaxInt32 // only the counts
-		g.Link = regressionsAddress(whole).String()
-		if i == 0 && q.Offset > 0 || i == len(l.Groups)-1 && q.Offset+q.Limit < found.Total() {
-			counted, err := history.Regressions(r.Context(), s.db, whole)
-			if err != nil {
-				return l, err
-			}
-			g.Total = counted.Total()
+	l := regressionList{RegressionList: found, Sorted: q.Order != store.NewestFirst}
+	for i, regression := range found.Regressions {
+		ofRun := here.in(q.Line).and("page", "", "run", id(regression.Opened.ID))
+		if i == 0 || !l.Sorted && regression.Opened.ID != found.Regressions[i-1].Opened.ID {
+			l.Groups = append(l.Groups, regressionGroup{Line: q.Line, Link: ofRun.String()})
 		}
+		row, count := regressionRow{Regression: regression}, 1
+		if failures, folded := found.Folded[regression.Opened.ID]; folded && regression.Metric == verdict.StatusMetric {
+			row.Folded, row.Link = &failures, ofRun.With("metric", verdict.StatusMetric)
+			count = failures.Total
+		}
+		g := &l.Groups[len(l.Groups)-1]
+		g.Rows = append(g.Rows, row)
+		g.Total += count
+	}
+	for i := range l.Groups {
+		mayBeCut := i == 0 && q.Offset > 0 || i == len(l.Groups)-1 && q.Offset+q.Limit < found.Rows()
+		if !mayBeCut || l.Sorted {
+			continue
+		}
+		whole := q
+		whole.OpenedBy = l.Groups[i].Rows[0].Opened.ID
+		counted, err := s.countRegressions(r, whole)
+		if err != nil {
+			return l, err
+		}
+		l.Groups[i].Total = counted.Total()
 	}
 	return l, nil
 }
 
-const anyState = "all"
-
-func regressionsAddress(q history.RegressionQuery) address {
-	a := at("/regressions", "target", q.Target, "state", string(q.State)).in(q.Line)
-	if q.State == "" {
-		a = a.and("state", anyState)
-	}
-	if q.OpenedBy != 0 {
-		a = a.and("run", id(q.OpenedBy))
-	}
-	return a
+// countRegressions returns a list that has only its counts.
+func (s *server) countRegressions(r *request, q history.RegressionQuery) (series.RegressionList, error) {
+	q.Offset, q.FoldFrom = math.MaxInt32, 0
+	return history.Regressions(r.Context(), s.db, q)
 }
+
+const anyState = "all"
 
 type regressionsPage struct {
 	Lines []lineRegressions `json:"series"`
 
-	Here                        address  `json:"-"`
-	StateChoices, TargetChoices []choice `json:"-"`
+	Here                                                    address  `json:"-"`
+	StateChoices, TargetChoices, MetricChoices, SortChoices []choice `json:"-"`
 }
 
 func (regressionsPage) Title() string { return "Regressions" }
@@ -110,60 +125,94 @@ type lineRegressions struct {
 	List  *regressionList `json:"list"` // nil if the line's history was never derived
 }
 
+var regressionOrders = []string{"newest", string(store.WorstFirst), string(store.ByTarget), string(store.ByFile), string(store.ByFunction)}
+
+func regressionStates() (states []string) {
+	for _, state := range series.RegressionStates() {
+		states = append(states, string(state))
+	}
+	return append(states, anyState)
+}
+
+// regressionQuery reads all but the line.
+func (r *request) regressionQuery() history.RegressionQuery {
+	q := history.RegressionQuery{
+		OpenedBy: int64(r.positive("run", 0)), Metric: r.oneOf("metric", changeMetrics...),
+		Offset: (r.positive("page", 1) - 1) * pageSize, Limit: pageSize,
+	}
+	if state := r.oneOf("state", regressionStates()...); state != anyState {
+		q.State = series.RegressionState(state)
+	}
+	if order := r.oneOf("sort", regressionOrders...); order != regressionOrders[0] {
+		q.Order = store.RegressionOrder(order)
+	}
+	if target := r.Get("target"); target != "" {
+		q.Targets = []string{target}
+	}
+	if phrase := r.phrase(); len(phrase.words) > 0 {
+		q.Matches = phrase.matches
+	}
+	return q
+}
+
 func (s *server) regressions(r *request) (content, error) {
 	summaries, err := s.summaries(r, r.line())
 	if err != nil {
 		return nil, err
 	}
-	var states, targets []string
-	for _, state := range series.RegressionStates() {
-		states = append(states, string(state))
-	}
-	states = append(states, anyState)
-	state := r.oneOf("state", states...)
-	q := history.RegressionQuery{Target: r.Get("target"), OpenedBy: int64(r.positive("run", 0)), Offset: (r.positive("page", 1) - 1) * pageSize, Limit: pageSize}
-	if state != anyState {
-		q.State = series.RegressionState(state)
-	}
-	p, counts := regressionsPage{Lines: []lineRegressions{}, Here: r.address}, map[string]int{}
+	q := r.regressionQuery()
+	p := regressionsPage{Lines: []lineRegressions{}, Here: r.address}
+	var targets []string
+	byState, regressed := map[string]int{}, map[string]bool{"": true, q.Metric: true}
 	for _, summary := range summaries {
 		targets = append(targets, summary.Targets...)
 		q.Line = summary.Line
-		l := lineRegressions{lineName: lineName(q.Line)}
-		if summary.Runs > 0 {
-			if q.Target != "" && !slices.Contains(summary.Targets, q.Target) {
-				continue
-			}
-			list, err := s.listRegressions(r, q)
-			if err != nil {
-				return nil, err
-			}
-			l.List, l.Pager = &list, r.pager(list.Total())
-			l.Pager.here = r.in(q.Line) // each line is paged on its own
-			if err := s.countStates(r, q, counts); err != nil {
-				return nil, err
-			}
+		if summary.Runs == 0 {
+			p.Lines = append(p.Lines, lineRegressions{lineName: lineName(q.Line)})
+			continue
 		}
+		if len(q.Targets) > 0 && !slices.ContainsFunc(summary.Targets, selectedBy(r.Get("target"))) {
+			continue
+		}
+		list, err := s.listRegressions(r, q, r.address)
+		if err != nil {
+			return nil, err
+		}
+		l := lineRegressions{lineName: lineName(q.Line), List: &list, Pager: r.pager(list.Rows())}
+		l.Pager.here = r.in(q.Line) // each line is paged on its own
 		p.Lines = append(p.Lines, l)
+		if err := s.tallyChoices(r, q, byState, regressed); err != nil {
+			return nil, err
+		}
 	}
-	if q.Target != "" && len(p.Lines) == 0 {
-		return nil, missing("No series here has results for %.100q.", q.Target)
+	if len(q.Targets) > 0 && len(p.Lines) == 0 {
+		return nil, missing("No series here has results for %.100q.", r.Get("target"))
 	}
 	slices.Sort(targets)
-	p.StateChoices, p.TargetChoices = r.choices("state", state, states...), r.targetChoices(slices.Compact(targets))
-	for i, state := range states {
-		p.StateChoices[i].Count = new(counts[state])
+	p.TargetChoices = r.targetChoices(slices.Compact(targets))
+	p.SortChoices = r.choices("sort", r.oneOf("sort", regressionOrders...), regressionOrders...)
+	p.MetricChoices = r.choices("metric", q.Metric, slices.DeleteFunc(slices.Clone(changeMetrics), func(m string) bool { return !regressed[m] })...)
+	p.StateChoices = r.choices("state", cmp.Or(string(q.State), anyState), regressionStates()...)
+	for i, state := range regressionStates() {
+		p.StateChoices[i].Count = new(byState[state])
 	}
 	return p, nil
 }
 
-// countStates adds what a query would find in each state.
-func (s *server) countStates(r *request, q history.RegressionQuery, counts map[string]int) error {
-	q.State, q.Offset = "", math.MaxInt32
-	all, err := history.Regressions(r.Context(), s.db, q)
+// tallyChoices adds what a query would find in each state, and the metrics that its line has regressions in.
+func (s *server) tallyChoices(r *request, q history.RegressionQuery, byState map[string]int, regressed map[string]bool) error {
+	q.State = ""
+	all, err := s.countRegressions(r, q)
+	if err != nil {
+		return err
+	}
 	for state, n := range all.Counts {
-		counts[string(state)] += n
-		counts[anyState] += n
+		byState[string(state)] += n
+		byState[anyState] += n
+	}
+	metrics, err := history.RegressedMetrics(r.Context(), s.db, q.Line)
+	for _, m := range metrics {
+		regressed[m] = true
 	}
 	return err
 }

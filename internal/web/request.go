@@ -13,6 +13,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/targets"
 )
 
 // request reads parameters. A bad one yields its default and sets err, which then replaces the answer.
@@ -149,11 +150,16 @@ func (a address) choices(key, chosen string, values ...string) []choice {
 }
 
 // targetChoices offers all targets and each one, if there are several.
-func (a address) targetChoices(targets []string) []choice {
-	if len(targets) < 2 && a.Get("target") == "" {
+func (a address) targetChoices(all []string) []choice {
+	if len(all) < 2 && a.Get("target") == "" {
 		return nil
 	}
-	return a.choices("target", a.Get("target"), append([]string{""}, targets...)...)
+	return a.choices("target", a.Get("target"), append([]string{""}, all...)...)
+}
+
+// selectedBy tests targets against a filter, which may be empty, or leave out features as in gfx90a for gfx90a:xnack-.
+func selectedBy(filter string) func(target string) bool {
+	return func(target string) bool { return filter == "" || targets.Selects(filter, target) }
 }
 
 func id(n int64) string { return strconv.FormatInt(n, 10) }

@@ -1,12 +1,14 @@
 package web
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/reports"
 	"github.com/occubench/occubench/store"
@@ -73,6 +75,26 @@ type runPage struct {
 	Metrics                      []engine.Metric `json:"-"`
 	Headings                     []heading       `json:"-"`
 	StatusChoices, TargetChoices []choice        `json:"-"`
+
+	baseline int64 // of a run that is in no line; the run itself if it has none
+}
+
+// FunctionAt is a function's page: its history if the run is part of one, and otherwise what the run made of it.
+func (p runPage) FunctionAt(row record.Row) address {
+	a := functionAddress(row.Target, row.File, row.Name)
+	if p.Run.InSeries() {
+		return a.in(p.Run.Line())
+	}
+	return a.between(p.baseline, p.Run.ID)
+}
+
+// baselineOf returns the id of a run's baseline, or its own if it has none.
+func (s *server) baselineOf(r *request, run record.Run) (int64, error) {
+	base, err := history.Baseline(r.Context(), s.db, run, nil)
+	if errors.Is(err, history.ErrNoBaseline) || errors.Is(err, store.ErrHistoryReadOnly) {
+		return run.ID, nil
+	}
+	return base.ID, err
 }
 
 func (p runPage) Title() string { return "Run " + id(p.Run.ID) + " " + p.Run.Name }
@@ -90,11 +112,11 @@ func (s *server) run(r *request) (content, error) {
 	for _, status := range engine.Statuses() {
 		statuses = append(statuses, string(status))
 	}
-	status, target, phrase := r.oneOf("status", statuses...), r.Get("target"), r.phrase()
+	status, selected, phrase := r.oneOf("status", statuses...), selectedBy(r.Get("target")), r.phrase()
 	var chosen []*record.Row
 	counts := map[string]int{}
 	for i := range rows {
-		if row := &rows[i]; (target == "" || row.Target == target) && phrase.matches(row.File, row.Name) {
+		if row := &rows[i]; selected(row.Target) && phrase.matches(row.File, row.Name) {
 			counts[""]++
 			counts[string(row.Status)]++
 			if status == "" || string(row.Status) == status {
@@ -118,7 +140,10 @@ func (s *server) run(r *request) (content, error) {
 	}
 	p.Functions.Run = run.Run
 	p.Functions.Rows, p.Headings, p.Pager = arrange(r, chosen, columns)
-	return p, nil
+	if !run.InSeries() {
+		p.baseline, err = s.baselineOf(r, run.Run)
+	}
+	return p, err
 }
 
 // counted is choices with their counts, without those that would show nothing.

@@ -2,7 +2,9 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,7 +39,7 @@ type foundFunction struct {
 	text string // as from searchText
 }
 
-// At is the function's page for one target.
+// At is the function's page for one target. Without one, it is that of the target with the worst open regression.
 func (f foundFunction) At(target string) address {
 	if f.Line == nil {
 		return runAddress(*f.Run).and("target", target, "q", f.File+":"+f.Name)
@@ -65,11 +67,11 @@ func (x *index) add(like foundFunction, target, file, name string) {
 }
 
 func (x *index) sorted(err error) ([]foundFunction, int, error) {
-	slices.SortFunc(x.functions, func(a, b foundFunction) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Name, b.Name)) })
+	slices.SortStableFunc(x.functions, func(a, b foundFunction) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Name, b.Name)) })
 	return x.functions, len(x.functions), err
 }
 
-// indexes has one for each line, with every function that it ever had, and one for the newest run of each
+// indexes has one for each line, with every function that it ever had, and one for the newest runs of each
 // corpus outside any series. They are searched here, since the database cannot demangle.
 func (s *server) indexes(r *request) (all [][]foundFunction, stale bool, err error) {
 	ctx := r.Context()
@@ -100,19 +102,47 @@ func (s *server) indexes(r *request) (all [][]foundFunction, stale bool, err err
 		all, stale = append(all, functions), stale || summary.Stale
 	}
 	runs, err := s.db.ListRuns(ctx, store.RunQuery{Latest: true})
-	for i := 0; i < len(runs) && err == nil; i++ {
-		var functions []foundFunction
-		functions, err = cached(ctx, s.cache, fmt.Sprint("names ", runs[i].ID), func() ([]foundFunction, int, error) {
-			results, err := s.db.Results(ctx, runs[i].Run)
-			x, like := index{}, foundFunction{Run: new(runs[i].ID)}
-			for _, row := range results.Rows {
-				x.add(like, row.Target, row.File, row.Name)
-			}
-			return x.sorted(err)
-		})
+	if err != nil {
+		return nil, false, err
+	}
+	byCorpus := map[string][]record.Run{}
+	for _, run := range runs {
+		byCorpus[run.Corpus] = append(byCorpus[run.Corpus], run.Run)
+	}
+	for _, corpus := range slices.Sorted(maps.Keys(byCorpus)) {
+		functions, err := s.indexRuns(ctx, byCorpus[corpus])
+		if err != nil {
+			return nil, false, err
+		}
 		all = append(all, functions)
 	}
-	return all, stale, err
+	return all, stale, nil
+}
+
+// indexRuns takes the runs of one corpus, newest first. It lists a function under the first that has it on a target.
+func (s *server) indexRuns(ctx context.Context, runs []record.Run) ([]foundFunction, error) {
+	key := "names"
+	for _, run := range runs {
+		key += " " + id(run.ID)
+	}
+	return cached(ctx, s.cache, key, func() (functions []foundFunction, rows int, err error) {
+		seen := map[record.FunctionKey]bool{}
+		for _, run := range runs {
+			results, err := s.db.Results(ctx, run)
+			if err != nil {
+				return nil, 0, err
+			}
+			x, like := index{}, foundFunction{Run: new(run.ID)}
+			for _, row := range results.Rows {
+				if !seen[row.Key()] {
+					seen[row.Key()] = true
+					x.add(like, row.Target, row.File, row.Name)
+				}
+			}
+			functions = append(functions, x.functions...)
+		}
+		return (&index{functions: functions}).sorted(nil)
+	})
 }
 
 func (s *server) search(r *request) (content, error) {

@@ -54,9 +54,12 @@ func (s *server) series(r *request) (content, error) {
 	p := seriesPage{Targets: summary.Targets}
 	q := history.TrendQuery{Line: summary.Line, Target: r.Get("target")}
 	if len(p.Targets) > 0 {
-		q.Target = cmp.Or(q.Target, p.Targets[0])
-		if !slices.Contains(p.Targets, q.Target) {
+		selected := slices.IndexFunc(p.Targets, selectedBy(q.Target))
+		if selected < 0 {
 			return nil, missing("This series has no results for %.100q, only for %s.", q.Target, strings.Join(p.Targets, ", "))
+		}
+		if !slices.Contains(p.Targets, q.Target) {
+			q.Target = p.Targets[selected]
 		}
 	}
 	q.Metric, _ = engine.MetricNamed(r.oneOf("metric", metricNames(allMetrics)...))

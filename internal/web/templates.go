@@ -22,6 +22,9 @@ var templates = sync.OnceValue(func() *template.Template {
 		"demangled": demangled,
 		"function":  func(name string) string { return cmp.Or(reports.ShortenFunction(name, 56), "(whole file)") },
 		"path":      func(path string) string { return reports.ShortenPath(path, 44) },
+		"file":      func(path string) string { return reports.ShortenPath(path, widestFile) },
+		"breakable": breakable,
+		"gap":       reports.DescribeGap,
 		"revision":  reports.RevisionLabel,
 		"loss":      reports.WordRegression,
 		"day":       func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
@@ -42,6 +45,16 @@ var templates = sync.OnceValue(func() *template.Template {
 		"regressionsAt": func(line record.Line) address { return at("/regressions").in(line) },
 	}).ParseFS(files, "templates/*.html"))
 })
+
+// widestFile leaves a Triton entry whole. Its file spells out the options and tile shapes that tell it from its siblings.
+const widestFile = 160
+
+// lineBreaks lets a line end between the parts of a path or of a list of options, and before an arrow.
+var lineBreaks = strings.NewReplacer("/", "/<wbr>", ",", ",<wbr>", "→", "<wbr>→")
+
+func breakable(text string) template.HTML {
+	return template.HTML(lineBreaks.Replace(template.HTMLEscapeString(text)))
+}
 
 func demangled(name string) string { return reports.ShortenFunction(name, 1<<20) }
 

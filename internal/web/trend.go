@@ -38,11 +38,8 @@ func corpusTrend(t *series.Trend) trend {
 }
 
 func (t trend) MarshalJSON() ([]byte, error) {
-	return printed(func(w io.Writer) error { return reports.WriteTrend(w, reports.JSON, t.Trend) })
+	return printed(func(w io.Writer) error { return reports.WriteTrends(w, reports.JSON, t.Trend) })
 }
-
-// Known reports whether any run has a value.
-func (t trend) Known() bool { return slices.ContainsFunc(t.Points, series.TrendPoint.Known) }
 
 // Drifted reports whether a change of the corpus has parted the value from some run's own mean.
 func (t trend) Drifted() bool {
@@ -52,16 +49,12 @@ func (t trend) Drifted() bool {
 // Caption says what the values are.
 func (t trend) Caption() string { return reports.TrendChart(t.Trend).Title }
 
-// SVG links each step to its cause and any other point to its run, and marks the revisions that do not build.
+// SVG links each step to its cause, and any other point or band to its run.
 func (t trend) SVG(width, height int) template.HTML {
 	c := reports.TrendChart(t.Trend)
 	c.YLabel = ""
 	steps, line := t.steps(), c.Series[0].Points
-	unbuilt := chart.Series{Name: "does not build"}
 	var level float64
-	if first := slices.IndexFunc(t.Points, series.TrendPoint.Known); first >= 0 {
-		level = t.Points[first].Value
-	}
 	for i, p := range t.Points {
 		line[i].Link = runAddress(p.Run.ID).String()
 		if p.Known() {
@@ -70,21 +63,15 @@ func (t trend) SVG(width, height int) template.HTML {
 		if step := steps[p.Run.ID]; step != nil {
 			line[i].Link = t.stepAt(step.Base.ID, p.Run.ID).String()
 		}
-		if p.Run.Unbuilt {
-			mark := chart.Point{X: line[i].X, Y: level, Title: reports.RevisionLabel(*p.Run) + " does not build", Link: line[i].Link}
-			unbuilt.Points = append(unbuilt.Points, mark, chart.Point{X: mark.X, Gap: true})
-		}
 	}
-	if len(unbuilt.Points) > 0 && t.Known() {
-		c.Series = append(c.Series, unbuilt)
+	for i, band := range c.Bands {
+		c.Bands[i].Link = line[int(band.X)].Link
 	}
 	if !slices.ContainsFunc(line, func(p chart.Point) bool { return !p.Gap && p.Y != level }) {
 		// The axis of a flat line is labelled with its value, in all of its digits.
 		rounded, _ := strconv.ParseFloat(t.Number(level), 64)
-		for _, series := range c.Series {
-			for i := range series.Points {
-				series.Points[i].Y = rounded
-			}
+		for i := range line {
+			line[i].Y = rounded
 		}
 	}
 	return template.HTML(c.SVG(width, height))

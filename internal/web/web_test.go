@@ -73,7 +73,7 @@ func TestBadRequestsNameTheirFault(t *testing.T) {
 		{"/series?series=main&metric=speed", 400, "occupancy"},
 		{"/regressions?state=shut", 400, "closed"},
 		{"/regressions?target=gfx942", 404, "gfx942"},
-		{"/function", 400, "needs a target"},
+		{"/function", 400, "needs a file"},
 		{gemmPage.With("name", "nope"), 404, "has no function"},
 		{gemmPage.between(1, 2).With("name", "nope"), 404, "Neither run"},
 	} {
