@@ -66,7 +66,7 @@ func (t trend) addTo(c *chart.Chart, name string, places map[int]float64) {
 		}
 		x, title := places[p.Position], fmt.Sprintf("%s, %s: %s", revisionLabel(p.Run), formatTime(p.Run.Date, time.DateOnly), shown)
 		line.Points = append(line.Points, chart.Point{X: x, Y: p.Value, Gap: !p.Known(), Marked: stepped[p.Run] != nil, Title: title})
-		band := chart.Band{X: x, Name: bandNames[p.Status], Title: title}
+		band := chart.Band{X: x, Name: bandNames[p.Status], Grave: p.Status == series.BrokenPoint, Title: title}
 		if band.Name != "" && !slices.Contains(c.Bands, band) {
 			c.Bands = append(c.Bands, band)
 		}

@@ -48,19 +48,19 @@ type Reference struct {
 // Band marks a place on the x axis at which something went wrong, such as a run that has no value.
 type Band struct {
 	X           float64
-	Name        string // for the legend; bands of one name look alike
+	Name        string // for the legend
+	Grave       bool   // it is drawn in red, or as X
 	Title, Link string // as of a point
 }
 
-// bandNames lists each name once, in order.
-func (c Chart) bandNames() (names []string) {
+// bandKinds returns the first band of each name.
+func (c Chart) bandKinds() (kinds []Band) {
 	for _, b := range c.Bands {
-		if !slices.Contains(names, b.Name) {
-			names = append(names, b.Name)
+		if !slices.ContainsFunc(kinds, func(kind Band) bool { return kind.Name == b.Name }) {
+			kinds = append(kinds, b)
 		}
 	}
-	slices.Sort(names)
-	return names
+	return kinds
 }
 
 // Tick is a labelled place on the x axis.

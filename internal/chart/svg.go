@@ -5,7 +5,6 @@ import (
 	"html"
 	"math"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
@@ -14,12 +13,11 @@ import (
 // These have a contrast of at least 3 to 1 on both white and near-black.
 var seriesColours = []string{"#2f81d6", "#d9600f", "#2a9461", "#a563d1", "#9a8200", "#1192a0", "#d1549b", "#7d8590"}
 
-var bandColours = []string{markedColour, "#c98a00"}
-
 const (
-	markedColour = "#e0393e"
-	letterWidth  = 7 // roughly, at the font's size
-	lineHeight   = 18
+	markedColour  = "#e0393e"
+	cautionColour = "#c98a00"
+	letterWidth   = 7 // roughly, at the font's size
+	lineHeight    = 18
 )
 
 var referenceDashes = []string{"6 4", "2 3", "10 3 2 3"}
@@ -93,19 +91,21 @@ func referenceStroke(i int) string {
 	return fmt.Sprintf(`stroke="currentColor" stroke-dasharray="%s"`, referenceDashes[i%len(referenceDashes)])
 }
 
-func bandStroke(i int) string {
-	return fmt.Sprintf(`stroke="%s" stroke-opacity="0.55" stroke-width="8"`, bandColours[i%len(bandColours)])
+func (b Band) colour() string {
+	if b.Grave {
+		return markedColour
+	}
+	return cautionColour
 }
 
 // bands are about as wide as one step of the x axis, within what is easy to see and leaves the labels free.
 func (v *canvas) bands(c Chart) {
 	const narrowest, widest = 3, 12
 	width := min(max((v.right-v.left)/max(1, v.x.high-v.x.low), narrowest), widest)
-	names := c.bandNames()
 	for _, b := range c.Bands {
 		if finite(b.X) {
 			attributes := fmt.Sprintf(`class="band" x="%.1f" y="%.1f" width="%.1f" height="%.1f" fill="%s" fill-opacity="0.55"`,
-				v.atX(b.X)-width/2, v.top, width, v.bottom-v.top, bandColours[slices.Index(names, b.Name)%len(bandColours)])
+				v.atX(b.X)-width/2, v.top, width, v.bottom-v.top, b.colour())
 			v.shape("rect", attributes, b.Title, b.Link)
 		}
 	}
@@ -156,8 +156,8 @@ func (v *canvas) legend(c Chart) float64 {
 	for i, r := range c.References {
 		entry(r.Name, referenceStroke(i))
 	}
-	for i, name := range c.bandNames() {
-		entry(name, bandStroke(i))
+	for _, b := range c.bandKinds() {
+		entry(b.Name, fmt.Sprintf(`stroke="%s" stroke-opacity="0.55" stroke-width="8"`, b.colour()))
 	}
 	return y
 }

@@ -14,7 +14,6 @@ const (
 	overlapMark    = '#'
 	markedMark     = '!'
 	referenceMarks = "-=~"
-	bandMarks      = "X?"
 )
 
 // grid is the plotting area. Row 0 is the lowest.
@@ -120,10 +119,11 @@ func (g *grid) draw(c Chart) (legend []string) {
 			references = append(references, fmt.Sprintf("%c%[1]c %s", mark, printable(r.Name)))
 		}
 	}
-	for i, name := range c.bandNames() {
-		mark := bandMarks[i%len(bandMarks)]
-		g.drawBands(c.Bands, name, mark)
-		references = append(references, fmt.Sprintf("%c %s", mark, printable(name)))
+	for _, b := range c.Bands {
+		g.drawBand(b)
+	}
+	for _, b := range c.bandKinds() {
+		references = append(references, fmt.Sprintf("%c %s", b.mark(), printable(b.Name)))
 	}
 	for i, series := range c.Series {
 		mark := seriesMarks[i%len(seriesMarks)]
@@ -145,14 +145,19 @@ func (g *grid) draw(c Chart) (legend []string) {
 	return append(legend, references...)
 }
 
-func (g *grid) drawBands(bands []Band, name string, mark byte) {
-	for _, b := range bands {
-		if b.Name != name || !finite(b.X) {
-			continue
-		}
-		for _, row := range g.cells {
-			row[g.column(b.X)] = mark
-		}
+func (b Band) mark() byte {
+	if b.Grave {
+		return 'X'
+	}
+	return '?'
+}
+
+func (g *grid) drawBand(b Band) {
+	if !finite(b.X) {
+		return
+	}
+	for _, row := range g.cells {
+		row[g.column(b.X)] = b.mark()
 	}
 }
 

@@ -36,7 +36,10 @@ func TestHistories(t *testing.T) {
 		{"a file joins and leaves", "a=8, a=8 b=2, a=8 b=4, a=8", "8 8 9 9 | r3:8>9", "8 8 8 8 |", ""},
 		{"a file fails for a night", "a=8 b=2, a=crashed b=2, a=8 b=2", "5 5 5 |", "8 crashed 8 |", "a:f r1>r2 crashed closed r3"},
 		{"it returns worse", "a=8 b=2, a=timeout b=2, a=4 b=2", "5 5 3 | r3:5>3", "8 timeout 4 | r3:8>4", "a:f r1>r2 timeout closed r3; a:f r1>r3 8>4>4 open"},
-		{"all fail", "a=8, a=crashed, a=failed", "8 unmeasured unmeasured |", "8 crashed failed |", "a:f r1>r2 crashed open"},
+		{"all fail", "a=8, a=crashed, a=failed", "8 broken broken |", "8 crashed failed |", "a:f r1>r2 crashed open"},
+		{"a survivor's loss counts after a broken night", "a=8 b=8 c=8, a=5 b=crashed c=crashed, a=5 b=8 c=8", "8 broken 7 | r3:8>7", "8 5 5 | r2:8>5",
+			"a:f r1>r2 8>5>5 open; c:f r1>r2 crashed closed r3; b:f r1>r2 crashed closed r3"},
+		{"most have always failed", "a=8 b=failed c=failed, a=4 b=failed c=failed", "8 4 | r2:8>4", "", "a:f r1>r2 8>4>4 open"},
 		{"failing from the start", "a=crashed b=2, a=8 b=2", "2 2 |", "absent 8 |", ""},
 		{"a failure is no recovery", "a=8 b=2, a=4 b=2, a=skipped b=2", "5 3 3 | r2:5>3", "8 4 skipped | r2:8>4", "a:f r1>r2 8>4>4 open"},
 		{"the input changes", "a=8, a=4, a@2=8, a@3=2", "8 4 4 4 | r2:8>4", "8 4 8 2 | r2:8>4", "a:f r1>r2 8>4>4 input_changed r3"},
@@ -47,7 +50,7 @@ func TestHistories(t *testing.T) {
 		{"half the corpus is gone", "a=8 b=2, a=4 b=2, b=2", "5 3 3 | r2:5>3", "8 4 absent | r2:8>4", "a:f r1>r2 8>4>4 open"},
 		{"and stays away", "a=8 b=2, a=4 b=2, b=2, b=2", "5 3 3 3 | r2:5>3", "8 4 absent absent | r2:8>4", "a:f r1>r2 8>4>4 removed r4"},
 		{"it comes back", "a=8 b=2, a=4 b=2, b=2, a=4 b=2", "5 3 3 3 | r2:5>3", "8 4 absent 4 | r2:8>4", "a:f r1>r2 8>4>4 open"},
-		{"a dropped function does not fail", "a=8 a:g=8, a:g=8, a=crashed", "8 8 unmeasured |", "8 absent absent |", "a:g r2>r3 crashed open"},
+		{"a dropped function does not fail", "a=8 a:g=8, a:g=8, a=crashed", "8 8 broken |", "8 absent absent |", "a:g r2>r3 crashed open"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			f := shared.another()

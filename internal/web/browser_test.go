@@ -25,6 +25,7 @@ func TestInBrowser(t *testing.T) {
 	u.followsHostileNames()
 	u.isProtectedByThePolicy()
 	u.fitsAPhone()
+	u.doesTheDailyTasks(db)
 }
 
 type user struct {
@@ -129,7 +130,13 @@ func (u user) isProtectedByThePolicy() {
 	}
 }
 
-// fitsAPhone keeps its screenshots if BENCH_TEST_SCREENSHOTS names a folder.
+// keepScreenshot does so if BENCH_TEST_SCREENSHOTS names a folder.
+func (u user) keepScreenshot(name string) {
+	if dir := os.Getenv("BENCH_TEST_SCREENSHOTS"); dir != "" {
+		must(u.t, os.WriteFile(filepath.Join(dir, name+".png"), u.Screenshot(), 0o644))
+	}
+}
+
 func (u user) fitsAPhone() {
 	u.Screen(400, 900, true)
 	for i, path := range storyPages {
@@ -140,8 +147,6 @@ func (u user) fitsAPhone() {
 		if foreign := u.Texts("main script, main img"); len(foreign) > 0 {
 			u.t.Errorf("%s has names that became elements: %q", path, foreign)
 		}
-		if dir := os.Getenv("BENCH_TEST_SCREENSHOTS"); dir != "" {
-			must(u.t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%02d.png", i)), u.Screenshot(), 0o644))
-		}
+		u.keepScreenshot(fmt.Sprintf("phone-%02d", i))
 	}
 }

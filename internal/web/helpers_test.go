@@ -23,6 +23,9 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(testdb.Run(m)) }
 
+// judging has a limit for the corpus of built code alone.
+var judging = verdict.Options{MinCoverage: 0.9, Limits: []verdict.Limit{{Corpus: builtLine.Corpus, Metric: engine.Occupancy, Min: new(int64(4))}}}
+
 // site is a running server.
 type site struct {
 	t    testing.TB
@@ -39,7 +42,7 @@ func serve(t testing.TB, db *store.Store) *site {
 	ctx, stop := context.WithCancel(context.Background())
 	ended := make(chan error)
 	go func() {
-		ended <- Serve(ctx, listener, db, Config{Judging: verdict.Options{MinCoverage: 0.9}, Log: func(message string) {
+		ended <- Serve(ctx, listener, db, Config{Judging: judging, Log: func(message string) {
 			s.mutex.Lock()
 			defer s.mutex.Unlock()
 			s.logged = append(s.logged, message)
@@ -124,13 +127,14 @@ func night(line record.Line, n int, targets ...string) record.Run {
 	}
 }
 
-func add(t testing.TB, db *store.Store, run record.Run, rows ...record.Row) {
+func add(t testing.TB, db *store.Store, run record.Run, rows ...record.Row) (id int64) {
 	t.Helper()
 	slices.SortFunc(rows, func(a, b record.Row) int {
 		return slices.Compare([]string{a.Target, a.File, a.Name}, []string{b.Target, b.File, b.Name})
 	})
-	_, err := db.Import(t.Context(), record.RunResults{Run: run, Rows: rows})
+	stored, err := db.Import(t.Context(), record.RunResults{Run: run, Rows: rows})
 	must(t, err)
+	return stored.ID
 }
 
 // story stores runs 1 to 4 of the main line. In 2, gemm loses a wave on gfx90a, scan gains one, fft crashes, and
@@ -178,7 +182,7 @@ var gemmPage = functionAddress("gfx90a", "blas/gemm.ll", mangled).in(mainLine)
 
 // storyPages has at least one of each view.
 var storyPages = []string{
-	"/", "/series?series=main&target=gfx90a", "/series?series=main&metric=compile_ms", "/regressions", "/regressions?state=all&run=2",
+	"/", "/series?series=main&target=gfx90a", "/series?series=main&metric=compile_ms", "/regressions", "/regressions?state=all&run=2", "/regressions?sort=worst&metric=occupancy&q=gemm",
 	"/runs", "/runs/2", "/runs/3", "/runs/6", "/runs/7", "/runs/2/headroom?prospect=unsearched", "/compare", "/compare/1/2", "/compare/4/4", "/compare/5/6", "/search", "/search?q=e",
 	gemmPage.String(), functionAddress("gfx90a", "fft.ll", "fft").between(1, 2).String(), functionAddress("gfx906", "blas/gemm.ll", mangled).in(mainLine).String(),
 	at("/series").in(hostileLine).String(), functionAddress("gfx90a", hostileFile, hostile).in(hostileLine).String(),

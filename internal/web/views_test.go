@@ -119,6 +119,26 @@ func TestRegressionsAreCountedBeyondTheirPage(t *testing.T) {
 	s.expect("/regressions?page=2", http.StatusOK, "101–120 of 120")
 }
 
+func TestTheTwinListsTheFailuresThatThePageFolds(t *testing.T) {
+	db, _ := testdb.Open(t)
+	for n := 1; n <= 2; n++ {
+		var rows []record.Row
+		for i := range foldFrom {
+			rows = append(rows, row("gfx90a", "a.ll", fmt.Sprint("f", i), 8, 64))
+			if n == 2 {
+				rows[i].Function = engine.Function{Name: rows[i].Name, Status: engine.Crashed}
+			}
+		}
+		add(t, db, night(mainLine, n, "gfx90a"), rows...)
+	}
+	must(t, history.CatchUp(t.Context(), db, mainLine))
+	s := serve(t, db)
+	for _, path := range []string{"/", "/regressions"} {
+		s.expect(path, http.StatusOK, "6 new failures", "6 open</td>")
+		s.expect(twinOf(path), http.StatusOK, `"f0"`, `"f5"`)
+	}
+}
+
 func TestCeilingsAreMarked(t *testing.T) {
 	db, _ := testdb.Open(t)
 	for n := 1; n <= 2; n++ {
@@ -133,4 +153,20 @@ func TestCeilingsAreMarked(t *testing.T) {
 	function := functionAddress("gfx90a", "k.ll", "k").in(mainLine).String()
 	s.expect(function, http.StatusOK, "2025-01-02: ≤4")
 	s.expect(twinOf(function), http.StatusOK, `"present_bound": "ceiling"`)
+}
+
+func TestARevisionThatLooksLikeAnIDIsNotGuessed(t *testing.T) {
+	db, _ := testdb.Open(t)
+	for n, revision := range []string{"2", "1", "abcd01abcd01", "abcd02abcd02"} {
+		run := night(mainLine, n+1, "gfx90a")
+		run.Revision = revision
+		add(t, db, run, row("gfx90a", "a.ll", "a", 8, 64))
+	}
+	must(t, history.CatchUp(t.Context(), db, mainLine))
+	s := serve(t, db)
+	s.expect("/compare?base=1&head=2", http.StatusBadRequest, "write id:2 or revision:2")
+	s.expect("/compare?base=revision:2&head=abcd02", http.StatusOK, `href="/compare/4/1">swap`)
+	s.expect("/compare?head=abcd02", http.StatusOK, `href="/compare/4/3">swap`)
+	s.expect("/compare?head=abcd", http.StatusBadRequest, "More than one commit")
+	s.expect("/compare?head=revision:", http.StatusNotFound, "No run has the revision")
 }

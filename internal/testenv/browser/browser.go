@@ -57,6 +57,13 @@ func Open(t testing.TB, site string) *Tab {
 	return tab
 }
 
+// ReportTo lets a subtest use the tab. Until it ends, it is the test that a step fails.
+func (tab *Tab) ReportTo(t testing.TB) {
+	parent := tab.t
+	tab.t = t
+	t.Cleanup(func() { tab.t = parent })
+}
+
 func find(t testing.TB) string {
 	if named := os.Getenv("BENCH_TEST_BROWSER"); named != "" {
 		return named
@@ -206,8 +213,8 @@ func (tab *Tab) Scripts(allowed bool) {
 	})
 }
 
-// Screenshot returns the window as a PNG.
+// Screenshot returns the whole page as a PNG.
 func (tab *Tab) Screenshot() []byte {
 	tab.t.Helper()
-	return run(tab, "taking a screenshot", func(ctx context.Context) ([]byte, error) { return chromedp.Run(ctx, chromedp.CaptureScreenshot()) })
+	return run(tab, "taking a screenshot", func(ctx context.Context) ([]byte, error) { return chromedp.Run(ctx, chromedp.FullScreenshot(100)) })
 }
