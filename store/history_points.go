@@ -14,13 +14,13 @@ import (
 
 var pointColumns = []string{
 	"position", "functions", "measured", "total", "level", "up", "down", "rise", "fall", "files", "drift", "shift", "shift_base", "repeats",
-	"working", "failing",
+	"working", "failing", "failed_files",
 }
 
 func pointFields(p *series.Point) []any {
 	return []any{
 		&p.Position, &p.Functions, &p.Measured, &p.Total, &p.Level, &p.Up, &p.Down, &p.Rise, &p.Fall, &p.Files, &p.Drift, &p.Shift, &p.ShiftBase, &p.Repeats,
-		&p.Working, &p.Failing,
+		&p.Working, &p.Failing, &p.FailedFiles,
 	}
 }
 
@@ -41,10 +41,10 @@ func (h *History) Points(ctx context.Context, target string, m engine.Metric, la
 }
 
 // MostlyFailed returns, by position, the health of each run in which more of a target's functions fail than work.
-// If there is any, it also returns the most that have worked in one run.
+// A file whose functions are not known counts as one. If there is such a run, it also returns the most that have worked in any.
 func (h *History) MostlyFailed(ctx context.Context, target string) (runs map[int]series.Health, mostWorking int, err error) {
 	const ofTarget = `FROM history_points WHERE line = $1 AND target = $2 AND metric = $3`
-	rows, _ := h.tx.Query(ctx, `SELECT position, working, failing, (SELECT max(working) `+ofTarget+`) `+ofTarget+` AND failing > working`,
+	rows, _ := h.tx.Query(ctx, `SELECT position, working, failing + failed_files, (SELECT max(working) `+ofTarget+`) `+ofTarget+` AND failing + failed_files > working`,
 		h.id, escape(target), engine.Occupancy.String())
 	runs = map[int]series.Health{}
 	var position int

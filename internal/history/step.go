@@ -26,6 +26,13 @@ func (d *derivation) addRun(ctx context.Context, position int) error {
 		if err != nil {
 			return err
 		}
+		failedFiles, err := d.countFailedFiles(ctx, results, target, position)
+		if err != nil {
+			return err
+		}
+		for i := range exact {
+			exact[i].FailedFiles = failedFiles
+		}
 		noisy, err := d.noisyPoints(ctx, results, target, position)
 		if err != nil {
 			return err
@@ -36,6 +43,27 @@ func (d *derivation) addRun(ctx context.Context, position int) error {
 		}
 	}
 	return nil
+}
+
+// countFailedFiles gives [series.Point.FailedFiles]. It reads the run in full, which is why a whole one is spared.
+func (d *derivation) countFailedFiles(ctx context.Context, results *runReader, target string, position int) (int, error) {
+	if d.Standings[position].Has(series.Whole) {
+		return 0, nil
+	}
+	all, err := results.results(ctx)
+	if err != nil {
+		return 0, err
+	}
+	var paths []string
+	for i := range all.Rows {
+		row := &all.Rows[i]
+		if row.Target == target && row.Name == "" && row.Status.IsFailure() && !d.options.Rules.Ignores(all.Corpus, row.Key()) {
+			paths = append(paths, row.File)
+		}
+	}
+	err = d.load(ctx, paths)
+	hasFunctions := func(path string) bool { return len(d.files[fileKey{target, path}]) > 0 }
+	return len(slices.DeleteFunc(paths, hasFunctions)), err
 }
 
 // assess has the judge compare a run with the whole one before it. On most

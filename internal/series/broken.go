@@ -1,8 +1,6 @@
 package series
 
 import (
-	"slices"
-
 	"github.com/occubench/occubench/engine"
 )
 
@@ -24,11 +22,4 @@ func (h Health) Broken(mostWorking int) bool {
 func (h *Health) follow(step *Transition) {
 	h.Working += oneIf(step.Status == engine.OK) - oneIf(step.Previous.Status == engine.OK)
 	h.Failing += oneIf(step.Status.IsFailure()) - oneIf(step.Previous.Status.IsFailure())
-}
-
-// repeatsItsFunctions reports whether a track is that of a whole file whose functions were known before it
-// first failed. Each of those fails with the file, so the file itself is not one more failure.
-func repeatsItsFunctions(track *Track, file []*Track) bool {
-	isOlder := func(other *Track) bool { return other.Observations[0].Position < track.Observations[0].Position }
-	return track.Name == "" && slices.ContainsFunc(file, isOlder)
 }

@@ -12,6 +12,9 @@ type Point struct {
 	Metric   engine.Metric
 	Position int
 	Health   // of the target; only a corpus's exact metrics have it
+	// FailedFiles fail as a whole and have never worked, so Health does not know their functions.
+	// They are counted only in a run that is not whole.
+	FailedFiles int
 
 	// Functions have a last known value, and Total is the sum of those. Measured had it in
 	// the last run that covered them. A noisy metric counts files, and sums logarithms.

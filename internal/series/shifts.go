@@ -30,10 +30,9 @@ func (t *Tracker) Advance(previous []Point, target string, position int, files [
 		for _, track := range file {
 			step := stepAt(track, position)
 			ignored := t.ignores(track)
-			counts := !ignored && !repeatsItsFunctions(track, file)
 			for i := range tallies {
 				tallies[i].count(&step)
-				if counts {
+				if !ignored {
 					tallies[i].follow(&step)
 				}
 			}

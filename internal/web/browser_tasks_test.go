@@ -14,7 +14,8 @@ import (
 
 // doesTheDailyTasks follows the ways from a chart or a list to the runs that matter, each in a test of its own.
 func (u user) doesTheDailyTasks(db *store.Store) {
-	u.Screen(1200, 900, false)
+	const scrollBar = 15 // which this browser hides
+	u.Screen(1200-scrollBar, 900, false)
 	ids := troubledNights(u.t, db)
 	for _, task := range []struct {
 		name string
@@ -208,6 +209,7 @@ func (u user) followsAnEdit(base, head int64) {
 	u.seesOnly("#functions .file", file)
 	u.reads(".card", "Broken limits")
 	u.reads(".card", "occupancy at least 4")
+	u.reads("details td", "(w4,s2,128x128x64,f16)")
 	u.Follow("#functions a", "attention_forward")
 	u.keepScreenshot("built-function")
 	u.sees("#steps .chosen td", "ed171ed171ed edited"+editSubject)
