@@ -131,7 +131,7 @@ func placeColumns() []document.Column {
 
 func placeCells(target, file, function string, rest ...document.Cell) []document.Cell {
 	return append([]document.Cell{
-		shortenedCell(target, outlinePath, text.Clip), shortenedCell(file, outlinePath, text.Path), shortenedCell(function, outlineName, text.Function),
+		shortenedCell(target, outlinePath, text.Clip), shortenedCell(file, outlinePath, shortenFile), shortenedCell(function, outlineName, text.Function),
 	}, rest...)
 }
 

@@ -53,10 +53,13 @@ type RunQuery struct {
 	// Revision is a run's revision, or the start of that or of its commit if that is a hash.
 	Revision string
 	// Latest keeps, of the finished runs in no series, the newest for each corpus, target and choice of files.
-	// A search for headroom is none of them, since it has only the files that might gain.
+	// Those that bisect and headroom make for themselves are left out, since they have only a few of the files.
 	Latest bool
 	Limit  int
 }
+
+// madeByUser is SQL that is false for the runs which bisect and headroom make for themselves.
+const madeByUser = `coalesce(name, '') !~ '^(bisect-[0-9a-f]{8}|headroom-[0-9]+)$'`
 
 // startOfHash has as many digits as git asks for.
 var startOfHash = regexp.MustCompile(`^[0-9a-fA-F]{4,}$`)
@@ -84,7 +87,7 @@ func (s *Store) ListRuns(ctx context.Context, q RunQuery) ([]record.RunSummary, 
 	if q.Latest {
 		conditions += ` AND id IN (
 			SELECT max(id) FROM runs, unnest(targets) AS target
-			WHERE series IS NULL AND state = 'finished' AND NOT (engine_round_trip AND coalesce(name, '') ~ '^headroom-[0-9]+$')
+			WHERE series IS NULL AND state = 'finished' AND ` + madeByUser + `
 			GROUP BY corpus, target, include)`
 	}
 	rows, _ := s.pool.Query(ctx, `SELECT `+runColumns+` FROM runs WHERE `+conditions+` ORDER BY id DESC LIMIT nullif(@limit::bigint, 0)`, args)

@@ -103,7 +103,7 @@ func (s *Store) FindRun(ctx context.Context, ref string) (record.Run, error) {
 	byName, err := s.firstRun(ctx, `name = $1 ORDER BY id DESC`, optional(name))
 	if ref == "latest" && err == nil && (byName.ID == 0 || byName.PR != 0) {
 		// Those that bisect and headroom make for themselves are no run that the user would mean.
-		byName, err = s.firstRun(ctx, `coalesce(name, '') !~ '^(bisect-[0-9a-f]{8}|headroom-[0-9]+)$' ORDER BY id DESC`)
+		byName, err = s.firstRun(ctx, madeByUser+` ORDER BY id DESC`)
 	}
 	switch {
 	case err != nil:

@@ -99,7 +99,7 @@ func addLineFlags(cmd *cobra.Command, line *record.Line, targets *[]string) {
 	cmd.Flags().StringVar(&line.Series, "series", "", "the `SERIES`")
 	cmd.Flags().StringVar(&line.Corpus, "corpus", "", "the corpus's `NAME`")
 	addFlag(cmd, &line.Depth, "depth", "", "the `DEPTH`: full or sched", config.ParseDepth)
-	addTargetsFlag(cmd, targets, "only these `PROCESSORS`, such as gfx90a,gfx942:xnack-")
+	addTargetsFlag(cmd, targets, "only these `TARGETS`, such as gfx90a,gfx942:xnack-")
 }
 
 func parseTrendMetric(name string) (engine.Metric, error) {
