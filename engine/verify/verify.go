@@ -18,7 +18,8 @@
 // That settles scalar values, and all that stays in its region. A vector
 // instruction in a new place also has a new EXEC, so the lanes that its readers need
 // must be shown to be active there, by following the arithmetic on masks. Last,
-// accesses to memory and side effects that may conflict must keep their order.
+// accesses to memory and side effects that may conflict must keep their order, and
+// nothing may cross a hand-written wait or a scheduling barrier that concerns it.
 //
 // # Limits
 //
@@ -160,6 +161,10 @@ type proof struct {
 	// mayLackLanes marks the merges of after that vector code in a new place may reach.
 	mayLackLanes []bool
 	fault        *Fault
+
+	reviewing bool // every fault is wanted, with its kind
+	findings  []Finding
+	pointers  pointers
 }
 
 func prove(file *mir.File, before, after *mir.Function, target targets.Target) *Fault {
@@ -170,9 +175,17 @@ func prove(file *mir.File, before, after *mir.Function, target targets.Target) *
 	if fault := compareBlocks(before, after); fault != nil {
 		return fault
 	}
-	p := &proof{graph: newGraph(before), assumed: map[claim]bool{}}
+	var p proof
+	p.run(file, before, after, frame, target)
+	return p.fault
+}
+
+// run compares two functions that have the same blocks.
+func (p *proof) run(file *mir.File, before, after *mir.Function, frame frame, target targets.Target) {
+	p.graph, p.assumed = newGraph(before), map[claim]bool{}
 	for grain := 1; ; grain = 2 {
-		p.before, p.after = decode(before, nil, grain), decode(after, frame.slots, grain)
+		p.before = decode(before, nil, nil, grain)
+		p.after = decode(after, p.before, frame.slots, grain)
 		if grain == 2 || !p.before.hasHalves && !p.after.hasHalves {
 			break
 		}
@@ -180,11 +193,11 @@ func prove(file *mir.File, before, after *mir.Function, target targets.Target) *
 	p.unchecked = make([]*node, 0, len(p.after.nodes))
 	p.pairBoundaries()
 	if p.fault != nil {
-		return p.fault
+		return
 	}
 	p.checkSpillCode(frame, target)
 	if p.fault != nil {
-		return p.fault
+		return
 	}
 	p.before.numberValues(p.graph)
 	p.after.numberValues(p.graph)
@@ -192,24 +205,38 @@ func prove(file *mir.File, before, after *mir.Function, target targets.Target) *
 
 	p.pairAndCheckReads()
 	p.checkMemoryOrder()
+	p.checkWaits()
+	p.checkSchedulingBarriers()
 	p.checkPhysicalResults()
 	p.checkPartialDefinitions()
 	p.checkKills()
+	p.checkBranchMasks()
 	definition := file.IR.Function(before.Name)
 	p.checkWholeWaveValues(definition != nil && definition.CallingConv == "amdgpu_ps")
-	return p.fault
 }
 
 // reject records a fault of an instruction of after, if it is the first in the text.
-func (p *proof) reject(n *node, format string, args ...any) {
-	if p.fault == nil || p.fault.InBefore || n.line() < p.fault.Line {
-		p.fault = &Fault{Line: n.line(), Instruction: n.in.String(), Cause: fmt.Sprintf(format, args...)}
+func (p *proof) reject(n *node, format string, args ...any) { p.rejectAs(Unproved, n, format, args...) }
+
+// rejectAs is reject for a fault of which a review can say more than that it is unproved.
+func (p *proof) rejectAs(kind Kind, n *node, format string, args ...any) {
+	first := p.fault == nil || p.fault.InBefore || n.line() < p.fault.Line
+	if p.reviewing && kind == harmless || !p.reviewing && !first {
+		return
+	}
+	p.fault = &Fault{Line: n.line(), Instruction: n.in.String(), Cause: fmt.Sprintf(format, args...)}
+	if p.reviewing {
+		p.findings = append(p.findings, Finding{*p.fault, kind})
 	}
 }
 
 // lose records that an instruction of before is missing, if nothing else is wrong.
 func (p *proof) lose(n *node) {
-	if p.fault == nil {
-		p.fault = &Fault{Line: n.line(), InBefore: true, Instruction: n.in.String(), Cause: "the instruction is lost"}
+	if p.fault != nil && !p.reviewing {
+		return
+	}
+	p.fault = &Fault{Line: n.line(), InBefore: true, Instruction: n.in.String(), Cause: "the instruction is lost"}
+	if p.reviewing {
+		p.findings = append(p.findings, Finding{*p.fault, gradeUnpaired(n)})
 	}
 }

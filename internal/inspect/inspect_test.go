@@ -96,6 +96,16 @@ func TestAKernelCountsOnceUnderItsLibrary(t *testing.T) {
 	wantRows(t, rowsOf(t, Request{Include: []string{"*.o"}, Functions: []string{"wide(float*)"}}, dir), "gfx900 a.o _Z4widePf ok")
 }
 
+func TestEachLibraryKeepsItsKernels(t *testing.T) {
+	dir, library := t.TempDir(), testbuilt.LibraryOf(t, one, small)
+	for _, name := range []string{"liba.so.1", "install/liba.so.1.2", "libb.so.1", "libb.so.1.2"} {
+		testbuilt.Write(t, dir, name, library)
+	}
+	testbuilt.Write(t, dir, "k.s", testbuilt.Assembly(t, "gfx900", small))
+	testbuilt.Write(t, dir, "liba.so", library[:len(library)-1])
+	wantRows(t, rowsOf(t, Request{}, dir), "gfx900 liba.so  failed", "gfx900 liba.so.1 small ok", "gfx900 libb.so.1 small ok")
+}
+
 func TestStaleAssemblyIsAnotherKernel(t *testing.T) {
 	dir, edited := t.TempDir(), small
 	edited.Loop = true
@@ -138,7 +148,7 @@ func TestTargetsAndDamage(t *testing.T) {
 	whole := testbuilt.Library(testbuilt.BundleOf(t, one, small), testbuilt.BundleOf(t, []string{"gfx1100"}, wide))
 	rows := rowsOf(t, Request{}, testbuilt.Write(t, dir, "cut.so", whole[:len(whole)-1000]))
 	wantRows(t, rows, "gfx1100 cut.so  failed", "gfx900 cut.so  failed", "gfx900 cut.so small ok")
-	wantRows(t, Top(rows, 0), "gfx1100 cut.so  failed", "gfx900 cut.so  failed")
+	wantRows(t, record.Top(rows, 0), "gfx1100 cut.so  failed", "gfx900 cut.so  failed")
 }
 
 func TestTritonCache(t *testing.T) {
@@ -160,7 +170,7 @@ func TestTritonCache(t *testing.T) {
 		t.Errorf("a lone file gave %v", lone)
 	}
 	rules := launch.Rules{{File: "*(warps=4,*", Launch: engine.Launch{LDS: 65536, StatesLDS: true}}}
-	if ruled := rowsOf(t, Request{Paths: []Path{{cache, rules}}}); figure(ruled[0], engine.Occupancy) != 1 {
+	if ruled := rowsOf(t, Request{Paths: []Path{{Path: cache, Rules: rules}}}); figure(ruled[0], engine.Occupancy) != 1 {
 		t.Errorf("[[launch]] was not applied: %v", ruled)
 	}
 

@@ -13,7 +13,9 @@ import (
 
 const (
 	ellipsis = "…"
-	tagWidth = 5
+	// plainEllipsis is as wide. Measuring the real one makes the library build a table of 2 MB.
+	plainEllipsis = "."
+	tagWidth      = 5
 )
 
 // columns ignores the locale, so that reports are the same everywhere.
@@ -22,10 +24,21 @@ var columns = &runewidth.Condition{StrictEmojiNeutral: true}
 var qualifier = regexp.MustCompile(`(\w+|\(anonymous namespace\))::`)
 
 // Width is the number of terminal columns that printable text takes.
-func Width(s string) int { return columns.StringWidth(s) }
+func Width(s string) int {
+	if isPlainASCII(s) {
+		return len(s)
+	}
+	return columns.StringWidth(strings.ReplaceAll(s, ellipsis, plainEllipsis))
+}
 
 // Clip makes s printable and cuts its end to fit width.
-func Clip(s string, width int) string { return columns.Truncate(Printable(s), width, ellipsis) }
+func Clip(s string, width int) string {
+	s = Printable(s)
+	if Width(s) <= width {
+		return s
+	}
+	return strings.TrimSuffix(columns.Truncate(s, width, plainEllipsis), plainEllipsis) + ellipsis
+}
 
 // Path makes a path printable and cuts its middle to fit width.
 func Path(path string, width int) string { return cutMiddle(path, width, 3) }
@@ -33,14 +46,18 @@ func Path(path string, width int) string { return cutMiddle(path, width, 3) }
 // Function makes a symbol readable within width. A C++ name gives up its
 // parameters first, then its namespaces, then its end.
 func Function(symbol string, width int) string {
-	whole, ok := demangled(symbol)
-	if !ok {
-		return cutMiddle(symbol, width, 2)
+	short := mangling.WithoutParameters(symbol)
+	name := Printable(short)
+	// The parameters take most of the time, so they are read only if there may be room for them.
+	if short == symbol || Width(name) <= width {
+		whole, ok := demangled(symbol)
+		if !ok {
+			return cutMiddle(symbol, width, 2)
+		}
+		if Width(whole) <= width {
+			return whole
+		}
 	}
-	if Width(whole) <= width {
-		return whole
-	}
-	name := Printable(mangling.WithoutParameters(symbol))
 	if Width(name) > width-tagWidth {
 		name = strings.ReplaceAll(qualifier.ReplaceAllString(name, ""), ", ", ",")
 	}
