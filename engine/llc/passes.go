@@ -45,7 +45,11 @@ type Pipeline struct {
 	offset int      // of Passes in all
 }
 
-// PipelineFor lists the passes that [Engine.Measure] runs.
+// ForInput moves the flags that an input has from its RUN line into the engine, and returns both. The
+// engine then also applies them to code that is made from the input, or cut out of it.
+func (e *Engine) ForInput(in engine.Input) (*Engine, engine.Input, error) { return e.forInput(in) }
+
+// PipelineFor lists the passes that [Engine.Measure] runs. It takes an input from [Engine.ForInput].
 func (e *Engine) PipelineFor(ctx context.Context, in engine.Input, opts engine.Options) (*Pipeline, error) {
 	p := &Pipeline{engine: e, in: in, opts: opts}
 	err := e.withInput(ctx, in, opts, func(j *job) (err error) {

@@ -132,6 +132,13 @@ func (l *Lab) Prepare(ctx context.Context, c Case) (*Subject, error) {
 	if err != nil {
 		return nil, err
 	}
+	stored := whole
+	for _, side := range []*Side{s.Base, s.Head} {
+		side.Engine, whole, err = side.Engine.ForInput(stored)
+		if err != nil {
+			return nil, err
+		}
+	}
 	alone, err := extract.Function(whole, s.Function)
 	if err == nil && s.reproduce(ctx, alone) == nil {
 		return s, nil

@@ -15,6 +15,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/llc"
+	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/experiment"
 	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/reports"
@@ -48,11 +49,11 @@ func Run(ctx context.Context, s *experiment.Subject, request Request) (reports.R
 	if err := os.MkdirAll(request.Dir, 0o777); err != nil {
 		return reports.Reduction{}, err
 	}
-	scratch, err := os.MkdirTemp("", "bench-reduce-")
+	scratch, err := disk.NewScratch("")
 	if err != nil {
 		return reports.Reduction{}, err
 	}
-	defer os.RemoveAll(scratch)
+	defer scratch.Remove()
 	j, err := newJudge(ctx, s, lost)
 	if err != nil {
 		return reports.Reduction{}, err
@@ -65,7 +66,7 @@ func Run(ctx context.Context, s *experiment.Subject, request Request) (reports.R
 		Report:             filepath.Join(request.Dir, "report.md"),
 	}
 
-	x := &search{judge: j, reducer: tool, dir: scratch, jobs: request.Jobs}
+	x := &search{judge: j, reducer: tool, dir: scratch.Path, jobs: request.Jobs}
 	ended := x.runShowingProgress(ctx, request)
 	best, tries := j.state()
 	switch {

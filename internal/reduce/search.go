@@ -164,9 +164,11 @@ func (s *search) command(in engine.Input, flags []string) (process.Command, erro
 		return process.Command{}, err
 	}
 	extension := inputfile.Extension(in.Format)
-	args := append(flags, "--test="+self, "--test-arg="+AskCommand, "-j", strconv.Itoa(s.jobs), "--max-pass-iterations=1", "-o", "output"+extension, "input"+extension)
+	args := append(flags, "--test="+self, "--test-arg="+AskCommand, "--max-pass-iterations=1", "-o", "output"+extension, "input"+extension)
 	if in.Format == engine.MIR {
 		args = append(args, "-x=mir", "-mtriple="+cmp.Or(mir.NewReader("", string(in.Content)).File.IR.Triple, "amdgcn"), "-mcpu="+s.subject.Head.Options.Target.Name())
+	} else {
+		args = append(args, "-j", strconv.Itoa(s.jobs)) // its threads pass their work on as bitcode, and so crash on MIR
 	}
 	command := process.Command{Path: s.reducer.path, Args: args, Dir: s.dir, Env: []string{"TMPDIR=" + s.dir, "LLVM_DISABLE_SYMBOLIZATION=1"}}
 	return command, os.WriteFile(filepath.Join(s.dir, "input"+extension), in.Content, 0o600)
@@ -179,7 +181,7 @@ func (e *reducerError) Error() string {
 	const longestMessage = 200
 	message := ""
 	for line := range strings.Lines(e.Stderr) {
-		if strings.Contains(strings.ToLower(line), "error") || strings.Contains(line, "isn't interesting") {
+		if strings.Contains(strings.ToLower(line), "error:") || strings.Contains(line, "isn't interesting") {
 			message = ": " + text.Clip(strings.TrimSpace(line), longestMessage)
 			break
 		}
