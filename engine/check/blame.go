@@ -8,6 +8,10 @@ import (
 
 // blame names the first pass after which the two sides differ for good. Differences
 // that a later pass wipes out are not the cause.
+//
+// The names of registers do not count. If the code first differs in the register allocator, and an earlier
+// pass left the same code with other slot indexes, that pass is named. Failing that, it is the first pass
+// whose difference later ones hid.
 func (p *debugPair) blame(f *fault, last stage.Stage, function string) error {
 	first, err := p.findMismatch(last, function, stage.MachineCode)
 	if err != nil {

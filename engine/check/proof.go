@@ -2,6 +2,19 @@ package check
 
 // The rules of this file keep no list of wrong moves. They hand the code from before and
 // after each pass that moves instructions to the verifier, and report what it finds.
+//
+// llc may do more than the verifier proves, so each fault is looked at again:
+//
+//   - To split an edge or coalesce a copy is fine. The branches around the new block are taken on trust.
+//   - To move a convergent instruction, or a value that V_READLANE or a matrix instruction reads, is fine
+//     under the same EXEC, and a violation under fewer lanes.
+//   - To sink a load is fine if no store that may overlap it can run in between. It is a violation past a
+//     barrier, a call or an overlapping store.
+//   - To swap two accesses that may overlap is fine if they point into separate variables of the IR.
+//     Otherwise llc runs again with -enable-aa-sched-mi=0, and it is a violation if the swap stays.
+//   - To cross a scheduling barrier against its mask is a violation within a region. Remats may cross.
+//   - Anything else that cannot be followed leaves the function not checked, with the instruction and the
+//     cause.
 
 import (
 	"cmp"

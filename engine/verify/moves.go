@@ -1,5 +1,29 @@
 package verify
 
+// This file judges remats and sinks. An instruction may move, or be copied any number of times, to another
+// region that its old place dominates, if:
+//
+//   - it has no side effect, cannot raise an exception, and loads nothing but invariant memory;
+//   - it is not convergent, a vector compare or a bundle;
+//   - it writes no physical register but a dead SCC or VCC, and reads none but EXEC, MODE and the apertures;
+//   - its inputs have the same values there, perhaps from copies of their own;
+//   - it lands neither ahead of a PHI or the block's leading EXEC restore, nor among the terminators, nor in
+//     the region that S_SET_GPR_IDX_ON opens.
+//
+// A vector instruction must also meet these conditions:
+//
+//   - the EXEC of each reader is within its new EXEC, no reader works across lanes, and no scalar result such
+//     as a carry is read;
+//   - it does not leave a loop with a divergent exit while reading a scalar that the loop defines;
+//   - if it loads, its new EXEC is within the old.
+//
+// One EXEC is shown to be within another by following copies, S_AND, S_ANDN2, S_OR, S_XOR, the common
+// SAVEEXEC forms, vector compares and the control-flow pseudos.
+//
+// Some opcodes count as convergent although LLVM does not mark them: all DPP, V_PERMLANE, MFMA and WMMA
+// forms, interpolation from registers, transposing loads, wave reductions, and image sampling with implicit
+// derivatives.
+
 import (
 	"slices"
 

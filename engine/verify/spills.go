@@ -1,5 +1,15 @@
 package verify
 
+// This file judges new spill code. SI_SPILL_*_SAVE and _RESTORE on a new spill slot count as copies. The
+// opcode, register and slot must agree in bank and size, and the same places are barred as for a move. A
+// vector save or reload must be in the region that defines the value it copies, or have an EXEC that covers
+// its readers'.
+//
+// Nothing that is reloaded to a vector register may be read across lanes, or lead to a value that is computed
+// in whole waves or quads. Nor may a reloaded scalar lead to such a value, if it comes from a vector
+// instruction or from EXEC: llc finds that code by following registers, and loses the trail at a slot. In a
+// function with helper lanes, this goes for the inputs of branches and vector stores too.
+
 import (
 	"slices"
 	"strconv"

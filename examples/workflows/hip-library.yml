@@ -1,6 +1,6 @@
 # Pull requests to a HIP library. It builds the library at the base and at the head, and keeps one
 # comment that says what each kernel gained or lost, and which limits of bench.toml are broken.
-# It needs no GPU, no secret and no lasting database. See docs/kernels.md.
+# It needs no GPU, no secret and no lasting database. See docs/guide-kernel.md.
 name: occupancy
 
 on: pull_request

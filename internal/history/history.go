@@ -1,6 +1,12 @@
 // Package history stores what package series finds in the runs of a line, and reads it back: baselines,
 // trends, and regressions with their lives. Every reader first brings its line up to date, under the
 // rules that it has. If its connection may not write, its result says that it is stale.
+//
+// The tables hold a row for each time that a function changed, a few sums for each run, and the regressions.
+// So a trend of a corpus reads one row for each run, and a trend of some functions one for each of their
+// changes. A noisy metric of some functions reads, in every run shown, the blocks of 4,096 files that hold
+// their samples. An update is one transaction. A backfill or a deletion works through the runs after it, or
+// through all if it lies before a function moved.
 package history
 
 import (

@@ -5,6 +5,11 @@
 // A result is stored once because the first write of a pair wins, so any step may be
 // repeated. None is lost because a run finishes only in a transaction that finds every
 // pair stored; until then it goes over the corpus again, as it does when it is resumed.
+//
+// Only the list of paths grows with the corpus. A run reads it 8 MiB at a time, and queues about 4,096 pairs
+// of file and target at a time, longest first. It waits while the queue holds that many. A job holds only
+// paths, targets and hashes, for up to 4 MiB of input or one larger file. A worker takes the options and the
+// cache's scope from the run's row, and works out cache keys itself. It sends a heartbeat each second.
 package runner
 
 import (
