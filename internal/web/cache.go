@@ -13,7 +13,8 @@ const (
 )
 
 // cache keeps what is costly to load, and bounds how much is loaded at once. A key names
-// all that its value depends on, so nothing expires.
+// all that its value depends on, so nothing expires. It holds comparisons, runs, explanations and search
+// indexes, so that sorting and paging do not load them again.
 type cache struct {
 	slots chan struct{}
 
