@@ -5,9 +5,9 @@ package verify
 // Side effects, volatile and atomic accesses, and accesses without a memory operand keep their order against
 // all accesses and floating-point exceptions.
 //
-// A store passes another access only if they are in separate address spaces or stack objects, or at separate
-// offsets from one IR pointer or base register. A copy to or from LDS whose operands name one address space
-// may access any.
+// A store passes another access only if they are in separate address spaces or stack objects, reached through
+// different noalias arguments, or at separate offsets from one IR pointer or base register. A copy to or from
+// LDS whose operands name one address space may access any.
 //
 // Invariant loads move freely. Those from the stack do so only if they are dereferenceable, since a tail call
 // overwrites arguments that GlobalISel calls invariant.

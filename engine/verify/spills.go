@@ -5,8 +5,9 @@ package verify
 // vector save or reload must be in the region that defines the value it copies, or have an EXEC that covers
 // its readers'.
 //
-// Nothing that is reloaded to a vector register may be read across lanes, or lead to a value that is computed
-// in whole waves or quads. Nor may a reloaded scalar lead to such a value, if it comes from a vector
+// Nothing that is reloaded to a vector register may be read across lanes, except by a matrix instruction where
+// the spill code has the EXEC that the function started with. Nor may it lead to a value that is computed in
+// whole waves or quads. Nor may a reloaded scalar lead to such a value, if it comes from a vector
 // instruction or from EXEC: llc finds that code by following registers, and loses the trail at a slot. In a
 // function with helper lanes, this goes for the inputs of branches and vector stores too.
 
