@@ -93,14 +93,6 @@ func parseTarget(name string) (targets.Target, error) {
 	return targets.Lookup(name)
 }
 
-// storedTarget is [parseTarget] for choosing among results, whose targets may have settings or lack a model.
-func storedTarget(name string) (targets.Target, error) {
-	if strings.Contains(name, ",") {
-		return parseTarget(name)
-	}
-	return engine.TargetNamed(name)
-}
-
 // addTargetsFlag declares a list of targets, which may be given in parts.
 func addTargetsFlag(cmd *cobra.Command, names *[]string, usage string) {
 	addFlag(cmd, names, "target", "", usage, func(list string) ([]string, error) {

@@ -22,6 +22,8 @@ func TestHeadroomFollowsWhatIsKnown(t *testing.T) {
 	store(engine.Identity{Command: "llc-22"}, 3, 70)
 	s := serve(t, db)
 	s.expect("/runs/1", http.StatusOK, `href="/runs/1/headroom"`)
+	s.expect("/runs/1/headroom", http.StatusOK, "has no inputs of this run any more")
+	must(t, db.PutInputs(t.Context(), map[string][]byte{"hash": []byte("; a module")}))
 	s.expect("/runs/1/headroom", http.StatusOK, "1 function NOT SEARCHED", "bench headroom id:1")
 
 	store(engine.Identity{Command: "native --effort=max", RoundTrip: true}, 4, 64)

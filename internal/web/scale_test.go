@@ -59,6 +59,7 @@ func BenchmarkWebScale(b *testing.B) {
 		{"overview", fixed("/")},
 		{"series", fixed("/series")},
 		{"regressions", fixed("/regressions")},
+		{"worst", fixed("/regressions?sort=worst")},
 		{"runs", fixed("/runs")},
 		{"choose", fixed("/compare")},
 		{"run", func(p past) address { return runAddress(p.nights) }},
