@@ -3,9 +3,12 @@ package native
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/occubench/occubench/internal/mirgen"
 )
 
 // Pressure would fall if each value were added up as soon as it is loaded, and the budget
@@ -63,5 +66,23 @@ func TestThreadsChangeNoResult(t *testing.T) {
 	runtime.GOMAXPROCS(4)
 	if four, others := run(t, text, "gfx906", DefaultPasses); one != four || !reflect.DeepEqual(figures, others) {
 		t.Error("the results differ between one thread and four")
+	}
+}
+
+// The passes and the verifier each have their own rules for waits and barriers. Whatever the
+// passes then do has to be proved.
+func TestGeneratedCodeWithWaitsAndBarriersIsProved(t *testing.T) {
+	load := regexp.MustCompile(`(?m)^( +)(%\d+:vgpr_32) = GLOBAL_LOAD_DWORD (%\d+), (4|12), .*$`)
+	for seed := range uint64(40) {
+		features := mirgen.Some(seed)
+		features.SSA = seed%4 == 0
+		text := strings.NewReplacer(
+			"S_BARRIER", `INLINEASM &"s_waitcnt vmcnt(1)", 1`, "WAVE_BARRIER", "S_WAITCNT 0",
+			"SCHED_BARRIER 0", fmt.Sprint("SCHED_BARRIER ", 1<<(seed%11)), "S_SETPRIO 1", "SCHED_GROUP_BARRIER 2, 1, 0",
+		).Replace(mirgen.Generate(seed, features))
+		if seed%3 > 0 {
+			text = load.ReplaceAllString(text, `${1}INLINEASM &"global_load_dword $$0, $$1, off", 0, 10, def $2, 9, $3`)
+		}
+		run(t, text, "gfx906", "sink,schedule,remat,spill")
 	}
 }
