@@ -77,7 +77,7 @@ That takes far longer than scheduling; --no-check skips it, and so times the pas
 	}
 	addTargetFlag(cmd, &s.opts.Target)
 	flags := cmd.Flags()
-	flags.StringVar(&s.passes, "passes", native.DefaultPasses, "a `LIST` of sink, schedule, remat and spill, which run in that order; or none")
+	flags.StringVar(&s.passes, "passes", native.DefaultPasses, "a `LIST` of sink, schedule, remat, tiles and spill, which run in that order; or none")
 	flags.BoolVar(&s.traced, "trace", false, "show each region at each stage, on standard error")
 	flags.StringVarP(&s.output, "output", "o", "", "write the MIR to `OUT`")
 	addFlag(cmd, &s.opts.Timeout, "timeout", defaultTimeout.String(), "the `TIME` that one function, or one llc, may take; 0 for no limit", config.ParseTimeout)

@@ -14,9 +14,10 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/engine/internal/kernel"
+	"github.com/occubench/occubench/engine/internal/live"
 	"github.com/occubench/occubench/engine/internal/pass"
-	"github.com/occubench/occubench/engine/internal/program"
 	"github.com/occubench/occubench/engine/verify"
+	"github.com/occubench/occubench/internal/ir"
 	"github.com/occubench/occubench/internal/mir"
 )
 
@@ -48,8 +49,7 @@ type scheduled struct {
 // schedule returns a function after the passes, or as it was if they fail.
 func (d driver) schedule(ctx context.Context, file *mir.File, f *mir.Function, name string) (outcome, *mir.Function) {
 	// The passes get a clone, so that nothing they do can reach what it is compared with.
-	edited := f.Clone()
-	o := d.isolate(ctx, file, edited, name)
+	o, edited := d.bestPaced(ctx, file, f, name)
 	if o.problem == nil {
 		if fault := verify.Edit(file, f, edited, d.opts.Target); fault != nil {
 			o.problem = input.Failure("the schedule failed verification: %s: %s", fault.Cause, fault.Instruction)
@@ -64,6 +64,7 @@ func (d driver) schedule(ctx context.Context, file *mir.File, f *mir.Function, n
 type outcome struct {
 	function engine.Function
 	cpu      time.Duration
+	pace     pace
 	problem  *input.Problem
 }
 
@@ -80,16 +81,8 @@ func (d driver) isolate(ctx context.Context, file *mir.File, f *mir.Function, na
 		defer cancel()
 	}
 	source := file.IR.Function(f.Name)
-	state := &pass.Function{Limits: limits, Tuning: d.tuning, Context: ctx, PixelShader: source != nil && source.CallingConv == "amdgpu_ps"}
-	if d.trace != nil {
-		state.Trace = func(s pass.Step) {
-			from, to := s.Block.TextBounds(s.Start, s.End)
-			fmt.Fprintf(d.trace, "%q %s bb.%d [%d,%d) %d instructions (%d debug): %v -> %v: %s\n",
-				name, s.Stage, s.Block.Number, from, to, to-from, to-from-(s.End-s.Start), s.Before, s.After, s.Outcome)
-		}
-	}
 	done := make(chan outcome, 1)
-	go func() { done <- d.runSteps(state, f, name) }()
+	go func() { done <- d.runSteps(ctx, f, source, limits, name) }()
 	select {
 	case o := <-done:
 		if o.problem == nil || ctx.Err() == nil {
@@ -100,7 +93,19 @@ func (d driver) isolate(ctx context.Context, file *mir.File, f *mir.Function, na
 	return outcome{problem: input.NewProblem(engine.Timeout, "the passes did not finish within %v (--timeout)", d.opts.Timeout)}
 }
 
-func (d driver) runSteps(state *pass.Function, f *mir.Function, name string) (o outcome) {
+// tracer returns what prints a function's steps, or nil.
+func (d driver) tracer(name string) func(pass.Step) {
+	if d.trace == nil {
+		return nil
+	}
+	return func(s pass.Step) {
+		from, to := s.Block.TextBounds(s.Start, s.End)
+		fmt.Fprintf(d.trace, "%q %s bb.%d [%d,%d) %d instructions (%d debug): %v -> %v: %s\n",
+			name, s.Stage, s.Block.Number, from, to, to-from, to-from-(s.End-s.Start), s.Before, s.After, s.Outcome)
+	}
+}
+
+func (d driver) runSteps(ctx context.Context, f *mir.Function, source *ir.Function, limits live.Limits, name string) (o outcome) {
 	runtime.LockOSThread() // so that the thread's clock is this function's
 	defer runtime.UnlockOSThread()
 	current, start := "analysis", threadCPU()
@@ -113,8 +118,8 @@ func (d driver) runSteps(state *pass.Function, f *mir.Function, name string) (o 
 		return outcome{problem: input.Failure("line %d: the function has no body", f.Line)}
 	}
 
-	state.Func = program.Build(f)
-	state.Info, _ = f.Info() // the limits have been read from it
+	state := pass.New(ctx, f, source, limits)
+	state.Tuning, state.Trace = d.tuning, d.tracer(name)
 	if state.Unknown == 1 {
 		state.Warnings = append(state.Warnings, "1 instruction with an unknown opcode was taken for a scheduling boundary")
 	} else if state.Unknown > 1 {
@@ -133,13 +138,14 @@ func (d driver) runSteps(state *pass.Function, f *mir.Function, name string) (o 
 	state.Store()
 	o.cpu = threadCPU() - start
 
-	o.function = kernel.Scheduled(name, f, state.Limits, state.Func, state.Peak())
+	o.function = kernel.Scheduled(name, f, limits, state.Func, state.Peak())
 	o.function.Reason = strings.Join(state.Warnings, "; ")
 	values := &o.function.Values
 	if waves, known := values.Get(engine.Occupancy); known {
 		values.Set(engine.ReportedOccupancy, waves)
 		if len(d.steps) > 0 {
 			f.SetOccupancy(cmp.Or(state.Waves, int(waves)))
+			o.pace = paceOf(state, cmp.Or(state.Waves, int(waves)))
 		}
 	}
 	values.Set(engine.SGPRSpills, int64(state.SGPRSpills))

@@ -124,7 +124,8 @@ func (p *proof) checkPassing(early, late *touch) {
 	case early.effect == ordered || late.effect == ordered:
 		p.rejectAs(Wrong, early.node, "it has passed line %d, and side effects must keep their order", late.line())
 	// A base that is reloaded is a new value in after. That it is the old one is proved with the reads.
-	case !p.after.disjoint(early, late) && !p.before.disjoint(&touch{node: early.origin}, &touch{node: late.origin}):
+	case !p.after.disjoint(early, late) && !p.before.disjoint(&touch{node: early.origin}, &touch{node: late.origin}) &&
+		!p.inSeparateArguments(early.origin, late.origin):
 		p.rejectAs(p.gradeOverlap(early.origin, late.origin), early.node, "it has passed line %d, which may access the same memory", late.line())
 	}
 }

@@ -49,6 +49,19 @@ func (p *proof) gradeOverlap(a, b *node) Kind {
 	return harmless
 }
 
+// inSeparateArguments reports whether two accesses of before go through different noalias arguments.
+func (p *proof) inSeparateArguments(a, b *node) bool {
+	if p.pointers.function == nil {
+		return false
+	}
+	as, bs := (&touch{node: a}).memory(), (&touch{node: b}).memory()
+	if len(as) != 1 || len(bs) != 1 {
+		return false
+	}
+	s, t := p.pointers.source(as[0].Pointer), p.pointers.source(bs[0].Pointer)
+	return s != t && s[0] == '%' && t[0] == '%' && p.pointers.function.IsNoAlias(s) && p.pointers.function.IsNoAlias(t)
+}
+
 // inSeparateUnits goes by the opcodes, for memory operands that name no address space.
 func inSeparateUnits(a, b *mir.Instr) bool {
 	if copiesIntoLDS(a) || copiesIntoLDS(b) {

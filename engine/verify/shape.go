@@ -88,7 +88,7 @@ func (p *proof) instrDifference(x, y *mir.Instr) string {
 		return "the number of operands"
 	}
 	for i := range xs {
-		if !p.sameOperand(&xs[i], &ys[i]) {
+		if !p.sameOperand(&xs[i], &ys[i], x.Has(mir.Matrix|mir.VMEM|mir.LDS)) {
 			return fmt.Sprintf("the operand %s", ys[i].Text)
 		}
 	}
@@ -103,7 +103,8 @@ func withoutDebugInfo(operands []mir.Operand) []mir.Operand {
 	return operands
 }
 
-func (p *proof) sameOperand(x, y *mir.Operand) bool {
+// sameOperand lets a value go from VGPRs to AGPRs in an instruction that takes either.
+func (p *proof) sameOperand(x, y *mir.Operand, takesAGPRs bool) bool {
 	const liveness = mir.Killed | mir.Dead | mir.Undef | mir.Renamable
 	if x.Kind != y.Kind || x.Flags&^liveness != y.Flags&^liveness {
 		return false
@@ -113,10 +114,15 @@ func (p *proof) sameOperand(x, y *mir.Operand) bool {
 	}
 	// A class may be narrowed, as spill instructions need; the bank and size stay.
 	a, b := p.before.function.Regs[x.Reg].RegKind, p.after.function.Regs[y.Reg].RegKind
-	if a != b && (a.Facts != b.Facts || a.Type != b.Type || a.Facts.Bank == mir.NoBank && a.Class != b.Class) {
+	toAGPRs := takesAGPRs && isAGPRFormOf(b.Facts, a.Facts)
+	if a != b && (a.Facts != b.Facts && !toAGPRs || a.Type != b.Type || a.Facts.Bank == mir.NoBank && a.Class != b.Class) {
 		return false
 	}
 	return x.Text == y.Text || x.SubReg() == y.SubReg() && tie(x) == tie(y)
+}
+
+func isAGPRFormOf(class, old mir.Class) bool {
+	return class == mir.Class{Bank: mir.AGPR, Bits: old.Bits} && (old.Bank == mir.VGPR || old.Bank == mir.AnyVector)
 }
 
 func tie(op *mir.Operand) string {

@@ -133,7 +133,7 @@ func (r *reading) throughSpillCode(c claim) bool {
 		return r.readsDead(n, def)
 	}
 	c.after = r.after.copied(n, int(v.part))
-	if def.vector && (c.lanes == allLanes || !r.after.mirrors(n, c.after)) {
+	if def.vector && !r.copiesWholeTile(n) && (c.lanes == allLanes || !r.after.mirrors(n, c.after)) {
 		verb := "reloaded"
 		if n.role == save {
 			verb = "saved"
@@ -144,6 +144,17 @@ func (r *reading) throughSpillCode(c claim) bool {
 	}
 	r.pending = append(r.pending, c)
 	return true
+}
+
+// copiesWholeTile reports whether spill code serves a matrix instruction, and runs with the EXEC
+// that the function started with. Lanes that were off from the start hold no part of a tile.
+func (r *reading) copiesWholeTile(n *node) bool {
+	for _, mask := range r.after.regions[n.region].exec {
+		if id := r.masks.source(mask); id < 0 || r.after.values[id].kind != initial {
+			return false
+		}
+	}
+	return kindsOf(r.reader.in) == kindMatrix
 }
 
 // mirrors reports whether spill code copies a value whenever it is defined, and in

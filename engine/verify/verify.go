@@ -112,13 +112,18 @@ func Edit(file *mir.File, before, after *mir.Function, target targets.Target) *F
 	return prove(file, before, after, target)
 }
 
+// movesToAGPRs reports whether a register differs only in going from VGPRs to AGPRs.
+func movesToAGPRs(before, after mir.VirtualReg) bool {
+	return before.Name == after.Name && isAGPRFormOf(after.Facts, before.Facts)
+}
+
 // checkNames requires that the text of an edited function would be read as it was meant.
 func checkNames(before, after *mir.Function) *Fault {
 	added := map[string]bool{}
 	lowest := "" // of their names, in the order of numbers; it saves looking most others up
 	for r, reg := range slices.Backward(after.Regs) {
 		below := len(reg.Name) < len(lowest) || len(reg.Name) == len(lowest) && reg.Name < lowest
-		if !below && added[reg.Name] || r < len(before.Regs) && reg != before.Regs[r] {
+		if !below && added[reg.Name] || r < len(before.Regs) && reg != before.Regs[r] && !movesToAGPRs(before.Regs[r], reg) {
 			return &Fault{Line: after.Line, Cause: fmt.Sprintf("the register %%%s is declared anew", reg.Name)}
 		}
 		if r >= len(before.Regs) {
@@ -175,7 +180,7 @@ func prove(file *mir.File, before, after *mir.Function, target targets.Target) *
 	if fault := compareBlocks(before, after); fault != nil {
 		return fault
 	}
-	var p proof
+	p := proof{pointers: pointers{function: file.IR.Function(before.Name)}}
 	p.run(file, before, after, frame, target)
 	return p.fault
 }

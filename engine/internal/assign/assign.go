@@ -12,91 +12,75 @@ package assign
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/occubench/occubench/engine/internal/pass"
 	"github.com/occubench/occubench/engine/internal/program"
 	"github.com/occubench/occubench/internal/mir"
-	"github.com/occubench/occubench/targets"
 )
 
-// reach is the most VGPRs that the replay can speak for in a function. It is 0 where the
-// allocator has constraints that the replay lacks: calls and calling conventions, AGPRs,
-// whole-wave registers, and code that is not ready for it.
-func reach(f *pass.Function) int {
-	if !f.Info.IsEntryFunction || f.Unknown > 0 || f.WholeWaves ||
-		slices.ContainsFunc(f.Regs, func(r program.RegInfo) bool { return r.Bank == mir.AGPR || r.Bank == mir.NoBank }) {
-		return 0
+// canReplay is false where the allocator has constraints that the replay lacks: registers that
+// the function must save, whole-wave registers, and code that is not ready for it.
+func canReplay(f *pass.Function) bool {
+	if !f.Info.IsEntryFunction || f.Unknown > 0 || f.WholeWaves || f.Classless() > 0 {
+		return false
 	}
 	for _, block := range f.Blocks {
-		for _, node := range block.Nodes {
-			if node.Does(program.Boundary) && (node.Has(mir.Call) || node.IsPHI()) {
-				return 0
-			}
-			for op := range physicalVectors(node) {
-				if block.Index > 0 || op.Is(mir.Def) {
-					return 0
-				}
-			}
+		if block.Index > 0 && slices.ContainsFunc(block.LiveIns, func(name string) bool { return mir.UnitsOf(name).First >= mir.VGPRUnits }) {
+			return false
+		}
+		if slices.ContainsFunc(block.Nodes, (*program.Node).IsPHI) {
+			return false
 		}
 	}
-	budget := f.Limits.Budget
-	if f.Limits.Target.AGPRs() == targets.UnifiedAGPRs {
-		return min(budget.VGPRs, budget.Vector/2) // the other half may be kept for AGPRs
-	}
-	return budget.VGPRs
-}
-
-func physicalVectors(node *program.Node) func(func(*mir.Operand) bool) {
-	return func(yield func(*mir.Operand) bool) {
-		for i := 0; node.Does(program.ReadsPhysical|program.WritesPhysical) && i < len(node.Operands); i++ {
-			if op := &node.Operands[i]; op.Kind == mir.Physical && op.Units().First >= mir.VGPRUnits && !yield(op) {
-				return
-			}
-		}
-	}
+	return true
 }
 
 // Placement is a way to fit a function's vector registers.
 type Placement struct {
-	f      *pass.Function
-	hinted []interval // nil if the allocator finds the way by itself
+	model  *model // nil if there is so much room that none was made
+	hinted bool   // or else the allocator finds the way by itself
 }
 
 const (
 	// maxRounds bounds the searches that registers which take no hint send us back to.
 	maxRounds = 6
+	// tileEffort multiplies the steps in matrix code, whose wide tuples are far harder to fit.
+	tileEffort = 16
 	// stepsPerPoint and baseSteps bound the pairs of registers that the searches compare.
 	stepsPerPoint, baseSteps = 60, 200_000
 )
 
-// fit reports whether the function, in its present order, can be had in a number of
-// VGPRs, which must be within its reach. Waves is the occupancy that its header will state.
-func fit(f *pass.Function, registers, waves int) (_ Placement, ok bool) {
-	m := newModel(f, int32(registers), waves)
+// fit reports whether the function, in its present order, can be had in some registers.
+// Waves is the occupancy that its header will state.
+func fit(f *pass.Function, registers layout, waves int) (_ Placement, ok bool) {
+	m := newModel(f, registers, waves)
 	left := m.replay()
-	if len(left) == 0 || f.Tuning.NoHints {
-		return Placement{}, len(left) == 0
+	// What a callee changes is a guess, so the allocator is not left to repeat the replay.
+	if len(left) == 0 && !m.hasCalls || f.Tuning.NoHints {
+		return Placement{model: m}, len(left) == 0
 	}
-	if !m.settle(f, left, 1) {
+	effort := 1
+	if f.HasMatrix {
+		effort = tileEffort
+	}
+	if !m.settle(left, effort) {
 		return Placement{}, false
 	}
-	return Placement{f, m.intervals}, true
+	return Placement{m, true}, true
 }
 
 // settle searches for hints under which the replay leaves nothing without a place.
-func (m *model) settle(f *pass.Function, left []int32, effort int) bool {
-	s := newSearch(m, effort*(1+f.Tuning.Search)*(baseSteps+stepsPerPoint*int(m.points)))
+func (m *model) settle(left []int32, effort int) bool {
+	f := m.f
+	var s *search
 	for range maxRounds {
-		if f.Context.Err() != nil || !s.place(left) {
+		if s == nil && len(left) > 0 {
+			s = newSearch(m, effort*(1+f.Tuning.Search)*(baseSteps+stepsPerPoint*int(m.points)))
+		}
+		if f.Context.Err() != nil || len(left) > 0 && !s.place(left) {
 			break
 		}
-		for i := range m.intervals {
-			if v := &m.intervals[i]; !v.copied {
-				v.hint = v.at
-			}
-		}
+		m.hintPlaces()
 		left = m.replay()
 		if len(left) == 0 {
 			return true
@@ -105,30 +89,44 @@ func (m *model) settle(f *pass.Function, left []int32, effort int) bool {
 	return false
 }
 
-// Install writes the hints that the placement needs into the function's header.
-func (p Placement) Install() {
-	if p.hinted == nil {
-		return
-	}
-	var hints []mir.Preference
-	for _, v := range p.hinted {
-		if !v.copied && v.at != nowhere {
-			hints = append(hints, p.f.Preference(v.reg, physicalName(v.at, p.f.Regs[v.reg].Bits)))
+// hintPlaces gives each interval that can take a hint its present place.
+func (m *model) hintPlaces() {
+	for i := range m.intervals {
+		if v := &m.intervals[i]; !v.copied {
+			v.hint = v.at
 		}
 	}
-	p.f.Prefer(hints)
 }
 
-func physicalName(first int32, bits int) string {
-	var name strings.Builder
-	separator := "$vgpr"
-	for lane := range (bits + 31) / 32 {
-		name.WriteString(separator)
-		name.WriteString(strconv.Itoa(int(first) + lane))
-		separator = "_vgpr"
+// Install writes the hints that the placement needs into the function's header.
+func (p Placement) Install() {
+	if !p.hinted {
+		return
 	}
-	if bits == 16 {
-		name.WriteString("_lo16")
+	m := p.model
+	var hints []mir.Preference
+	for _, v := range m.intervals {
+		if !v.copied && v.at != nowhere {
+			hints = append(hints, m.f.Preference(v.reg, m.layout.name(v.at, m.f.Regs[v.reg].Bits)))
+		}
 	}
-	return name.String()
+	m.f.Prefer(hints)
+}
+
+// IsHinted reports whether the allocator needs hints to find the placement.
+func (p Placement) IsHinted() bool { return p.hinted }
+
+// Places returns, for each register, the first unit of the physical one that it will get. That is
+// 0 for a scalar, and the list is nil if nothing was replayed.
+func (p Placement) Places() []mir.Unit {
+	if p.model == nil {
+		return nil
+	}
+	places := make([]mir.Unit, len(p.model.f.Regs))
+	for _, v := range p.model.intervals {
+		if v.at != nowhere {
+			places[v.reg] = p.model.layout.unit(v.at)
+		}
+	}
+	return places
 }

@@ -28,6 +28,17 @@ func (f *file) word(s live.Span) (row int, mask uint64, next int32) {
 	return int(uint32(s.Start)/wordSlots) * int(f.registers), mask, next
 }
 
+// hold makes places busy. The reservations may overlap.
+func (f *file) hold(reserved []reservation) {
+	for _, r := range reserved {
+		for s := r.span; s.Start < s.End; {
+			row, mask, next := f.word(s)
+			f.busy[row+int(r.place)] |= mask
+			s.Start = next
+		}
+	}
+}
+
 func (f *file) flip(at int32, spans []live.Span) {
 	for _, s := range spans {
 		for s.Start < s.End {

@@ -9,6 +9,7 @@ import (
 	"github.com/occubench/occubench/engine/internal/pass"
 	"github.com/occubench/occubench/engine/internal/program"
 	"github.com/occubench/occubench/internal/mir"
+	"github.com/occubench/occubench/targets"
 )
 
 const nowhere = -1
@@ -17,6 +18,7 @@ const nowhere = -1
 type interval struct {
 	reg          program.Reg
 	width, align int32
+	first, end   int32        // the places of its bank
 	extent       [1]live.Span // in slots
 	solid        bool         // all lanes are live in all of it
 	size         int32        // the slots in which some lane is live
@@ -32,21 +34,24 @@ type partner struct{ interval, weight int32 }
 
 // model is the allocator's view of one function.
 type model struct {
+	f         *pass.Function
+	layout    layout
 	ranges    *live.Ranges
 	points    int32
 	intervals []interval          // by priority
 	partners  map[int32][]partner // by interval, the strongest first
 	file      file
-	arguments [][]live.Span // where each of the first VGPRs still holds its value on entry
+	reserved  []reservation
+	hasCalls  bool
 }
 
-func newModel(f *pass.Function, registers int32, waves int) *model {
-	m := &model{ranges: f.Live().Ranges(clauses(f, waves)), partners: map[int32][]partner{}}
+func newModel(f *pass.Function, registers layout, waves int) *model {
+	m := &model{f: f, layout: registers, ranges: f.Live().Ranges(clauses(f, waves)), partners: map[int32][]partner{}}
 	m.points = m.ranges.Labels[len(f.Blocks)]
-	m.file = newFile(registers, 2*m.points)
+	m.file = newFile(registers.places(), 2*m.points)
 	found := make([]interval, 0, len(f.Regs))
 	for r, reg := range f.Regs {
-		if live.FileOf(reg) == live.VGPRs {
+		if reg.Bank != mir.SGPR {
 			if v := m.describe(f, program.Reg(r)); v.size > 0 {
 				found = append(found, v)
 			}
@@ -67,11 +72,13 @@ func newModel(f *pass.Function, registers int32, waves int) *model {
 		m.intervals[i] = found[byRank[uint32(key)]]
 	}
 	m.findCopies(f)
+	m.findReservations()
 	return m
 }
 
 func (m *model) describe(f *pass.Function, r program.Reg) interval {
 	v := interval{reg: r, width: m.ranges.Lanes(r), align: 1, hint: nowhere, at: nowhere}
+	v.first, v.end = m.layout.bounds(f.Regs[r].Bank)
 	if v.width > 1 && strings.Contains(f.ClassName(r), "align2") {
 		v.align = 2
 	}
@@ -94,7 +101,7 @@ func (m *model) describe(f *pass.Function, r program.Reg) interval {
 	// rest goes by class, and then in the order of the text.
 	const widestLocal, classShift, global = 15, 24, 1 << 29
 	block, atLabel := slices.BinarySearch(m.ranges.Labels, v.extent[0].Start/2)
-	places := (int32(f.Limits.Budget.VGPRs)-v.width)/v.align + 1
+	places := (allocatable(f, f.Regs[r].Bank)-v.width)/v.align + 1
 	length := distance(spans)
 	if !atLabel && v.extent[0].End < 2*m.ranges.Labels[block] && length/slotsPerNode <= 2*places && v.width <= widestLocal {
 		v.priority = uint32(min(m.points-v.extent[0].Start/2, 1<<classShift-1))
@@ -105,11 +112,29 @@ func (m *model) describe(f *pass.Function, r program.Reg) interval {
 	if f.Regs[r].Bits == 16 {
 		class = 2
 	}
-	if f.Regs[r].Bank == mir.VGPR {
-		class += 16 // before those that may be AGPRs too
+	if f.Regs[r].Bank != mir.AnyVector {
+		class += 16 // before those that may be in either file
 	}
 	v.priority |= class << classShift
 	return v
+}
+
+// allocatable is how many registers the allocator has for a bank.
+func allocatable(f *pass.Function, bank mir.Bank) int32 {
+	vgprs, agprs := int32(f.MostVGPRs), int32(0)
+	switch budget := f.Limits.Budget; f.Limits.Target.AGPRs() {
+	case targets.SplitAGPRs:
+		agprs = int32(budget.Vector)
+	case targets.UnifiedAGPRs:
+		agprs = int32(min(budget.Vector-f.MostVGPRs, budget.VGPRs))
+	}
+	switch bank {
+	case mir.AGPR:
+		return agprs
+	case mir.AnyVector:
+		return vgprs + agprs
+	}
+	return vgprs
 }
 
 // spansOf returns where a lane is live. Most are solid, and need not be looked up.
@@ -138,25 +163,19 @@ func (m *model) findCopies(f *pass.Function) {
 		index[v.reg] = int32(i)
 	}
 	for _, block := range f.Blocks {
-		for i, node := range block.Nodes {
-			argument := int32(nowhere)
-			for op := range physicalVectors(node) {
-				argument = int32(op.Units().First - mir.VGPRUnits)
-				m.holdArguments(op.Units(), m.ranges.Point(program.Place{Block: block, Index: i}))
-			}
+		for _, node := range block.Nodes {
 			if node.Opcode != "COPY" || len(node.Refs) == 0 || len(node.Operands) < 2 {
 				continue
+			}
+			var physical *mir.Operand
+			for physical = range physicalVectors(node) {
+				break
 			}
 			from, to := &node.Refs[0], &node.Refs[len(node.Refs)-1]
 			switch a, b := index[from.Reg], index[to.Reg]; {
 			case b == nowhere && a == nowhere:
-			case argument != nowhere && b != nowhere:
-				for lane := range live.EachLane(to.Lanes) {
-					if v := &m.intervals[b]; argument >= lane && (argument-lane)%v.align == 0 {
-						v.copied, v.hint = true, argument-lane
-					}
-					break
-				}
+			case physical != nil && b != nowhere:
+				m.follow(&m.intervals[b], to.Lanes, physical)
 			case from.Reg != to.Reg && from.Operand.SubReg() == to.Operand.SubReg():
 				weight := int32(f.Flow().Frequency(block))
 				m.pair(a, b, weight)
@@ -171,12 +190,14 @@ func (m *model) findCopies(f *pass.Function) {
 	}
 }
 
-func (m *model) holdArguments(units mir.Units, until int32) {
-	for unit := units.First; unit < units.End; unit++ {
-		for int(unit-mir.VGPRUnits) >= len(m.arguments) {
-			m.arguments = append(m.arguments, nil)
+// follow gives a register the hint that llc takes from its first copy to or from a physical one.
+func (m *model) follow(v *interval, lanes mir.Lanes, physical *mir.Operand) {
+	at := m.layout.place(physical.Units().First)
+	for lane := range live.EachLane(lanes) {
+		if at-lane >= v.first && at < v.end && (at-lane)%v.align == 0 && v.hint == nowhere {
+			v.copied, v.hint = true, at-lane
 		}
-		m.arguments[unit-mir.VGPRUnits] = []live.Span{{End: 2*until + 1}}
+		break
 	}
 }
 

@@ -3,9 +3,7 @@ package assign
 // replay allocates as llc would with the present hints, and returns what finds no place.
 func (m *model) replay() (left []int32) {
 	m.file.clear()
-	for at, spans := range m.arguments[:min(len(m.arguments), int(m.file.registers))] {
-		m.file.flip(int32(at), spans)
-	}
+	m.file.hold(m.reserved)
 	for i := range m.intervals {
 		m.intervals[i].at = nowhere
 	}
@@ -32,9 +30,9 @@ func (m *model) takeFirstFree(i int32) bool {
 			}
 		}
 	}
-	for from := int32(0); at == nowhere; from++ {
+	for from := v.first; at == nowhere; from++ {
 		from = m.file.firstFree(from, m.spansOf(v, 0))
-		if from+v.width > m.file.registers {
+		if from+v.width > v.end {
 			return false
 		}
 		if m.isFree(v, from) {
@@ -46,7 +44,7 @@ func (m *model) takeFirstFree(i int32) bool {
 }
 
 func (m *model) isFree(v *interval, at int32) bool {
-	if at == nowhere || at%v.align != 0 || at+v.width > m.file.registers {
+	if at < v.first || at%v.align != 0 || at+v.width > v.end {
 		return false
 	}
 	for lane := v.width - 1; lane >= 0; lane-- {

@@ -13,6 +13,7 @@ import (
 type search struct {
 	*model
 	steps  int
+	fixed  file // the reservations alone
 	weight []int64
 	// near lists, for each word of slots, the intervals that are live in it.
 	near            [][]int32
@@ -33,6 +34,8 @@ func newSearch(m *model, steps int) *search {
 		weight: make([]int64, len(m.intervals)), seen: make([]int32, len(m.intervals)),
 		near: make([][]int32, 2*m.points/wordSlots+1), cost: make([]int64, m.file.registers),
 	}
+	s.fixed = newFile(m.file.registers, 2*m.points)
+	s.fixed.hold(m.reserved)
 	s.seenWords = make([]int32, len(s.near))
 	room := int(m.file.registers) + wordSlots
 	slab := make([]int32, len(s.near)*room)
@@ -125,8 +128,8 @@ func (s *search) cheapest(i int32) int32 {
 		}
 	}
 	best, lowest := int32(nowhere), int64(math.MaxInt64)
-	for at := int32(0); at+v.width <= s.file.registers; at += v.align {
-		if cost := s.cost[at]; cost < lowest && !s.hitsArgument(v, at) {
+	for at := v.first; at+v.width <= v.end; at += v.align {
+		if cost := s.cost[at]; cost < lowest && !s.isReserved(v, at) {
 			best, lowest = at, cost
 		}
 	}
@@ -155,9 +158,9 @@ func (s *search) addConflicts(v *interval, j int32) {
 	}
 }
 
-func (s *search) hitsArgument(v *interval, at int32) bool {
-	for lane := int32(0); lane < v.width && int(at+lane) < len(s.arguments); lane++ {
-		if live.Overlap(s.arguments[at+lane], s.spansOf(v, lane)) {
+func (s *search) isReserved(v *interval, at int32) bool {
+	for lane := range v.width {
+		if !s.fixed.isFree(at+lane, s.spansOf(v, lane)) {
 			return true
 		}
 	}

@@ -28,7 +28,7 @@ func SteerSpills(f *pass.Function) error {
 	if registers <= slices.Max(reloadRoom[:])+int32(f.Tuning.Margin) {
 		return nil
 	}
-	m := newModel(f, registers, waves)
+	m := newModel(f, layout{vgprs: registers}, waves)
 	v := newVictims(f, m)
 	for _, room := range reloadRoom {
 		v.choose(registers - room - int32(f.Tuning.Margin))
@@ -38,8 +38,8 @@ func SteerSpills(f *pass.Function) error {
 			}
 		}
 		// Hints for only a part of the registers do more harm than none.
-		if m.settle(f, m.replay(), spillEffort) {
-			Placement{f, m.intervals}.Install()
+		if m.settle(m.replay(), spillEffort) {
+			Placement{m, true}.Install()
 			break
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/occubench/occubench/engine/internal/flow"
 	"github.com/occubench/occubench/engine/internal/live"
 	"github.com/occubench/occubench/engine/internal/program"
+	"github.com/occubench/occubench/internal/ir"
 	"github.com/occubench/occubench/internal/mir"
 )
 
@@ -16,10 +17,27 @@ type Function struct {
 	Limits live.Limits
 	Info   mir.Info
 	Tuning Tuning
+	// Source is the function's IR, or nil.
+	Source *ir.Function
+	// HasMatrix and HasHints are set if [IsMatrix] and [IsPipelineHint] hold for some node.
+	HasMatrix, HasHints bool
 	// PixelShader is set where llc will add helper lanes, which only registers carry.
 	PixelShader bool
+	// Callee is set for a function that is called. Each of its registers may cost a caller a wave.
+	Callee bool
+	// MostVGPRs is the part of the budget that the allocator keeps for VGPRs; AGPRs get the rest.
+	MostVGPRs int
+	// LaunchWaves is the most waves that are worth an added instruction. Limits may allow more.
+	LaunchWaves int
 	// Waves is the occupancy that the allocator was found to reach, or 0.
 	Waves int
+	// OrderedWaves is the occupancy before instructions were added for more, or 0 if none were.
+	// AddedWork counts those, weighted by loop depth.
+	OrderedWaves int
+	AddedWork    int64
+	// LoopCycles is the predicted time of a trip of each matrix loop, added up, or 0. LoopFloor is
+	// the time that those loops' instructions, other than the added ones, take to issue.
+	LoopCycles, LoopFloor int64
 	Counts
 	Warnings []string
 	Trace    func(Step) // nil for none

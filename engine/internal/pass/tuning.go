@@ -13,6 +13,8 @@ type Tuning struct {
 	// ExtraWork is the share of instructions, in percent, that rematerialization may
 	// add for a wave beyond its default.
 	ExtraWork int
+	// MostWaves is the most that rematerialization aims for, or 0 for as many as can be had.
+	MostWaves int
 	// NoHints leaves the register allocator to itself.
 	NoHints bool
 }

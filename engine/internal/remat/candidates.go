@@ -39,6 +39,8 @@ type analysis struct {
 	open        map[*program.Block][2]int
 	definitions []*definition // by register
 	examined    []bool
+	// deepChains is set to repeat an instruction even where that saves nothing by itself.
+	deepChains bool
 	// near lists, for each chunk of points, the registers worth moving that span it.
 	near [][]program.Reg
 }

@@ -203,6 +203,16 @@ func (p *plan) chainAt(def *definition, point int32) *chain {
 	return c
 }
 
+// isLighter reports whether it is better to keep some lanes live than those of a register that is
+// computed from them. With deep chains, as many are better if more instructions read them: eight
+// addresses that are each an offset of an XOR of one base then need only that base.
+func (p *plan) isLighter(needs []lane, than program.Reg, lanes int) bool {
+	if len(needs) != lanes || !p.deepChains {
+		return len(needs) < lanes
+	}
+	return lanes > 0 && !slices.ContainsFunc(needs, func(l lane) bool { return len(p.mentions[l.reg].Reads) <= len(p.mentions[than].Reads) })
+}
+
 // grow adds a definition to a chain, and those of its inputs whose own inputs take fewer
 // registers at the point than they would.
 func (p *plan) grow(c *chain, def *definition, point int32) bool {
@@ -223,7 +233,7 @@ func (p *plan) grow(c *chain, def *definition, point int32) bool {
 			}
 		}
 		inner, moved := p.definition(input.Reg), p.isMoved(input.Reg)
-		if inner != nil && (moved || missing > 0) && p.Flow().Precedes(inner.place, def.place) && p.grow(c, inner, point) && (moved || len(c.needs)-needs < missing) {
+		if inner != nil && (moved || missing > 0) && p.Flow().Precedes(inner.place, def.place) && p.grow(c, inner, point) && (moved || p.isLighter(c.needs[needs:], input.Reg, missing)) {
 			continue
 		}
 		c.links, c.needs = c.links[:links], c.needs[:needs]

@@ -9,7 +9,9 @@
 package remat
 
 import (
+	"cmp"
 	"math"
+	"os"
 	"slices"
 
 	"github.com/occubench/occubench/engine/internal/assign"
@@ -21,8 +23,12 @@ const (
 	// mostWork is the share of instructions, in percent, that waves may add; leastWork is
 	// how many they may add to even the smallest function.
 	mostWork, leastWork = 10, 4
+	// Arithmetic can issue while the matrix unit is busy, so it costs less beside that.
+	mostWorkBesideMatrix = 30
 	// The budget is worth more, since a reload costs far more than arithmetic.
 	mostWorkForBudget, leastWorkForBudget = 25, 1024
+	// tileRoom is the margin that matrix code gets if it can. Its loop needs room to be tuned in.
+	tileRoom = 4
 	// maxCeilings bounds the ways of cutting a unified file that are tried.
 	maxCeilings = 16
 	// maxTrials bounds the plans that are carried out to see what they really give.
@@ -31,6 +37,9 @@ const (
 
 // Run rematerializes what the goal calls for, and nothing else.
 func Run(f *pass.Function) error {
+	if assign.AccumulatorsOverflow(f) {
+		return nil
+	}
 	excess := f.Limits.Excess(f.Peak(), f.Limits.Budget)
 	if excess.Total() > 0 {
 		forBudget(f)
@@ -59,39 +68,51 @@ func forBudget(f *pass.Function) {
 			break
 		}
 	}
-	if best != nil && len(best.copies) > 0 {
+	// Part of the way gains nothing where the operands of matrix instructions will move to AGPRs.
+	inVain := left > 0 && f.HasMatrix && assign.CanOverflow(f) && int(peak[live.SGPRs]) <= budget.SGPRs
+	if best != nil && len(best.copies) > 0 && !inVain {
 		s.keep(best.apply())
 	}
 }
 
 // goal is an occupancy, with a plan that should reach it.
 type goal struct {
-	waves int
-	plan  *plan
+	waves      int
+	plan       *plan
+	deepChains bool
 }
 
 func forWaves(f *pass.Function) {
-	if f.Limits.Occupancy(f.Peak()) >= f.Limits.Budget.Waves.Max {
+	most := min(f.LaunchWaves, cmp.Or(f.Tuning.MostWaves, f.LaunchWaves))
+	if f.Limits.Occupancy(f.Peak()) >= most {
 		return
 	}
 	judge := assign.NewJudge(f)
 	reached := judge.Waves()
-	if reached >= f.Limits.Budget.Waves.Max {
+	if reached >= most {
 		return
 	}
 	pl := planner{analysis: newAnalysis(f), judge: judge, peak: f.Peak()}
 	pl.loose = pl.pressures(live.NewTracker(f.Func))
 	var goals []goal
-	for waves := f.Limits.Above(reached); waves <= f.Limits.Budget.Waves.Max; waves = f.Limits.Above(waves) {
+	for waves := f.Limits.Above(reached); waves <= most; waves = f.Limits.Above(waves) {
 		p := pl.bestPlan(waves, f.Tuning.Margin)
+		if p == nil && !pl.deepChains && (f.HasMatrix || os.Getenv("DEEP") != "") {
+			pl.deepChains = true
+			p = pl.bestPlan(waves, f.Tuning.Margin)
+		}
 		if p == nil {
 			break
 		}
-		goals = append(goals, goal{waves, p})
+		goals = append(goals, goal{waves, p, pl.deepChains})
 	}
 
 	trials := 0
 	for _, g := range slices.Backward(goals) {
+		pl.deepChains = g.deepChains
+		if f.HasMatrix {
+			g.plan = cmp.Or(pl.plan(g.waves, f.Tuning.Margin+tileRoom, pl.loose), g.plan)
+		}
 		// Holes that no hint can close call for a few registers more.
 		for margin := 0; g.plan != nil && trials < maxTrials; margin += 2 {
 			if len(g.plan.copies) > 0 {
@@ -99,6 +120,7 @@ func forWaves(f *pass.Function) {
 				trials++
 				if judge.Reaches(g.waves) {
 					pl.keep(e)
+					f.OrderedWaves, f.AddedWork = max(reached, f.Limits.Budget.Waves.Min), max(0, g.plan.added)
 					return
 				}
 				pl.undo(e)
@@ -139,7 +161,11 @@ func (pl *planner) plan(waves, margin int, start [live.Files]profile) *plan {
 	if limit.SGPRs == pl.Limits.Budget.SGPRs { // then scalars may spill, but cost no wave
 		limit.SGPRs = max(limit.SGPRs, int(pl.peak[live.SGPRs]))
 	}
-	mostAdded := max(leastWork, pl.work*int64(mostWork+pl.Tuning.ExtraWork)/100)
+	share := mostWork
+	if pl.HasMatrix {
+		share = mostWorkBesideMatrix
+	}
+	mostAdded := max(leastWork, pl.work*int64(share+pl.Tuning.ExtraWork)/100)
 	ceilings := pl.Limits.Ceilings(pl.peak, limit)
 	for _, ceiling := range ceilings[:min(len(ceilings), maxCeilings)] {
 		if p := pl.planFor(ceiling, start, mostAdded, false); p != nil {

@@ -24,6 +24,7 @@ type dag struct {
 	reverse  []edge  // the successors likewise
 	valueIDs []int32 // the values that each item reads, then those that it writes
 	values   []value
+	timings  []*cycles.Timing // by item; only matrix code has them
 
 	regs     []regState
 	stamp    int32 // tells the regs of this region from stale ones
@@ -31,6 +32,7 @@ type dag struct {
 	slots    []int32 // the current value of each 32-bit lane of the regs, plus one
 	units    map[mir.Unit]*unitState
 	memory   memoryState
+	objects  objects
 	openers  []*program.Ref // see regState.opener
 	scratch  scratch
 	index    mentions // empty until asked for
@@ -93,7 +95,7 @@ func newDAG(f *program.Func, l cycles.Latencies) *dag {
 }
 
 func (d *dag) release() {
-	d.f, d.nodes, d.openers = nil, nil, nil
+	d.f, d.nodes, d.openers, d.objects = nil, nil, nil, objects{}
 	dags.Put(d)
 }
 

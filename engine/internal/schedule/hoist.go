@@ -2,9 +2,12 @@ package schedule
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/occubench/occubench/engine/internal/assign"
+	"github.com/occubench/occubench/engine/internal/cycles"
 	"github.com/occubench/occubench/engine/internal/live"
+	"github.com/occubench/occubench/engine/internal/program"
 )
 
 const (
@@ -97,6 +100,11 @@ type hoister struct {
 	ceiling live.Pressure
 	// clauses is set if llc will keep the addresses of a run of loads live to its end.
 	clauses bool
+	// tight is set if a result may take the registers of an input that dies, as the profile then assumes.
+	tight bool
+	style style
+	// matrixFree is when the matrix unit is free again. It stays 0 if the graph has no timings.
+	matrixFree int32
 
 	urgency, readyAt []int32
 	blockedBy        []int32 // the item that another last failed to pass, plus one
@@ -107,12 +115,22 @@ type hoister struct {
 }
 
 func (d *dag) hoist(profile []live.Pressure, ceiling live.Pressure, clauses bool) []int32 {
-	n := len(d.items)
-	h := hoister{
-		forward: d.startForward(), profile: profile, ceiling: ceiling, clauses: clauses,
-		urgency: d.urgencies(), readyAt: d.scratch.ints(n), blockedBy: d.scratch.ints(n), previous: -1,
-	}
-	mostUrgent := d.scratch.ints(n + 1) // of the items from each on
+	d.timings = d.timings[:0]
+	h := hoister{forward: d.startForward(), profile: profile, ceiling: ceiling, clauses: clauses, style: style{clusters: true}, urgency: d.urgencies()}
+	return h.run()
+}
+
+// hoistMatrix is hoist for a region with matrix instructions.
+func (d *dag) hoistMatrix(profile []live.Pressure, ceiling live.Pressure, model *cycles.Model, s style, tight bool) []int32 {
+	d.retime(model, s)
+	h := hoister{forward: d.startForward(), profile: profile, ceiling: ceiling, style: s, tight: tight, urgency: d.deadlines()}
+	return h.run()
+}
+
+func (h *hoister) run() []int32 {
+	n := len(h.items)
+	h.readyAt, h.blockedBy, h.previous = h.scratch.ints(n), h.scratch.ints(n), -1
+	mostUrgent := h.scratch.ints(n + 1) // of the items from each on
 	for i := n - 1; i >= 0; i-- {
 		mostUrgent[i] = max(mostUrgent[i+1], h.urgency[i])
 	}
@@ -122,13 +140,14 @@ func (d *dag) hoist(profile []live.Pressure, ceiling live.Pressure, clauses bool
 		if h.overfillsClause(pick) {
 			best += 1 << 48
 		}
-		if h.clusterSize > 0 || best > int64(h.now)<<32-int64(mostUrgent[pick]) {
+		if h.clusterSize > 0 || h.style.batches || best > int64(h.now)<<32-int64(mostUrgent[pick]) {
 			starved := int32(0) // the urgency of an earlier item that waits for vector registers
 			for i := range h.candidates(h.ready) {
 				rank := h.rank(i)
 				switch {
 				case rank >= best:
-				case h.blockedBy[i] > h.first || !h.fits(i):
+				case h.style.lateBarriers && h.nodes[i].Does(program.Ordered):
+				case h.blockedBy[i] > h.first || h.waitsForBatch(i) || !h.fits(i):
 					starved = max(starved, h.urgency[i])
 				case starved == 0 || h.urgency[i] > starved || !h.takesVectors(i):
 					pick, best = i, rank
@@ -142,10 +161,28 @@ func (d *dag) hoist(profile []live.Pressure, ceiling live.Pressure, clauses bool
 
 // rank orders candidates; the lowest goes first.
 func (h *hoister) rank(i int32) int64 {
+	if h.style.batches && h.timings[i].Kind == cycles.Memory && !h.waitsForBatch(i) {
+		return int64(h.now)<<32 - asUrgentAsCan + 1
+	}
 	if h.clusterSize > 0 && h.clusterSize < maxCluster && h.readyAt[i] <= h.now && clustered(h.nodes[h.previous], h.nodes[i]) {
 		return int64(h.now)<<32 - asUrgentAsCan + 1
 	}
-	return int64(max(h.readyAt[i], h.now))<<32 - int64(h.urgency[i])
+	return int64(h.earliest(i))<<32 - int64(h.urgency[i])
+}
+
+func (h *hoister) earliest(i int32) int32 {
+	if h.matrixFree > h.now && h.timings[i].Passes > 0 {
+		return max(h.readyAt[i], h.matrixFree)
+	}
+	return max(h.readyAt[i], h.now)
+}
+
+// waitsForBatch reports whether an item is an access to memory that has none to follow.
+func (h *hoister) waitsForBatch(i int32) bool {
+	if !h.style.batches || h.timings[i].Kind != cycles.Memory || h.previous < 0 {
+		return false
+	}
+	return h.timings[h.previous].Kind != cycles.Memory && !h.nodes[h.previous].Does(program.Ordered)
 }
 
 func (h *hoister) overfillsClause(i int32) bool {
@@ -168,6 +205,9 @@ func (h *hoister) takesVectors(i int32) bool {
 // fits reports whether an item can go before all that are unscheduled.
 func (h *hoister) fits(i int32) bool {
 	written, change := h.effect(i)
+	if h.tight && !h.writesBeside(i) {
+		written = change
+	}
 	for file := range live.Files {
 		if written[file] > 0 && h.profile[h.first][file]+written[file] > h.ceiling[file] {
 			return false
@@ -180,6 +220,16 @@ func (h *hoister) fits(i int32) bool {
 		}
 	}
 	return !h.overfillsClause(i)
+}
+
+// writesBeside reports whether an item's result needs registers that none of its inputs has.
+func (h *hoister) writesBeside(i int32) bool {
+	node := h.nodes[i]
+	if !node.Does(program.ClobbersEarly) || len(node.Refs) == 0 {
+		return false
+	}
+	result := node.Refs[len(node.Refs)-1].Reg
+	return !slices.ContainsFunc(node.Refs, func(ref program.Ref) bool { return ref.Reg == result && !ref.Write })
 }
 
 func (h *hoister) issue(i int32) {
@@ -200,12 +250,15 @@ func (h *hoister) issue(i int32) {
 		}
 	}
 	h.take(i)
-	h.now = max(h.now, h.readyAt[i])
+	h.now = h.earliest(i)
+	if len(h.timings) > 0 && h.timings[i].Passes > 0 {
+		h.matrixFree = h.now + h.timings[i].Passes
+	}
 	for _, e := range h.succs(i) {
 		h.readyAt[e.node] = max(h.readyAt[e.node], h.now+e.latency)
 	}
 	switch {
-	case !accessesMemory(node):
+	case !accessesMemory(node) || !h.style.clusters:
 		h.clusterSize = 0
 	case h.clusterSize > 0 && clustered(h.nodes[h.previous], node):
 		h.clusterSize++

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/occubench/occubench/engine/internal/assign"
+	"github.com/occubench/occubench/engine/internal/cycles"
 	"github.com/occubench/occubench/engine/internal/live"
 	"github.com/occubench/occubench/engine/internal/pass"
 	"github.com/occubench/occubench/engine/internal/program"
@@ -17,16 +18,24 @@ const blindMargin = 3
 // beyond while it leaves registers to hide latency with.
 const firstRetreat, lastRetreat = 2, 16
 
+// retreatEffort multiplies the steps of the search for a placement then.
+const retreatEffort = 4
+
 // ForLatency runs the second stage. It comes after rematerialization, which needs to
 // see how low pressure can be.
 func ForLatency(f *pass.Function) error {
 	s := latencyScheduler{scheduler: newScheduler(f, "latency", live.NewTracker(f.Func)), judge: assign.NewJudge(f), peak: f.Peak()}
 	defer s.dag.release()
 	s.proposals = make([]proposal, len(s.regions))
+	s.model = cycles.NewModel(f.Limits.Target)
+	var tuners []*loopTuner
+	for _, blocks := range s.matrixLoops() {
+		tuners = append(tuners, s.newLoopTuner(blocks))
+	}
 	least := f.Limits.Budget.Waves.Min
 	waves := s.judge.Promised()
 	for waves >= least && s.judge.IsExact(waves) && !s.fit(waves) {
-		waves = f.Limits.Below(waves)
+		waves = s.judge.Roomier(waves)
 	}
 	if waves >= least && s.judge.IsExact(waves) {
 		f.Waves = waves
@@ -39,13 +48,22 @@ func ForLatency(f *pass.Function) error {
 	for i, r := range s.regions {
 		s.settle(r, s.proposals[i])
 	}
+	for _, t := range tuners {
+		if f.Waves > 0 && !f.Tuning.Minimal {
+			t.tune(f.Waves)
+		}
+	}
+	if f.HasHints {
+		s.followNamedPipelines()
+	}
 	s.placement.Install()
-	return nil
+	return f.Context.Err()
 }
 
 type latencyScheduler struct {
 	*scheduler
 	judge     assign.Judge
+	model     *cycles.Model
 	proposals []proposal // by region
 	placement assign.Placement
 	peak      live.Pressure // of the function, at the start
@@ -55,9 +73,9 @@ type latencyScheduler struct {
 // fit hides as much latency as leaves the allocator an occupancy, and reports whether
 // any order does.
 func (s *latencyScheduler) fit(waves int) bool {
-	spilled := s.Limits.At(waves).VGPRs - s.judge.Usable(waves, s.peak)
+	spilled := s.spillLanes(waves)
 	changed := s.hide(waves, spilled, true)
-	if s.tryProposals(waves) {
+	if s.tryProposals(func() (assign.Placement, bool) { return s.judge.Fit(waves) }) {
 		return true
 	}
 	if !changed {
@@ -67,9 +85,16 @@ func (s *latencyScheduler) fit(waves int) bool {
 	if !ok {
 		return false
 	}
+	// A search from nothing may not find again what it found for the plain order.
+	refit := func() (assign.Placement, bool) {
+		if plain.IsHinted() {
+			return plain.Adapted(nil, waves, retreatEffort)
+		}
+		return s.judge.Fit(waves)
+	}
 	room := s.Limits.At(waves).VGPRs - spilled - int(s.peak[live.VGPRs])
 	for margin := firstRetreat; margin <= lastRetreat || margin < room; margin *= 2 {
-		if s.hide(waves, spilled+margin, false) && s.tryProposals(waves) {
+		if s.hide(waves, spilled+margin, false) && s.tryProposals(refit) {
 			return true
 		}
 	}
@@ -78,8 +103,8 @@ func (s *latencyScheduler) fit(waves int) bool {
 	return true
 }
 
-// tryProposals asks the judge about the function as the proposals would leave it.
-func (s *latencyScheduler) tryProposals(waves int) (ok bool) {
+// tryProposals looks for a placement of the function as the proposals would leave it.
+func (s *latencyScheduler) tryProposals(fit func() (assign.Placement, bool)) (ok bool) {
 	var nodes []*program.Node
 	var peaks []live.Peaks
 	for i, r := range s.regions {
@@ -88,7 +113,7 @@ func (s *latencyScheduler) tryProposals(waves int) (ok bool) {
 			s.Reorder(r, s.arrange(r.Nodes(), p.order), p.peaks)
 		}
 	}
-	s.placement, ok = s.judge.Fit(waves)
+	s.placement, ok = fit()
 	for i, r := range s.regions {
 		if s.proposals[i].better {
 			s.Reorder(r, nodes, peaks[0])
@@ -98,10 +123,26 @@ func (s *latencyScheduler) tryProposals(waves int) (ok bool) {
 	return ok
 }
 
+// spillLanes is how many VGPRs hold spilled scalars.
+func (s *latencyScheduler) spillLanes(waves int) int {
+	return min(s.Limits.At(waves).VGPRs, s.MostVGPRs) - s.judge.Usable(waves, s.peak)
+}
+
+// ceiling is the pressure that may be spent at an occupancy, less a margin of vector registers.
+func (s *latencyScheduler) ceiling(waves, margin int) live.Pressure {
+	ceiling := s.Limits.Ceilings(s.peak, within(s.Limits.At(waves), margin+s.Tuning.Margin))[0]
+	// More than its share of a unified file would be copied to and from AGPRs.
+	ceiling[live.VGPRs] = min(ceiling[live.VGPRs], int32(s.MostVGPRs-margin))
+	if s.Callee {
+		ceiling[live.VGPRs], ceiling[live.AGPRs] = min(ceiling[live.VGPRs], s.peak[live.VGPRs]), s.peak[live.AGPRs]
+	}
+	return ceiling
+}
+
 // hide proposes orders for all regions, or else for those whose proposals come within
 // the margin. It reports whether that changed any.
 func (s *latencyScheduler) hide(waves, margin int, all bool) (changed bool) {
-	ceiling := s.Limits.Ceilings(s.peak, within(s.Limits.At(waves), margin+s.Tuning.Margin))[0]
+	ceiling := s.ceiling(waves, margin)
 	clauses := assign.KeepsAddresses(s.Function, waves)
 	for i, r := range s.regions {
 		p, allowed := &s.proposals[i], ceiling.Max(r.Peaks.Loose)
@@ -117,7 +158,11 @@ func (s *latencyScheduler) hide(waves, margin int, all bool) (changed bool) {
 		s.dag.build(r)
 		s.profile, r.Peaks = s.tracker.Profile(r, s.profile)
 		changed = changed || p.better
-		*p = s.propose(r, s.dag.hoist(s.profile, ceiling, clauses))
+		if s.HasMatrix && slices.ContainsFunc(r.Nodes(), pass.IsMatrix) {
+			*p = s.propose(r, s.dag.hoistMatrix(s.profile, ceiling, s.model, defaultStyle, false))
+		} else {
+			*p = s.propose(r, s.dag.hoist(s.profile, ceiling, clauses))
+		}
 		p.peaks = p.peaks.Max(rest)
 		p.better = p.order != nil && p.peaks.Loose.Over(allowed) == 0 && s.dag.cost(p.order) < s.dag.cost(nil)
 		changed = changed || p.better
@@ -155,7 +200,7 @@ func clustered(a, b *program.Node) bool {
 // that is nil. It is in half cycles, and each clustered pair saves one.
 func (d *dag) cost(order []int32) (halves int32) {
 	issued := d.scratch.ints(len(d.items))
-	var now, end int32
+	var now, end, matrixFree int32
 	previous := int32(-1)
 	for position := range int32(len(d.items)) {
 		i := position
@@ -164,6 +209,10 @@ func (d *dag) cost(order []int32) (halves int32) {
 		}
 		for _, e := range d.preds(i) {
 			now = max(now, issued[e.node]+e.latency)
+		}
+		if len(d.timings) > 0 && d.timings[i].Passes > 0 {
+			now = max(now, matrixFree)
+			matrixFree = now + d.timings[i].Passes
 		}
 		if previous >= 0 && clustered(d.nodes[previous], d.nodes[i]) {
 			halves--

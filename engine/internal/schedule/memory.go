@@ -56,6 +56,7 @@ type memoryAccess struct {
 	node     int32
 	pointer  string // empty unless its address is known
 	from, to int64
+	object   string // what it lies in, if nothing else reaches that
 	// base is the zero value unless the address is a register plus the offset start.
 	base       base
 	start, end int64
@@ -77,7 +78,8 @@ func (m *memoryState) reset() {
 func (s *spaceState) restart(fence int32) { *s = spaceState{fence, s.loads[:0], s.stores[:0]} }
 
 func (a memoryAccess) disjoint(b memoryAccess) bool {
-	return a.pointer != "" && a.pointer == b.pointer && (a.to <= b.from || b.to <= a.from) ||
+	return a.object != "" && b.object != "" && a.object != b.object ||
+		a.pointer != "" && a.pointer == b.pointer && (a.to <= b.from || b.to <= a.from) ||
 		a.base.family != "" && a.base == b.base && (a.end <= b.start || b.end <= a.start)
 }
 
@@ -91,10 +93,14 @@ func (d *dag) describeAccess(node *program.Node) (a memoryAccess, touched spaces
 			if m.Bits > 0 && (strings.HasPrefix(m.Pointer, "%ir.") || strings.HasPrefix(m.Pointer, "@")) {
 				a.pointer, a.from, a.to = m.Pointer, m.Offset, m.Offset+int64(m.Bits+7)/8
 			}
+			a.object = d.objects.of(node, m.Pointer)
 		}
 		if in.Has(mir.MayLoad) && in.Has(mir.MayStore) && strings.Contains(in.Opcode, "LDS") {
 			touched = anySpace // it copies between spaces
 		}
+	}
+	if count != 1 || touched == anySpace {
+		a.object = ""
 	}
 	// The operand of a paired LDS access need not cover both of its addresses.
 	if count != 1 || node.Bundled() != nil || strings.Contains(node.Opcode, "READ2") || strings.Contains(node.Opcode, "WRITE2") {
@@ -171,7 +177,7 @@ func (d *dag) addMemory(node *program.Node) {
 }
 
 func (d *dag) addAccess(s *spaceState, access memoryAccess, store bool) {
-	fence := store && (access.pointer == "" && access.base.family == "" || len(s.loads)+len(s.stores) >= maxPending)
+	fence := store && (access.pointer == "" && access.object == "" && access.base.family == "" || len(s.loads)+len(s.stores) >= maxPending)
 	follow := func(earlier []memoryAccess) {
 		for _, other := range earlier {
 			if fence || !access.disjoint(other) {

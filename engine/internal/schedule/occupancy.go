@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/occubench/occubench/engine/internal/assign"
 	"github.com/occubench/occubench/engine/internal/live"
 	"github.com/occubench/occubench/engine/internal/pass"
 	"github.com/occubench/occubench/targets"
@@ -16,6 +17,8 @@ const (
 	pressureMargin = 3
 	// rematWaves is how many waves rematerialization may well add to what an order gives.
 	rematWaves = 2
+	// rematReach is how many registers over the budget it may well save.
+	rematReach = 8
 )
 
 // ForOccupancy runs the first stage. It takes the worst region first: once one cannot
@@ -25,6 +28,7 @@ func ForOccupancy(f *pass.Function) error {
 	defer s.dag.release()
 	_, fixed := f.Regions()
 	waves := s.Limits.Occupancy(fixed.Tight)
+	outgrown := assign.AccumulatorsOverflow(f)
 	worstFirst := slices.Clone(s.regions)
 	slices.SortStableFunc(worstFirst, func(a, b *live.Region) int {
 		return cmp.Compare(b.Peaks.Tight[live.VGPRs]+b.Peaks.Tight[live.AGPRs], a.Peaks.Tight[live.VGPRs]+a.Peaks.Tight[live.AGPRs])
@@ -35,6 +39,10 @@ func ForOccupancy(f *pass.Function) error {
 		}
 		hoped := max(s.Limits.Above(waves), s.Limits.Target.UsableWaves(s.Limits.Attributes, waves+rematWaves))
 		aim := within(s.Limits.Goal(min(hoped, s.Limits.Budget.Waves.Max)), pressureMargin+s.Tuning.Margin)
+		if outgrown && slices.ContainsFunc(r.Nodes(), pass.IsMatrix) {
+			s.settle(r, proposal{})
+			continue
+		}
 		// The heuristics follow the old order where they can, so a new one is a new start.
 		for round := 0; ; round++ {
 			p := s.lower(r, aim, waves)
@@ -42,6 +50,9 @@ func ForOccupancy(f *pass.Function) error {
 			if !p.better || round > s.Tuning.Search || s.extraTries(r, r.Peaks.Tight, waves) == 0 {
 				break
 			}
+		}
+		if s.HasMatrix && !assign.CanOverflow(f) && int(r.Peaks.Tight[live.VGPRs]) > s.MostVGPRs+rematReach && slices.ContainsFunc(r.Nodes(), pass.IsMatrix) {
+			s.settle(r, s.lessenSpills(r))
 		}
 		waves = min(waves, s.Limits.Occupancy(r.Peaks.Tight))
 	}

@@ -11,6 +11,9 @@ import (
 // weights say how much a register of each file matters; generic ones do not.
 type weights [live.Files + 1]int32
 
+// vectorWeights are for an order that need not meet any limit.
+var vectorWeights = weights{live.SGPRs: 2, live.VGPRs: 16, live.AGPRs: 16}
+
 func weightsFor(excess live.Excess) (w weights) {
 	for file := range live.Files {
 		if excess.HelpedBy(file) {
@@ -31,6 +34,9 @@ var heuristics = []func(*dag, weights) []int32{
 	func(d *dag, w weights) []int32 { return d.bottomUp(w, true, false, nil) },
 	func(d *dag, w weights) []int32 { return d.bottomUp(w, true, true, nil) },
 	(*dag).topDown,
+	func(d *dag, w weights) []int32 { return d.onDemand(w, everyProduct) },
+	func(d *dag, w weights) []int32 { return d.onDemand(w, everyReduction) },
+	func(d *dag, w weights) []int32 { return d.onDemand(w, wholeChains) },
 }
 
 // maxCandidates bounds the ready nodes that a step looks at, to keep the work linear.

@@ -33,6 +33,9 @@ type scheduler struct {
 func newScheduler(f *pass.Function, stage string, tracker *live.Tracker) *scheduler {
 	s := &scheduler{Function: f, stage: stage, tracker: tracker, dag: newDAG(f.Func, cycles.LatenciesOf(f.Limits.Target))}
 	s.regions, _ = f.Regions()
+	if f.HasMatrix || f.HasHints { // elsewhere, reading the IR takes longer than it is worth
+		s.dag.objects.source = f.Source
+	}
 	return s
 }
 

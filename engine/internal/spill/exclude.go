@@ -25,6 +25,10 @@ func unspillable(f *pass.Function, mentions []program.Mentions) []bool {
 		}
 		excluded[r] = excluded[r] || !hasOpcode[reg.Class] || reg.Bits < 32 || wholeWaves
 	}
+	var wholeTiles []bool
+	if f.HasMatrix {
+		wholeTiles = underEntryExec(f)
+	}
 	for _, block := range f.Blocks {
 		if _, mask, found := block.BranchMask(); found {
 			excluded[mask] = true // or its S_AND would be the last to read it
@@ -38,6 +42,8 @@ func unspillable(f *pass.Function, mentions []program.Mentions) []bool {
 				case strings.HasPrefix(node.Opcode, "SI_SPILL_"): // its range is as short as it gets
 				case node.Bundled() != nil, !f.Flow().Reachable(block):
 				case !ref.Write && ref.Live == 0, ref.Operand.Is(mir.Dead): // there is no value to keep
+				case pass.IsMatrix(node) && wholeTiles[block.Index]:
+					continue
 				case vector && node.Does(program.CrossLane|program.WritesExec): // a save keeps only the active lanes
 				default:
 					continue

@@ -29,7 +29,6 @@ import (
 
 	"github.com/occubench/occubench/engine/internal/kernel"
 	"github.com/occubench/occubench/engine/internal/pass"
-	"github.com/occubench/occubench/engine/internal/program"
 	"github.com/occubench/occubench/engine/verify"
 	"github.com/occubench/occubench/internal/mir"
 	"github.com/occubench/occubench/targets"
@@ -68,12 +67,11 @@ func runCase(t *testing.T, d *datadriven.TestData, run func(*pass.Function) erro
 	}
 	original := file.Functions[0]
 	edited := original.Clone()
-	f := &pass.Function{Func: program.Build(edited), Context: t.Context()}
-	f.Limits, err = kernel.Context{Target: target, Triple: file.IR.Triple}.Limits(file, edited)
+	limits, err := kernel.Context{Target: target, Triple: file.IR.Triple}.Limits(file, edited)
 	if err != nil {
 		return "", err
 	}
-	f.Info, _ = edited.Info() // the limits have been read from it
+	f := pass.New(t.Context(), edited, file.IR.Function(edited.Name), limits)
 
 	before := f.Peak()
 	if err := run(f); err != nil {
