@@ -37,7 +37,7 @@ func paceOf(f *pass.Function, waves int) pace {
 	}
 	var floor int64
 	p.cycles, floor = cycles.Weighted(f.Func, f.Limits.Target, f.Flow().Frequency)
-	floor -= f.AddedWork
+	floor = discounted(floor - f.AddedWork)
 	if lower < f.OrderedWaves {
 		lower = f.OrderedWaves // the allocator did not follow, so the instructions were added in vain
 	} else if p.loopCycles > 0 {
@@ -51,12 +51,15 @@ func paceOf(f *pass.Function, waves int) pace {
 	return p
 }
 
+// discounted allows for the roughness of an estimate of a whole function, in favour of fewer waves.
+func discounted(cycles int64) int64 { return cycles * (100 - cycleTolerance) / 100 }
+
 // paysOver reports whether a result's waves pay, against one with no more of them.
 func (p pace) paysOver(modest pace) bool {
 	if p.loopCycles > 0 && modest.loopCycles > 0 {
 		return engine.WavesPay(int64(modest.waves), modest.loopCycles, int64(p.waves), p.loopCycles)
 	}
-	return engine.WavesPay(int64(modest.waves), modest.cycles, int64(p.waves), p.cycles)
+	return engine.WavesPay(int64(modest.waves), discounted(modest.cycles), int64(p.waves), p.cycles)
 }
 
 // bestPaced runs the passes on clones of a function, and returns the result whose waves pay.

@@ -72,8 +72,10 @@ func (c *functionSearch) improves(next candidate) bool {
 		return a.Status == engine.OK
 	case c.holds(a) != c.holds(b):
 		return c.holds(a)
-	case c.waves(a) != c.waves(b):
-		return c.waves(a) > c.waves(b)
+	case c.waves(a) > c.waves(b):
+		return c.isWorthItsWaves(a, b)
+	case c.waves(a) < c.waves(b):
+		return !c.isWorthItsWaves(b, a)
 	}
 	for _, m := range spillMetrics {
 		if figure(a, m) != figure(b, m) {
@@ -85,6 +87,13 @@ func (c *functionSearch) improves(next candidate) bool {
 		share += cycleTolerance
 	}
 	return figure(a, engine.EstCycles)*share < figure(b, engine.EstCycles)*100
+}
+
+// isWorthItsWaves reports whether a result is worth its waves, against one with fewer. It is if they
+// pay for their cycles, or come with fewer spills. Those of an ordinary function are its callers'.
+func (c *functionSearch) isWorthItsWaves(more, fewer engine.Function) bool {
+	return !c.entry || !c.holds(fewer) || more.Values.PaysOver(fewer.Values) ||
+		slices.ContainsFunc(spillMetrics, func(m engine.Metric) bool { return figure(more, m) < figure(fewer, m) })
 }
 
 // spills reports whether the best result so far spills. llc does not say so of most ordinary

@@ -44,6 +44,11 @@ func isBetter(a, b engine.Values, depth engine.Depth) bool {
 		return depth == engine.Sched && figure(a, spills) < figure(b, spills) &&
 			slices.ContainsFunc(files, func(file engine.Metric) bool { return figure(a, file) > figure(b, file) })
 	}
+	x, y := outcomeOf(a), outcomeOf(b)
+	onlyWaves := x.VGPRSpills == y.VGPRSpills && x.SGPRSpills == y.SGPRSpills
+	if onlyWaves && !a.PaysOver(b) {
+		return false
+	}
 	return isNoWorse(a, b) && compare(a, b) > 0 && !putsOff(engine.VGPRSpills, engine.VGPRs, engine.AGPRs) && !putsOff(engine.SGPRSpills, engine.SGPRs)
 }
 

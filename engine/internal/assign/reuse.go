@@ -89,7 +89,10 @@ func (p Placement) Adapted(anew []*program.Block, waves, effort int) (_ Placemen
 // freedLast returns the free place for an interval that was busy most recently.
 func (m *model) freedLast(v *interval) (best int32) {
 	best, latest := nowhere, int32(-1)
+	first := m.spansOf(v, 0)
 	for at := v.first; at+v.width <= v.end; at += v.align {
+		at = m.file.firstFree(at, first)
+		at += at & (v.align - 1)
 		if !m.isFree(v, at) {
 			continue
 		}

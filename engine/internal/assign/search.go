@@ -144,6 +144,12 @@ func (s *search) addConflicts(v *interval, j int32) {
 	}
 	for b := int32(0); !(v.solid && other.solid) && b < other.width; b++ {
 		spans := s.spansOf(other, b)
+		if v.solid { // its lanes are alike
+			if live.Overlap(v.extent[:], spans) {
+				offsets |= (1<<v.width - 1) << b
+			}
+			continue
+		}
 		for a, own := range s.lanes {
 			if live.Overlap(own, spans) {
 				offsets |= 1 << (b - int32(a) + v.width - 1)

@@ -11,7 +11,6 @@ package remat
 import (
 	"cmp"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/occubench/occubench/engine/internal/assign"
@@ -97,7 +96,7 @@ func forWaves(f *pass.Function) {
 	var goals []goal
 	for waves := f.Limits.Above(reached); waves <= most; waves = f.Limits.Above(waves) {
 		p := pl.bestPlan(waves, f.Tuning.Margin)
-		if p == nil && !pl.deepChains && (f.HasMatrix || os.Getenv("DEEP") != "") {
+		if p == nil && !pl.deepChains && f.HasMatrix {
 			pl.deepChains = true
 			p = pl.bestPlan(waves, f.Tuning.Margin)
 		}

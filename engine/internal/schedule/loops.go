@@ -9,6 +9,7 @@ package schedule
 // so results repeat.
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -21,7 +22,7 @@ import (
 )
 
 // A loop gets as many trials as cost about trialPoints nodes of replay, within these bounds.
-const trialPoints, leastTrials, mostTrials = 100_000, 8, 48
+const trialPoints, leastTrials, mostTrials = 100_000, 8, 32
 
 // shares lists how many registers a trial may spend, in percent of those that are spare at the
 // peak of its base order. One below 0 stays under that peak, by a part of the region's own values.
@@ -120,14 +121,15 @@ func (t *loopTuner) tune(waves int) {
 		return
 	}
 	t.waves = waves
-	placement, best := t.refine(start)
+	placement, best := t.refine(start, math.MaxInt32)
 	bestOrders, bestRecipe := t.orders(), recipe{style: defaultStyle, share: len(shares) - 1}
 
 	points := int(live.Points(t.Func)[len(t.Blocks)])
 	trials := (1 + t.Tuning.Search) * min(max(trialPoints/points, leastTrials), mostTrials)
 	random, tried := rand.New(rand.NewPCG(1, 0)), map[uint64]bool{}
 	mostShare := len(shares) - 1 // it falls while the allocator finds no room
-	for trial := 0; trial < trials && t.Context.Err() == nil; trial++ {
+	var failures int
+	for trial := 0; trial < trials && failures < trials/4 && t.Context.Err() == nil; trial++ {
 		next := bestRecipe.vary(random.IntN(settings), random)
 		for setting := 0; setting < settings && trial < trials/2; setting++ {
 			next = next.vary(setting, random)
@@ -140,11 +142,12 @@ func (t *loopTuner) tune(waves int) {
 		tried[digest] = true
 		adapted, ok := start.Adapted(t.blocks, waves, 1)
 		if !ok {
+			failures++
 			mostShare = max(0, min(next.share-1, mostShare-3))
 			continue
 		}
 		mostShare = min(mostShare+1, len(shares)-1)
-		candidate, cycles := t.refine(adapted)
+		candidate, cycles := t.refine(adapted, best)
 		if cycles < best {
 			best, bestRecipe, bestOrders, placement = cycles, next, t.orders(), candidate
 		}
@@ -158,9 +161,14 @@ func (t *loopTuner) tune(waves int) {
 	t.LoopFloor += t.floor()
 }
 
-// refine returns the best way to place the loop's own values, and the cycles of a trip with it.
-func (t *loopTuner) refine(plain assign.Placement) (best assign.Placement, cycles int64) {
+// refine returns the best way to place the loop's own values, and the time of a trip with it. It
+// does not try hard for an order that is far behind a rival.
+func (t *loopTuner) refine(plain assign.Placement, rival int64) (best assign.Placement, cycles int64) {
 	best, cycles = plain, t.time(plain)
+	const mostGain = 10 // percent
+	if cycles*(100-mostGain) > rival*100 {
+		return best, cycles
+	}
 	for _, widest := range [...]int32{2, 4} {
 		if other, ok := plain.Reusing(t.blocks, widest); ok {
 			if c := t.time(other); c < cycles {

@@ -68,12 +68,17 @@ func (s *scheduler) lower(r *live.Region, aim targets.Budget, waves int) (best p
 	}
 	s.dag.build(r)
 	w := weightsFor(excess)
-	for try, peak := 0, r.Peaks.Tight; try < len(heuristics)+s.extraTries(r, peak, waves); try++ {
+	usual := heuristics
+	if !s.HasMatrix {
+		usual = heuristics[:len(heuristics)-matrixHeuristics]
+	}
+	for try, peak := 0, r.Peaks.Tight; try < len(usual)+s.extraTries(r, peak, waves); try++ {
 		var order []int32
-		if try < len(heuristics) {
-			order = heuristics[try](s.dag, w)
+		if try < len(usual) {
+			order = usual[try](s.dag, w)
 		} else {
-			order = s.dag.bottomUp(w, try%3 > 0, try%3 > 1, rand.New(rand.NewPCG(uint64(try), 0)))
+			seed := try - len(usual) + 1
+			order = s.dag.bottomUp(w, seed%3 > 0, seed%3 > 1, rand.New(rand.NewPCG(uint64(seed), 0)))
 		}
 		if p := s.propose(r, order); p.order != nil && (best.order == nil || s.compare(p.peaks.Tight, best.peaks.Tight, aim) < 0) {
 			best, peak = p, p.peaks.Tight

@@ -34,10 +34,13 @@ var heuristics = []func(*dag, weights) []int32{
 	func(d *dag, w weights) []int32 { return d.bottomUp(w, true, false, nil) },
 	func(d *dag, w weights) []int32 { return d.bottomUp(w, true, true, nil) },
 	(*dag).topDown,
-	func(d *dag, w weights) []int32 { return d.onDemand(w, everyProduct) },
 	func(d *dag, w weights) []int32 { return d.onDemand(w, everyReduction) },
+	func(d *dag, w weights) []int32 { return d.onDemand(w, everyProduct) },
 	func(d *dag, w weights) []int32 { return d.onDemand(w, wholeChains) },
 }
+
+// matrixHeuristics is how many of those, from the last, are of use only to matrix code.
+const matrixHeuristics = 2
 
 // maxCandidates bounds the ready nodes that a step looks at, to keep the work linear.
 const maxCandidates = 128
