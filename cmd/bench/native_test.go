@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/internal/testenv"
 )
@@ -29,7 +29,7 @@ func BenchmarkNative(b *testing.B) {
 		corpus = testenv.Corpus(b, "kernels")
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\ntarget\teffort\tkernels\thigher (by our own) / lower\tVGPR spills\tSGPR spills\tcycles, same figures\tcycles, the rest\tllc's time\tllc's memory")
+	fmt.Fprintln(table, "\ntarget\teffort\tkernels\thigher (by our own) / lower\tthe same, as reported\tVGPR spills\tSGPR spills\tcycles, same figures\tcycles, the rest\twaves that do not pay\tllc's time\tllc's memory")
 	defer table.Flush()
 	freeze := func(b *testing.B, target string) contest {
 		useFreshDatabase(b)
@@ -43,7 +43,7 @@ func BenchmarkNative(b *testing.B) {
 			c := freeze(b, target)
 			for b.Loop() {
 				theirs, ours := c.kernels(llc), c.kernels("native --effort="+effort+" --llc="+llc)
-				cycles := "\t"
+				cycles := "\t\t"
 				if effort == "default" {
 					cycles = c.compareCycles(theirs, ours)
 				}
@@ -54,7 +54,7 @@ func BenchmarkNative(b *testing.B) {
 	b.Run("speed", func(b *testing.B) {
 		c := freeze(b, "gfx906")
 		for b.Loop() {
-			fmt.Fprintf(table, "%s\tdefault\t\t\t\t\t\t\t%s\n", c.target, c.compareSpeed())
+			fmt.Fprintf(table, "%s\tdefault\t\t\t\t\t\t\t\t\t%s\n", c.target, c.compareSpeed())
 		}
 	})
 }
@@ -80,7 +80,7 @@ func (c contest) kernels(engine string) kernelRows {
 }
 
 func (c contest) compareCode(theirs, ours kernelRows) string {
-	var higher, own, lower int
+	var higher, own, lower, reportedHigher, reportedLower int
 	var spills [2][2]int
 	for key, base := range theirs {
 		var waves [2]int
@@ -100,38 +100,43 @@ func (c contest) compareCode(theirs, ours kernelRows) string {
 		} else if waves[1] < waves[0] {
 			lower++
 		}
+		if gain := c.figure(ours[key], "reported_occupancy") - c.figure(base, "reported_occupancy"); gain > 0 {
+			reportedHigher++
+		} else if gain < 0 {
+			reportedLower++
+		}
 	}
-	return fmt.Sprintf("%d\t%d (%d) / %d\t%d -> %d\t%d -> %d", len(theirs), higher, own, lower, spills[0][0], spills[0][1], spills[1][0], spills[1][1])
+	return fmt.Sprintf("%d\t%d (%d) / %d\t%d / %d\t%d -> %d\t%d -> %d",
+		len(theirs), higher, own, lower, reportedHigher, reportedLower, spills[0][0], spills[0][1], spills[1][0], spills[1][1])
 }
 
 // compareCycles gives the geometric mean of our cycles over LLVM's, for the kernels whose
 // occupancy and spills are the same on both sides, and for the others, each with the worst.
+// Then it counts the kernels whose cycles rose by more than their waves.
 func (c contest) compareCycles(theirs, ours kernelRows) string {
 	byFile := map[string][]string{}
 	for key := range theirs {
 		byFile[key[0]] = append(byFile[key[0]], key[1])
 	}
-	logs, counts, scheduled := map[bool]float64{}, map[bool]int{}, filepath.Join(c.TempDir(), "scheduled.mir")
-	worst := map[bool]float64{}
+	ratios, scheduled := map[bool][]float64{}, filepath.Join(c.TempDir(), "scheduled.mir")
+	unpaid := 0
 	for file, names := range byFile {
 		path := filepath.Join(c.frozen, file)
-		bench(c, "schedule", path, "--target", c.target, "--passes", "schedule,remat", "--no-check", "-o", scheduled)
+		bench(c, "schedule", path, "--target", c.target, "--passes", "schedule,remat,tiles", "--no-check", "-o", scheduled)
 		finish := []string{"-mcpu=" + c.target, "-start-before=machine-scheduler", "-o", "-"}
 		base, head := c.output(c.llc, append(finish, path)...), c.output(c.llc, append(finish, "-enable-misched=0", scheduled)...)
 		for _, name := range names {
 			a, b := theirs[[2]string{file, name}], ours[[2]string{file, name}]
 			same := a["occupancy"] == b["occupancy"] && a["vgpr_spills"] == b["vgpr_spills"] && a["sgpr_spills"] == b["sgpr_spills"]
-			ratio := c.cycles(head, name) / c.cycles(base, name)
-			logs[same], counts[same], worst[same] = logs[same]+math.Log(ratio), counts[same]+1, max(worst[same], ratio)
+			before, after := c.cycles(base, name), c.cycles(head, name)
+			ratios[same] = append(ratios[same], after/before)
+			fewer, more := int64(c.figure(a, "reported_occupancy")), int64(c.figure(b, "reported_occupancy"))
+			if more > fewer && !engine.WavesPay(fewer, int64(before), more, int64(after)) {
+				unpaid++
+			}
 		}
 	}
-	mean := func(same bool) string {
-		if counts[same] == 0 {
-			return "none"
-		}
-		return fmt.Sprintf("%.3f of %d, worst %.2f", math.Exp(logs[same]/float64(counts[same])), counts[same], worst[same])
-	}
-	return mean(true) + "\t" + mean(false)
+	return fmt.Sprintf("%s\t%s\t%d", meanAndWorst(ratios[true]), meanAndWorst(ratios[false]), unpaid)
 }
 
 var (

@@ -90,6 +90,18 @@ func TestFind(t *testing.T) {
 	}
 }
 
+func TestWavesThatDoNotPayAreNoGain(t *testing.T) {
+	db, _ := testdb.Open(t)
+	cycles := func(n, spills int64) numbers { return numbers{engine.EstCycles: n, engine.VGPRSpills: spills} }
+	base := add(t, db, "llc-22", nil, row("pays", 4, 64, cycles(1000, 0)), row("stalls", 4, 64, cycles(1000, 0)), row("unspills", 4, 64, cycles(1000, 3)))
+	add(t, db, "native --effort=max", nil, row("pays", 5, 48, cycles(1200, 0)), row("stalls", 5, 48, cycles(1300, 0)), row("unspills", 5, 48, cycles(1300, 0)))
+	for _, f := range find(t, db, base).Functions {
+		if (f.Prospect == reports.Gain) == (f.Name == "stalls") {
+			t.Errorf("%s is %s", f.Name, f.Prospect)
+		}
+	}
+}
+
 func TestOtherFlagsVoidTheBound(t *testing.T) {
 	db, _ := testdb.Open(t)
 	add(t, db, "native --effort=max --llc=llc-22", nil, row("k", 3, 70, numbers{engine.VGPRBound: 68}))

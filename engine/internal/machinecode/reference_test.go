@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -34,39 +33,6 @@ func compile(t testing.TB, path string, flags ...string) (code, all string, err 
 	all, _, err = testenv.RunLLC(testenv.LLC(t, 22), testenv.ReadFile(t, path), flags...)
 	code, _, _ = strings.Cut(all, "\n.Lfunc_end")
 	return code, all, err
-}
-
-var branchLine = regexp.MustCompile(`^\s+s_c?branch\S* (\.LBB\w+)`)
-
-// matrixLoop finds the hot loop as a person would, without a graph: the shortest of the
-// stretches from a label to a branch back to it that have the most matrix instructions.
-func matrixLoop(code string) []string {
-	var instructions, best []string
-	labels := map[string]int{}
-	most := 0
-	for line := range strings.Lines(code) {
-		statement, _, _ := strings.Cut(line, ";")
-		statement = strings.TrimSpace(statement)
-		branch := branchLine.FindStringSubmatch(line)
-		switch {
-		case strings.HasSuffix(statement, ":"):
-			labels[strings.TrimSuffix(statement, ":")] = len(instructions)
-		case branch != nil:
-			start, backward := labels[branch[1]]
-			if !backward {
-				continue
-			}
-			body := instructions[start:]
-			text := strings.Join(body, "\n")
-			matrix := strings.Count(text, "mfma") + strings.Count(text, "wmma")
-			if matrix > most || matrix == most && len(body) < len(best) {
-				best, most = slices.Clone(body), matrix
-			}
-		case statement != "" && statement[0] != '.':
-			instructions = append(instructions, statement)
-		}
-	}
-	return best
 }
 
 func TestRatiosAgreeWithMCA(t *testing.T) {
@@ -108,7 +74,7 @@ func shareOfMCA(t *testing.T, path string, flags ...string) (share float64, foun
 		t.Logf("%s %v: %v", filepath.Base(path), flags, err)
 		return 0, false
 	}
-	body := matrixLoop(code)
+	body := mca.MatrixLoop(code)
 	if body == nil {
 		return 0, false
 	}

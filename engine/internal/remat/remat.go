@@ -6,6 +6,16 @@
 // If pressure exceeds the function's budget, the goal is the budget, and every register
 // saved is one spill fewer. Otherwise the goal is as many more waves as a few added
 // instructions buy, and each wave is all or nothing.
+//
+//	%1 = V_XOR 1, %0               ... high pressure, with %0 live ...
+//	%2 = V_XOR 2, %0          =>   %1 = V_XOR 1, %0
+//	... high pressure ...          %2 = V_XOR 2, %0
+//	use %1, %2                     use %1, %2
+//
+// A plan is made on the side, against a profile of pressure. At the worst point, it takes the move
+// that adds the fewest instructions for the points that it relieves, until none is over the ceiling.
+// It is then carried out, and undone if the allocator would not reach the goal. The choice is
+// greedy, and a register with two definitions is never repeated.
 package remat
 
 import (

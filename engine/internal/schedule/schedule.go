@@ -1,8 +1,22 @@
 // Package schedule reorders instructions within regions.
 //
-// It works in two stages. The first searches for orders of low pressure, for the regions
-// that limit occupancy or soon would. The second hides latency within the registers of the
-// occupancy reached, which are then free to use, as far as the allocator can follow.
+// A region becomes a graph of dependences (dag.go), and each stage is list scheduling on that.
+//
+//   - "hints" orders the code as its author's scheduling groups ask (hints.go).
+//   - "pressure" searches for orders of low pressure, for the regions that limit occupancy or soon
+//     would (occupancy.go, pressure.go, demand.go).
+//   - "latency" moves loads up within the registers of the occupancy reached, which are then free
+//     to use, as far as the allocator can follow (latency.go, hoist.go). Matrix loops are also
+//     tuned for the final code (loops.go).
+//
+// With room for two loads in flight:
+//
+//	input                      pressure            latency
+//	a = load; b = load         a = load; use a     a = load; b = load
+//	c = load                   b = load; use b     use a; c = load
+//	use a; use b; use c        c = load; use c     use b; use c
+//
+// Nothing leaves its region, so no load is moved to an earlier trip of a loop.
 //
 // A stage computes a new order on the side and installs it only if it is better, so
 // a worse one leaves no trace. Every tie is broken by position, so results repeat.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -31,4 +32,37 @@ func Trip(t testing.TB, processor string, body []string) (float64, error) {
 	}
 	total, _ := strconv.ParseFloat(string(found[1]), 64)
 	return total / 10, nil
+}
+
+var branchLine = regexp.MustCompile(`^\s+s_c?branch\S* (\.LBB\w+)`)
+
+// MatrixLoop finds the hot loop as a person would, without a graph: the shortest of the
+// stretches from a label to a branch back to it that have the most matrix instructions.
+func MatrixLoop(code string) []string {
+	var instructions, best []string
+	labels := map[string]int{}
+	most := 0
+	for line := range strings.Lines(code) {
+		statement, _, _ := strings.Cut(line, ";")
+		statement = strings.TrimSpace(statement)
+		branch := branchLine.FindStringSubmatch(line)
+		switch {
+		case strings.HasSuffix(statement, ":"):
+			labels[strings.TrimSuffix(statement, ":")] = len(instructions)
+		case branch != nil:
+			start, backward := labels[branch[1]]
+			if !backward {
+				continue
+			}
+			body := instructions[start:]
+			text := strings.Join(body, "\n")
+			matrix := strings.Count(text, "mfma") + strings.Count(text, "wmma")
+			if matrix > most || matrix == most && len(body) < len(best) {
+				best, most = slices.Clone(body), matrix
+			}
+		case statement != "" && statement[0] != '.':
+			instructions = append(instructions, statement)
+		}
+	}
+	return best
 }
