@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/occubench/occubench/engine/internal/assign"
 	"github.com/occubench/occubench/engine/internal/live"
 	"github.com/occubench/occubench/engine/internal/pass"
 	"github.com/occubench/occubench/targets"
@@ -16,6 +17,8 @@ const (
 	pressureMargin = 3
 	// rematWaves is how many waves rematerialization may well add to what an order gives.
 	rematWaves = 2
+	// rematReach is how many registers over the budget it may well save.
+	rematReach = 8
 )
 
 // ForOccupancy runs the first stage. It takes the worst region first: once one cannot
@@ -25,6 +28,7 @@ func ForOccupancy(f *pass.Function) error {
 	defer s.dag.release()
 	_, fixed := f.Regions()
 	waves := s.Limits.Occupancy(fixed.Tight)
+	outgrown := assign.AccumulatorsOverflow(f)
 	worstFirst := slices.Clone(s.regions)
 	slices.SortStableFunc(worstFirst, func(a, b *live.Region) int {
 		return cmp.Compare(b.Peaks.Tight[live.VGPRs]+b.Peaks.Tight[live.AGPRs], a.Peaks.Tight[live.VGPRs]+a.Peaks.Tight[live.AGPRs])
@@ -35,6 +39,10 @@ func ForOccupancy(f *pass.Function) error {
 		}
 		hoped := max(s.Limits.Above(waves), s.Limits.Target.UsableWaves(s.Limits.Attributes, waves+rematWaves))
 		aim := within(s.Limits.Goal(min(hoped, s.Limits.Budget.Waves.Max)), pressureMargin+s.Tuning.Margin)
+		if outgrown && slices.ContainsFunc(r.Nodes(), pass.IsMatrix) {
+			s.settle(r, proposal{})
+			continue
+		}
 		// The heuristics follow the old order where they can, so a new one is a new start.
 		for round := 0; ; round++ {
 			p := s.lower(r, aim, waves)
@@ -42,6 +50,9 @@ func ForOccupancy(f *pass.Function) error {
 			if !p.better || round > s.Tuning.Search || s.extraTries(r, r.Peaks.Tight, waves) == 0 {
 				break
 			}
+		}
+		if s.HasMatrix && !assign.CanOverflow(f) && int(r.Peaks.Tight[live.VGPRs]) > s.MostVGPRs+rematReach && slices.ContainsFunc(r.Nodes(), pass.IsMatrix) {
+			s.settle(r, s.lessenSpills(r))
 		}
 		waves = min(waves, s.Limits.Occupancy(r.Peaks.Tight))
 	}
@@ -57,12 +68,17 @@ func (s *scheduler) lower(r *live.Region, aim targets.Budget, waves int) (best p
 	}
 	s.dag.build(r)
 	w := weightsFor(excess)
-	for try, peak := 0, r.Peaks.Tight; try < len(heuristics)+s.extraTries(r, peak, waves); try++ {
+	usual := heuristics
+	if !s.HasMatrix {
+		usual = heuristics[:len(heuristics)-matrixHeuristics]
+	}
+	for try, peak := 0, r.Peaks.Tight; try < len(usual)+s.extraTries(r, peak, waves); try++ {
 		var order []int32
-		if try < len(heuristics) {
-			order = heuristics[try](s.dag, w)
+		if try < len(usual) {
+			order = usual[try](s.dag, w)
 		} else {
-			order = s.dag.bottomUp(w, try%3 > 0, try%3 > 1, rand.New(rand.NewPCG(uint64(try), 0)))
+			seed := try - len(usual) + 1
+			order = s.dag.bottomUp(w, seed%3 > 0, seed%3 > 1, rand.New(rand.NewPCG(uint64(seed), 0)))
 		}
 		if p := s.propose(r, order); p.order != nil && (best.order == nil || s.compare(p.peaks.Tight, best.peaks.Tight, aim) < 0) {
 			best, peak = p, p.peaks.Tight
