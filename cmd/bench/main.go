@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -80,11 +79,4 @@ Exit status: 0 fine, 1 a regression was found, 2 the command could not do its jo
 	root.PersistentPreRun = func(*cobra.Command, []string) { process.WithholdValue(a.databaseURL) }
 	a.addCommands(root)
 	return root
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
