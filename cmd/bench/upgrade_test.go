@@ -51,6 +51,27 @@ func TestUpgradeFromSchema13(t *testing.T) {
 	t.Run("pull-request role", db.checkPullRequestRole)
 }
 
+// TestRestoreBackupOfSchema13 loads the first release's own backup of that database, and expects the same views.
+func TestRestoreBackupOfSchema13(t *testing.T) {
+	t.Setenv("PGTZ", "UTC")
+	db := upgradedDB{startServer(t)}
+	testdb.Exec(t, db.server.newDatabase(t, "upgraded"), `CREATE ROLE web LOGIN`)
+	db.expect(t, "bench", 0, "restored", "db", "restore", "testdata/schema13/backup.dump")
+	db.expect(t, "bench", 0, "reader", "db", "grant", "--reader", "web")
+
+	checked := 0
+	for _, answer := range txtar.Parse(gunzip(t, "testdata/schema13/answers.txtar.gz")).Files {
+		if view, isView := strings.CutPrefix(answer.Name, "view "); isView {
+			t.Run(view, func(t *testing.T) { db.checkView(t, view, string(answer.Data)) })
+			checked++
+		}
+	}
+	if checked == 0 {
+		t.Error("the release's answers hold no view")
+	}
+	t.Run("input hashes", db.checkInputHashes)
+}
+
 // upgradedDB has the roles bench, which owns it, web, a reader, and ci, for pull requests.
 type upgradedDB struct{ server privateServer }
 

@@ -1,8 +1,8 @@
 #!/bin/bash
 # Usage: make.sh RELEASED-BENCH
 #
-# Has the release with schema 13 fill a database, and writes two files beside this script:
-# database.sql.gz, a dump of it, and answers.txtar.gz, what that release says about it.
+# Has the release with schema 13 fill a database, and writes three files beside this script:
+# database.sql.gz, a dump of it; backup.dump, the release's own backup; and answers.txtar.gz, what it says about it.
 # It needs llc-19, llc-22, git, jq and PostgreSQL 15. Paths end up in the dump, so it works in /tmp/fixture.
 set -euo pipefail
 released=$(realpath "$1")
@@ -274,3 +274,6 @@ END
 
 # The server is up only while the release runs, so psql starts pg_dump. Without COPY and psql's own commands, any client can load the dump.
 query -c "\\! pg_dump -h $BENCH_HOME/postgres -U bench --rows-per-insert=100 postgres" | grep -v '^\\\(un\)\?restrict ' | gzip -9n >"$output/database.sql.gz"
+
+bench db backup backup.dump
+install -m 644 backup.dump "$output/backup.dump"
