@@ -12,7 +12,7 @@ endif
 .PHONY: benchmark benchmark-overhead benchmark-native benchmark-unseen benchmark-built benchmark-explain benchmark-reduce benchmark-release benchmark-scale scale-runner scale-storage scale-history
 
 build:
-	go build -o bin/bench ./cmd/bench
+	go build -ldflags "-X main.linkedCommit=$$(scripts/commit.sh)" -o bin/bench ./cmd/bench
 
 # Everything that the tests use. The demo installs less.
 deps:
@@ -98,3 +98,13 @@ scale-history:
 
 reference:
 	@test -d "$$BENCH_TEST_DATA" || { echo "set BENCH_TEST_DATA to the folder of reference data" >&2; exit 2; }
+
+.PHONY: dist test-dist
+
+# Packages and tarballs; see docs/install.md.
+dist:
+	packaging/dist.sh dist
+
+test-dist: dist
+	@scripts/install-deps.sh demo
+	packaging/test.sh dist
