@@ -1,4 +1,12 @@
-# A PostgreSQL server for BENCH_DB; see docs/install.md.
+# A PostgreSQL server for BENCH_DB, the web page and a worker; see docs/install.md.
+x-bench: &bench
+  build: .
+  restart: unless-stopped
+  init: true # to reap what a crashed engine leaves behind
+  depends_on:
+    postgres:
+      condition: service_healthy
+
 services:
   postgres:
     image: postgres:17
@@ -6,7 +14,7 @@ services:
     environment:
       POSTGRES_USER: bench
       POSTGRES_DB: bench
-      POSTGRES_PASSWORD: "${POSTGRES_PASSWORD:?choose a password and set POSTGRES_PASSWORD}"
+      POSTGRES_PASSWORD: &password "${POSTGRES_PASSWORD:?choose a password and set POSTGRES_PASSWORD}"
     ports:
       - "127.0.0.1:${POSTGRES_PORT:-5433}:5432" # a system server usually holds the host's 5432
     volumes:
@@ -18,6 +26,23 @@ services:
       interval: 5s
       timeout: 5s
       retries: 12
+
+  page:
+    <<: *bench
+    # The page has no login. On the host's own loopback address it turns away other sites' requests through a browser,
+    # which it could not do behind a published port.
+    network_mode: host
+    command: ["serve", "--listen", "127.0.0.1:${PAGE_PORT:-8906}"]
+    environment:
+      BENCH_DB: "postgres://bench@127.0.0.1:${POSTGRES_PORT:-5433}/bench"
+      PGPASSWORD: *password
+
+  worker:
+    <<: *bench
+    command: ["worker", "--engine", "llc-19", "--engine", "llc-22", "--engine", "native"]
+    environment:
+      BENCH_DB: postgres://bench@postgres/bench
+      PGPASSWORD: *password
 
 volumes:
   data:
