@@ -34,13 +34,16 @@ func legalMoves(u *unit, function string) (*fault, error) {
 		if f := r.first(verify.Wrong); f != nil {
 			return r.violation(f), nil
 		}
-		if r.first(verify.MayAlias) != nil {
+		if swap := r.first(verify.MayAlias, verify.MayOverlap); swap != nil {
 			blind, err := r.withoutAliasAnalysis(function)
 			if err != nil {
-				return nil, cmp.Or(fatal(err), r.doubt(r.first(verify.MayAlias)))
+				return nil, cmp.Or(fatal(err), r.doubt(swap))
 			}
 			if f := blind.first(verify.Wrong, verify.MayAlias); f != nil {
 				return blind.violation(f), nil
+			}
+			if blind.first(verify.MayOverlap, verify.Rewritten) != nil {
+				return nil, r.doubt(swap)
 			}
 		}
 		return nil, r.doubt(r.first(verify.Unproved, verify.Rewritten))

@@ -49,6 +49,11 @@ func TestOrderOfMemory(t *testing.T) {
 		text := machineFunction(store + "    %3:vgpr_32 = " + second + "\n    S_ENDPGM 0, implicit %3")
 		try(t, faultyBuild(t, moving("GLOBAL_STORE", "GLOBAL_LOAD")), "gfx906", "legal-moves", "k.mir", text).want(want)
 	}
+	for offsets, want := range map[string]string{"2, 3": "p", "2, 1": "n"} {
+		const pair = "    DS_WRITE2ST64_B32_gfx9 %2, %2, %2, OFFSETS, 0, implicit $exec :: (store (s32), addrspace 3), (store (s32), addrspace 3)\n"
+		text := machineFunction(strings.Replace(pair, "OFFSETS", "0, 1", 1) + strings.Replace(pair, "OFFSETS", offsets, 1) + "    S_ENDPGM 0")
+		try(t, faultyBuild(t, moving("DS_WRITE", "DS_WRITE")), "gfx906", "legal-moves", "k.mir", text).want(want)
+	}
 	text := machineFunction(store + "    S_ENDPGM 0")
 	try(t, faultyBuild(t, "sed /GLOBAL_STORE/d"), "gfx906", "legal-moves", "k.mir", text).want("V").explains(0, "remat", "is lost")
 }

@@ -8,6 +8,7 @@ package verify
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/occubench/occubench/internal/ir"
@@ -21,10 +22,10 @@ func (p *proof) gradeOverlap(a, b *node) Kind {
 	}
 	as, bs := (&touch{node: a}).memory(), (&touch{node: b}).memory()
 	switch {
-	case inSeparateUnits(a.in, b.in) || inSeparateUnits(b.in, a.in):
+	case inSeparateUnits(a.in, b.in) || inSeparateUnits(b.in, a.in), p.before.apartInLDS(a, b):
 		return harmless
 	case len(as) != 1 || len(bs) != 1:
-		return Unproved
+		return MayOverlap
 	}
 	x, y := as[0], bs[0]
 	fromA, plainA := p.before.addressOf(a)
@@ -36,7 +37,7 @@ func (p *proof) gradeOverlap(a, b *node) Kind {
 	case sized && plainA && plainB && fromA.mode == fromB.mode && slices.Equal(fromA.base, fromB.base):
 		return Wrong
 	case p.before.mayShareBase(a, b) && p.before.mayShareBase(b, a), x.Pointer == y.Pointer && x.Pointer != "":
-		return Unproved // LLVM compares the offsets of more kinds of access than we do
+		return MayOverlap // LLVM compares the offsets of more kinds of access than we do
 	case x.Pointer == "" || y.Pointer == "":
 		return Wrong // there is nothing that an analysis could go by
 	}
@@ -44,7 +45,7 @@ func (p *proof) gradeOverlap(a, b *node) Kind {
 	case s == anywhere || t == anywhere || s == t && s != unfollowed:
 		return MayAlias
 	case s == unfollowed || t == unfollowed:
-		return Unproved
+		return MayOverlap
 	}
 	return harmless
 }
@@ -56,6 +57,41 @@ func inSeparateUnits(a, b *mir.Instr) bool {
 	}
 	return a.Has(mir.LDS) && b.Has(mir.VMEM|mir.SMEM) && !strings.HasPrefix(b.Opcode, "FLAT_") ||
 		strings.HasPrefix(a.Opcode, "SCRATCH_") && hasAnyPrefix(b.Opcode, "GLOBAL_", "BUFFER_")
+}
+
+var ldsAccess = regexp.MustCompile(`^DS_(?:READ|WRITE)(2|2ST64)?_[BUI](\d+)(?:_gfx9)?$`)
+
+// ldsParts returns the base of a plain or paired access to LDS, its offsets, and the bits at each.
+func (c *code) ldsParts(n *node) (base []valueID, offsets []int64, bits int) {
+	form := ldsAccess.FindStringSubmatch(n.in.Opcode)
+	first := slices.IndexFunc(n.in.Operands, func(op mir.Operand) bool { return op.Kind == mir.Immediate })
+	if form == nil || first <= int(n.in.Results) || len(n.accesses) < first {
+		return nil, nil, 0
+	}
+	bits, _ = strconv.Atoi(form[2]) // it is digits
+	base = c.valuesRead(&n.accesses[n.in.Results])
+	offset, _ := immediate(n.in, first)
+	if form[1] == "" {
+		return base, []int64{offset}, bits
+	}
+	second, _ := immediate(n.in, first+1)
+	stride := int64(bits / 8)
+	if form[1] == "2ST64" {
+		stride *= 64
+	}
+	return base, []int64{offset * stride, second * stride}, bits
+}
+
+// apartInLDS reports whether two accesses add separate offsets to one base.
+func (c *code) apartInLDS(a, b *node) bool {
+	baseA, offsetsA, bitsA := c.ldsParts(a)
+	baseB, offsetsB, bitsB := c.ldsParts(b)
+	for _, x := range offsetsA {
+		if slices.ContainsFunc(offsetsB, func(y int64) bool { return !apart(x, bitsA, y, bitsB) }) {
+			return false
+		}
+	}
+	return len(baseA) > 0 && slices.Equal(baseA, baseB)
 }
 
 // mayShareBase reports whether b has all the inputs of a, but for immediates and the data of a store.

@@ -24,6 +24,7 @@ const (
 	Diverges               // it is wrong by temporal divergence
 	MayDiverge             // it may be
 	MayAlias               // two accesses changed order, which only alias analysis of the IR can justify
+	MayOverlap             // likewise, but LLVM may also tell them apart in a way that is not repeated here
 	Rewritten              // there is more than moves between the two sides, so nothing is proved
 	harmless               // it is more than our passes may do, but changes no result
 	otherValue             // an operand reads another value, which is Wrong unless the code is Rewritten
@@ -139,7 +140,7 @@ func (p *proof) gradeMovedAccess(y *node) Kind {
 			switch p.gradeOverlap(x, other) {
 			case Wrong:
 				return Wrong
-			case MayAlias, Unproved: // sinking cannot be run without alias analysis
+			case MayAlias, MayOverlap: // sinking cannot be run without alias analysis
 				kind = Unproved
 			}
 		}
