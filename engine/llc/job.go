@@ -9,10 +9,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/engine/internal/kernel"
+	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/ir"
 	"github.com/occubench/occubench/internal/mir"
 	"github.com/occubench/occubench/internal/process"
@@ -40,7 +43,7 @@ type job struct {
 // withJob is withInput for a job that also knows the engine's features.
 func (e *Engine) withJob(ctx context.Context, in engine.Input, opts engine.Options, do func(*job) error) error {
 	return e.withInput(ctx, in, opts, func(j *job) (err error) {
-		j.features, err = e.FeaturesFor(ctx, opts)
+		j.features, err = j.FeaturesFor(ctx, opts)
 		if err != nil {
 			return err
 		}
@@ -50,11 +53,16 @@ func (e *Engine) withJob(ctx context.Context, in engine.Input, opts engine.Optio
 
 // withInput prepares the input for llc, and cleans up after do.
 func (e *Engine) withInput(ctx context.Context, in engine.Input, opts engine.Options, do func(*job) error) error {
-	dir, err := os.MkdirTemp("", "bench-llc-")
+	e, in, err := e.forInput(in)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	scratch, err := disk.NewScratch("")
+	if err != nil {
+		return err
+	}
+	defer scratch.Remove()
+	dir := scratch.Path
 	j := &job{Engine: e, ctx: ctx, opts: opts, dir: dir, launches: in.Launches}
 	err = j.prepare(in)
 	if err == nil {
@@ -75,7 +83,7 @@ func (j *job) prepare(in engine.Input) (err error) {
 		extension = ".bc"
 	}
 	stem, _, _ := strings.Cut(filepath.Base(in.Name), ".")
-	j.path = filepath.Join(j.dir, fmt.Sprintf("%.60s%s", cmp.Or(stem, "input"), extension))
+	j.path = filepath.Join(j.dir, fmt.Sprintf("%.60s%s", cmp.Or(strings.Map(readableInYAML, stem), "input"), extension))
 
 	if in.Format == engine.MIR {
 		text, err = j.readMIR(text)
@@ -90,6 +98,15 @@ func (j *job) prepare(in engine.Input) (err error) {
 	}
 	j.triple = j.chooseTriple()
 	return j.setInput(text)
+}
+
+// readableInYAML is for a file's name, which llc copies into its MIR unescaped. It cannot read
+// that back if the name has a control character or is not UTF-8.
+func readableInYAML(r rune) rune {
+	if r == utf8.RuneError || !unicode.IsPrint(r) {
+		return '_'
+	}
+	return r
 }
 
 // firstWithNewTriples is the LLVM version that reads "amdgpu" and its subarchitectures.

@@ -119,6 +119,12 @@ func (g *grid) draw(c Chart) (legend []string) {
 			references = append(references, fmt.Sprintf("%c%[1]c %s", mark, printable(r.Name)))
 		}
 	}
+	for _, b := range c.Bands {
+		g.drawBand(b)
+	}
+	for _, b := range c.bandKinds() {
+		references = append(references, fmt.Sprintf("%c %s", b.mark(), printable(b.Name)))
+	}
 	for i, series := range c.Series {
 		mark := seriesMarks[i%len(seriesMarks)]
 		g.drawSeries(series, mark)
@@ -137,6 +143,22 @@ func (g *grid) draw(c Chart) (legend []string) {
 		legend = append(legend, string(overlapMark)+" both")
 	}
 	return append(legend, references...)
+}
+
+func (b Band) mark() byte {
+	if b.Grave {
+		return 'X'
+	}
+	return '?'
+}
+
+func (g *grid) drawBand(b Band) {
+	if !finite(b.X) {
+		return
+	}
+	for _, row := range g.cells {
+		row[g.column(b.X)] = b.mark()
+	}
 }
 
 func (g *grid) drawSeries(series Series, mark byte) {

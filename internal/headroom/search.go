@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/engine/native"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/launch"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/runner"
@@ -81,6 +81,10 @@ func (s Searcher) open(ctx context.Context, like record.Run) (*native.Engine, er
 // search stores a run for each target, over the files with a function that has not been searched,
 // or with again set, with any that could gain. Then it finds the headroom anew.
 func (s Searcher) search(ctx context.Context, results record.RunResults, h reports.Headroom, again bool) (_ reports.Headroom, err error) {
+	if results.Engine.Built() {
+		h.Notes = append(h.Notes, "Nothing was searched: built code cannot be scheduled again. Measure its IR with an llc for that.")
+		return h, nil
+	}
 	wanted := map[string]map[string]string{} // input hashes, by target and path
 	var targets []string
 	for _, f := range h.Functions {
@@ -119,11 +123,12 @@ func (s Searcher) search(ctx context.Context, results record.RunResults, h repor
 }
 
 func (s Searcher) searchTarget(ctx context.Context, run record.Run, target string, hashes map[string]string) (lost int, err error) {
-	dir, err := os.MkdirTemp("", "bench-headroom-")
+	scratch, err := disk.NewScratch("")
 	if err != nil {
 		return 0, err
 	}
-	defer os.RemoveAll(dir)
+	defer scratch.Remove()
+	dir := scratch.Path
 	for file, hash := range hashes {
 		in, err := s.DB.InputWithLaunch(ctx, hash)
 		if errors.Is(err, store.ErrNotKept) {

@@ -71,6 +71,11 @@ func (f *Function) Attribute(name string) (string, bool) {
 	return "", false
 }
 
+// IsReplaceable reports whether the linker may take another module's definition instead.
+func (f *Function) IsReplaceable() bool {
+	return f.Linkage == LinkOnce || f.Linkage == AvailableExternally || strings.HasPrefix(strings.TrimSpace(f.header), "weak")
+}
+
 // IsNoAlias reports whether a parameter, named with its %, has that attribute.
 func (f *Function) IsNoAlias(parameter string) bool {
 	s, marked := scanner{text: f.header}, false

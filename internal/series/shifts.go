@@ -29,10 +29,14 @@ func (t *Tracker) Advance(previous []Point, target string, position int, files [
 		judged = judged[:0]
 		for _, track := range file {
 			step := stepAt(track, position)
+			ignored := t.ignores(track)
 			for i := range tallies {
 				tallies[i].count(&step)
+				if !ignored {
+					tallies[i].follow(&step)
+				}
 			}
-			if !t.ignores(track) {
+			if !ignored {
 				judged = append(judged, step)
 			}
 		}
