@@ -18,7 +18,14 @@ import (
 const migrationLock int64 = 0x6f63637562656e63 // "occubenc"
 
 // schemaVersion counts our migrations and River's.
-type schemaVersion struct{ tables, queue int64 }
+type schemaVersion struct {
+	tables, queue int64
+	unfinished    bool // a migration has begun, and has yet to renew the roles or to derive
+}
+
+// unfinishedMark is the comment on bench_migration during a migration. The steps that follow the
+// last change of the schema would otherwise never be made up for, if the process died before them.
+const unfinishedMark = `'a migration is unfinished'`
 
 type migrator struct {
 	tables *goose.Provider // to be closed
@@ -35,7 +42,7 @@ func (s *Store) migrator() (m migrator, err error) {
 		return m, err
 	}
 	ours, rivers := m.tables.ListSources(), m.queue.AllVersions()
-	m.known = schemaVersion{ours[len(ours)-1].Version, int64(rivers[len(rivers)-1].Version)}
+	m.known = schemaVersion{tables: ours[len(ours)-1].Version, queue: int64(rivers[len(rivers)-1].Version)}
 	return m, nil
 }
 
@@ -64,6 +71,11 @@ func (s *Store) Migrate(ctx context.Context) error {
 	if err := cmp.Or(s.checkServer(ctx), s.mayMigrate(ctx)); err != nil {
 		return err
 	}
+	// A database without the table has no roles and no history either.
+	_, err = session.Exec(ctx, `COMMENT ON TABLE bench_migration IS `+unfinishedMark)
+	if err != nil && refusalAmong(err, undefinedTable) == nil {
+		return fmt.Errorf("migrating the database: %w", err)
+	}
 	// River's tables come first, since ours put policies on them.
 	if _, err := m.queue.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
 		return fmt.Errorf("migrating the job queue: %w", err)
@@ -71,12 +83,19 @@ func (s *Store) Migrate(ctx context.Context) error {
 	if _, err := m.tables.Up(ctx); err != nil {
 		return fmt.Errorf("migrating the database: %w", err)
 	}
-	s.migrated = true
-	return s.Grant(ctx, nil)
+	if err := s.Grant(ctx, nil); err != nil {
+		return err
+	}
+	if s.derive != nil {
+		if err := s.derive(ctx, s); err != nil {
+			return fmt.Errorf("finishing the migration: %w", err)
+		}
+	}
+	if _, err := session.Exec(ctx, `COMMENT ON TABLE bench_migration IS NULL`); err != nil {
+		return fmt.Errorf("finishing the migration: %w", err)
+	}
+	return nil
 }
-
-// Migrated reports whether this store changed the schema, after which derived data may be out of date.
-func (s *Store) Migrated() bool { return s.migrated }
 
 // oldestServer is the first PostgreSQL whose functions can have a body in SQL.
 const oldestServer = 14
@@ -110,7 +129,9 @@ func (s *Store) mayMigrate(ctx context.Context) error {
 func (s *Store) schemaVersion(ctx context.Context) (found schemaVersion, err error) {
 	err = s.pool.QueryRow(ctx, `
 		SELECT (SELECT coalesce(max(version_id), 0) FROM bench_migration),
-		       (SELECT coalesce(max(version), 0) FROM river_migration)`).Scan(&found.tables, &found.queue)
+		       (SELECT coalesce(max(version), 0) FROM river_migration),
+		       obj_description('bench_migration'::regclass, 'pg_class') IS NOT DISTINCT FROM `+unfinishedMark,
+	).Scan(&found.tables, &found.queue, &found.unfinished)
 	switch {
 	case refusalAmong(err, undefinedTable) != nil:
 		return schemaVersion{}, nil

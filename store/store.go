@@ -19,15 +19,17 @@ import (
 type Config struct {
 	URL  string // a URL or key=value string; empty for the private cluster
 	Home string // the folder that holds the private cluster
+	// Derive, if set, is the last step of a migration. It works out anew what SQL cannot.
+	Derive func(context.Context, *Store) error `json:"-"`
 }
 
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
-	pool     *pgxpool.Pool
-	address  string
-	private  *cluster.Cluster // nil unless the database is the private cluster
-	migrated bool             // this process changed the schema
-	staged   atomic.Bool      // this process has put rows into run_files
+	pool    *pgxpool.Pool
+	address string
+	private *cluster.Cluster // nil unless the database is the private cluster
+	derive  func(context.Context, *Store) error
+	staged  atomic.Bool // this process has put rows into run_files
 }
 
 // Open connects to the database and brings its schema up to date.
@@ -44,7 +46,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 
 // Connect is Open for upkeep: it neither checks nor changes the schema.
 func Connect(ctx context.Context, config Config) (_ *Store, err error) {
-	s := &Store{address: config.URL}
+	s := &Store{address: config.URL, derive: config.Derive}
 	if s.address == "" {
 		if config.Home == "" {
 			return nil, errors.New("no database: give --db or BENCH_DB, or BENCH_HOME for a private one")

@@ -106,15 +106,7 @@ func homeDir() (string, error) {
 
 // withStore opens the database for the time that do takes.
 func (a *app) withStore(ctx context.Context, do func(*store.Store) error) error {
-	return a.withDatabase(ctx, store.Open, func(db *store.Store) error {
-		if db.Migrated() {
-			// Roles that may only read cannot derive history anew, and neither can SQL.
-			if err := history.CatchUpAll(ctx, db); err != nil {
-				return err
-			}
-		}
-		return do(db)
-	})
+	return a.withDatabase(ctx, store.Open, do)
 }
 
 // withConnection is withStore for commands that take the schema as it is.
@@ -127,7 +119,8 @@ func (a *app) serverURL() string { return cmp.Or(a.databaseURL, os.Getenv("BENCH
 
 func (a *app) withDatabase(ctx context.Context, open func(context.Context, store.Config) (*store.Store, error), do func(*store.Store) error) (err error) {
 	disk.SweepScratch("")
-	where := store.Config{URL: a.serverURL()}
+	// Roles that may only read cannot derive history anew after a migration.
+	where := store.Config{URL: a.serverURL(), Derive: history.CatchUpAll}
 	if where.URL == "" {
 		if where.Home, err = homeDir(); err != nil {
 			return err

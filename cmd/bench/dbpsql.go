@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/occubench/occubench/internal/history"
 	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/store"
 )
@@ -33,10 +32,6 @@ func (a *app) dbPsqlCommand() *cobra.Command {
 				// A database that bench refuses is one that people need to look into.
 				if err := db.Migrate(cmd.Context()); err != nil {
 					a.note("warning: %v", err)
-				} else if db.Migrated() {
-					if err := history.CatchUpAll(cmd.Context(), db); err != nil {
-						return err
-					}
 				}
 				return a.psql(cmd.Context(), db, theirs)
 			})

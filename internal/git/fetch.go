@@ -2,12 +2,8 @@ package git
 
 import (
 	"context"
-	"io/fs"
 	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // credentialHelper answers git from the environment, which unlike arguments other users cannot read.
@@ -34,18 +30,4 @@ func (r Repo) Fetch(ctx context.Context, from string, flags []string, refs ...st
 	}
 	_, err := r.run(ctx, settings, environment, slices.Concat([]string{"fetch", "--quiet", "--no-write-fetch-head"}, flags, []string{"--", from}, refs))
 	return err
-}
-
-// RemoveStaleLocks clears up after a git that was killed in a bare repository. No other may be changing its refs.
-func (r Repo) RemoveStaleLocks() {
-	_ = filepath.WalkDir(string(r), func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-		case path == filepath.Join(string(r), "objects"), path == filepath.Join(string(r), "worktrees"):
-			return fs.SkipDir
-		case !entry.IsDir() && (strings.HasSuffix(path, ".lock") || entry.Name() == "packed-refs.new"):
-			os.Remove(path)
-		}
-		return nil
-	})
 }

@@ -29,6 +29,20 @@ func IsHash(text string) bool { return hashPattern.MatchString(text) }
 // Redact removes the user and password from each URL in text.
 func Redact(text string) string { return credentials.ReplaceAllString(text, "://") }
 
+// failure is a git that did not succeed. Its status is -1 if it was killed, or did not start.
+type failure struct {
+	message string
+	status  int
+}
+
+func (f *failure) Error() string { return f.message }
+
+// WasCutShort reports whether an error is that of a git that was killed or did not start, and so is no answer.
+func WasCutShort(err error) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && f.status < 0
+}
+
 // Run runs git in the repository, and returns its output without the last line end.
 func (r Repo) Run(ctx context.Context, args ...string) (string, error) {
 	return r.run(ctx, nil, nil, args)
@@ -58,7 +72,8 @@ func (r Repo) run(ctx context.Context, settings, environment, args []string) (st
 	case errors.Is(err, exec.ErrNotFound):
 		return "", errors.New("git is not on PATH; install it")
 	case err != nil:
-		return "", fmt.Errorf("git %s in %s: %s", args[0], r, Redact(cmp.Or(strings.TrimSpace(stderr.String()), err.Error())))
+		message := fmt.Sprintf("git %s in %s: %s", args[0], r, Redact(cmp.Or(strings.TrimSpace(stderr.String()), err.Error())))
+		return "", &failure{message, cmd.ProcessState.ExitCode()}
 	}
 	return strings.TrimSuffix(string(out), "\n"), nil
 }
@@ -66,7 +81,7 @@ func (r Repo) run(ctx context.Context, settings, environment, args []string) (st
 // Resolve returns the hash of the commit that a branch, tag or abbreviation names.
 func (r Repo) Resolve(ctx context.Context, revision string) (string, error) {
 	hash, err := r.Run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !WasCutShort(err) {
 		err = fmt.Errorf("the repository has no revision %q", revision)
 	}
 	return hash, err

@@ -68,7 +68,7 @@ func TestAKilledFetchLeavesNoLockInTheWay(t *testing.T) {
 	}
 	fetch := func() error { return mirror.Fetch(t.Context(), origin.Path(), nil, "+HEAD:refs/heads/main") }
 	testenv.WantError(t, fetch(), "main.lock")
-	mirror.RemoveStaleLocks()
+	mirror.Repair()
 	if err := fetch(); err != nil {
 		t.Error(err)
 	}

@@ -48,8 +48,11 @@ func (n *night) conclude(ctx context.Context, heads []record.Run, tonight bool) 
 		}
 		o.Opened += len(open)
 	}
+	nights, missing, err := n.pairWithNightBefore(ctx, heads)
+	if err != nil {
+		return o, err
+	}
 	o.concluded = true
-	nights, missing := n.pairWithNightBefore(ctx, heads)
 	title := fmt.Sprintf("%s at %.12s", n.Engine.Series, heads[0].Source.Commit)
 	report := n.report(ctx, title+", against the night before", nights, missing, n.Gates)
 	unpaired := slices.DeleteFunc(slices.Clone(heads), func(head record.Run) bool {
@@ -82,22 +85,26 @@ func (n *night) conclude(ctx context.Context, heads []record.Run, tonight bool) 
 	return o, n.announce(ctx, heads, nights, drifts)
 }
 
-// pairWithNightBefore leaves out a whole run that starts its line. For any other, to have no baseline is a problem.
-func (n *night) pairWithNightBefore(ctx context.Context, heads []record.Run) ([]review.Pair, error) {
-	var judged []record.Run
+// pairWithNightBefore leaves out a whole run that starts its line. For any other, to have no baseline is a
+// problem for the report. A failure to look is an error, or the night would count as announced with nothing told.
+func (n *night) pairWithNightBefore(ctx context.Context, heads []record.Run) (pairs []review.Pair, missing, err error) {
 	for _, head := range heads {
 		timeline, err := history.Timeline(ctx, n.db, head.Line())
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if timeline.Starts(head) {
 			n.note("Run %d starts the history of %s, so there is no night before it", head.ID, head.Line())
-		} else {
-			judged = append(judged, head)
+			continue
 		}
+		// A run that someone made in between would hide the losses before it from every night.
+		found, err := review.WithBaselines(ctx, n.db, []record.Run{head}, n.isNight)
+		if err != nil && !errors.Is(err, history.ErrNoBaseline) {
+			return nil, nil, err
+		}
+		pairs, missing = append(pairs, found...), errors.Join(missing, err)
 	}
-	// A run that someone made in between would hide the losses before it from every night.
-	return review.WithBaselines(ctx, n.db, judged, n.isNight)
+	return pairs, missing, nil
 }
 
 // openRegressions returns those that a run opened, or all of the line's for 0.

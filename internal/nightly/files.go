@@ -2,6 +2,7 @@ package nightly
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -57,7 +58,12 @@ func (c Config) Withdraw(why error) error {
 	if c.Revision != "" {
 		return nil // to fill in the past says nothing about the present
 	}
-	return c.write(Outcome{Night: &reports.Report{Title: c.Engine.Series, Problem: why}}, latest)
+	err := c.write(Outcome{Night: &reports.Report{Title: c.Engine.Series, Problem: why}}, latest)
+	if err != nil {
+		// A full disk still lets them be removed.
+		return errors.Join(err, c.write(Outcome{}, latest))
+	}
+	return nil
 }
 
 // WithdrawIfAny is Withdraw for a night that may not even know its engine. It then takes the

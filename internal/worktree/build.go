@@ -15,6 +15,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/git"
 	"github.com/occubench/occubench/internal/process"
@@ -62,24 +63,62 @@ func (t *Tree) Build(ctx context.Context, commit string, timeout time.Duration) 
 	if err := t.checkOut(ctx, commit); err != nil {
 		return Built{}, err
 	}
-	logPath := fmt.Sprintf("%s-%.12s.log", t.path, commit)
-	if t.engine.Build != "" {
-		fmt.Fprintf(t.progress, "Building %q at %.12s\n", t.engine.Name, commit)
+	// Only a build that was cut short leaves its output under this name.
+	logPath := t.path + "-building.log"
+	_, err := os.Stat(logPath)
+	afterCut := err == nil
+
+	// Such a build may have left half a file, which make takes for a whole one. A compiler then fails to
+	// link or to start, so it can first try to keep its hours of work. Built kernels would be measured as they are.
+	clean := afterCut && engine.IsBuilt(t.engine.Command)
+	e, blame, err := t.attempt(ctx, commit, logPath, clean, timeout)
+	if blame != "" && afterCut && !clean {
+		e, blame, err = t.attempt(ctx, commit, logPath, true, timeout)
 	}
-	if err := t.runScript(ctx, commit, logPath); err != nil {
+	if err != nil {
 		return Built{}, err
 	}
-	e, err := engines.Open(ctx, t.engine.CommandIn(t.path), timeout)
-	if err != nil {
-		return Built{}, cmp.Or(context.Cause(ctx), error(&BuildError{commit, "the engine does not start: " + err.Error(), logPath}))
+	if blame != "" {
+		kept := fmt.Sprintf("%s-%.12s.log", t.path, commit)
+		return Built{}, cmp.Or(os.Rename(logPath, kept), error(&BuildError{commit, blame, kept}))
 	}
 	return Built{Engine: e, entry: t.engine, dir: t.path, commit: commit}, os.Remove(logPath)
 }
 
-func (t *Tree) runScript(ctx context.Context, commit, logPath string) error {
+// leastFree is the room below which a disk counts as full.
+const leastFree = 16 << 20
+
+// attempt builds once. It returns the engine, or what the commit is to blame for, or the machine's error.
+func (t *Tree) attempt(ctx context.Context, commit, logPath string, clean bool, timeout time.Duration) (e engine.Engine, blame string, err error) {
+	if clean {
+		fmt.Fprintf(t.progress, "Cleaning the work tree of %q, since its last build was cut short\n", t.engine.Name)
+		if _, err := git.Repo(t.path).Run(ctx, "clean", "--quiet", "-d", "-x", "--force", "--force"); err != nil {
+			return nil, "", err
+		}
+	}
+	if t.engine.Build != "" {
+		fmt.Fprintf(t.progress, "Building %q at %.12s\n", t.engine.Name, commit)
+	}
+	blame, err = t.runScript(ctx, commit, logPath)
+	if err == nil && blame == "" {
+		e, blame, err = t.start(ctx, timeout)
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	// On a full disk a build cannot even log why it failed, and one that succeeds may have cut a file short.
+	for _, folder := range []string{t.path, os.TempDir()} {
+		if disk.IsNearlyFull(folder, leastFree) {
+			return nil, "", fmt.Errorf("the disk of %s is nearly full, so the build says nothing about the commit; free some space", folder)
+		}
+	}
+	return e, blame, nil
+}
+
+func (t *Tree) runScript(ctx context.Context, commit, logPath string) (blame string, err error) {
 	log, err := os.OpenFile(logPath, os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer log.Close()
 	out, err := process.Run(ctx, process.Command{
@@ -87,12 +126,28 @@ func (t *Tree) runScript(ctx context.Context, commit, logPath string) error {
 	})
 	switch {
 	case err != nil || out.Succeeded():
-		return err
+		return "", err
 	case wasStopped(out.Exit) || machineFault.MatchString(tail(log)):
-		return errors.New("the build was killed, or ran out of memory or disk, which says nothing about the commit; see " + logPath)
+		return "", errors.New("the build was killed, or ran out of memory or disk, which says nothing about the commit; see " + logPath)
 	}
-	return &BuildError{commit, "the build ended with " + out.Exit.String(), logPath}
+	return "the build ended with " + out.Exit.String(), nil
 }
+
+func (t *Tree) start(ctx context.Context, timeout time.Duration) (e engine.Engine, blame string, err error) {
+	e, err = engines.Open(ctx, t.engine.CommandIn(t.path), timeout)
+	switch {
+	case err == nil:
+		return e, "", nil
+	case ctx.Err() != nil:
+		return nil, "", context.Cause(ctx)
+	case stoppedEngine.MatchString(err.Error()) || machineFault.MatchString(err.Error()):
+		return nil, "", fmt.Errorf("the engine was killed as it started, or ran out of memory or disk, which says nothing about the commit: %w", err)
+	}
+	return nil, "the engine does not start: " + err.Error(), nil
+}
+
+// stoppedEngine is how an engine's error tells of a signal from outside.
+var stoppedEngine = regexp.MustCompile(`\bSIG(KILL|TERM|HUP|INT)\b`)
 
 // wasStopped reports whether a signal from outside ended the script, or a step of it, which the shell gives as 128 and the signal.
 func wasStopped(exit process.Exit) bool {

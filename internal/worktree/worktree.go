@@ -74,7 +74,10 @@ func origin(ctx context.Context, e config.Engine) (string, error) {
 		if _, err := git.Repo(e.Repo).Run(ctx, "rev-parse", "--git-dir"); err != nil {
 			return "", err
 		}
-		remote, _ := git.Repo(e.Repo).Run(ctx, "remote", "get-url", "origin")
+		remote, err := git.Repo(e.Repo).Run(ctx, "remote", "get-url", "origin")
+		if git.WasCutShort(err) {
+			return "", err
+		}
 		url, from = cmp.Or(remote, "."), e.Repo
 	}
 	if config.IsRemote(url) || filepath.IsAbs(url) {
@@ -99,17 +102,25 @@ func (t *Tree) await(ctx context.Context, path, what string) (*os.File, error) {
 	return file, nil
 }
 
+// holdMirror comes before each change to the mirror, so whatever is half done there is from a process that has died.
+func (t *Tree) holdMirror(ctx context.Context) (*os.File, error) {
+	lock, err := t.await(ctx, filepath.Join(t.dir, "mirror.lock"), "the mirror")
+	if err == nil {
+		t.Mirror.Repair()
+	}
+	return lock, err
+}
+
 // defaultRef keeps what the repository's HEAD was at the last fetch.
 const defaultRef = "refs/bench/default"
 
 // Update fetches all branches and tags, and returns the newest commit of the engine's branch.
 func (t *Tree) Update(ctx context.Context) (tip string, err error) {
-	lock, err := t.await(ctx, filepath.Join(t.dir, "mirror.lock"), "the mirror")
+	lock, err := t.holdMirror(ctx)
 	if err != nil {
 		return "", err
 	}
 	defer disk.ReleaseLock(lock)
-	t.Mirror.RemoveStaleLocks()
 	if _, err := t.Mirror.Run(ctx, "init", "--quiet", "--bare", "."); err != nil {
 		return "", err
 	}
@@ -131,8 +142,8 @@ func (t *Tree) tip(ctx context.Context) (string, error) {
 	}
 	for _, ref := range refs {
 		tip, err := t.Mirror.Resolve(ctx, ref)
-		if err == nil {
-			return tip, nil
+		if err == nil || git.WasCutShort(err) {
+			return tip, err
 		}
 	}
 	return "", fmt.Errorf("%s has no branch %q", git.Redact(t.url), t.engine.Branch)
@@ -141,7 +152,7 @@ func (t *Tree) tip(ctx context.Context) (string, error) {
 // Resolve is for a revision that the user names. One that was never pushed comes from their checkout.
 func (t *Tree) Resolve(ctx context.Context, revision string) (string, error) {
 	hash, err := t.Mirror.Resolve(ctx, revision)
-	if err == nil || t.engine.Repo == "" {
+	if err == nil || t.engine.Repo == "" || git.WasCutShort(err) {
 		return hash, err
 	}
 	checkout, err := filepath.Abs(t.engine.Repo)
@@ -152,6 +163,11 @@ func (t *Tree) Resolve(ctx context.Context, revision string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	lock, err := t.holdMirror(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer disk.ReleaseLock(lock)
 	return hash, t.Mirror.Fetch(ctx, checkout, []string{"--no-tags"}, hash)
 }
 
@@ -182,20 +198,37 @@ func (t *Tree) Label(ctx context.Context, commit string) (run record.Run, err er
 // checkOut moves the work tree to a commit. What a build left in it stays, so that the next
 // build is incremental. A tree that is missing, or too damaged to move, is made anew.
 func (t *Tree) checkOut(ctx context.Context, commit string) error {
-	tree := git.Repo(t.path)
+	move := func() error {
+		_, err := git.Repo(t.path).Run(ctx, "checkout", "--quiet", "--force", "--detach", commit)
+		return err
+	}
 	if link, err := os.ReadFile(filepath.Join(t.path, ".git")); err == nil {
 		// We hold the tree, so any lock of git's is from a process that was killed.
 		state := strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:"))
 		os.Remove(filepath.Join(state, "index.lock"))
 		os.Remove(filepath.Join(state, "HEAD.lock"))
-		_, err = tree.Run(ctx, "checkout", "--quiet", "--force", "--detach", commit)
-		if err == nil || ctx.Err() != nil {
+		err = move()
+		// The machine's fault is no reason to throw away hours of building.
+		if err == nil || ctx.Err() != nil || git.WasCutShort(err) || disk.IsNearlyFull(t.path, leastFree) {
 			return err
 		}
 	}
+	if err := t.addAnew(ctx, commit); err != nil {
+		return err
+	}
+	return move()
+}
+
+// addAnew makes an empty work tree. To fill it takes long, and need not hold up the mirror's other users.
+func (t *Tree) addAnew(ctx context.Context, commit string) error {
 	if err := os.RemoveAll(t.path); err != nil {
 		return err
 	}
-	_, err := t.Mirror.Run(ctx, "worktree", "add", "--quiet", "--force", "--force", "--detach", t.path, commit)
+	lock, err := t.holdMirror(ctx)
+	if err != nil {
+		return err
+	}
+	defer disk.ReleaseLock(lock)
+	_, err = t.Mirror.Run(ctx, "worktree", "add", "--quiet", "--force", "--force", "--detach", "--no-checkout", t.path, commit)
 	return err
 }
