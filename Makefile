@@ -9,7 +9,7 @@ export BENCH_TEST_DATA
 endif
 
 .PHONY: build deps demo test test-full lint fuzz reference
-.PHONY: benchmark benchmark-overhead benchmark-native benchmark-unseen benchmark-built benchmark-explain benchmark-reduce benchmark-release benchmark-scale scale-runner scale-storage scale-history
+.PHONY: benchmark benchmark-overhead benchmark-native benchmark-unseen benchmark-built benchmark-explain benchmark-reduce benchmark-faults benchmark-release benchmark-scale scale-runner scale-storage scale-history
 
 build:
 	go build -o bin/bench ./cmd/bench
@@ -42,7 +42,7 @@ fuzz: deps
 
 BENCHMARK := go test -p 1 -run '^$$' -timeout 0
 
-benchmark: benchmark-overhead benchmark-native benchmark-unseen benchmark-built benchmark-explain benchmark-reduce benchmark-scale
+benchmark: benchmark-overhead benchmark-native benchmark-unseen benchmark-built benchmark-explain benchmark-reduce benchmark-faults benchmark-scale
 
 benchmark-overhead: reference deps
 	$(BENCHMARK) -benchtime 1x -bench 'Overhead$$' ./cmd/bench
@@ -78,6 +78,11 @@ REDUCE_TIME ?= 5m
 
 benchmark-reduce: reference deps
 	$(BENCHMARK) -benchtime 1x -bench 'Reduce$$' ./cmd/bench -reduce-time $(REDUCE_TIME)
+
+FAULTS ?= 1000
+
+benchmark-faults: deps
+	$(BENCHMARK) -benchtime 1x -bench 'Unattended$$' ./internal/unattended -faults $(FAULTS)
 
 benchmark-release: deps
 	@test -x "$$BENCH_TEST_RELEASE" || { echo "set BENCH_TEST_RELEASE to the path of a released bench" >&2; exit 2; }

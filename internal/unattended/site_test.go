@@ -128,11 +128,12 @@ func (s *site) loadDatabase(state string) {
 }
 
 // crashServer ends the server without a checkpoint, so that it loses what it has not flushed.
-func (s *site) crashServer() {
+func (s *site) crashServer(p *proxy) {
 	text := must(os.ReadFile(filepath.Join(s.socketDir(), "data/postmaster.pid")))
 	pid, _, _ := strings.Cut(string(text), "\n")
 	must(0, syscall.Kill(must(strconv.Atoi(pid)), syscall.SIGQUIT))
 	s.await("the server to stop", func() bool {
+		p.cut() // the server would wait a minute for a new connection that is held up there
 		stat, err := os.ReadFile("/proc/" + pid + "/stat")
 		return err != nil || strings.Contains(string(stat), ") Z ")
 	})

@@ -161,7 +161,7 @@ func (a *attempt) strike(m moment) {
 	case cutConnections:
 		a.proxy.cut()
 	case crashServer:
-		a.crashServer()
+		a.crashServer(a.proxy)
 	case fillMachine:
 		a.machine.fill(a.fault.freeBlocks)
 	case fillServer:
@@ -189,6 +189,9 @@ func (a *attempt) recover(twin []string) (problems []string) {
 	c := a.scenario
 	if status := a.status(); status != c.status && status != killed && status != gaveUp || strings.Contains(a.output.String(), "goroutine ") {
 		problems = append(problems, fmt.Sprintf("the command that was struck exits %d", status))
+	}
+	if strings.Contains(a.output.String(), "out of reach for") {
+		problems = append(problems, "it waited in vain for a server that was back")
 	}
 	// Only a nightly that is killed at its start cannot take back the pass of the night before.
 	if verdict := a.verdict("latest"); verdict != "" && verdict != "regressed" && (a.status() != killed || a.fault.phase != "start") {

@@ -40,15 +40,21 @@ var nightPhases = []string{"start", "fetch", "build", "measure", "report", "anno
 
 // targets runs the twins.
 func (s *site) targets() (targets []*target) {
+	chosen := regexp.MustCompile(*only)
 	for _, c := range scenarios {
+		phases := []string{""}
+		if c.isNight() {
+			phases = slices.Clone(nightPhases)
+		}
+		phases = slices.DeleteFunc(phases, func(phase string) bool { return !chosen.MatchString(c.name + " " + phase) })
+		if len(phases) == 0 {
+			continue
+		}
 		twin := s.attempt(c, fault{})
 		if twin.status() != c.status {
 			s.Fatalf("undisturbed, %s exits %d:\n%s", c.name, twin.status(), &twin.output)
 		}
-		facts, phases := s.outcome(c), []string{""}
-		if c.isNight() {
-			phases = nightPhases
-		}
+		facts := s.outcome(c)
 		s.checkTwin(c, facts)
 		for _, phase := range phases {
 			t := &target{scenario: c, phase: phase, twin: facts, moments: map[string]int{}, struck: map[faultKind]int{}}
@@ -63,8 +69,10 @@ func (s *site) targets() (targets []*target) {
 			targets = append(targets, t)
 		}
 	}
-	chosen := regexp.MustCompile(*only)
-	return slices.DeleteFunc(targets, func(t *target) bool { return !chosen.MatchString(t.name()) })
+	if len(targets) == 0 {
+		s.Fatalf("no command or phase matches %q", *only)
+	}
+	return targets
 }
 
 // checkTwin makes sure that there is something to lose.
