@@ -35,10 +35,12 @@ const everyRow = `
 		UNION ALL SELECT concat_ws(' ', 'stored', (SELECT count(*) FROM files), (SELECT count(*) FROM results), (SELECT count(*) FROM functions))
 		UNION ALL SELECT concat_ws(' ', 'relation', relname, ARRAY(SELECT unnest(relacl)::text ORDER BY 1)) FROM pg_class WHERE relnamespace = 'public'::regnamespace)`
 
+var latestReports = []string{"latest", "latest-release"}
+
 // outcome lists all that a scenario has left: rows, files, verdicts and messages.
 func (s *site) outcome(c scenario) []string {
 	facts := s.files()
-	for _, report := range []string{"latest", "latest-release"} {
+	for _, report := range latestReports {
 		facts = append(facts, "verdict of "+report+": "+s.verdict(report))
 	}
 	// A message may come twice, as the manual says.

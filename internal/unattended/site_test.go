@@ -130,13 +130,18 @@ func (s *site) loadDatabase(state string) {
 // crashServer ends the server without a checkpoint, so that it loses what it has not flushed.
 func (s *site) crashServer(p *proxy) {
 	text := must(os.ReadFile(filepath.Join(s.socketDir(), "data/postmaster.pid")))
-	pid, _, _ := strings.Cut(string(text), "\n")
-	must(0, syscall.Kill(must(strconv.Atoi(pid)), syscall.SIGQUIT))
+	firstLine, _, _ := strings.Cut(string(text), "\n")
+	pid := must(strconv.Atoi(firstLine))
+	must(0, syscall.Kill(pid, syscall.SIGQUIT))
 	s.await("the server to stop", func() bool {
 		p.cut() // the server would wait a minute for a new connection that is held up there
-		stat, err := os.ReadFile("/proc/" + pid + "/stat")
-		return err != nil || strings.Contains(string(stat), ") Z ")
+		return hasEnded(pid)
 	})
+}
+
+func hasEnded(pid int) bool {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	return err != nil || strings.Contains(string(stat), ") Z ")
 }
 
 // reviveServer starts the server if it is down, and waits for it if it is recovering.

@@ -37,6 +37,7 @@ type fault struct {
 	place
 	passed     int
 	freeBlocks uint64 // on a disk that it fills
+	saying     string // if set, only the moments whose text has this count
 }
 
 func (f fault) String() string {
@@ -53,10 +54,11 @@ type attempt struct {
 	struck   chan struct{} // closed once the fault has struck
 	output   strings.Builder
 
-	mutex  sync.Mutex
-	phase  string
-	passed map[place]int
-	ended  bool
+	mutex   sync.Mutex
+	phase   string
+	passed  map[place]int
+	matched int // moments that are like the fault's
+	ended   bool
 }
 
 // attempt loads a scenario's state and runs its command. It returns when the machine is sound and quiet again.
@@ -143,11 +145,15 @@ func (a *attempt) reach(m moment) {
 		a.phase = nightPhase(a.phase, m)
 	}
 	here := place{a.phase, m.at}
-	if here == a.fault.place && a.passed[here] == a.fault.passed {
+	a.passed[here]++
+	if here != a.fault.place || !strings.Contains(m.text, a.fault.saying) {
+		return
+	}
+	if a.matched == a.fault.passed {
 		a.strike(m)
 		close(a.struck)
 	}
-	a.passed[here]++
+	a.matched++
 }
 
 func (a *attempt) strike(m moment) {
@@ -167,6 +173,10 @@ func (a *attempt) strike(m moment) {
 	case fillServer:
 		a.server.fill(a.fault.freeBlocks)
 	}
+	// A build dies with bench, but not at once. If it were let go now, it could finish its file first.
+	if m.at == atStep && (a.fault.kind == killBench || a.fault.kind == killGroup) {
+		a.await("the build to end", func() bool { return hasEnded(m.pid) })
+	}
 }
 
 func (a *attempt) repair() {
@@ -183,8 +193,8 @@ func (a *attempt) repair() {
 
 func (a *attempt) status() int { return a.cmd.ProcessState.ExitCode() }
 
-// recover runs the next plain command, and returns all that is then not as it should be.
-func (a *attempt) recover(twin []string) (problems []string) {
+// check runs the next plain command, and returns all that is then not as it should be.
+func (a *attempt) check(twin []string) (problems []string) {
 	const killed, gaveUp = -1, 2
 	c := a.scenario
 	if status := a.status(); status != c.status && status != killed && status != gaveUp || strings.Contains(a.output.String(), "goroutine ") {
@@ -194,8 +204,11 @@ func (a *attempt) recover(twin []string) (problems []string) {
 		problems = append(problems, "it waited in vain for a server that was back")
 	}
 	// Only a nightly that is killed at its start cannot take back the pass of the night before.
-	if verdict := a.verdict("latest"); verdict != "" && verdict != "regressed" && (a.status() != killed || a.fault.phase != "start") {
-		problems = append(problems, "the latest report still says "+verdict)
+	for _, report := range latestReports {
+		verdict := a.verdict(report)
+		if verdict != "" && verdict != "regressed" && (a.status() != killed || a.fault.phase != "start") {
+			problems = append(problems, report+" still says "+verdict)
+		}
 	}
 	next, database := c.command, a.database()
 	switch {

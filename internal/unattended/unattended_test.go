@@ -38,8 +38,7 @@ func (t *target) name() string { return strings.TrimSpace(t.scenario.name + " " 
 
 var nightPhases = []string{"start", "fetch", "build", "measure", "report", "announce"}
 
-// targets runs the twins.
-func (s *site) targets() (targets []*target) {
+func (s *site) runTwins() (targets []*target) {
 	chosen := regexp.MustCompile(*only)
 	for _, c := range scenarios {
 		phases := []string{""}
@@ -119,41 +118,52 @@ func (s *site) canStrike(c scenario, f fault) bool {
 	return true
 }
 
-// storm strikes each target in turn, until enough faults have landed.
-func storm(t testing.TB, seed uint64, enough func(landed, targets int) bool) (landed int) {
+// storm is a prepared site, with the twins of its scenarios.
+type storm struct {
+	*site
+	targets []*target
+}
+
+func newStorm(t testing.TB) storm {
 	s := newSite(t)
 	if !s.machine.mounted {
 		t.Log("No disk is filled, since this user may not mount a tmpfs.")
 	}
 	s.prepare()
-	targets := s.targets()
-	defer printCounts(t, targets)
-	for trial := uint64(0); !enough(landed, len(targets)); trial++ {
-		target := targets[landed%len(targets)]
-		f := s.choose(target, rand.New(rand.NewPCG(seed, trial)))
-		a := s.attempt(target.scenario, f)
-		if !a.wasStruck() {
-			target.missed++
-			continue
-		}
-		landed++
-		target.struck[f.kind]++
-		if a.status() != target.scenario.status {
-			target.stopped++
-		}
-		if problems := a.recover(target.twin); len(problems) > 0 {
-			t.Fail()
-			// A benchmark's own log is cut after ten lines.
-			fmt.Printf("FAULT %d of seed %d: %s, %v:\n%s\nThe command had said:\n%.1000s\n", landed, seed, target.scenario.name, f, strings.Join(problems, "\n"), &a.output)
+	return storm{s, s.runTwins()}
+}
+
+// try fails the test unless all is well after a fault. It reports whether the fault landed.
+func (s storm) try(t *target, f fault) bool {
+	a := s.attempt(t.scenario, f)
+	if !a.wasStruck() {
+		t.missed++
+		return false
+	}
+	t.struck[f.kind]++
+	if a.status() != t.scenario.status {
+		t.stopped++
+	}
+	if problems := a.check(t.twin); len(problems) > 0 {
+		s.Fail()
+		// A benchmark's own log is cut after ten lines.
+		fmt.Printf("%s, %v:\n%s\nThe command had said:\n%.1000s\n", t.scenario.name, f, strings.Join(problems, "\n"), &a.output)
+	}
+	return true
+}
+
+// blow strikes each target in turn, until enough faults have landed.
+func (s storm) blow(enough func(landed int) bool) (landed int) {
+	for trial := uint64(0); !enough(landed); trial++ {
+		t := s.targets[landed%len(s.targets)]
+		if s.try(t, s.choose(t, rand.New(rand.NewPCG(seed(), trial)))) {
+			landed++
 		}
 	}
 	return landed
 }
 
-func printCounts(t testing.TB, targets []*target) {
-	if _, isBenchmark := t.(*testing.B); !isBenchmark && !testing.Verbose() {
-		return
-	}
+func (s storm) printCounts() {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	defer table.Flush()
 	fmt.Fprint(table, "\ncommand and phase\tmoments")
@@ -161,7 +171,7 @@ func printCounts(t testing.TB, targets []*target) {
 		fmt.Fprint(table, "\t", kind)
 	}
 	fmt.Fprintln(table, "\tended it\tmissed")
-	for _, target := range targets {
+	for _, target := range s.targets {
 		moments := 0
 		for _, count := range target.moments {
 			moments += count
@@ -177,17 +187,50 @@ func printCounts(t testing.TB, targets []*target) {
 // seed chooses the faults and their moments. Where a command does several things at once, timing has a say too.
 func seed() uint64 { return must(strconv.ParseUint(cmp.Or(os.Getenv("BENCH_TEST_SEED"), "1"), 10, 64)) }
 
+// narrowFaults hit moments that a small sample would seldom find, each with the harm that it could do.
+var narrowFaults = []struct {
+	scenario string
+	fault
+}{
+	// The pass of the night before stays as the latest report.
+	{"nightly", fault{kind: fillMachine, place: place{"start", atStatement}}},
+	// The build cannot log why it failed, and the commit is blamed.
+	{"first nightly", fault{kind: fillMachine, place: place{"build", atStep}}},
+	// The next build takes half a file for a whole one.
+	{"nightly", fault{kind: killBench, place: place{"build", atStep}}},
+	// A work tree without a HEAD makes every later fetch fail.
+	{"first nightly", fault{kind: killGroup, place: place{"build", "locked-refs"}}},
+	// The night before is not found, and the night counts as announced.
+	{"nightly", fault{kind: cutConnections, place: place{"report", atStatement}, saying: "ancestries"}},
+	// The schema is current, so the roles and the history are never renewed.
+	{"migrate 13", fault{kind: killBench, place: place{"", atStatement}, saying: "FROM granted_roles WHERE"}},
+}
+
 func TestOneFaultInEachCommandAndPhase(t *testing.T) {
-	storm(t, seed(), func(landed, targets int) bool { return landed == targets })
+	s := newStorm(t)
+	s.blow(func(landed int) bool { return landed == len(s.targets) })
+	for _, target := range s.targets {
+		for _, narrow := range narrowFaults {
+			applies := narrow.scenario == target.scenario.name && narrow.phase == target.phase && s.canStrike(target.scenario, narrow.fault)
+			if applies && !s.try(target, narrow.fault) {
+				t.Errorf("%s never came to %v", narrow.scenario, narrow.fault)
+			}
+		}
+	}
+	if testing.Verbose() {
+		s.printCounts()
+	}
 }
 
 // BenchmarkUnattended fails unless every fault is followed by a plain command that leaves what the twin left.
 func BenchmarkUnattended(b *testing.B) {
 	for b.Loop() {
+		s := newStorm(b)
 		start := time.Now()
-		landed := storm(b, seed(), func(landed, _ int) bool {
+		landed := s.blow(func(landed int) bool {
 			return landed == *faultCount || *faultTime > 0 && time.Since(start) > *faultTime
 		})
+		s.printCounts()
 		b.ReportMetric(float64(landed), "faults")
 	}
 }
