@@ -1,5 +1,17 @@
 package verify
 
+// This file holds accesses to memory and side effects to their order.
+//
+// Side effects, volatile and atomic accesses, and accesses without a memory operand keep their order against
+// all accesses and floating-point exceptions.
+//
+// A store passes another access only if they are in separate address spaces or stack objects, reached through
+// different noalias arguments, or at separate offsets from one IR pointer or base register. A copy to or from
+// LDS whose operands name one address space may access any.
+//
+// Invariant loads move freely. Those from the stack do so only if they are dereferenceable, since a tail call
+// overwrites arguments that GlobalISel calls invariant.
+
 import (
 	"slices"
 	"strings"
@@ -124,7 +136,8 @@ func (p *proof) checkPassing(early, late *touch) {
 	case early.effect == ordered || late.effect == ordered:
 		p.rejectAs(Wrong, early.node, "it has passed line %d, and side effects must keep their order", late.line())
 	// A base that is reloaded is a new value in after. That it is the old one is proved with the reads.
-	case !p.after.disjoint(early, late) && !p.before.disjoint(&touch{node: early.origin}, &touch{node: late.origin}):
+	case !p.after.disjoint(early, late) && !p.before.disjoint(&touch{node: early.origin}, &touch{node: late.origin}) &&
+		!p.inSeparateArguments(early.origin, late.origin):
 		p.rejectAs(p.gradeOverlap(early.origin, late.origin), early.node, "it has passed line %d, which may access the same memory", late.line())
 	}
 }

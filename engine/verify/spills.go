@@ -1,5 +1,16 @@
 package verify
 
+// This file judges new spill code. SI_SPILL_*_SAVE and _RESTORE on a new spill slot count as copies. The
+// opcode, register and slot must agree in bank and size, and the same places are barred as for a move. A
+// vector save or reload must be in the region that defines the value it copies, or have an EXEC that covers
+// its readers'.
+//
+// Nothing that is reloaded to a vector register may be read across lanes, except by a matrix instruction where
+// the spill code has the EXEC that the function started with. Nor may it lead to a value that is computed in
+// whole waves or quads. Nor may a reloaded scalar lead to such a value, if it comes from a vector
+// instruction or from EXEC: llc finds that code by following registers, and loses the trail at a slot. In a
+// function with helper lanes, this goes for the inputs of branches and vector stores too.
+
 import (
 	"slices"
 	"strconv"
@@ -133,7 +144,7 @@ func (r *reading) throughSpillCode(c claim) bool {
 		return r.readsDead(n, def)
 	}
 	c.after = r.after.copied(n, int(v.part))
-	if def.vector && (c.lanes == allLanes || !r.after.mirrors(n, c.after)) {
+	if def.vector && !r.copiesWholeTile(n) && (c.lanes == allLanes || !r.after.mirrors(n, c.after)) {
 		verb := "reloaded"
 		if n.role == save {
 			verb = "saved"
@@ -144,6 +155,17 @@ func (r *reading) throughSpillCode(c claim) bool {
 	}
 	r.pending = append(r.pending, c)
 	return true
+}
+
+// copiesWholeTile reports whether spill code serves a matrix instruction, and runs with the EXEC
+// that the function started with. Lanes that were off from the start hold no part of a tile.
+func (r *reading) copiesWholeTile(n *node) bool {
+	for _, mask := range r.after.regions[n.region].exec {
+		if id := r.masks.source(mask); id < 0 || r.after.values[id].kind != initial {
+			return false
+		}
+	}
+	return kindsOf(r.reader.in) == kindMatrix
 }
 
 // mirrors reports whether spill code copies a value whenever it is defined, and in
