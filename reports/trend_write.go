@@ -66,6 +66,8 @@ func (p *page) trend(t trend) {
 		p.table(t.changeTable())
 	case t.Metric.Info().Noisy:
 		p.heading("No step of %g%% or more was found. That takes %d timed runs, or two with --repeat 5.", 100*series.SmallestNoisyChange, series.FewestForChangePoints)
+	case len(t.Points) > 0 && t.Points[len(t.Points)-1].Status == series.BrokenPoint:
+		p.heading("No steps so far. What changed in the broken run at the end is not counted yet; bench regressions lists it.")
 	case t.meanMoved():
 		p.heading("No steps, but %s did move: functions came or went, or were edited along with the engine, which is judged only under --vary both.", t.Metric)
 	default:

@@ -71,7 +71,7 @@ func concludeRegressions(lists []series.RegressionList) error {
 		if list.Stale {
 			why = errStaleHistory
 		} else if list.Outcome() == verdict.CannotTell {
-			why = errors.Join(why, fmt.Errorf("no regression is open in %s, but its present state is not known: %s", list.Line, reports.DescribeDoubts(list)))
+			why = errors.Join(why, fmt.Errorf("the present state of %s is not known: %s", list.Line, reports.DescribeDoubts(list)))
 		}
 	}
 	return conclude(outcome, why)

@@ -280,6 +280,9 @@ func (x *search) blame(s span) (pass, obstacle string) {
 		}
 	}
 	switch {
+	// llc turns some flags into attributes of each function as it reads it. They go with the code, so the first pass would be blamed for them.
+	case s.from == 0 && len(suspects) <= 1:
+		return "", "the code carries the difference from the first point at which it can be handed over, as it does with a flag that becomes an attribute"
 	case len(suspects) > 1:
 		return "", fmt.Sprintf("no hand-over tells the passes %s apart", x.extent(s))
 	case x.way(s.after, s.starter)-x.way(s.before, s.starter) < turned:

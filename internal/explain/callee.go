@@ -23,6 +23,17 @@ import (
 // symbolUse matches a symbol whose address the code takes, as it does for a call.
 var symbolUse = regexp.MustCompile(`("[^"\n]+"|[\w.$]+)@(?:rel|gotpcrel|abs)\d*`)
 
+var (
+	call = regexp.MustCompile(`s_swap_?pc_[bi]64`)
+	// jump is a return if it goes by s[30:31]. By other registers it is a tail call, or a long branch, which names no symbol.
+	jump = regexp.MustCompile(`s_set_?pc_[bi]64 (\S+)`)
+)
+
+func makesCalls(code string) bool {
+	isNoReturn := func(match []string) bool { return match[1] != "s[30:31]" }
+	return call.MatchString(code) || slices.ContainsFunc(jump.FindAllStringSubmatch(code, -1), isNoReturn) && symbolUse.MatchString(code)
+}
+
 // addCallee explains the callee that the function's main change comes from, if there is one.
 // kept holds the base's listing and the head's.
 func addCallee(ctx context.Context, db *store.Store, e *reports.Explanation, c experiment.Case, kept [2]*store.KeptListing, callers []string) error {

@@ -75,6 +75,9 @@ func occupancyClause(e *reports.Explanation) string {
 	if head != 1 {
 		clause += "s"
 	}
+	if from, to := e.Base.Limits, e.Head.Limits; from != nil && to != nil && from.Wave != to.Wave {
+		return fmt.Sprintf("%s, as the wave size went from %d to %d", clause, from.Wave, to.Wave)
+	}
 	if lower.Limits == nil || len(lower.Limits.Lost) == 0 {
 		return clause
 	}

@@ -175,7 +175,7 @@ func (s *side) read(targetName string, note func(string, ...any)) {
 		s.target, s.modelled = s.target.WithHSA(s.kept.Attributes.HSA), true
 		s.Attributes, s.Budget = s.kept.Attributes, new(s.target.Budget(s.kept.Attributes))
 	}
-	s.Calls = strings.Contains(s.kept.Code, "s_swappc_b64") || strings.Contains(s.kept.Code, "s_swap_pc_i64")
+	s.Calls = makesCalls(s.kept.Code)
 
 	if s.Run.Engine.Built() {
 		if s.kept.Code == "" {

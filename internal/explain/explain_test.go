@@ -177,3 +177,16 @@ func TestAChangeOfModelIsNoCause(t *testing.T) {
 		t.Errorf("the cause is %q, with the notes %q", e.Cause, e.Notes)
 	}
 }
+func TestATailCallIsACallAndAReturnIsNot(t *testing.T) {
+	const address = "s_add_u32 s16, s16, g@rel32@lo+4\n"
+	for code, want := range map[string]bool{
+		address + "s_swappc_b64 s[30:31], s[16:17]": true,
+		address + "s_setpc_b64 s[16:17]":            true,
+		address + "s_setpc_b64 s[30:31]":            false,
+		"s_setpc_b64 s[4:5]":                        false,
+	} {
+		if got := makesCalls(code); got != want {
+			t.Errorf("makesCalls(%q) = %v", code, got)
+		}
+	}
+}

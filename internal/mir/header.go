@@ -83,6 +83,17 @@ func (h *Header) Info() (Info, error) {
 	return info, err
 }
 
+// Arguments holds the keys of machineFunctionInfo that say which registers a function starts with.
+type Arguments struct {
+	ByName    map[string]struct{ Reg string } `yaml:"argumentInfo"`
+	Preloaded int                             `yaml:"numKernargPreloadSGPRs"`
+}
+
+// Arguments decodes them. They are apart from [Header.Info], since few callers need them.
+func (h *Header) Arguments() (Arguments, error) {
+	return decode[Arguments](withOnly(h.Field("machineFunctionInfo"), []string{"argumentInfo", "numKernargPreloadSGPRs"}))
+}
+
 var infoKeys = sync.OnceValue(func() (keys []string) {
 	for field := range reflect.TypeFor[Info]().Fields() {
 		keys = append(keys, field.Tag.Get("yaml"))

@@ -127,7 +127,15 @@ func (t *Timeline) EarlierResult(track *Track, base record.Run, input verdict.In
 			position := t.lastMeasuring(track, upToHead.Observations[i+1].Position)
 			function := engine.Function{Name: track.Name, Status: engine.OK, Values: step.After}
 			row := record.Row{Target: track.Target, File: track.File, Function: function}
-			results[version] = &verdict.EarlierResult{Row: row, Run: t.Runs[position].ID, Place: placeAt(position)}
+			result := &verdict.EarlierResult{Row: row, Run: t.Runs[position].ID, Place: placeAt(position)}
+			// A figure that this run lacks is what the result is wanted for, so it goes by the run that had it.
+			lacks := func(m engine.Metric) bool {
+				return m.Info().Gate == engine.FunctionGate && step.After.Knows(m) && !step.Values.Knows(m)
+			}
+			if earlier := results[version]; earlier != nil && slices.ContainsFunc(exactMetrics, lacks) {
+				result.Run, result.Place = earlier.Run, earlier.Place
+			}
+			results[version] = result
 		case step.Status.IsFailure() && results[version] != nil:
 			results[version].FailedSince = true
 		}

@@ -119,3 +119,23 @@ func FuzzMend(f *testing.F) {
 		}
 	})
 }
+
+func TestUserSGPRsAreCountedInAnyLayoutOfTheHeader(t *testing.T) {
+	for firstSystemSGPR, wantFailure := range map[int]bool{6: false, 15: true} {
+		file, err := mir.Parse("", "--- |\n  define amdgpu_kernel void @k() {\n    ret void\n  }\n...\n---\nname: k\nmachineFunctionInfo:\n  argumentInfo:\n"+
+			"    privateSegmentBuffer: { reg: '$sgpr0_sgpr1_sgpr2_sgpr3' }\n    kernargSegmentPtr: { reg: '$sgpr4_sgpr5' }\n"+
+			fmt.Sprintf("    workGroupIDX:    { reg: '$sgpr%d' }\n", firstSystemSGPR)+
+			"body: |\n  bb.0:\n    liveins: $sgpr4_sgpr5, $sgpr6\n    S_ENDPGM 0\n...\n")
+		if err != nil {
+			t.Fatal(err)
+		}
+		before := CheckUserSGPRs(file)
+		// Declaring a spill slot writes the header anew.
+		if err := file.Functions[0].AddSpillSlots([]mir.SpillSlot{{Bytes: 4}}); err != nil {
+			t.Fatal(err)
+		}
+		if after := CheckUserSGPRs(file); (before != nil) != wantFailure || (after != nil) != wantFailure {
+			t.Errorf("with the id in s%d: %v, and after spilling: %v", firstSystemSGPR, before, after)
+		}
+	}
+}

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/occubench/occubench/internal/mir"
@@ -27,10 +26,7 @@ var userArguments = map[string]int{
 
 var systemArguments = []string{"workGroupIDX", "workGroupIDY", "workGroupIDZ", "workGroupInfo", "privateSegmentWaveByteOffset"}
 
-var (
-	scalarArgument = regexp.MustCompile(`(?m)^    (\w+): +\{ reg: '\$sgpr(\d+)`)
-	preloadCount   = regexp.MustCompile(`(?m)^  numKernargPreloadSGPRs: *(\d+)\n`)
-)
+var preloadCount = regexp.MustCompile(`(?m)^  numKernargPreloadSGPRs: *\d+\n`)
 
 const (
 	infoKey      = "machineFunctionInfo"
@@ -39,25 +35,27 @@ const (
 
 // userSGPRs returns how many a kernel will be given, and how many its code counts on. Both are 0
 // for other functions, and for a header that lists no arguments.
-func userSGPRs(file *mir.File, f *mir.Function) (given, expected int) {
-	info := f.Field(infoKey)
-	if info == nil || !isKernel(file.IR.Function(f.Name)) || !strings.Contains(info.Text, argumentsKey) || len(f.Blocks) == 0 {
-		return 0, 0
+func userSGPRs(file *mir.File, f *mir.Function) (given, expected int, err error) {
+	if !isKernel(file.IR.Function(f.Name)) || len(f.Blocks) == 0 {
+		return 0, 0, nil
 	}
+	arguments, err := f.Arguments()
+	if err != nil || len(arguments.ByName) == 0 {
+		return 0, 0, err
+	}
+	given = arguments.Preloaded
 	var system []int
-	for _, argument := range scalarArgument.FindAllStringSubmatch(info.Text, -1) {
-		given += userArguments[argument[1]]
-		if slices.Contains(systemArguments, argument[1]) {
-			register, _ := strconv.Atoi(argument[2]) // it is digits
-			system = append(system, register)
+	for name, argument := range arguments.ByName {
+		if !strings.HasPrefix(argument.Reg, "$sgpr") {
+			continue
+		}
+		given += userArguments[name]
+		if slices.Contains(systemArguments, name) {
+			system = append(system, int(mir.UnitsOf(argument.Reg).First-mir.SGPRUnits))
 		}
 	}
-	if count := preloadCount.FindStringSubmatch(info.Text); count != nil {
-		preloaded, _ := strconv.Atoi(count[1]) // it is digits
-		given += preloaded
-	}
 	if len(system) > 0 {
-		return given, slices.Min(system)
+		return given, slices.Min(system), nil
 	}
 	// From gfx12 on the ids come in other registers, so only the code shows what it reads.
 	for _, name := range f.Blocks[0].LiveIns {
@@ -65,14 +63,18 @@ func userSGPRs(file *mir.File, f *mir.Function) (given, expected int) {
 			expected = max(expected, int(mir.UnitsOf(name).End-mir.SGPRUnits))
 		}
 	}
-	return given, expected
+	return given, expected, nil
 }
 
 // CheckUserSGPRs fails for a kernel whose code reads SGPRs that its descriptor will not set up.
 // It needs neither llc nor the IR that the file was made from.
 func CheckUserSGPRs(file *mir.File) error {
 	for _, f := range file.Functions {
-		if given, expected := userSGPRs(file, f); given < expected {
+		given, expected, err := userSGPRs(file, f)
+		if err != nil {
+			return err
+		}
+		if given < expected {
 			return fmt.Errorf("line %d: the code of %.100s expects %d user SGPRs, but llc would declare %d, since MIR before LLVM %d cannot state padding or preloaded arguments",
 				f.Line, f.Name, expected, given, firstWithPreloadKeys)
 		}
@@ -87,9 +89,10 @@ func padUserSGPRs(file *mir.File, r Reader) (changed bool) {
 		return false
 	}
 	for _, f := range file.Functions {
-		given, expected := userSGPRs(file, f)
+		given, expected, err := userSGPRs(file, f)
 		info := f.Field(infoKey)
-		if given >= expected || strings.Contains(info.Text, "firstKernArgPreloadReg:") {
+		// CheckUserSGPRs reports what is left as it is here.
+		if err != nil || given >= expected || !strings.Contains(info.Text, argumentsKey) || strings.Contains(info.Text, "firstKernArgPreloadReg:") {
 			continue
 		}
 		padding := fmt.Sprintf("\n  numKernargPreloadSGPRs: %d%s    firstKernArgPreloadReg: { reg: '$sgpr%d' }\n", expected-given, argumentsKey, given)
