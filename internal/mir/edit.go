@@ -75,7 +75,24 @@ func (h *Header) AddSpillSlots(slots []SpillSlot) error {
 	if err := h.addStackObjects(stack.String()); err != nil {
 		return err
 	}
-	return h.merge("machineFunctionInfo", string(flags))
+	return h.setInfo(string(flags))
+}
+
+// setInfo sets keys of machineFunctionInfo, one on each line. It keeps llc's layout, which
+// other readers of the header go by.
+func (h *Header) setInfo(lines string) error {
+	const opening = "machineFunctionInfo:\n"
+	field := h.ensureField("machineFunctionInfo")
+	entries, isBlock := strings.CutPrefix(field.Text, opening)
+	if !isBlock || indentOf(entries) != 2 || !wordBytes[entries[2]] {
+		return h.merge("machineFunctionInfo", lines)
+	}
+	for line := range strings.Lines(lines) {
+		key, _, _ := strings.Cut(line, ":")
+		entries = regexp.MustCompile(`(?m)^  `+key+`:.*\n`).ReplaceAllString(entries, "") + "  " + line
+	}
+	field.Text = opening + entries
+	return nil
 }
 
 // addStackObjects appends to a list in llc's layout as text, since YAML is slow to rewrite.

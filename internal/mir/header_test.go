@@ -29,3 +29,16 @@ func TestTabsAreNamedAsTheCause(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestSpillSlotsKeepTheLayoutOfTheHeader(t *testing.T) {
+	const argument = "  argumentInfo:\n    queuePtr:        { reg: '$sgpr2_sgpr3' }\n"
+	file, err := Parse("", "name: f\nmachineFunctionInfo:\n  hasSpilledSGPRs: false\n"+argument+"body: |\n  bb.0:\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := file.Functions[0]
+	err = f.AddSpillSlots([]SpillSlot{{Bytes: 4, Scalar: true}})
+	if got := f.Field("machineFunctionInfo").Text; err != nil || got != "machineFunctionInfo:\n"+argument+"  hasSpilledSGPRs: true\n" {
+		t.Errorf("%v:\n%s", err, got)
+	}
+}
