@@ -19,7 +19,7 @@ import (
 // A schedule is refused if llc finishes the input but not the schedule, or if llc wrote the input
 // and the schedule fails for any cause. People also schedule fragments that they wrote, MIR in SSA
 // form, and that of an LLVM which is not installed. No llc here finishes those, so they go out with
-// a warning.
+// a warning. So does a huge fragment, unless the person names an llc.
 type HandOver struct {
 	Input engine.Input // mended, and so the one to schedule
 	Notes []string     // for the person
@@ -37,6 +37,11 @@ func NewHandOver(ctx context.Context, command string, in engine.Input, opts engi
 		return nil, err
 	}
 	h := &HandOver{Input: in, opts: opts, writtenByLLC: input.WrittenByLLC(file)}
+	if i := slices.IndexFunc(file.Functions, isSlowToVerify); i >= 0 && !h.writtenByLLC && command == "" {
+		f := file.Functions[i]
+		h.warnUnchecked(fmt.Sprintf("llc is slow to verify the %d blocks and %d registers of %.100s; give --llc to have it checked", len(f.Blocks), len(f.Regs), f.Name))
+		return h, nil
+	}
 	candidates := installedFor(ctx, llc.LoweredBy(in.Content), opts)
 	if command != "" {
 		named, err := llc.Open(ctx, command+" "+schedulerOff, opts.Timeout)
@@ -46,6 +51,12 @@ func NewHandOver(ctx context.Context, command string, in engine.Input, opts engi
 		candidates = slices.Values([]*llc.Engine{named})
 	}
 	return h, h.choose(ctx, candidates, file)
+}
+
+// isSlowToVerify goes by the cost of llc's verifier, which follows each register through each block after every pass.
+func isSlowToVerify(f *mir.Function) bool {
+	const maxBlocksTimesRegisters = 500_000
+	return len(f.Blocks)*len(f.Regs) > maxBlocksTimesRegisters
 }
 
 // installedFor yields the llc that lowered a file, if that is known and installed, and else all.
