@@ -11,16 +11,18 @@ import (
 // region has the same name before and after a pass.
 type region struct{ block, number int }
 
-// endsRegion is true only of what every engine takes for a boundary. Hints and unknown
-// opcodes are one to the native passes, but llc schedules across them.
+// endsRegion is true only of what every engine takes for a boundary. Hints, hand-written waits
+// and unknown opcodes may be one to the native passes, but llc schedules across them.
 func endsRegion(n *program.Node) bool {
-	switch {
-	case n.Opcode == "SCHED_BARRIER":
+	if n.Opcode == "SCHED_BARRIER" {
 		return len(n.Operands) > 0 && n.Operands[0].Text == "0"
-	case n.Opcode == "SCHED_GROUP_BARRIER", n.Opcode == "IGLP_OPT", n.IsPHI():
-		return false
 	}
-	return n.Does(program.WritesExec) || n.Does(program.Boundary) && n.Has(mir.Known)
+	for in := range n.Parts {
+		if in.Has(mir.Terminator|mir.Call) || mir.AlwaysEndsRegion(in.Opcode) {
+			return true
+		}
+	}
+	return n.Does(program.WritesExec)
 }
 
 func regionsOf(f *program.Func) map[*program.Node]region {
