@@ -82,6 +82,18 @@ func TestRegisterBudget(t *testing.T) {
 	try(t, eager, "gfx906", "register-budget", "k.mir", forWave).want("V")
 }
 
+// llc moves arithmetic across inline assembly, which is no remat, and native adds barriers around a wait.
+func TestHandWrittenWaitsBreakNoRule(t *testing.T) {
+	const constant = "    %3:vgpr_32 = V_MOV_B32_e32 103, implicit $exec\n"
+	const assembly = `    INLINEASM &"global_load_dword $0, v[0:1], off", 1, 10, def %9:vgpr_32
+    INLINEASM &"s_waitcnt vmcnt(0)", 1
+`
+	text := strings.Replace(constants(4, ""), constant, assembly+constant, 1)
+	across := faultyBuild(t, `awk '/%2:vgpr_32 =/ { held = $0; next } 1; /%3:vgpr_32 =/ { print held }'`)
+	try(t, across, "gfx906", "register-budget", "k.mir", text).want("p")
+	try(t, nativeEngine(t, ""), "gfx906", "register-budget,legal-moves,debug-placement", "k.mir", text).want("ppp")
+}
+
 func TestDebugPlacement(t *testing.T) {
 	text := constants(4, "")
 	try(t, realLLC(t, 22), "gfx906", "debug-placement", "k.mir", text).want("p")

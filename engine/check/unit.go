@@ -11,6 +11,7 @@ import (
 	"github.com/occubench/occubench/engine/internal/input"
 	"github.com/occubench/occubench/engine/internal/kernel"
 	"github.com/occubench/occubench/engine/internal/stage"
+	"github.com/occubench/occubench/engine/verify"
 	"github.com/occubench/occubench/internal/ir"
 	"github.com/occubench/occubench/internal/mir"
 )
@@ -149,7 +150,11 @@ func (u *unit) across(from, to stage.Stage, function string) (c change, err erro
 	}
 	c.to = u.at(to)
 	c.before, c.after, c.pass = c.from.byName[function], c.to.byName[function], c.to.Pass
-	return c, u.has(c.to, function)
+	if err := u.has(c.to, function); err != nil {
+		return c, err
+	}
+	c.after = verify.WithoutAddedBarriers(c.before, c.after) // so that the regions correspond
+	return c, nil
 }
 
 func (c change) fault(format string, args ...any) *fault {

@@ -148,6 +148,10 @@ func (d driver) runSteps(ctx context.Context, f *mir.Function, source *ir.Functi
 			o.pace = paceOf(state, cmp.Or(state.Waves, int(waves)))
 		}
 	}
+	if len(d.steps) > 0 && state.WaitsByHand {
+		state.HoldWaits()
+		state.Store()
+	}
 	values.Set(engine.SGPRSpills, int64(state.SGPRSpills))
 	values.Set(engine.VGPRSpills, int64(state.VGPRSpills))
 	if d.opts.Remats {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/kernel"
+	"github.com/occubench/occubench/engine/verify"
 	"github.com/occubench/occubench/internal/mir"
 )
 
@@ -29,7 +30,9 @@ func (d driver) listings(source []byte, s scheduled) (listings []engine.Listing)
 			if original == nil {
 				original, _ = mir.Parse("", string(source)) // it has been read once
 			}
-			listing.Remats = placements(listing.Scheduled).ArrivalsSince(placements(kernel.Body(original.Functions[i])))
+			before := original.Functions[i]
+			after := verify.WithoutAddedBarriers(before, f) // so that the regions correspond
+			listing.Remats = placements(kernel.Body(after)).ArrivalsSince(placements(kernel.Body(before)))
 		}
 		listings = append(listings, listing)
 	}

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/occubench/occubench/engine/verify"
 	"github.com/occubench/occubench/internal/mirgen"
+	"github.com/occubench/occubench/internal/testenv"
 )
 
 // Pressure would fall if each value were added up as soon as it is loaded, and the budget
@@ -24,6 +26,64 @@ func TestResultsOfAssemblyAreLeftAloneUntilTheirWait(t *testing.T) {
 				t.Errorf("ahead of %s:\n%s", wait, ahead)
 			}
 		}
+	}
+}
+
+// The scheduler and the verifier each read the text, and must agree on when a result is there.
+func TestOnlyAssemblyThatLeavesAResultInFlightHoldsItsReaders(t *testing.T) {
+	const load = `global_load_dword $0, v[0:1], off\0A`
+	for assembly, arrives := range map[string]bool{
+		load + `\09s_waitcnt vmcnt(0) ; done`:                   true,
+		load + `s_wait_loadcnt 0x0`:                             true,
+		`s_nop 4\0A` + load + `S_WAITCNT lgkmcnt(0) & vmcnt(0)`: true,
+		`ds_read_b32 $0, v0\0As_waitcnt lgkmcnt(0)`:             true,
+		load + `s_waitcnt vmcnt(1)`:                             false,
+		load + `s_waitcnt lgkmcnt(0)`:                           false,
+		load + `s_nop 0 ; s_waitcnt vmcnt(0)`:                   false,
+		load + `s_cbranch_scc1 1\0As_waitcnt vmcnt(0)`:          false,
+		load + `.if 0\0As_waitcnt vmcnt(0)\0A.endif`:            false,
+		`s_waitcnt vmcnt(0)\0A` + load:                          false,
+		`flat_load_dword $0, v[0:1]\0As_waitcnt vmcnt(0)`:       false,
+	} {
+		const start, wait = "bb.0:\n%sum:vgpr_32 = V_MOV_B32_e32 0, implicit $exec\n", "S_WAITCNT 0\n"
+		loads := repeat(0, 40, `INLINEASM &"`+assembly+`", 1, 10, def %%%d:vgpr_32`)
+		sums, end := repeat(0, 40, "%%sum:vgpr_32 = V_XOR_B32_e32 %%%d, %%sum, implicit $exec"), "S_ENDPGM 0, implicit %sum"
+		text := function("", start+loads+wait+sums+end)
+		out, _ := run(t, text, "gfx906", "schedule")
+		if before(t, out, "V_XOR", wait) != arrives || strings.Contains(out, "SCHED_BARRIER") == arrives {
+			t.Errorf("%s: its result arrives should be %v:\n%s", assembly, arrives, out)
+		}
+		early := verify.Source{Text: function("", start+loads+sums+wait+end)}
+		proofs := succeed(verify.Files(verify.Source{Text: text}, early, options(t, "gfx906").Target))(t)
+		if (proofs[0].Fault == nil) != arrives {
+			t.Errorf("%s: the verifier says %+v of early readers", assembly, proofs[0].Fault)
+		}
+	}
+}
+
+// llc's scheduler after allocation would fill the time of the wait with the readers.
+func TestReadersStayBehindTheirWaitInTheFinalCode(t *testing.T) {
+	source := "define amdgpu_kernel void @k(ptr addrspace(1) %p) {\n%s0 = add i32 0, 0\n" +
+		repeat(1, 7, `%%a%d = call i32 asm sideeffect "global_load_dword $0, $1, off offset:%[1]d", "=&v,v"(ptr addrspace(1) %%p)`) +
+		"call void asm sideeffect \"s_waitcnt vmcnt(0)\", \"~{memory}\"()\n"
+	for i := 1; i < 7; i++ {
+		source += fmt.Sprintf("%%s%d = xor i32 %%s%d, %%a%[1]d\n", i, i-1)
+	}
+	source += "store i32 %s6, ptr addrspace(1) %p\nret void\n}\n"
+	llc := func(text string, args ...string) string {
+		out, stderr, err := testenv.RunLLC(testenv.LLC(t, 22), text, append(args, "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx906", "-verify-machineinstrs")...)
+		if err != nil {
+			t.Fatal(err, stderr)
+		}
+		return out
+	}
+	out, _ := run(t, llc(source, "-stop-before=machine-scheduler"), "gfx906", DefaultPasses)
+	if again, _ := run(t, out, "gfx906", DefaultPasses); strings.Count(again, "SCHED_BARRIER") != 2 {
+		t.Errorf("a second run should add no barriers:\n%s", again)
+	}
+	ahead, behind, _ := strings.Cut(llc(out, "-x=mir", "-start-before=machine-scheduler", "-enable-misched=0"), "s_waitcnt vmcnt(0)")
+	if strings.Count(ahead, "global_load") != 6 || strings.Contains(ahead, "v_xor") || !strings.Contains(behind, "v_xor") {
+		t.Errorf("ahead of the wait:\n%s", ahead)
 	}
 }
 

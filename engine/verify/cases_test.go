@@ -190,6 +190,31 @@ var cases = []struct{ name, body, cause string }{
 		!  %0:vgpr_32 = V_MOV_B32_e32 0, implicit $exec
 		   S_WAITCNT 0
 		bg %0:vgpr_32 = V_MOV_B32_e32 0, implicit $exec`, "passed the wait"},
+	{"assembly that waits for its own load, beside one that does not", `
+		   INLINEASM &"global_load_dword $0, v[0:1], off\0A\09s_waitcnt vmcnt(0)", 1, 10, def %3:vgpr_32
+		   ASM_LOAD(%0)
+		g  %2:vgpr_32 = V_NOT_B32_e32 %3, implicit $exec
+		!  %1:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec
+		   INLINEASM &"s_waitcnt vmcnt(0)", 1
+		bg %1:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec
+		bx %2:vgpr_32 = V_NOT_B32_e32 %3, implicit $exec`, "passed the wait"},
+	{"only a wait for zero on its own counter ends a flight", `
+		   ASM_LOAD(%0)
+		bb.1:
+		   INLINEASM &"s_waitcnt vmcnt(1) lgkmcnt(0)", 1
+		!  %1:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec
+		   INLINEASM &"s_waitcnt vmcnt(0)", 1
+		g  %1:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec
+		   INLINEASM &"s_waitcnt vmcnt(0) lgkmcnt(0)", 1
+		b  %1:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec`, "passed the wait"},
+	{"barriers that are added around a wait excuse no move", `
+		   ASM_LOAD(%0)
+		!  %1:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec
+		gx SCHED_BARRIER 0
+		   S_WAITCNT 0
+		gx SCHED_BARRIER 0
+		bg %1:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec
+		   SCHED_BARRIER 0`, "passed the wait"},
 	{"assembly below its wait", `
 		bg ASM_LOAD(%0)
 		   S_WAITCNT 0

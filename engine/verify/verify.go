@@ -187,6 +187,7 @@ func prove(file *mir.File, before, after *mir.Function, target targets.Target) *
 
 // run compares two functions that have the same blocks.
 func (p *proof) run(file *mir.File, before, after *mir.Function, frame frame, target targets.Target) {
+	after = WithoutAddedBarriers(before, after)
 	p.graph, p.assumed = newGraph(before), map[claim]bool{}
 	for grain := 1; ; grain = 2 {
 		p.before = decode(before, nil, nil, grain)

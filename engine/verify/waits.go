@@ -14,8 +14,9 @@ package verify
 // rise above a wait, and the register may not be spilled. A wait such as vmcnt(2) counts
 // accesses, so those keep their side of it too.
 //
-// The text of the assembly is searched for words, and not parsed. A register counts as
-// pending throughout the function, since it takes a count to know which wait settles it.
+// Assembly that waits for its own loads leaves nothing pending. Any other result counts as
+// pending wherever some load of assembly may be in flight. Only a wait for zero, in assembly,
+// is known to end that, since it takes a count to know what another wait settles.
 
 import (
 	"slices"
@@ -58,13 +59,24 @@ func waitsFor(bundle *mir.Instr) (d delay) {
 	return d
 }
 
-// delayOf returns the delays of an instruction that llc does not know of.
+// delayOf returns the delays of an instruction that llc does not know of. Any assembly may have
+// a hazard with the code ahead of it, even if its results have none.
 func delayOf(bundle *mir.Instr) (d delay) {
 	for in := range members(bundle) {
-		switch text := assemblyText(in); {
-		case containsAny(text, "load", "store", "atomic", "ds_", "image_", "buffer_", "s_mem", "_rtn"):
+		if assemblyText(in) != "" {
+			d |= hazard | delayOfResults(in)
+		}
+	}
+	return d
+}
+
+// delayOfResults returns the delays that outlast an instruction, and that llc does not know of.
+func delayOfResults(bundle *mir.Instr) (d delay) {
+	for in := range members(bundle) {
+		switch a := readAssembly(assemblyText(in)); {
+		case a.leaves != 0:
 			d |= inFlight | hazard
-		case text != "":
+		case a.computes:
 			d |= hazard
 		}
 	}
@@ -76,13 +88,17 @@ func copiesIntoLDS(in *mir.Instr) bool {
 	return in.Has(mir.VMEM) && strings.Contains(in.Opcode, "_LDS")
 }
 
-// passesOn reports whether the allocator may turn an instruction into nothing.
+// passesOn reports whether a result may be the very register that an input was.
 func passesOn(in *mir.Instr) bool {
 	switch in.Opcode {
 	case "COPY", "PHI", "REG_SEQUENCE", "INSERT_SUBREG", "EXTRACT_SUBREG", "SUBREG_TO_REG":
 		return true
 	}
-	return in.Opcode == "INLINEASM" && assemblyText(in) == ""
+	if in.Opcode != "INLINEASM" {
+		return false
+	}
+	// Assembly may also leave a tied operand as it was.
+	return assemblyText(in) == "" || slices.ContainsFunc(in.Operands, func(op mir.Operand) bool { return op.Kind == mir.Virtual && tie(&op) != "" })
 }
 
 // pending holds the delays of each location.
@@ -92,10 +108,10 @@ func (c *code) findPending() pending {
 	found := make(pending, c.locations)
 	var copies []*node
 	for i := range c.nodes {
-		if n := &c.nodes[i]; passesOn(n.in) {
+		n := &c.nodes[i]
+		found.mark(n, delayOfResults(n.in))
+		if passesOn(n.in) {
 			copies = append(copies, n)
-		} else {
-			found.mark(n, delayOf(n.in))
 		}
 	}
 	for changed := true; changed; {
@@ -131,6 +147,35 @@ func (p pending) of(n *node) (d delay) {
 	return d
 }
 
+// findInFlight returns, for each node, the counters on which assembly may have accesses as it starts.
+func (c *code) findInFlight(g *graph) []counters {
+	steps := make([]assembly, len(c.nodes))
+	for i := range c.nodes {
+		for in := range members(c.nodes[i].in) {
+			a := readAssembly(assemblyText(in))
+			steps[i].drains, steps[i].leaves = steps[i].drains|a.drains, steps[i].leaves&^a.drains|a.leaves
+		}
+	}
+	atNode, atEnd := make([]counters, len(c.nodes)), make([]counters, len(c.blocks))
+	for changed := true; changed; {
+		changed = false
+		for b, block := range c.blocks {
+			var busy counters
+			for _, pred := range g.blocks[b].preds {
+				busy |= atEnd[pred]
+			}
+			for i := range block.nodes {
+				index := block.nodes[i].index
+				atNode[index] = busy
+				busy = busy&^steps[index].drains | steps[index].leaves
+			}
+			changed = changed || busy != atEnd[b]
+			atEnd[b] = busy
+		}
+	}
+	return atNode
+}
+
 func (c *code) waits(d delay) (list []*node) {
 	for i := range c.nodes {
 		if waitsFor(c.nodes[i].in)&d != 0 {
@@ -156,8 +201,10 @@ func (p *proof) checkWaits() {
 }
 
 func (p *proof) checkWaitsFor(d delay, late pending, old, now []*node) {
+	busy := p.after.findInFlight(p.graph)
 	for i := range p.after.nodes {
 		y := &p.after.nodes[i]
+		arrived := d == inFlight && busy[i] == 0
 		if y.role == save && late.of(y)&d != 0 {
 			p.rejectAs(Wrong, y, "it saves %s, which inline assembly may not have delivered yet", y.accesses[0].op.Name())
 		}
@@ -168,7 +215,7 @@ func (p *proof) checkWaitsFor(d delay, late pending, old, now []*node) {
 		case wait == nil:
 		case delayOf(y.in)&d != 0:
 			p.rejectAs(Wrong, y, "it has crossed the wait at line %d, which may be there for it", wait.line())
-		case y.index < wait.index && late.of(y)&d != 0:
+		case y.index < wait.index && !arrived && late.of(y)&d != 0:
 			p.rejectAs(Wrong, y, "it has passed the wait at line %d, before which a result of inline assembly may not have arrived", wait.line())
 		}
 	}

@@ -58,6 +58,9 @@ const (
 	ClobbersEarly
 	// Pinned stands ahead of a scheduling barrier that may bar it, so it is not computed elsewhere.
 	Pinned
+	// These mark a wait for [Func.HoldWaits].
+	needsBarrierAhead
+	needsBarrierBehind
 )
 
 // Does reports whether the node has any of the effects.

@@ -23,8 +23,8 @@ type Func struct {
 	// function. It finds those parts by following registers, so it must not lose the
 	// trail in memory.
 	WholeWaves bool
-	// WaitsByHand is set if inline assembly has results, and the code has waits that may be
-	// for them. Such a result is not in its register until then.
+	// WaitsByHand is set if inline assembly may leave results on their way, and the code has waits
+	// that may be for them. Such a result is not in its register until then.
 	WaitsByHand bool
 
 	source     *mir.Function
