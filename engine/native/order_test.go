@@ -61,6 +61,16 @@ func TestOnlyAssemblyThatLeavesAResultInFlightHoldsItsReaders(t *testing.T) {
 	}
 }
 
+func TestAWaitHoldsNothingOnceEveryLoadHasArrived(t *testing.T) {
+	const load, wait = `INLINEASM &"global_load_dword $0, v[0:1], off`, `s_waitcnt vmcnt(0)", 1`
+	out, _ := run(t, function("", "bb.0:\n"+load+`", 1, 10, def %sum:vgpr_32`+"\nbb.1:\n"+`INLINEASM &"`+wait+"\n"+
+		repeat(0, 40, load+`\0A`+wait+", 10, def %%%d:vgpr_32")+
+		repeat(0, 40, "%%sum:vgpr_32 = V_XOR_B32_e32 %%%d, %%sum, implicit $exec")+"S_ENDPGM 0, implicit %sum"), "gfx906", "schedule")
+	if strings.Count(out, "SCHED_BARRIER") != 2 || !before(t, out, "V_XOR", "def %39") {
+		t.Errorf("only the first wait should hold its readers:\n%s", out)
+	}
+}
+
 // llc's scheduler after allocation would fill the time of the wait with the readers.
 func TestReadersStayBehindTheirWaitInTheFinalCode(t *testing.T) {
 	source := "define amdgpu_kernel void @k(ptr addrspace(1) %p) {\n%s0 = add i32 0, 0\n" +
@@ -140,6 +150,9 @@ func TestGeneratedCodeWithWaitsAndBarriersIsProved(t *testing.T) {
 			"S_BARRIER", `INLINEASM &"s_waitcnt vmcnt(1)", 1`, "WAVE_BARRIER", "S_WAITCNT 0",
 			"SCHED_BARRIER 0", fmt.Sprint("SCHED_BARRIER ", 1<<(seed%11)), "S_SETPRIO 1", "SCHED_GROUP_BARRIER 2, 1, 0",
 		).Replace(mirgen.Generate(seed, features))
+		if seed%5 == 0 {
+			text = strings.ReplaceAll(text, "vmcnt(1)", "vmcnt(0)")
+		}
 		if seed%3 > 0 {
 			text = load.ReplaceAllString(text, `${1}INLINEASM &"global_load_dword $$0, $$1, off", 0, 10, def $2, 9, $3`)
 		}

@@ -7,6 +7,8 @@ package program
 import (
 	"slices"
 	"strings"
+
+	"github.com/occubench/occubench/internal/mir"
 )
 
 // lateness is a set of the reasons for which a result may not be ready.
@@ -24,17 +26,26 @@ const (
 	vectorQueue queue = 1 << iota
 	ldsQueue
 	scalarQueue
+	unknownQueue // no wait is known to empty it
 )
 
-// latenessOf takes the first operand of inline assembly, as MIR quotes it.
-func latenessOf(quoted string) (late lateness) {
-	const unknown = fromMemory | byHazard
-	text := strings.ToLower(strings.Trim(quoted, `&"`))
+// statement is what a piece of inline assembly does, taken as a whole.
+type statement struct {
+	late           lateness // of its results
+	fills, empties queue
+}
+
+// readStatement returns the zero value for an instruction that is not assembly.
+func readStatement(in *mir.Instr) (s statement) {
+	if !isAssembly(in) || len(in.Operands) == 0 {
+		return s
+	}
+	unknown := statement{late: fromMemory | byHazard, fills: unknownQueue}
+	text := strings.ToLower(strings.Trim(in.Operands[0].Text, `&"`))
 	text = strings.ReplaceAll(strings.ReplaceAll(text, `\09`, " "), "//", ";")
 	if strings.Contains(text, `\0d`) {
 		return unknown
 	}
-	var emptied queue
 	for _, line := range slices.Backward(strings.Split(text, `\0a`)) {
 		code, _, _ := strings.Cut(line, ";")
 		words := strings.Fields(code)
@@ -46,18 +57,46 @@ func latenessOf(quoted string) (late lateness) {
 		case strings.ContainsAny(code, `#\*`), strings.Contains(code, "lds"), strings.ContainsAny(opcode, ":$.,="):
 			return unknown
 		case strings.HasPrefix(opcode, "s_wait"):
-			emptied |= emptiedBy(opcode, operands)
+			s.empties |= emptiedBy(opcode, operands)
 		case opcode == "s_nop", opcode == "v_nop":
-		case len(operands) == 0, needed&^emptied != 0:
+		case len(operands) == 0:
 			return unknown
+		case needed&^s.empties != 0:
+			s.late, s.fills = fromMemory|byHazard, s.fills|needed&^s.empties
 		case needed != 0:
 		case startsWithAny(opcode, "v_", "s_mov_", "s_add_", "s_addc_", "s_sub_", "s_mul_", "s_and_", "s_or_", "s_xor_", "s_lshl_", "s_lshr_"):
-			late |= byHazard
+			s.late |= byHazard
 		default:
 			return unknown
 		}
 	}
-	return late
+	return s
+}
+
+// findBusyWaits returns the waits at which a load of assembly may be in flight, on some path.
+func (f *Func) findBusyWaits() map[*Node]bool {
+	busy, atEnd := map[*Node]bool{}, make([]queue, len(f.Blocks))
+	for changed := true; changed; {
+		changed = false
+		for _, block := range f.Blocks {
+			var filled queue
+			for _, pred := range block.Preds {
+				filled |= atEnd[pred.Index]
+			}
+			for _, node := range block.Nodes {
+				for in := range node.Parts {
+					if filled != 0 && curedBy(in) != 0 {
+						busy[node] = true
+					}
+					s := readStatement(in)
+					filled = filled&^s.empties | s.fills
+				}
+			}
+			changed = changed || filled != atEnd[block.Index]
+			atEnd[block.Index] = filled
+		}
+	}
+	return busy
 }
 
 // queuesOf returns the queues through which a load's result comes, and none for other instructions.

@@ -54,7 +54,7 @@ func (h *handWritten) note(in *mir.Instr) {
 	case isAssembly(in):
 		h.counted |= mir.VMEM | mir.LDS
 		if slices.ContainsFunc(in.Operands, func(op mir.Operand) bool { return op.Is(mir.Def) }) {
-			h.late |= latenessOf(in.Operands[0].Text)
+			h.late |= readStatement(in).late
 		}
 	case in.Has(mir.VMEM) && strings.Contains(in.Opcode, "_LDS"):
 		h.counted |= mir.VMEM
@@ -110,11 +110,15 @@ func (b *builder) respectWaits() {
 		return
 	}
 	b.WaitsByHand = b.seen.late&b.seen.cured != 0
+	var busy map[*Node]bool
+	if b.seen.late&fromMemory != 0 {
+		busy = b.findBusyWaits()
+	}
 	for _, block := range b.Blocks {
 		for i, node := range block.Nodes {
 			for in := range node.Parts {
 				switch {
-				case curedBy(in)&b.seen.late != 0:
+				case curedBy(in)&b.seen.late&byHazard != 0, curedBy(in)&fromMemory != 0 && busy[node]:
 					node.Effects |= Ordered | Boundary | block.barriersLacking(i)
 				case curedBy(in) != 0, isAssembly(in):
 					node.Effects |= Ordered
