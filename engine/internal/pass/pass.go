@@ -21,6 +21,10 @@ type Function struct {
 	Source *ir.Function
 	// HasMatrix and HasHints are set if [IsMatrix] and [IsPipelineHint] hold for some node.
 	HasMatrix, HasHints bool
+	// HasOpenBarriers is set once some scheduling barrier no longer ends a region.
+	HasOpenBarriers bool
+	// Staged holds the members of the scheduling groups that are followed.
+	Staged map[*program.Node]bool
 	// PixelShader is set where llc will add helper lanes, which only registers carry.
 	PixelShader bool
 	// Callee is set for a function that is called. Each of its registers may cost a caller a wave.

@@ -32,6 +32,7 @@ type dag struct {
 	slots    []int32 // the current value of each 32-bit lane of the regs, plus one
 	units    map[mir.Unit]*unitState
 	memory   memoryState
+	barriers barrierState
 	objects  objects
 	openers  []*program.Ref // see regState.opener
 	scratch  scratch
@@ -96,6 +97,7 @@ func newDAG(f *program.Func, l cycles.Latencies) *dag {
 
 func (d *dag) release() {
 	d.f, d.nodes, d.openers, d.objects = nil, nil, nil, objects{}
+	d.barriers = barrierState{}
 	dags.Put(d)
 }
 
@@ -114,12 +116,16 @@ func (d *dag) build(r *live.Region) {
 	d.openers, d.scratch.used, d.index = nil, 0, mentions{}
 	clear(d.units)
 	d.memory.reset()
+	d.barriers.reset()
 	for _, node := range d.nodes {
 		d.items = append(d.items, item{latency: d.latencies.Of(node), bias: biasOf(node)})
 		start := int32(len(d.edges))
 		d.addVirtual(node)
 		d.addPhysical(node)
 		d.addMemory(node)
+		if d.barriers.open {
+			d.addBarriers(node)
+		}
 		d.items[d.current()].preds = span{start, int32(len(d.edges))}
 	}
 	for _, out := range r.Out {

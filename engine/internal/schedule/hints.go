@@ -10,16 +10,19 @@ package schedule
 //	GROUP read, 1; GROUP mfma, 1      =>   mfma a; GROUP mfma, 1
 //	GROUP read, 1; GROUP mfma, 1           read b; GROUP read, 1 ...
 //
-// Each barrier then stands right after its group and ends a region, so later stages keep the
-// pipeline. Like LLVM, we drop one that costs a wave, or spills, which the input did not.
+// Each barrier then stands right after its group. Later stages keep the members on their sides of
+// it, and move the rest freely (barriers.go). Like LLVM, we drop a pipeline that costs a wave, or
+// spills, which the input's order of its members would not. We also drop one that is far slower.
 //
-// IGLP_OPT names a pipeline instead. It is applied last, if the allocator still fits. Groups of
-// different IDs are put in one sequence, which is stricter than they ask.
+// IGLP_OPT names a pipeline instead. It is applied last, if the allocator still fits, and its
+// members only trade places. Groups of different IDs are put in one sequence, which is stricter
+// than they ask.
 
 import (
 	"slices"
 	"strconv"
 
+	"github.com/occubench/occubench/engine/internal/cycles"
 	"github.com/occubench/occubench/engine/internal/live"
 	"github.com/occubench/occubench/engine/internal/pass"
 	"github.com/occubench/occubench/engine/internal/program"
@@ -101,10 +104,12 @@ func FollowHints(f *pass.Function) error {
 		return nil
 	}
 	input := f.TightPeak()
+	f.Staged = map[*program.Node]bool{}
 	runs := gatherHints(f)
 	f.Moved()
 	s := newScheduler(f, "hints", live.NewTightTracker(f.Func))
 	defer s.dag.release()
+	model := cycles.NewModel(f.Limits.Target)
 	type place struct {
 		block *program.Block
 		start int
@@ -113,14 +118,77 @@ func FollowHints(f *pass.Function) error {
 	for _, r := range s.regions {
 		regionAt[place{r.Block, r.Start}] = r
 	}
+	runOf := map[*live.Region]hintedRun{}
 	for _, run := range runs {
-		r := regionAt[place{run.block, run.start}]
-		if r != nil && f.Context.Err() == nil && slices.ContainsFunc(run.groups, func(g group) bool { return g.size > 0 }) {
-			s.followGroups(r, run, input)
+		if r := regionAt[place{run.block, run.start}]; r != nil && stagedKinds(run.groups) != 0 {
+			runOf[r] = run
+		}
+	}
+	if len(runOf) > 0 {
+		if plain := s.peakWithoutPipelines(runOf); s.compare(plain, input, s.Limits.Budget) < 0 {
+			input = plain
+		}
+	}
+	for _, r := range s.regions {
+		if run, hinted := runOf[r]; hinted && f.Context.Err() == nil {
+			s.followGroups(r, run, input, model)
 		}
 	}
 	f.Moved()
 	return f.Context.Err()
+}
+
+// stagedKinds returns the kinds that some group asks for.
+func stagedKinds(groups []group) (staged kinds) {
+	for _, g := range groups {
+		if g.size > 0 {
+			staged |= g.kinds
+		}
+	}
+	return staged
+}
+
+// peakWithoutPipelines is the function's pressure if what the groups ask for keeps its order, and
+// all else is scheduled for pressure. The input's own may be high for reasons that any scheduler
+// removes, such as a row of copies, and would then hide what a pipeline costs.
+func (s *scheduler) peakWithoutPipelines(runOf map[*live.Region]hintedRun) live.Pressure {
+	_, fixed := s.Regions()
+	peak := fixed.Tight
+	for _, r := range s.regions {
+		if s.Context.Err() != nil {
+			break
+		}
+		var p proposal
+		if run, hinted := runOf[r]; hinted {
+			s.dag.build(r)
+			p = s.propose(r, s.dag.keepingOrderOf(stagedKinds(run.groups)))
+			p.better = s.compare(p.peaks.Tight, r.Peaks.Tight, s.Limits.Budget) < 0
+		} else {
+			waves := s.Limits.Occupancy(peak)
+			p = s.lower(r, s.aim(waves), waves)
+		}
+		if !p.better {
+			p.peaks = r.Peaks
+		}
+		peak = peak.Max(p.peaks.Tight)
+	}
+	return peak
+}
+
+// keepingOrderOf returns an order of low pressure in which the nodes of some kinds keep theirs.
+func (d *dag) keepingOrderOf(staged kinds) []int32 {
+	kept := slices.DeleteFunc(d.identity(), func(i int32) bool { return kindsOf(d.nodes[i])&staged == 0 })
+	rest := d.onDemand(vectorWeights, everyProduct)
+	s := d.newDemander(vectorWeights, everyProduct)
+	s.reserved = make([]bool, len(d.items))
+	for _, i := range kept {
+		s.reserved[i] = true
+	}
+	s.issueCheap()
+	for _, i := range slices.Concat(kept, rest) {
+		s.reach(i)
+	}
+	return s.order
 }
 
 // gatherHints moves the hints to the ends of their runs, so that each run is one region.
@@ -152,126 +220,37 @@ func gatherHints(f *pass.Function) (runs []hintedRun) {
 	return runs
 }
 
-// followGroups installs a run's pipeline, unless that is worse than the function's pressure was.
-func (s *scheduler) followGroups(r *live.Region, run hintedRun, input live.Pressure) {
+// followGroups installs a run's pipeline, unless that is worse than the function's pressure was, or far slower.
+func (s *scheduler) followGroups(r *live.Region, run hintedRun, input live.Pressure, model *cycles.Model) {
 	s.dag.build(r)
 	var best proposal
-	var bestEnds []int
+	var filled filledPipeline
 	for _, preferred := range [...][]int32{s.dag.onDemand(vectorWeights, everyProduct), s.dag.identity()} {
-		order, ends := s.dag.pipeline(run.groups, preferred)
-		peaks := s.tracker.Measure(r, s.arrange(r.Nodes(), order))
+		p := s.dag.pipeline(run.groups, preferred)
+		peaks := s.tracker.Measure(r, s.arrange(r.Nodes(), p.order))
 		if best.order == nil || s.compare(peaks.Tight, best.peaks.Tight, s.Limits.Budget) < 0 {
-			best, bestEnds = proposal{order: order, peaks: peaks, openers: s.dag.openers}, ends
+			best, filled = proposal{order: p.order, peaks: peaks, openers: s.dag.openers}, p
 		}
 	}
-	best.better = s.compare(best.peaks.Tight, input, s.Limits.Budget) <= 0
-	s.settle(r, best)
+	best.better = s.compare(best.peaks.Tight, input, s.Limits.Budget) <= 0 && !s.dag.isFarSlower(s.dag.tradePlaces(filled.members), model)
 	if !best.better {
+		s.settle(r, best)
 		return
 	}
+	for _, i := range filled.members {
+		s.Staged[r.Nodes()[i]] = true
+	}
+	s.settle(r, best)
+	s.HasOpenBarriers = true
 	old, nodes := slices.Clone(run.block.Nodes[run.start:run.end]), run.block.Nodes[run.start:run.start]
 	code, hints := old[:run.hints-run.start], old[run.hints-run.start:]
 	var from int
-	for i, end := range bestEnds {
+	for i, end := range filled.ends {
+		hints[i].Effects &^= closed
 		nodes = append(append(nodes, code[from:end]...), hints[i])
 		from = end
 	}
 	copy(run.block.Nodes[run.start+len(nodes):], code[from:])
-}
-
-func (d *dag) identity() []int32 {
-	order := make([]int32, len(d.items))
-	for i := range order {
-		order[i] = int32(i)
-	}
-	return order
-}
-
-// A group looks at so many candidates for each member. A candidate may need so many other nodes
-// of the pipeline's kinds, and so many nodes are looked at to find that out.
-const mostCandidates, mostBorrowed, mostNeeded = 32, 4, 256
-
-// pipeliner fills groups.
-type pipeliner struct {
-	*demander
-	kinds  []kinds // by item
-	staged kinds   // those that some group asks for
-	seen   []int32 // the turn in which each item was last looked at
-	turn   int32
-}
-
-// pipeline returns an order that fills the groups in turn, and its length after each. Among
-// the nodes that a group could take, it takes the first in the preferred order.
-func (d *dag) pipeline(groups []group, preferred []int32) (order []int32, ends []int) {
-	p := pipeliner{demander: d.newDemander(vectorWeights, everyProduct), seen: d.scratch.ints(len(d.items))}
-	p.reserved = make([]bool, len(d.items))
-	for _, g := range groups {
-		if g.size > 0 {
-			p.staged |= g.kinds
-		}
-	}
-	for i, node := range d.nodes {
-		p.kinds = append(p.kinds, kindsOf(node))
-		p.reserved[i] = p.kinds[i]&p.staged != 0
-	}
-	p.issueCheap()
-	left := slices.Clone(preferred)
-	for _, g := range groups {
-		for range g.size {
-			member := p.nextMember(g, left)
-			if member < 0 {
-				break
-			}
-			p.reach(member)
-		}
-		ends = append(ends, len(p.order))
-		left = slices.DeleteFunc(left, func(i int32) bool { return p.waiting[i] < 0 })
-	}
-	for _, i := range left {
-		p.reach(i)
-	}
-	return p.order, ends
-}
-
-// nextMember returns the candidate that takes the fewest nodes from later groups, or -1.
-func (p *pipeliner) nextMember(g group, left []int32) int32 {
-	member, fewest, candidates := int32(-1), mostBorrowed+1, 0
-	for _, i := range left {
-		if p.waiting[i] < 0 || i >= g.above || p.kinds[i]&g.kinds == 0 {
-			continue
-		}
-		if borrowed := p.borrows(i); borrowed < fewest {
-			member, fewest = i, borrowed
-		}
-		candidates++
-		if fewest == 0 || candidates == mostCandidates {
-			break
-		}
-	}
-	return member
-}
-
-// borrows counts the nodes of the pipeline's kinds that would have to go before one. It is more
-// than mostBorrowed if those include a matrix instruction.
-func (p *pipeliner) borrows(i int32) (count int) {
-	p.turn++
-	needed := append(p.stack[:0], i)
-	for at := 0; at < min(len(needed), mostNeeded) && count <= mostBorrowed; at++ {
-		for _, e := range p.preds(needed[at]) {
-			if p.waiting[e.node] < 0 || p.seen[e.node] == p.turn {
-				continue
-			}
-			p.seen[e.node], needed = p.turn, append(needed, e.node)
-			if p.kinds[e.node]&p.staged&matrixALU != 0 {
-				count += mostBorrowed
-			}
-			if p.reserved[e.node] {
-				count++
-			}
-		}
-	}
-	p.stack = needed
-	return count
 }
 
 // namedPipeline returns the groups that the IGLP_OPT after a region stands for. Strategies 1 and 2
@@ -314,7 +293,10 @@ func (s *latencyScheduler) followNamedPipelines() {
 		}
 		old, before := slices.Clone(r.Nodes()), s.Peak()
 		s.dag.build(r)
-		order, _ := s.dag.pipeline(groups, s.dag.identity())
+		order := s.dag.tradePlaces(s.dag.pipeline(groups, s.dag.identity()).members)
+		if slices.IsSorted(order) || s.dag.isFarSlower(order, s.model) {
+			continue
+		}
 		s.install(r, slices.Clone(s.arrange(old, order)))
 		placement, fits := s.placement, s.compare(s.Peak(), before, s.Limits.Budget) <= 0
 		if s.Waves > 0 {

@@ -234,6 +234,10 @@ func (h *hoister) writesBeside(i int32) bool {
 
 func (h *hoister) issue(i int32) {
 	node := h.nodes[i]
+	if isBarrier(node) {
+		h.take(i)
+		return
+	}
 	joins := h.clauses && assign.JoinsClause(node)
 	if !joins {
 		h.held = 0
@@ -282,7 +286,7 @@ func (d *dag) urgencies() []int32 {
 		}
 	}
 	for i := range d.items {
-		if d.items[i].bias == asEarlyAsPossible {
+		if d.items[i].bias == asEarlyAsPossible || isBarrier(d.nodes[i]) {
 			urgency[i] = asUrgentAsCan
 		}
 	}

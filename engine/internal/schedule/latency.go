@@ -207,6 +207,9 @@ func (d *dag) cost(order []int32) (halves int32) {
 		if order != nil {
 			i = order[position]
 		}
+		if isBarrier(d.nodes[i]) {
+			continue
+		}
 		for _, e := range d.preds(i) {
 			now = max(now, issued[e.node]+e.latency)
 		}

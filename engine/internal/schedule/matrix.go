@@ -84,7 +84,7 @@ func (d *dag) deadlines() []int32 {
 		}
 	}
 	for i := range d.items {
-		if d.items[i].bias == asEarlyAsPossible {
+		if d.items[i].bias == asEarlyAsPossible || isBarrier(d.nodes[i]) {
 			height[i] = asUrgentAsCan
 		} else if d.timings[i].Passes > 0 {
 			height[i] += matrixFirst

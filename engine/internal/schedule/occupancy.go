@@ -21,9 +21,19 @@ const (
 	rematReach = 8
 )
 
-// ForOccupancy runs the first stage. It takes the worst region first: once one cannot
-// reach an occupancy, the others need not.
+// ForOccupancy runs the first stage.
 func ForOccupancy(f *pass.Function) error {
+	if err := lowerRegions(f); err != nil {
+		return err
+	}
+	if !assign.AccumulatorsOverflow(f) {
+		crossBarriers(f)
+	}
+	return f.Context.Err()
+}
+
+// lowerRegions takes the worst region first: once one cannot reach an occupancy, the others need not.
+func lowerRegions(f *pass.Function) error {
 	s := newScheduler(f, "pressure", live.NewTightTracker(f.Func))
 	defer s.dag.release()
 	_, fixed := f.Regions()
@@ -37,8 +47,7 @@ func ForOccupancy(f *pass.Function) error {
 		if err := s.Context.Err(); err != nil {
 			return err
 		}
-		hoped := max(s.Limits.Above(waves), s.Limits.Target.UsableWaves(s.Limits.Attributes, waves+rematWaves))
-		aim := within(s.Limits.Goal(min(hoped, s.Limits.Budget.Waves.Max)), pressureMargin+s.Tuning.Margin)
+		aim := s.aim(waves)
 		if outgrown && slices.ContainsFunc(r.Nodes(), pass.IsMatrix) {
 			s.settle(r, proposal{})
 			continue
@@ -57,6 +66,12 @@ func ForOccupancy(f *pass.Function) error {
 		waves = min(waves, s.Limits.Occupancy(r.Peaks.Tight))
 	}
 	return nil
+}
+
+// aim is the pressure at which the search may stop, where the rest of the function allows so many waves.
+func (s *scheduler) aim(waves int) targets.Budget {
+	hoped := max(s.Limits.Above(waves), s.Limits.Target.UsableWaves(s.Limits.Attributes, waves+rematWaves))
+	return within(s.Limits.Goal(min(hoped, s.Limits.Budget.Waves.Max)), pressureMargin+s.Tuning.Margin)
 }
 
 func (s *scheduler) lower(r *live.Region, aim targets.Budget, waves int) (best proposal) {

@@ -4,7 +4,7 @@
 //
 //   - "hints" orders the code as its author's scheduling groups ask (hints.go).
 //   - "pressure" searches for orders of low pressure, for the regions that limit occupancy or soon
-//     would (occupancy.go, pressure.go, demand.go).
+//     would (occupancy.go, pressure.go, demand.go), across the barriers that allow it (barriers.go).
 //   - "latency" moves loads up within the registers of the occupancy reached, which are then free
 //     to use, as far as the allocator can follow (latency.go, hoist.go). Matrix loops are also
 //     tuned for the final code (loops.go).
@@ -47,6 +47,7 @@ type scheduler struct {
 func newScheduler(f *pass.Function, stage string, tracker *live.Tracker) *scheduler {
 	s := &scheduler{Function: f, stage: stage, tracker: tracker, dag: newDAG(f.Func, cycles.LatenciesOf(f.Limits.Target))}
 	s.regions, _ = f.Regions()
+	s.dag.barriers = barrierState{open: f.HasOpenBarriers, staged: f.Staged}
 	if f.HasMatrix || f.HasHints { // elsewhere, reading the IR takes longer than it is worth
 		s.dag.objects.source = f.Source
 	}
