@@ -29,7 +29,8 @@ func CanOverflow(f *pass.Function) bool { return allocatable(f, mir.AGPR) > 0 }
 // AccumulatorsOverflow reports whether the accumulators of a region leave too few VGPRs for all else.
 // llc then turns some of their instructions into those for AGPRs. It does that cleanly where
 // pressure is plainly too high, but tries to make do with copies where it is just a little so.
-// So such a function is best left as it is.
+// So such a function is best left as it is. So is one whose accumulators fill the AGPRs while what
+// passes through the region overfills the VGPRs: no order fits, and llc has to trade between the files.
 func AccumulatorsOverflow(f *pass.Function) bool {
 	const leastRest = 32
 	if !f.HasMatrix || !CanOverflow(f) {
@@ -46,6 +47,10 @@ func AccumulatorsOverflow(f *pass.Function) bool {
 		}
 	}
 	return slices.ContainsFunc(regions, func(r *live.Region) bool {
+		atBothEnds := min(r.AtStart[live.VGPRs], r.AtEnd[live.VGPRs])
+		if int(atBothEnds) > f.MostVGPRs && r.Peaks.Tight[live.AGPRs] >= allocatable(f, mir.AGPR) {
+			return true
+		}
 		var lanes int32
 		for _, out := range r.Out {
 			if accumulates[out.Reg] {
