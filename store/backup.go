@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -60,10 +61,13 @@ func (s *Store) dump(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
+	// Given the file itself, pg_dump overlooks a full disk at its last write, and succeeds. So it gets a pipe.
+	// The buffer remembers a failed write, as long as the copying goes through its Write.
+	output := bufio.NewWriter(file)
 	// Roles belong to a server, so what they were granted stays behind.
-	err = s.runClient(ctx, nil, file, "pg_dump", append(selection, "--format=custom", "--no-privileges", "--exclude-table-data=granted_roles")...)
-	syncErr := file.Sync()
-	return cmp.Or(err, syncErr, file.Close())
+	dumpErr := s.runClient(ctx, nil, struct{ io.Writer }{output}, "pg_dump", append(selection, "--format=custom", "--no-privileges", "--exclude-table-data=granted_roles")...)
+	// A failed write comes first, since it is why pg_dump failed.
+	return cmp.Or(output.Flush(), dumpErr, file.Sync(), file.Close())
 }
 
 // readBackup runs pg_restore without a database. The newest reads the backups of all others.

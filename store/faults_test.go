@@ -3,6 +3,12 @@ package store_test
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -50,4 +56,19 @@ func TestANightKeepsItsSeriesAfterALostConnection(t *testing.T) {
 	await("taken again", func(pid int) bool { return pid != 0 && pid != first })
 	release()
 	await("released", func(pid int) bool { return pid == 0 })
+}
+
+func TestThePrivateServerRecoversFromACrashAfterARolledBackMigration(t *testing.T) {
+	config := store.Config{Home: t.TempDir()}
+	keeper := must(store.Connect(t.Context(), config))
+	defer keeper.Close()
+	url := fmt.Sprintf("host='%s/postgres' port=5432 user=bench dbname=postgres", config.Home)
+	pid, _, _ := strings.Cut(string(must(os.ReadFile(filepath.Join(config.Home, "postgres/data/postmaster.pid")))), "\n")
+	// The making of the table reaches the disk, and the crash comes before the rollback does.
+	testdb.Exec(t, url, `BEGIN; CREATE UNLOGGED TABLE leader (id integer); SELECT pg_switch_wal(); ROLLBACK`)
+	check(syscall.Kill(must(strconv.Atoi(pid)), syscall.SIGQUIT))
+	for syscall.Kill(must(strconv.Atoi(pid)), 0) == nil {
+		time.Sleep(5 * time.Millisecond)
+	}
+	check(must(store.Connect(t.Context(), config)).Close())
 }

@@ -146,7 +146,12 @@ func hasEnded(pid int) bool {
 
 // reviveServer starts the server if it is down, and waits for it if it is recovering.
 func (s *site) reviveServer() {
-	must(0, must(store.Connect(s.Context(), store.Config{Home: s.server.path})).Close())
+	db, err := store.Connect(s.Context(), store.Config{Home: s.server.path})
+	if err != nil {
+		log, _ := os.ReadFile(filepath.Join(s.server.path, "postgres.log"))
+		s.Fatalf("%v\n%s", err, log[max(0, len(log)-2000):])
+	}
+	must(0, db.Close())
 }
 
 func (s *site) await(what string, done func() bool) {

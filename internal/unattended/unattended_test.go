@@ -202,6 +202,8 @@ var narrowFaults = []struct {
 	{"first nightly", fault{kind: killGroup, place: place{"build", "locked-refs"}}},
 	// The night before is not found, and the night counts as announced.
 	{"nightly", fault{kind: cutConnections, place: place{"report", atStatement}, saying: "ancestries"}},
+	// pg_dump overlooks that its last write failed, and half a backup gets the final name.
+	{"db backup", fault{kind: fillMachine, place: place{"", atStatement}, saying: "COPY public.workers"}},
 	// The schema is current, so the roles and the history are never renewed.
 	{"migrate 13", fault{kind: killBench, place: place{"", atStatement}, saying: "FROM granted_roles WHERE"}},
 }

@@ -28,7 +28,10 @@ const (
 // ensureRunning adopts a live server or starts one. A server that is still
 // recovering is waited for, and one that is shutting down is replaced.
 func (c *Cluster) ensureRunning(ctx context.Context) error {
-	started := false
+	// If the server crashed just after it had rolled back the making of an unlogged table, as in a migration
+	// or a restore, its recovery fails once with "File exists". The next one finds what it needs.
+	const mostStarts = 2
+	starts := 0
 	return poll(ctx, func() (bool, error) {
 		claim, err := c.claim()
 		if err != nil {
@@ -38,7 +41,7 @@ func (c *Cluster) ensureRunning(ctx context.Context) error {
 			return c.acceptsSessions(ctx)
 		}
 		defer claim.Close()
-		if started {
+		if starts == mostStarts {
 			log, _ := os.ReadFile(c.logPath())
 			cause := complaint(string(log))
 			// On a full disk the server cannot even write why.
@@ -47,7 +50,7 @@ func (c *Cluster) ensureRunning(ctx context.Context) error {
 			}
 			return false, fmt.Errorf("the server did not start: %s", cause)
 		}
-		started = true
+		starts++
 		return false, c.start(claim)
 	})
 }
@@ -171,6 +174,9 @@ func command(claim *os.File, program string, args ...string) (*exec.Cmd, error) 
 func complaint(log string) string {
 	lines := strings.Split(strings.TrimSpace(log), "\n")
 	for _, line := range lines {
+		if strings.Contains(line, "FATAL:  the database system is") {
+			continue // the answer to our own asking whether it is ready
+		}
 		if strings.Contains(line, "FATAL:") || strings.Contains(line, "PANIC:") || strings.Contains(line, "error:") {
 			return line
 		}
