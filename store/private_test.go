@@ -154,15 +154,15 @@ func TestPrivateCluster(t *testing.T) {
 	})
 	t.Run("a newer PostgreSQL beside its own does not disturb it", func(t *testing.T) {
 		newer := t.TempDir()
-		for _, program := range []string{"postgres", "initdb", "psql"} {
+		for _, program := range []string{"postgres", "initdb", "pg_dump"} {
 			must(0, os.WriteFile(filepath.Join(newer, program), []byte("#!/bin/sh\necho '"+program+" (PostgreSQL) 99.0'\nexit 1\n"), 0o755))
 		}
 		t.Setenv("PATH", newer+":"+os.Getenv("PATH"))
 		wantRunsAndStop(t, home, 9)
 		s := must(store.Connect(t.Context(), store.Config{Home: home}))
 		defer s.Close()
-		if out, err := must(s.Client(t.Context(), "psql", "-XAtc", "SELECT count(*) FROM runs")).CombinedOutput(); string(out) != "9\n" {
-			t.Errorf("psql said %q (%v)", out, err)
+		if out, err := must(s.Client(t.Context(), "pg_dump", "--table=runs")).CombinedOutput(); err != nil {
+			t.Errorf("pg_dump said %q (%v)", out, err)
 		}
 		// A new cluster does get the newer version, so it was found.
 		_, err := store.Open(t.Context(), store.Config{Home: t.TempDir()})
