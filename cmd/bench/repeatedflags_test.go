@@ -100,7 +100,7 @@ func TestRepeatedFlagExits2(t *testing.T) {
 	t.Setenv("BENCH_HOME", t.TempDir())
 	t.Chdir(t.TempDir())
 	for _, args := range [][]string{
-		{"diff", "k", "--base", "a", "--head", "b", "--head", "c"},
+		{"diff", "k", "--base", "a", "--base", "b", "--head", "c"},
 		{"--db", "first", "runs", "--db", "password=hunter2"},
 		{"db", "psql", "--config", "a", "--config", "b"},
 		{"lower", "k", "-o", "a", "--output=b"},
