@@ -76,7 +76,7 @@ func occupancyClause(e *reports.Explanation) string {
 		clause += "s"
 	}
 	if from, to := e.Base.Limits, e.Head.Limits; from != nil && to != nil && from.Wave != to.Wave {
-		return fmt.Sprintf("%s, as the wave size went from %d to %d", clause, from.Wave, to.Wave)
+		clause += fmt.Sprintf(", and the wave size went from %d to %d", from.Wave, to.Wave)
 	}
 	if lower.Limits == nil || len(lower.Limits.Lost) == 0 {
 		return clause

@@ -41,7 +41,7 @@ func TestCause(t *testing.T) {
 		{"gfx906", "occupancy=8 sgprs=74", "occupancy=10 sgprs=64", engine.Listing{}, "rose from 8 to 10 waves: the base had 74 SGPRs, 10 more than the 64 that allow 10."},
 		{"gfx90a", "occupancy=8 vgprs=61", "occupancy=7 vgprs=61 agprs=1", engine.Listing{}, "65 VGPRs and AGPRs together, 1 more than the 64 that allow 8."},
 		{"gfx908", "occupancy=4 vgprs=61", "occupancy=3 vgprs=61 agprs=70", engine.Listing{}, "the head has 70 AGPRs, 6 more than the 64 that allow 4."},
-		{"gfx1100", "occupancy=16 vgprs=40", "occupancy=12 vgprs=50", engine.Listing{Features: "+wavefrontsize64"}, "50 VGPRs, 2 more than the 48 that allow 16."},
+		{"gfx1100", "occupancy=16 vgprs=40", "occupancy=12 vgprs=50", engine.Listing{Features: "+wavefrontsize64"}, "and the wave size went from 32 to 64: the head has 50 VGPRs, 2 more than the 48 that allow 16."},
 		{"gfx906", "occupancy=4", "occupancy=3", engine.Listing{Attributes: targets.Attributes{Workgroup: group, LDS: 16388}}, "16388 bytes of LDS, 4 more than the 16384 that allow 4."},
 		{"gfx906", "occupancy=10", "occupancy=4", engine.Listing{Attributes: targets.Attributes{WavesPerEU: targets.Range{Min: 4, Max: 4}}}, "the head has a maximum of 4 in amdgpu-waves-per-eu."},
 		{"gfx906", "occupancy=10", "occupancy=8", engine.Listing{Attributes: targets.Attributes{Workgroup: targets.Range{Min: 1024, Max: 1024}}}, "the head has workgroups of 1024 work-items."},
