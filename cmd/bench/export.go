@@ -16,8 +16,8 @@ func (a *app) exportCommand() *cobra.Command {
 		Use:   "export RUN [--format F] [-o FILE]",
 		Short: "Write a run as CSV or JSON, or for LNT or shader-db",
 		Long: `Write a finished run for another program. 'bench import' reads the CSV back. LNT's and shader-db's
-formats hold only numbers; standard error says what they leave out. If the export fails, an earlier
-FILE does not stay.
+formats hold only numbers; standard error says what they leave out. FILE is replaced only by a
+complete export.
 
 LNT keeps one run for each machine and order. Where several jobs export the targets of one revision,
 submit with LNT's --merge append, or give each job its own --machine.`,

@@ -27,21 +27,10 @@ type Export struct {
 // Write exports the run that load returns, and returns a sentence for each thing that the format
 // made it leave out. It does not call load for [LNTSchema].
 //
-// Whoever reads the files next must find this export, whole, or nothing. So earlier files go
-// first, before anything can fail or be killed, and a new file gets its name only once it is complete.
+// An earlier export may be the only copy of a run that has since been pruned. So a file is
+// replaced only by a complete export, and the report is written last, when nothing else can fail.
 func (e Export) Write(load func() (record.RunResults, error)) (omissions []string, err error) {
 	e.Output = cmp.Or(e.Output, standardOutput)
-	if err := e.discardFiles(); err != nil {
-		return nil, err
-	}
-	omissions, err = e.write(load)
-	if err != nil {
-		return nil, errors.Join(err, e.discardFiles())
-	}
-	return omissions, nil
-}
-
-func (e Export) write(load func() (record.RunResults, error)) (omissions []string, err error) {
 	switch {
 	case e.Format != LNT && e.Schema+e.Order+e.Machine != "":
 		return nil, errors.New("--schema, --order and --machine go with --format lnt")
@@ -59,13 +48,12 @@ func (e Export) write(load func() (record.RunResults, error)) (omissions []strin
 	if err != nil {
 		return nil, err
 	}
-	if err := e.writeFile(e.Output, exported.Bytes()); err != nil {
-		return nil, err
+	if e.Schema != "" {
+		if err := e.writeSchema(e.Schema); err != nil {
+			return nil, err
+		}
 	}
-	if e.Schema == "" {
-		return omissions, nil
-	}
-	return omissions, e.writeSchema(e.Schema)
+	return omissions, e.writeFile(e.Output, exported.Bytes())
 }
 
 func (e Export) writeSchema(path string) error {
@@ -88,25 +76,6 @@ func (e Export) writeFile(path string, content []byte) (err error) {
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %q: %w", path, errors.Unwrap(err))
-	}
-	return nil
-}
-
-func (e Export) discardFiles() error { return errors.Join(discard(e.Output), discard(e.Schema)) }
-
-// discard removes a file. It empties one that lies behind a link, or in a folder that it may not change.
-func discard(path string) error {
-	info, err := os.Stat(path)
-	if path == standardOutput || err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	if !isSpecial(path) {
-		if err := os.Remove(path); err == nil {
-			return nil
-		}
-	}
-	if err := os.Truncate(path, 0); err != nil {
-		return fmt.Errorf("cannot replace %q, which is not the result of this export: %w", path, errors.Unwrap(err))
 	}
 	return nil
 }

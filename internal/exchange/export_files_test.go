@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"testing"
@@ -8,7 +9,7 @@ import (
 	"github.com/occubench/occubench/internal/record"
 )
 
-func TestAFailedExportLeavesNoEarlierOne(t *testing.T) {
+func TestAFailedExportKeepsTheEarlierOne(t *testing.T) {
 	whole := runOf(waves("a.ll", "f", 8))
 	unfinished := whole
 	unfinished.State = record.Interrupted
@@ -31,8 +32,8 @@ func TestAFailedExportLeavesNoEarlierOne(t *testing.T) {
 		}
 		_, err := c.export.Write(func() (record.RunResults, error) { return c.run, c.loadErr })
 		wantError(t, err, want)
-		for _, path := range []string{c.export.Output, c.export.Schema} {
-			if left, _ := os.ReadFile(path); len(left) > 0 {
+		for _, path := range []string{"old", "link"} {
+			if left, _ := os.ReadFile(path); !bytes.Equal(left, earlier) {
 				t.Errorf("%s: %s holds %q", want, path, left)
 			}
 		}
