@@ -87,7 +87,12 @@ func (v Values) earlierMode(processor targets.Target, assumed Model, other Value
 	stored, _ := v.Get(Occupancy)
 	reported, known := v.Get(ReportedOccupancy)
 	othersReported, _ := other.Get(ReportedOccupancy)
-	if !known || reported == othersReported || v.fits(assumed, stored) || v.fits(assumed, reported) {
+	hasEvidence := known && reported != othersReported
+	if assumed.Depth == Sched {
+		// There the mode was read from the MIR, so the stored waves tell it.
+		reported, hasEvidence = stored, true
+	}
+	if !hasEvidence || v.fits(assumed, stored) || v.fits(assumed, reported) {
 		return assumed.Target
 	}
 	for _, features := range []string{"", "+cumode", "+wavefrontsize64", "+wavefrontsize64,+cumode"} {

@@ -100,3 +100,17 @@ func TestAnOldRowKeepsItsMode(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOldRowKeepsItsModeAtDepthSched(t *testing.T) {
+	processor, _ := targets.Lookup("gfx1100")
+	wide, _ := processor.WithWave(64)
+	head := figures(91, 8, 0)
+	head.SetOccupancy(Model{Target: wide, Attributes: targets.Attributes{HSA: true, Workgroup: targets.Range{Min: 1, Max: 256}}, Depth: Sched})
+	for _, stored := range []int64{16, 8} {
+		old := figures(91, 8, 0)
+		old.Set(Occupancy, stored)
+		if got, _ := old.OccupancyUnder("gfx1100", head); got != stored {
+			t.Errorf("%d waves became %d", stored, got)
+		}
+	}
+}
