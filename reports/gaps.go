@@ -48,6 +48,15 @@ func (c comparison) describeGap(g verdict.Gap) string {
 	case verdict.CutHead:
 		return fmt.Sprintf("the head's file ends without a line end, and its last row (%s in %s) has changed, so it may be cut short; if it is whole, add the line end",
 			text.Function(c.Head.LastRow.Name, roomyWidth), c.Head.LastRow.File)
+	case verdict.ShortHead:
+		return fmt.Sprintf("the head's file ends at %s in %s, before the base does, so it may be cut short; if the rest was removed, lower --min-coverage",
+			text.Function(c.Head.LastRow.Name, roomyWidth), c.Head.LastRow.File)
+	case verdict.UnjudgedFailure:
+		failures := c.UnjudgedFailures()
+		return fmt.Sprintf("the head has %s on new or edited input, the first in %s; mend that, ignore it in bench.toml, or measure the base on the same files",
+			text.Count(len(failures), "failure"), failures[0].File())
+	case verdict.SameCommit:
+		return "the pull request was measured at the base's own commit, so its change was not judged; check out its branch or its merge commit"
 	case verdict.AmbiguousLoss:
 		return c.describeAmbiguousLoss()
 	case verdict.LostInDamage:

@@ -19,8 +19,8 @@ func (c comparison) runWarnings() []string {
 	if c.Base.ID != 0 && c.Base.ID == c.Head.ID {
 		list = append(list, "base and head are the same run")
 	}
-	if source := c.Head.Source; c.Head.PR != 0 && c.Base.PR == 0 && !source.Dirty && source.Commit != "" && source.Commit == c.Base.Source.Commit {
-		list = append(list, "the pull request was measured at the base's own commit, so its change was not judged; check out its branch or its merge commit")
+	if c.MeasuresBaseCommit() && !c.HasGap(verdict.SameCommit) {
+		list = append(list, "the pull request's run has the base's own commit but other results, so its engine was not built from that commit")
 	}
 	if c.Base.Corpus != c.Head.Corpus {
 		list = append(list, fmt.Sprintf("the corpora differ: %q in the base, %q in the head", c.Base.Corpus, c.Head.Corpus))
@@ -85,7 +85,7 @@ func (c comparison) functionWarnings() (list []string) {
 			failures++
 		}
 	}
-	if failures > 0 {
+	if failures > len(c.UnjudgedFailures()) { // or a gap tells of them
 		list = append(list, fmt.Sprintf("the head has %s that cannot be judged, for lack of a base result on the same input", text.Count(failures, "failure")))
 	}
 	if len(c.Recalled) > 0 {

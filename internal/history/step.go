@@ -89,6 +89,10 @@ func (d *derivation) assess(ctx context.Context, results *runReader, position in
 	if err != nil {
 		return err
 	}
+	c, err = d.withEarlierResults(ctx, results, c)
+	if err != nil {
+		return err
+	}
 	d.Assess(position, c)
 	if c.HeadIsWhole() || c.HeadIsBroken() || c.LosesAmongTwins() || len(thin) < series.RunsToSettle-1 {
 		return nil
@@ -103,6 +107,24 @@ func (d *derivation) assess(ctx context.Context, results *runReader, position in
 	}
 	d.Settle(position, comparisons)
 	return nil
+}
+
+// withEarlierResults compares again if a failure seems to have no base result, since the line may have an earlier one.
+func (d *derivation) withEarlierResults(ctx context.Context, results *runReader, c *verdict.Comparison) (*verdict.Comparison, error) {
+	failures := c.UnjudgedFailures()
+	if len(failures) == 0 {
+		return c, nil
+	}
+	if err := d.load(ctx, distinct(failures, verdict.Pair.File)); err != nil {
+		return nil, err
+	}
+	earlier := recall(d.Timeline, c, failures, d.files)
+	if len(earlier) == 0 {
+		return c, nil
+	}
+	informed := newRunReader(d.db, c.Head, results.options)
+	informed.options.Earlier = earlier
+	return informed.compare(ctx, c.Base)
 }
 
 func (d *derivation) positionOf(run record.Run) int {

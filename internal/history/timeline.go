@@ -93,6 +93,11 @@ func EarlierResults(ctx context.Context, db *store.Store, t *series.Timeline, c 
 		}
 		return h.Observe(ctx, tracks)
 	})
+	return recall(t, c, unpaired, byFile), err
+}
+
+// recall finds the last results of some of a comparison's unpaired functions, among the tracks of their files.
+func recall(t *series.Timeline, c *verdict.Comparison, unpaired []verdict.Pair, byFile map[fileKey][]*series.Track) map[record.FunctionKey]*verdict.EarlierResult {
 	results := map[record.FunctionKey]*verdict.EarlierResult{}
 	for _, p := range unpaired {
 		for _, track := range byFile[fileKey{p.Target(), p.File()}] {
@@ -100,12 +105,12 @@ func EarlierResults(ctx context.Context, db *store.Store, t *series.Timeline, c 
 			if track.Name != p.Name() && (p.Name() != "" || results[p.Key()] != nil && !results[p.Key()].FailedSince) {
 				continue
 			}
-			if earlier := t.EarlierResult(track, base, p.Input(), c.Vary); earlier != nil {
+			if earlier := t.EarlierResult(track, c.Base, p.Input(), c.Vary); earlier != nil {
 				results[p.Key()] = earlier
 			}
 		}
 	}
-	return results, err
+	return results
 }
 
 // Batch returns a run of each corpus that one command set out to measure along with a run's.

@@ -119,6 +119,7 @@ type Comparison struct {
 	built                    bool // either run is of built code
 	baseSamples, headSamples sampleIndex
 	lacksLastRow             bool // of the base
+	headStopsEarly           bool
 }
 
 // SetAside holds regressions that do not count. Its functions are ranked like the others.
@@ -146,6 +147,7 @@ func Compare(base, head record.RunResults, opts Options) (*Comparison, error) {
 		Vary:         opts.WhatVaries(base.Run, head.Run), built: base.Engine.Built() || head.Engine.Built(),
 		Limits: checkLimits(head.Corpus, baseRows, headRows, opts),
 	}
+	c.headStopsEarly = c.stopsEarly(baseRows, headRows)
 	var tally *TargetTally
 	for file := range pairFiles(baseRows, headRows) {
 		if target := file[0].Target(); tally == nil || tally.Target != target {

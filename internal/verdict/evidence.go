@@ -12,8 +12,8 @@ import (
 // judged, and at least half of what the head measured must have been in the base. And neither
 // run may be mostly failures, since two broken runs agree on nearly everything.
 //
-// The weakness is the share that is let go: under the default minimum coverage, a loss can hide in
-// one function of ten that the head lacks. A minimum of 100% leaves none.
+// The share that is let go is for a corpus that is being edited. So there is no pass either if the
+// head shows a sign of trouble that no gate could judge, such as a new file that crashes the engine.
 
 // Gap is one reason why a comparison proves too little to pass.
 type Gap struct {
@@ -29,15 +29,18 @@ type Gap struct {
 type GapKind int
 
 const (
-	EmptyBase      GapKind = iota // the base has no measured function that is not ignored
-	LowCoverage                   // too few of the base's measured functions were judged
-	ThinBase                      // the base has no figures for most of what the head measured
-	MostlyFailed                  // more functions fail in the head than were measured
-	UnjudgedDrop                  // reported_occupancy fell where occupancy is unknown
-	CutHead                       // the head's file may end in the middle of a figure
-	AmbiguousLoss                 // some function has lost, among several that cannot be told apart
-	LostInDamage                  // see [Comparison.LostInDamage]
-	UntestedTiming                // a gate names compile time or memory, which could not be tested
+	EmptyBase       GapKind = iota // the base has no measured function that is not ignored
+	LowCoverage                    // too few of the base's measured functions were judged
+	ThinBase                       // the base has no figures for most of what the head measured
+	MostlyFailed                   // more functions fail in the head than were measured
+	UnjudgedDrop                   // reported_occupancy fell where occupancy is unknown
+	CutHead                        // the head's file may end in the middle of a figure
+	ShortHead                      // the head's file may have lost its last rows
+	UnjudgedFailure                // see [Comparison.UnjudgedFailures]
+	SameCommit                     // a pull request was measured at the base's commit, with the base's results
+	AmbiguousLoss                  // some function has lost, among several that cannot be told apart
+	LostInDamage                   // see [Comparison.LostInDamage]
+	UntestedTiming                 // a gate names compile time or memory, which could not be tested
 )
 
 // Accounting says what became of every function.
@@ -134,6 +137,11 @@ func (a *Accounting) shortfall(o Options) (kind GapKind, short bool) {
 	return 0, false
 }
 
+// HasGap reports whether a pass would lack this kind of evidence.
+func (c *Comparison) HasGap(kind GapKind) bool {
+	return slices.ContainsFunc(c.Gaps, func(g Gap) bool { return g.Kind == kind })
+}
+
 func (c *Comparison) findGaps() {
 	if c.UnjudgedDrops > 0 {
 		c.Gaps = append(c.Gaps, Gap{Kind: UnjudgedDrop})
@@ -148,12 +156,40 @@ func (c *Comparison) findGaps() {
 	if c.endsInAFigure() {
 		c.Gaps = append(c.Gaps, Gap{Kind: CutHead})
 	}
+	if c.headStopsEarly {
+		c.Gaps = append(c.Gaps, Gap{Kind: ShortHead})
+	}
+	if len(c.UnjudgedFailures()) > 0 {
+		c.Gaps = append(c.Gaps, Gap{Kind: UnjudgedFailure})
+	}
+	if c.MeasuresBaseCommit() && len(c.Changed)+c.CodeChanged == 0 && c.OnlyFiguresDiffer() {
+		c.Gaps = append(c.Gaps, Gap{Kind: SameCommit})
+	}
 	for i := range c.Timings {
 		if t := &c.Timings[i]; !t.Tested() && c.Options.Rules.Gates(t.Metric) {
 			c.Gaps = append(c.Gaps, Gap{Kind: UntestedTiming, Timing: t})
 			break
 		}
 	}
+}
+
+// UnjudgedFailures lists the failures that the change may have brought, although the base has no result on their
+// input. Where only the engine is judged, a new input that it rejects is the input's fault, but a crash never is.
+func (c *Comparison) UnjudgedFailures() (failures []Pair) {
+	for _, p := range c.Troubled {
+		rejected := p.Head.Status == engine.Failed
+		mayBeTheChange := !rejected || c.Vary.JudgesEdits() && slices.Contains(c.Base.Targets, p.Target())
+		if p.Head.Status.IsFailure() && mayBeTheChange {
+			failures = append(failures, p)
+		}
+	}
+	return failures
+}
+
+// MeasuresBaseCommit reports whether a pull request's job checked out the base in place of its own change.
+func (c *Comparison) MeasuresBaseCommit() bool {
+	source := c.Head.Source
+	return c.Head.PR != 0 && c.Base.PR == 0 && !source.Dirty && source.Commit != "" && source.Commit == c.Base.Source.Commit
 }
 
 // coverageGaps returns the gravest gap of the runs as a whole, or else that of each target.
@@ -193,7 +229,9 @@ func (c *Comparison) coverageGaps(acceptedFailures int) (gaps []Gap) {
 func (c *Comparison) Conclusive() bool {
 	// A series has the earlier results of a target that was broken in the base alone.
 	matters := func(g Gap) bool { return g.Kind != ThinBase || g.Target == "" }
-	return !slices.ContainsFunc(c.coverageGaps(c.Functions[NewlyFailing]), matters) && c.UnjudgedDrops == 0 && !c.hidesALoss() && !c.endsInAFigure()
+	covered := !slices.ContainsFunc(c.coverageGaps(c.Functions[NewlyFailing]), matters)
+	seemsCut := c.endsInAFigure() || c.headStopsEarly
+	return covered && !seemsCut && c.UnjudgedDrops == 0 && !c.hidesALoss() && len(c.UnjudgedFailures()) == 0
 }
 
 // OnlyFiguresDiffer reports whether every function that is not ignored was judged in full, or fails in both runs.
@@ -233,34 +271,6 @@ func (c *Comparison) hidesALoss() bool { return c.LosesAmbiguously() || c.LostIn
 func (c *Comparison) HeadIsBroken() bool {
 	lacksGated := c.headGated == 0 || under(c.headGated, c.HeadOK, c.Options.MinCoverage)
 	return lacksGated || under(c.HeadOK, c.HeadOK+c.HeadFailures, c.Options.half()) || c.endsInAFigure()
-}
-
-// endsInAFigure reports whether an imported head may have lost the last digits of its last row. Some programs
-// never end a file with a line end, so that is a sign only if the base had one, and the row has changed.
-func (c *Comparison) endsInAFigure() bool {
-	isLast := func(p Pair) bool { return p.Key() == c.Head.LastRow }
-	return c.Head.Unended && !c.Base.Unended && slices.ContainsFunc(c.Changed, isLast)
-}
-
-// HeadMayBeCut reports whether the head was imported from a file that may have lost its end. Nothing
-// in a CSV file says that it is complete, but one that is cut short lacks the row that used to be last.
-func (c *Comparison) HeadMayBeCut() bool { return c.Head.Imported() && c.lacksLastRow }
-
-// lacksLastRow takes sorted rows. A base that was not imported ends as its export would.
-func lacksLastRow(base record.Run, baseRows, headRows []*record.Row) bool {
-	if len(baseRows) == 0 {
-		return false
-	}
-	has := func(rows []*record.Row, key record.FunctionKey) bool {
-		wanted := &record.Row{Target: key.Target, File: key.File, Function: engine.Function{Name: key.Name}}
-		_, found := slices.BinarySearchFunc(rows, wanted, record.CompareRows)
-		return found
-	}
-	last := base.LastRow
-	if !has(baseRows, last) {
-		last = baseRows[len(baseRows)-1].Key()
-	}
-	return !has(headRows, last)
 }
 
 // metricSet lists the exact metrics that have a gate.

@@ -149,6 +149,72 @@ func TestAFileThatEndsInAChangedFigureMayBeCut(t *testing.T) {
 	wantVerdict(t, mustCompare(t, base, head), verdict.Improved)
 }
 
+func TestAnExportThatStopsEarlyHasNoVerdict(t *testing.T) {
+	exported := func(words string, targets ...string) record.RunResults {
+		run := runOf()
+		for _, target := range targets {
+			for _, row := range testrows.Parse(words) {
+				run.Rows = append(run.Rows, on(target, row))
+			}
+		}
+		run.LastRow = run.Rows[len(run.Rows)-1].Key()
+		return run
+	}
+	cut := func(run record.RunResults) record.RunResults {
+		run.Rows = run.Rows[:len(run.Rows)-1]
+		run.LastRow = run.Rows[len(run.Rows)-1].Key()
+		return run
+	}
+	all := many(0, 20, "=8")
+	base := exported(all, "gfx906", "gfx90a")
+	short := mustCompare(t, base, cut(base))
+	wantError(t, whyNot(short), "ends at f in f18.ll, before the base does")
+	if short.Conclusive() {
+		t.Error("a series would take it for evidence")
+	}
+
+	wantVerdict(t, mustCompare(t, base, exported(many(0, 19, "=8"), "gfx906", "gfx90a")), verdict.Unchanged) // gone from each target
+	wantVerdict(t, mustCompare(t, exported(all, "gfx906"), exported(many(1, 19, "=8"), "gfx906")), verdict.Unchanged)
+
+	measured := cut(base)
+	measured.Engine.Command = "llc"
+	wantVerdict(t, mustCompare(t, base, measured), verdict.Unchanged)
+
+	lenient, err := verdict.Compare(base, cut(base), verdict.Options{MinCoverage: 0.8})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantVerdict(t, lenient, verdict.Unchanged)
+}
+
+func TestAFailureThatNoGateCanJudgeHasNoVerdict(t *testing.T) {
+	rest := many(0, 20, "=8")
+	for _, c := range []struct {
+		name, base, head string
+		vary             record.Vary
+		want             verdict.Verdict
+	}{
+		{"a new file crashes the engine", "", "new=crashed", record.VaryEngine, verdict.None},
+		{"an edited file times out", "a=8", "a@2=timeout", record.VaryEngine, verdict.None},
+		{"the engine rejects a new file", "", "new:f=failed", record.VaryEngine, verdict.Unchanged},
+		{"the change adds a kernel that does not compile", "", "new:f=failed", record.VaryInputs, verdict.None},
+		{"it crashed before too", "old=crashed", "old=crashed", record.VaryInputs, verdict.Unchanged},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			base, head := parsed(c.base+rest), parsed(c.head+rest)
+			base.Targets = []string{testrows.Target}
+			comparison, err := verdict.Compare(base, head, verdict.Options{MinCoverage: verdict.DefaultMinCoverage, Vary: c.vary})
+			if err != nil {
+				t.Fatal(err)
+			}
+			wantVerdict(t, comparison, c.want)
+			if comparison.Conclusive() != (c.want != verdict.None) || !comparison.HeadIsWhole() {
+				t.Errorf("conclusive: %v, whole: %v", comparison.Conclusive(), comparison.HeadIsWhole())
+			}
+		})
+	}
+}
+
 func TestAFileThatItsLaunchPinsElsewhereIsNoLostEvidence(t *testing.T) {
 	content := strings.Repeat("a", 64)
 	withLaunch := content + "-" + strings.Repeat("b", 16)
