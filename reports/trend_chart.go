@@ -25,18 +25,17 @@ func TrendChart(found ...*series.Trend) chart.Chart {
 	}
 	// The title and the axis speak for all of the trends.
 	all := *found[0]
-	all.Target, all.Bounded = text.List(targets, len(targets)), map[record.Bound]int{}
+	all.Target = text.List(targets, len(targets))
+	bounded := 0
 	all.Points = nil
 	for _, t := range found {
 		all.Points = append(all.Points, t.Points...)
-		for bound, n := range t.Bounded {
-			all.Bounded[bound] += n
-		}
+		bounded += t.MostBounded()
 		if t.Only == nil {
 			all.Only = nil
 		}
 	}
-	c := chart.Chart{Title: trend{&all}.title(), YLabel: trend{&all}.axisLabel()}
+	c := chart.Chart{Title: trend{&all}.title(), YLabel: trend{&all}.axisLabel(bounded)}
 	places := map[int]float64{}
 	for i, position := range slices.Sorted(maps.Keys(runs)) {
 		places[position] = float64(i)
@@ -76,15 +75,15 @@ func (t trend) addTo(c *chart.Chart, name string, places map[int]float64) {
 
 var bandNames = map[string]string{series.BrokenPoint: "broken", series.UnbuiltPoint: "does not build"}
 
-// axisLabel tells of a bound, since a chart may be seen without its notes.
-func (t trend) axisLabel() string {
+// axisLabel tells how many functions have only a bound, since a chart may be seen without its notes.
+func (t trend) axisLabel(bounded int) string {
 	bound, _ := record.PossibleBound(t.Metric)
 	exact := func(p series.TrendPoint) bool { return p.Known() && p.Bound == "" }
 	switch {
-	case t.Bounded[bound] == 0:
+	case bounded == 0:
 		return t.Metric.String()
 	case t.Only == nil:
-		return fmt.Sprintf("%s (%s: only a %s in %s)", t.Metric, bound.Sign(), bound, text.Count(t.Bounded[bound], "function"))
+		return fmt.Sprintf("%s (%s: only a %s in %s)", t.Metric, bound.Sign(), bound, text.Count(bounded, "function"))
 	case slices.ContainsFunc(t.Points, exact):
 		return fmt.Sprintf("%s (%s: only a %s in some runs)", t.Metric, bound.Sign(), bound)
 	}

@@ -110,7 +110,8 @@ func (t trend) notes() (notes []string) {
 		notes = append(notes, staleHistory)
 	}
 	notes = append(notes, t.brokenNotes()...)
-	notes = append(notes, boundNotes(t.Bounded)...)
+	bound, _ := record.PossibleBound(t.Metric)
+	notes = append(notes, boundNotes(map[record.Bound]int{bound: t.MostBounded()})...)
 	if t.Metric == engine.ReportedOccupancy {
 		notes = append(notes, "LLVM versions differ in the formula for reported_occupancy, so a step may mean nothing; occupancy has one formula.")
 	}
@@ -192,7 +193,7 @@ func (t trend) pointTable(points []series.TrendPoint) table {
 		default:
 			value = p.Bound.Sign() + number(p.Value)
 			if drifted {
-				mean = number(p.Mean)
+				mean = p.Bound.Sign() + number(p.Mean)
 			}
 			if t.Only == nil {
 				functions = strconv.Itoa(p.Functions)

@@ -14,13 +14,13 @@ import (
 
 var pointColumns = []string{
 	"position", "functions", "measured", "total", "level", "up", "down", "rise", "fall", "files", "drift", "shift", "shift_base", "repeats",
-	"working", "failing", "failed_files",
+	"working", "failing", "failed_files", "bounded",
 }
 
 func pointFields(p *series.Point) []any {
 	return []any{
 		&p.Position, &p.Functions, &p.Measured, &p.Total, &p.Level, &p.Up, &p.Down, &p.Rise, &p.Fall, &p.Files, &p.Drift, &p.Shift, &p.ShiftBase, &p.Repeats,
-		&p.Working, &p.Failing, &p.FailedFiles,
+		&p.Working, &p.Failing, &p.FailedFiles, &p.Bounded,
 	}
 }
 

@@ -171,7 +171,7 @@ func (h *History) Regressions(ctx context.Context, f RegressionFilter) ([]series
 	}
 	rows, _ := h.tx.Query(ctx, `
 		SELECT r.target, f.file, f.name, metric, state, base_run, opened_run, coalesce(ended_run, 0),
-		       before, after, present, failure, reason, coalesce(acceptance, 0)
+		       before, after, present, failure, reason, coalesce(acceptance, 0), before_bound, after_bound, present_bound
 		FROM history_regressions r
 		LEFT JOIN LATERAL (SELECT file, name FROM history_functions WHERE line = r.line AND id = r.function LIMIT 1) f ON true
 		WHERE `+conditions+` ORDER BY `+f.Order.sql()+`
@@ -180,7 +180,8 @@ func (h *History) Regressions(ctx context.Context, f RegressionFilter) ([]series
 	list, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (r series.Regression, err error) {
 		var base, opened, ended, acceptance int64
 		err = row.Scan(textInto{&r.Target}, textInto{&r.File}, textInto{&r.Function}, &r.Metric, &r.State, &base, &opened, &ended,
-			&r.Before, &r.After, &r.Present, textInto{(*string)(&r.Failure)}, textInto{&r.Reason}, &acceptance)
+			&r.Before, &r.After, &r.Present, textInto{(*string)(&r.Failure)}, textInto{&r.Reason}, &acceptance,
+			textInto{(*string)(&r.BeforeBound)}, textInto{(*string)(&r.AfterBound)}, textInto{(*string)(&r.PresentBound)})
 		r.Base, r.Opened, r.Ended, r.Acceptance = placeFor(runs, base), placeFor(runs, opened), placeFor(runs, ended), placeFor(acceptances, acceptance)
 		return r, err
 	})
@@ -231,12 +232,13 @@ func (h *History) ReplaceRegressions(ctx context.Context, order []int64, byTrack
 			rows = append(rows, []any{
 				h.id, pgtype.Int4{Int32: int32(track), Valid: track != 0}, positions[r.Opened.ID], r.Base.ID, r.Opened.ID, ended, acceptance,
 				r.Before, r.After, r.Present, escape(r.Target), r.Metric, string(r.State), optional(string(r.Failure)), optional(r.Reason),
+				optional(string(r.BeforeBound)), optional(string(r.AfterBound)), optional(string(r.PresentBound)),
 			})
 		}
 	}
 	return copyRows(ctx, h.tx, "history_regressions", []string{
 		"line", "function", "position", "base_run", "opened_run", "ended_run", "acceptance",
-		"before", "after", "present", "target", "metric", "state", "failure", "reason",
+		"before", "after", "present", "target", "metric", "state", "failure", "reason", "before_bound", "after_bound", "present_bound",
 	}, rows)
 }
 

@@ -47,11 +47,9 @@ func Function(ctx context.Context, db *store.Store, line record.Line, target, fi
 		for i, m := range exactMetrics {
 			trend := &series.Trend{Line: line, Target: f.Track.Target, Metric: m, Function: file + ":" + name, Only: f.Track, Stale: stale}
 			trend.Fill(w.runs, w.first, chains[i], nil, series.Window{Last: last})
-			trend.CountBounded(only)
 			f.Trends = append(f.Trends, trend)
 		}
 		f.Regressions, err = h.Regressions(ctx, store.RegressionFilter{Tracks: []int{f.Track.ID}})
-		markBounds(f.Regressions, only, h.Order)
 		return err
 	})
 	return f, err

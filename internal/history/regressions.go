@@ -3,7 +3,6 @@ package history
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/occubench/occubench/internal/record"
@@ -57,11 +56,6 @@ func Regressions(ctx context.Context, db *store.Store, q RegressionQuery) (list 
 			return err
 		}
 		list.Regressions, err = h.Regressions(ctx, filter)
-		if err != nil {
-			return err
-		}
-		tracks, err := tracksForBounds(ctx, h, list.Regressions)
-		markBounds(list.Regressions, tracks, h.Order)
 		return err
 	})
 	if err == nil && !q.thisCorpusOnly {
@@ -103,44 +97,6 @@ func RegressedMetrics(ctx context.Context, db *store.Store, line record.Line) (m
 		return err
 	})
 	return metrics, err
-}
-
-// tracksForBounds reads the functions whose regressions may be of a ceiling or a floor.
-func tracksForBounds(ctx context.Context, h *store.History, regressions []series.Regression) ([]*series.Track, error) {
-	wanted := map[record.FunctionKey]bool{}
-	files := map[string]bool{}
-	for _, r := range regressions {
-		if r.MayHaveBounds() {
-			wanted[r.Key()] = true
-			files[r.File] = true
-		}
-	}
-	if len(wanted) == 0 {
-		return nil, nil
-	}
-	tracks, err := h.TracksOfFiles(ctx, slices.Collect(maps.Keys(files)))
-	if err != nil {
-		return nil, err
-	}
-	tracks = slices.DeleteFunc(tracks, func(t *series.Track) bool { return !wanted[t.Key()] })
-	return tracks, h.Observe(ctx, tracks)
-}
-
-// markBounds gives their bounds to the regressions of these tracks. The order is that of the line's runs.
-func markBounds(regressions []series.Regression, tracks []*series.Track, order []int64) {
-	positions := make(map[int64]int, len(order))
-	for position, id := range order {
-		positions[id] = position
-	}
-	byKey := make(map[record.FunctionKey]*series.Track, len(tracks))
-	for _, t := range tracks {
-		byKey[t.Key()] = t
-	}
-	for i, r := range regressions {
-		if track := byKey[r.Key()]; track != nil {
-			regressions[i].MarkBounds(track, positions)
-		}
-	}
 }
 
 // doubts lists the runs that keep a line from passing on some targets, or on any if none is given.

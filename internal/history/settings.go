@@ -11,7 +11,7 @@ import (
 )
 
 // format is raised whenever the same runs would be derived or stored differently.
-const format = 5
+const format = 6
 
 // Settings is how a project wants its series judged.
 //

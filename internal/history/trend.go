@@ -119,7 +119,6 @@ func Trend(ctx context.Context, db *store.Store, q TrendQuery) (*series.Trend, e
 		trend.Only = tracks[0]
 	}
 	trend.Fill(w.runs, w.first, points, broken, series.Window{Last: q.Last, Since: q.Since})
-	trend.CountBounded(tracks)
 	return trend, nil
 }
 

@@ -142,6 +142,7 @@ func (t *Tracker) losses(track *Track, m engine.Metric, rules verdict.Rules) (li
 			if now != earlier {
 				l.Present = float64(now)
 			}
+			l.PresentBound = record.BoundOf(step.Values, m)
 			before, after, _ := verdict.UnderOneModel(track.Target, l.before, step.After, l.editedSince)
 			if witness != nil && !verdict.BecameABound(m, &before, &after) && rules.JudgeFunction(m, &before, &after) != verdict.Regression {
 				l.end(RegressionClosed, witness)
@@ -154,6 +155,8 @@ func (t *Tracker) losses(track *Track, m engine.Metric, rules verdict.Rules) (li
 			from, _ := before.Get(m)
 			to, _ := after.Get(m)
 			r := Regression{Base: base.run, Opened: &t.Runs[step.Position], Before: float64(from), After: float64(to), Present: float64(to)}
+			r.BeforeBound, r.AfterBound = record.BoundOf(before, m), record.BoundOf(after, m)
+			r.PresentBound = r.AfterBound
 			lives = append(lives, life{Regression: r, version: step.Version, input: step.lossInput(), editedSince: base.editedSince, before: base.values})
 		}
 		// A run that is not whole is no base, except that its loss must not open a second time.

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
 )
 
 // Point sums up one metric of one target, in one run of a line.
@@ -20,6 +21,7 @@ type Point struct {
 	// the last run that covered them. A noisy metric counts files, and sums logarithms.
 	Functions, Measured int
 	Total               float64
+	Bounded             int // of Measured, those whose value is only a ceiling or a floor
 	// Level is the first known mean, moved by the paired differences since; NaN until there is one.
 	Level float64
 
@@ -59,7 +61,7 @@ func firstPoint(target string, m engine.Metric) Point {
 func tallyAfter(p Point, position int) pointTally {
 	return pointTally{Point: Point{
 		Target: p.Target, Metric: p.Metric, Position: position, Health: p.Health,
-		Functions: p.Functions, Measured: p.Measured, Total: p.Total, Level: p.Level,
+		Functions: p.Functions, Measured: p.Measured, Bounded: p.Bounded, Total: p.Total, Level: p.Level,
 	}}
 }
 
@@ -67,6 +69,7 @@ func (t *pointTally) count(step *Transition) {
 	_, wasMeasured := step.Previous.Values.Get(t.Metric)
 	_, measured := step.Values.Get(t.Metric)
 	t.Measured += oneIf(measured) - oneIf(wasMeasured)
+	t.Bounded += oneIf(isBounded(step.Values, t.Metric)) - oneIf(isBounded(step.Previous.Values, t.Metric))
 	if before, known := step.Before.Get(t.Metric); known && step.Previous.Present() {
 		t.Functions--
 		t.Total -= float64(before)
@@ -96,6 +99,7 @@ func (t *pointTally) count(step *Transition) {
 func (t *pointTally) add(other pointTally) {
 	t.Functions += other.Functions
 	t.Measured += other.Measured
+	t.Bounded += other.Bounded
 	t.Total += other.Total
 	t.unpaired = other.unpaired
 	t.Up, t.Down, t.Rise, t.Fall = other.Up, other.Down, other.Rise, other.Fall
@@ -132,6 +136,10 @@ func Chain(tracks []*Track, m engine.Metric, positions []int) []Point {
 		points[i] = last
 	}
 	return points
+}
+
+func isBounded(values engine.Values, m engine.Metric) bool {
+	return values.Knows(m) && record.BoundOf(values, m) != ""
 }
 
 func oneIf(condition bool) int {

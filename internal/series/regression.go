@@ -38,7 +38,7 @@ type Regression struct {
 	// Before, After and Present are the values in Base, in Opened, and in the latest run
 	// that had one, up to Ended. For a shift they are effects since Base; for a failure, 0.
 	Before, After, Present float64
-	// These say which of them are only a ceiling or a floor. They are not stored: see [Regression.MarkBounds].
+	// These say which of them are only a ceiling or a floor.
 	BeforeBound, AfterBound, PresentBound record.Bound
 
 	// Failure and Reason say how the function fails: in Opened for a new failure,
@@ -55,38 +55,6 @@ func (r Regression) IsShift() bool { return r.File == "" }
 // Key names the function.
 func (r Regression) Key() record.FunctionKey {
 	return record.FunctionKey{Target: r.Target, File: r.File, Name: r.Function}
-}
-
-// MayHaveBounds reports whether its values are of a kind that can be a ceiling or a floor.
-func (r Regression) MayHaveBounds() bool {
-	m, measured := engine.MetricNamed(r.Metric)
-	bound, _ := record.PossibleBound(m)
-	return measured && bound != "" && !r.IsShift()
-}
-
-// MarkBounds takes the bounds from the function's track. It needs the position of each run, by its id.
-func (r *Regression) MarkBounds(track *Track, positions map[int64]int) {
-	if !r.MayHaveBounds() {
-		return
-	}
-	m, _ := engine.MetricNamed(r.Metric)
-	opened := positions[r.Opened.ID]
-	r.BeforeBound = record.BoundOf(track.At(positions[r.Base.ID]).Values, m)
-	r.AfterBound = record.BoundOf(track.At(opened).Values, m)
-
-	// The present value is the last one on the input that had the loss.
-	var version int
-	for _, step := range track.Transitions() {
-		if r.Ended != nil && step.Position > positions[r.Ended.ID] {
-			break
-		}
-		if step.Position <= opened {
-			version = step.Version
-		}
-		if step.Version == version && step.Values.Knows(m) {
-			r.PresentBound = record.BoundOf(step.Values, m)
-		}
-	}
 }
 
 // ID names a regression for as long as the run that opened it is kept.

@@ -109,19 +109,6 @@ func (t *Track) At(position int) Observation {
 	return Observation{}
 }
 
-// boundSince returns the bound that a figure had at any time from a position on.
-func (t *Track) boundSince(position int, m engine.Metric) record.Bound {
-	for _, o := range slices.Backward(t.Observations) {
-		if bound := record.BoundOf(o.Values, m); bound != "" && o.Values.Knows(m) {
-			return bound
-		}
-		if o.Position <= position {
-			break
-		}
-	}
-	return ""
-}
-
 // Last returns the newest observation.
 func (t *Track) Last() Observation { return t.Observations[len(t.Observations)-1] }
 

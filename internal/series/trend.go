@@ -23,10 +23,6 @@ type Trend struct {
 	Points  []TrendPoint
 	Changes []TrendChange
 	Stale   bool // the line has runs that are not reflected here
-
-	// Bounded counts the chosen functions whose value is only a ceiling or a floor at some point.
-	// It is empty for a whole corpus, whose trend is read without its functions.
-	Bounded map[record.Bound]int
 }
 
 // TrendPoint is one run of a trend.
@@ -39,8 +35,10 @@ type TrendPoint struct {
 	// It is over so many Functions; for a noisy metric it is geometric, and over files.
 	Value, Mean float64
 	Functions   int
-	Bound       record.Bound // of the only function's value
-	Health      Health       // of a broken run
+	// Bound is set if the value of any of them is only a ceiling or a floor, since so is their mean.
+	Bound   record.Bound
+	Bounded int    // how many those are
+	Health  Health // of a broken run
 
 	Position int // in the line
 }
@@ -56,7 +54,7 @@ type TrendChange struct {
 	Rise, Fall    int64  // and by how much, in all
 	Test          string // what found it: "exact", "e-divisive" or "rank"
 
-	BeforeBound, AfterBound record.Bound // of the only function's values
+	BeforeBound, AfterBound record.Bound
 }
 
 // These are the statuses of points, and the test of steps, that reports word in their own way.
@@ -130,17 +128,12 @@ func (t *Trend) keep(w Window) {
 // HasValues reports whether any point has one.
 func (t *Trend) HasValues() bool { return slices.ContainsFunc(t.Points, TrendPoint.Known) }
 
-// CountBounded sets Bounded from the chosen functions, once the trend has its points.
-func (t *Trend) CountBounded(chosen []*Track) {
-	t.Bounded = map[record.Bound]int{}
-	if len(t.Points) == 0 {
-		return
+// MostBounded is the most functions that have only a ceiling or a floor at any one point.
+func (t *Trend) MostBounded() (most int) {
+	for _, p := range t.Points {
+		most = max(most, p.Bounded)
 	}
-	for _, track := range chosen {
-		if bound := track.boundSince(t.Points[0].Position, t.Metric); bound != "" {
-			t.Bounded[bound]++
-		}
-	}
+	return most
 }
 
 // exactChanges has a step for every run in which any function changed.
@@ -188,7 +181,10 @@ func (t *Trend) pointOf(run *record.Run, p Point) TrendPoint {
 	point := TrendPoint{Run: run, Status: string(engine.OK), Value: roundOff(p.Level), Mean: roundOff(mean), Functions: p.Functions}
 	if t.Only != nil {
 		point.Value = point.Mean
-		point.Bound = record.BoundOf(t.Only.At(p.Position).Values, t.Metric)
+	}
+	if p.Bounded > 0 {
+		point.Bound, _ = record.PossibleBound(t.Metric)
+		point.Bounded = p.Bounded
 	}
 	return point
 }
