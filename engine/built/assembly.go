@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/occubench/occubench/engine"
@@ -161,6 +162,8 @@ func (m *module) descriptor(f *function, wave int32) descriptor {
 	return d
 }
 
+var dataDirectives = []string{".byte", ".short", ".word", ".int", ".long", ".quad", ".2byte", ".4byte", ".8byte", ".fill", ".space", ".zero"}
+
 // readCode counts a kernel's instructions, and takes what its comments add to the metadata.
 func (m *module) readCode(k *Kernel, f *function) *machinecode.Function {
 	if vgprs := m.number(f.comments["NumVgprs"]); vgprs != absent {
@@ -178,6 +181,7 @@ func (m *module) readCode(k *Kernel, f *function) *machinecode.Function {
 		code.LacksComments()
 	}
 	digest := sha256.New()
+	hasData := false
 	inHeader := false // of Mesa, which stands in the code
 	for line := range strings.Lines(m.text[f.start:f.end]) {
 		statement, comment, _ := strings.Cut(line, ";")
@@ -190,8 +194,14 @@ func (m *module) readCode(k *Kernel, f *function) *machinecode.Function {
 		if strings.HasPrefix(statement, ".long") || strings.HasPrefix(statement, ".rept") || strings.HasPrefix(statement, ".fill") {
 			io.WriteString(digest, statement)
 		}
+		directive, _ := cutWord(statement)
+		hasData = hasData || slices.Contains(dataDirectives, directive)
 	}
 	k.takeCode(code)
+	// Data and macros become instructions that the text does not show.
+	if !hasData && k.values.Knows(engine.Instructions) {
+		k.outline = outlineOf(code)
+	}
 	io.WriteString(digest, code.Listing(false))
 	k.CodeHash = kernel.CodeHash(digest)
 	return code

@@ -26,6 +26,9 @@ type Kernel struct {
 	stated    stated
 	values    engine.Values
 	allocated int32 // the vector registers that its descriptor asks for; 0 if unknown
+	outline   outline
+	// operations is from [digestOperations]. It is 0 until the instructions have been read.
+	operations uint64
 	// vgprsAreBound is set while VGPRs is only the most that the metadata allows.
 	vgprsAreBound bool
 	// sizeIsEstimate is set for assembly whose size only an assembler can tell.
@@ -97,11 +100,35 @@ func asNumber(b bool) int32 {
 	return 0
 }
 
-// MayBeAssemblyOf reports whether assembly states the same of a kernel as a code object does.
-// Without an assembler, that is all that can be compared. sameSize says whether their sizes agree too.
-func (k *Kernel) MayBeAssemblyOf(object *Kernel) (may, sameSize bool) {
-	may = k.Target == object.Target && k.Name == object.Name && k.stated == object.stated
-	return may, k.sizeIsEstimate || k.CodeBytes() == 0 || k.CodeBytes() == object.CodeBytes()
+// Likeness says how far some assembly is known to be that of some machine code.
+type Likeness int
+
+const (
+	Unlike       Likeness = iota
+	SameMetadata          // and no outline speaks against it, but the size does
+	SameSize              // too, unless that is an estimate; but the outline of one of them is not known
+	SameOutline           // as well as all that
+)
+
+// LikenessTo compares a kernel of assembly with one of a code object.
+func (k *Kernel) LikenessTo(object *Kernel) Likeness {
+	knowsOutlines := k.outline != 0 && object.outline != 0
+	switch {
+	case k.Target != object.Target || k.Name != object.Name || k.stated != object.stated:
+		return Unlike
+	case knowsOutlines && k.outline != object.outline:
+		return Unlike
+	case !k.sizeIsEstimate && k.CodeBytes() != 0 && k.CodeBytes() != object.CodeBytes():
+		return SameMetadata
+	case knowsOutlines:
+		return SameOutline
+	}
+	return SameSize
+}
+
+// IsRefutedBy reports whether a code object's disassembly, if it has been read, differs from a kernel's assembly.
+func (k *Kernel) IsRefutedBy(object *Kernel) bool {
+	return object.operations != 0 && object.operations != k.operations
 }
 
 // Adopt makes a kernel of assembly stand for its code object too, from which it takes the size and the hash.
@@ -204,6 +231,7 @@ func (k *Kernel) takeCode(code *machinecode.Function) {
 			k.values.Set(m, value)
 		}
 	}
+	k.operations = digestOperations(code)
 	if k.vgprsAreBound && counted.Knows(engine.Instructions) && !code.Calls() {
 		k.offerVGPRs(int64(code.NamedVGPRs()))
 	}

@@ -180,6 +180,9 @@ func (o *codeObject) kernel(m *kernelMetadata) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
+	if shape, _, whole := isaOf(processor.Name()).walk(code); whole {
+		k.outline = shape
+	}
 	k.CodeHash = hashCode(code, processor.Name())
 	k.extent = extent{uint32(function.section), uint32(len(code)), function.value}
 	if m.symbol() != m.name {

@@ -46,6 +46,7 @@ type File struct {
 type kernel struct {
 	*built.Kernel
 	source *source
+	object *kernel // the machine code that it stands for, if it is assembly
 }
 
 // Survey reads the metadata of a corpus. It keeps the targets that any filter selects, or all without filters.

@@ -32,6 +32,45 @@ type CodeReader struct {
 
 // Read returns, once each, the reasons for which some kernels could not be disassembled.
 func (r CodeReader) Read(ctx context.Context, files []*File) (troubles []string, err error) {
+	if err := r.dropStaleAssembly(ctx, files); err != nil {
+		return nil, err
+	}
+	return r.read(ctx, files)
+}
+
+// dropStaleAssembly disassembles the machine code that assembly stands for, and goes back to that code wherever
+// the two differ. Where that cannot be done, the assembly stays, on the evidence of its outline.
+func (r CodeReader) dropStaleAssembly(ctx context.Context, files []*File) error {
+	r.Options.Listings = false
+	if _, err := r.read(ctx, behindAssembly(files)); err != nil {
+		return err
+	}
+	for _, f := range files {
+		for i, k := range f.kernels {
+			if k.object != nil && k.IsRefutedBy(k.object.Kernel) {
+				f.kernels[i] = k.object
+			}
+			k.object = nil
+		}
+	}
+	return nil
+}
+
+// behindAssembly gathers the machine code that assembly stands for. It leaves out
+// that of Triton, which writes each entry once and for all, from one compilation.
+func behindAssembly(files []*File) []*File {
+	objects := &File{}
+	for _, f := range files {
+		for _, k := range f.kernels {
+			if k.object != nil && !k.source.isTriton {
+				objects.kernels = append(objects.kernels, k.object)
+			}
+		}
+	}
+	return []*File{objects}
+}
+
+func (r CodeReader) read(ctx context.Context, files []*File) (troubles []string, err error) {
 	fileOf := map[*built.Kernel]*File{}
 	kernelsOf := map[*source][]*built.Kernel{}
 	var sources []*source
@@ -87,7 +126,7 @@ func (r CodeReader) readUnit(ctx context.Context, s *source, unit []*built.Kerne
 	}
 	var listed []Listed
 	for _, k := range unit {
-		function, listing := (&kernel{k, s}).launched(r.Rules.For(fileOf[k].Path))
+		function, listing := (&kernel{Kernel: k, source: s}).launched(r.Rules.For(fileOf[k].Path))
 		listing.Code = code[k]
 		if function.Status == engine.OK {
 			listed = append(listed, Listed{fileOf[k], function, listing})

@@ -4,10 +4,11 @@ package inspect
 // translation unit that uses a template. It counts once, under the first file that has it. The files are
 // in the order of their forms, the library first, since that is what is shipped and what every build has.
 //
-// Two kernels of one form are copies if their code and metadata are the same. Assembly cannot be compared
-// with machine code, so it is taken for a code object's if the name, the metadata and the size are the same,
-// or all but the size where the two files differ only in their extension. The assembly then gives the figures,
-// since it tells more. The weakness is an edit that changes none of these, with stale assembly left beside it.
+// Two kernels of one form are copies if their code and metadata are the same. Assembly is a copy of machine code
+// if the name, the metadata, the size and the outline of the instructions are the same. It then gives the
+// figures, since it tells more, unless disassembly shows a finer difference: see [CodeReader.dropStaleAssembly].
+// Assembly with another outline is another kernel. Where the outlines cannot be compared, it is taken
+// for a copy by its size or by the name of its file, but gives no figure.
 //
 // Two things keep their own kernels, whatever else has them. One is a library whose name differs before its
 // version, since a change to that one alone would otherwise look like a new kernel, and not be judged.
@@ -47,7 +48,7 @@ func countOnce(sources []*source) (kernels []*counted) {
 	for _, s := range sources {
 		entry, library := s.entry(), s.library()
 		for _, found := range s.Kernels {
-			k := &kernel{found, s}
+			k := &kernel{Kernel: found, source: s}
 			key, name := copyKey{entry: entry, digest: k.digest()}, nameKey{entry, k.Target, k.Name}
 			c := first[key]
 			if c != nil && library != "" && library != c.library {
@@ -95,28 +96,32 @@ func (s *source) library() string {
 	return name
 }
 
-// adopt finds the machine code that a kernel of assembly was made into, and lets the assembly stand for it.
+// adopt finds the machine code that a kernel of assembly was made into. If it is sure, it lets the assembly stand for it.
 // A file of the same stem is the best evidence. Without one, it returns nil if there is a choice.
 func adopt(assembly *kernel, objects []*counted) *counted {
 	var bySize, byStem []*counted
 	for _, c := range objects {
-		may, sameSize := assembly.MayBeAssemblyOf(c.Kernel)
-		if !may || c.IsAssembly() || !slices.Equal(c.source.launches, assembly.source.launches) {
+		if c.IsAssembly() || !slices.Equal(c.source.launches, assembly.source.launches) {
 			continue
 		}
-		if sameSize {
+		likeness := assembly.LikenessTo(c.Kernel)
+		if likeness >= built.SameSize {
 			bySize = append(bySize, c)
 		}
-		if slices.Contains(c.stems, stem(assembly.source.file.Path)) {
+		if likeness >= built.SameMetadata && slices.Contains(c.stems, stem(assembly.source.file.Path)) {
 			byStem = append(byStem, c)
 		}
 	}
 	for _, candidates := range [][]*counted{byStem, bySize} {
-		if len(candidates) == 1 {
-			assembly.Adopt(candidates[0].Kernel)
-			candidates[0].kernel = assembly
-			return candidates[0]
+		if len(candidates) != 1 {
+			continue
 		}
+		c := candidates[0]
+		if assembly.LikenessTo(c.Kernel) == built.SameOutline {
+			assembly.Adopt(c.Kernel)
+			assembly.object, c.kernel = c.kernel, assembly
+		}
+		return c
 	}
 	return nil
 }

@@ -208,6 +208,14 @@ func (r Request) readCode(ctx context.Context, e *built.Engine, files []*File) (
 	size := MachineCode(files)
 	isNeeded := r.Disassemble || slices.ContainsFunc(r.Needs, NeedsCode) ||
 		slices.ContainsFunc(r.Judging.Limits, func(l verdict.Limit) bool { return NeedsCode(l.Metric) })
+	fits := func(size int64) bool { return isNeeded || size <= cmp.Or(r.budget, Budget) }
+	r.Options.Listings = false
+	reader := CodeReader{Engine: e, Options: r.Options, Jobs: r.Jobs}
+	if fits(MachineCode(behindAssembly(files))) {
+		if err := reader.dropStaleAssembly(ctx, files); err != nil {
+			return nil, err
+		}
+	}
 	switch {
 	case size == 0:
 		return nil, nil
@@ -217,12 +225,11 @@ func (r Request) readCode(ctx context.Context, e *built.Engine, files []*File) (
 		return []string{NoObjdumpWarning}, nil
 	case !e.Disassembles():
 		return nil, nil
-	case size > cmp.Or(r.budget, Budget) && !isNeeded:
+	case !fits(size):
 		return []string{fmt.Sprintf("there is %s of machine code, and only up to %s is disassembled unasked, %s; --disassemble gets them, and so does choosing less with --target or --function",
 			humanize.IBytes(uint64(size)), humanize.IBytes(Budget), UnknownFigures)}, nil
 	}
-	r.Options.Listings = false
-	troubles, err := CodeReader{Engine: e, Options: r.Options, Jobs: r.Jobs}.Read(ctx, files)
+	troubles, err := reader.read(ctx, files)
 	for _, trouble := range troubles {
 		warnings = append(warnings, trouble+", "+UnknownFigures)
 	}

@@ -6,6 +6,8 @@
 package machinecode
 
 import (
+	"iter"
+
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/cycles"
 	"github.com/occubench/occubench/targets"
@@ -44,6 +46,17 @@ func (f *Function) LoopSpills() LoopSpills { return f.loopSpills }
 // NewFunction starts a function without code.
 func NewFunction(target targets.Target) *Function {
 	return &Function{processor: target.Name(), clock: cycles.NewClock(target), laneHosts: map[int]bool{}}
+}
+
+// Instructions yields those of the code so far, in order.
+func (f *Function) Instructions() iter.Seq[cycles.Instruction] {
+	return func(yield func(cycles.Instruction) bool) {
+		for i := range f.code {
+			if !yield(f.code[i].Instruction) {
+				return
+			}
+		}
+	}
 }
 
 var metricOfKind = [cycles.Kinds]engine.Metric{
