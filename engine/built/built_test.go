@@ -88,8 +88,8 @@ func wantSameFigures(t *testing.T, what string, got, want engine.Result, except 
 
 var operands = regexp.MustCompile(`(?m)^(\w+) [^.;\n]*`)
 
-// outline is a listing without the operands that a disassembler may spell in another way.
-func outline(code string) string { return operands.ReplaceAllString(code, "$1") }
+// withoutOperands is a listing without the operands that a disassembler may spell in another way.
+func withoutOperands(code string) string { return operands.ReplaceAllString(code, "$1") }
 
 func TestEveryFormGivesTheFiguresOfLLC(t *testing.T) {
 	compiler, err := llc.Open(t.Context(), testenv.LLC(t, 22), 0)
@@ -112,7 +112,7 @@ func TestEveryFormGivesTheFiguresOfLLC(t *testing.T) {
 			// The compiler does not count the padding before a loop.
 			wantSameFigures(t, "object", object, assembly, engine.ReportedOccupancy, engine.CodeBytes)
 			for i, listing := range object.Listings {
-				if outline(listing.Code) != outline(assembly.Listings[i].Code) || listing.Attributes != assembly.Listings[i].Attributes {
+				if withoutOperands(listing.Code) != withoutOperands(assembly.Listings[i].Code) || listing.Attributes != assembly.Listings[i].Attributes {
 					t.Errorf("the listings of %s differ:\n%s\n%s", listing.Function, listing.Code, assembly.Listings[i].Code)
 				}
 			}
@@ -183,6 +183,9 @@ func TestLaunchLDS(t *testing.T) {
 	e, object := open(t, "llvm-objdump"), testbuilt.Compile(t, "gfx942", ir, "-filetype=obj")
 	if f := measure(t, e, "gfx942", "k.co", object).Functions[0]; !f.Values.Marked(engine.OccupancyIsCeiling) {
 		t.Error("without a launch, the occupancy is no ceiling")
+	}
+	if f := measure(t, open(t, NoObjdump), "gfx942", "k.co", object).Functions[0]; f.Values.Knows(engine.DynamicLDSBytes) {
+		t.Error("without disassembly, the LDS is taken for 0")
 	}
 	f := measure(t, e, "gfx942", "k.co", object, engine.Launch{Workgroup: 256, LDS: 32768, StatesLDS: true}).Functions[0]
 	if f.Values.Marked(engine.OccupancyIsCeiling) || figure(f, engine.Occupancy) != "2" {

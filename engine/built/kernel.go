@@ -35,6 +35,8 @@ type Kernel struct {
 	sizeIsEstimate bool
 	// usesLaunchLDS is set if the kernel is known to use LDS that is sized at launch.
 	usesLaunchLDS bool
+	// hidesLDSUse is set while nothing has shown whether its instructions use LDS.
+	hidesLDSUse bool
 }
 
 // unit is a code object, or one module of assembly.
@@ -98,50 +100,6 @@ func asNumber(b bool) int32 {
 		return 1
 	}
 	return 0
-}
-
-// Likeness says how far some assembly is known to be that of some machine code.
-type Likeness int
-
-const (
-	Unlike       Likeness = iota
-	SameMetadata          // and no outline speaks against it, but the size does
-	SameSize              // too, unless that is an estimate; but the outline of one of them is not known
-	SameOutline           // as well as all that
-)
-
-// LikenessTo compares a kernel of assembly with one of a code object.
-func (k *Kernel) LikenessTo(object *Kernel) Likeness {
-	knowsOutlines := k.outline != 0 && object.outline != 0
-	switch {
-	case k.Target != object.Target || k.Name != object.Name || k.stated != object.stated:
-		return Unlike
-	case knowsOutlines && k.outline != object.outline:
-		return Unlike
-	case !k.sizeIsEstimate && k.CodeBytes() != 0 && k.CodeBytes() != object.CodeBytes():
-		return SameMetadata
-	case knowsOutlines:
-		return SameOutline
-	}
-	return SameSize
-}
-
-// IsRefutedBy reports whether a code object's disassembly, if it has been read, differs from a kernel's assembly.
-func (k *Kernel) IsRefutedBy(object *Kernel) bool {
-	return object.operations != 0 && object.operations != k.operations
-}
-
-// Adopt makes a kernel of assembly stand for its code object too, from which it takes the size and the hash.
-// So neither changes when the assembly is no longer kept.
-func (k *Kernel) Adopt(object *Kernel) {
-	k.CodeHash, k.allocated = object.CodeHash, object.allocated
-	if size, known := object.values.Get(engine.CodeBytes); known {
-		k.values.Set(engine.CodeBytes, size)
-	}
-	if k.vgprsAreBound && !object.vgprsAreBound {
-		vgprs, _ := object.values.Get(engine.VGPRs)
-		k.offerVGPRs(vgprs)
-	}
 }
 
 // AssumeLaunchLDS says that the kernel may use LDS that is sized at launch, as every kernel of Triton's does.
@@ -220,6 +178,23 @@ func (k *Kernel) newCounter() *machinecode.Function {
 	return machinecode.NewFunction(k.processor())
 }
 
+// takeEncoding adds what machine code shows without a disassembler.
+func (k *Kernel) takeEncoding(code []byte) {
+	shape, usesLDS, whole := isaOf(k.processor().Name()).walk(code)
+	if !whole {
+		k.hidesLDSUse = true
+		return
+	}
+	k.outline = shape
+	k.noteLDSUse(usesLDS)
+}
+
+// noteLDSUse takes whether the instructions use LDS. If they do and none is declared, it comes with the launch.
+func (k *Kernel) noteLDSUse(uses bool) {
+	k.usesLaunchLDS = k.usesLaunchLDS || uses && k.stated.lds <= 0
+	k.hidesLDSUse = false
+}
+
 // takeCode adds the figures of all the kernel's instructions.
 func (k *Kernel) takeCode(code *machinecode.Function) {
 	if spills, known := k.values.Get(engine.VGPRSpills); known {
@@ -235,7 +210,7 @@ func (k *Kernel) takeCode(code *machinecode.Function) {
 	if k.vgprsAreBound && counted.Knows(engine.Instructions) && !code.Calls() {
 		k.offerVGPRs(int64(code.NamedVGPRs()))
 	}
-	k.usesLaunchLDS = k.usesLaunchLDS || k.stated.lds == 0 && code.AccessesLDS()
+	k.noteLDSUse(code.AccessesLDS())
 }
 
 // Launched returns the kernel's result under the launches that select it, and its listing without the code.
@@ -285,7 +260,8 @@ func (k *Kernel) model(launches []engine.Launch) (engine.Model, error) {
 	}
 	a.WavesPerEU = k.paddedTo(target, a)
 	launch, statesLDS, err := kernel.Launch(k.Name, target, target.WorkgroupRange(a), launches)
-	launch.UnknownLDS = k.usesLaunchLDS && !statesLDS
+	mayUseLaunchLDS := k.usesLaunchLDS || k.hidesLDSUse && s.lds <= 0
+	launch.UnknownLDS = mayUseLaunchLDS && !statesLDS
 	a.Launch = launch
 	return engine.Model{Target: target, Attributes: a, Depth: engine.Full}, cmp.Or(err, kernel.CheckLDS(target, a))
 }

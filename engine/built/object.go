@@ -180,9 +180,7 @@ func (o *codeObject) kernel(m *kernelMetadata) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	if shape, _, whole := isaOf(processor.Name()).walk(code); whole {
-		k.outline = shape
-	}
+	k.takeEncoding(code)
 	k.CodeHash = hashCode(code, processor.Name())
 	k.extent = extent{uint32(function.section), uint32(len(code)), function.value}
 	if m.symbol() != m.name {

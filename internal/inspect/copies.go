@@ -5,7 +5,7 @@ package inspect
 // in the order of their forms, the library first, since that is what is shipped and what every build has.
 //
 // Two kernels of one form are copies if their code and metadata are the same. Assembly is a copy of machine code
-// if the name, the metadata, the size and the outline of the instructions are the same. It then gives the
+// if the name, the metadata and the outline of the instructions are the same. It then gives the
 // figures, since it tells more, unless disassembly shows a finer difference: see [CodeReader.dropStaleAssembly].
 // Assembly with another outline is another kernel. Where the outlines cannot be compared, it is taken
 // for a copy by its size or by the name of its file, but gives no figure.
@@ -99,25 +99,28 @@ func (s *source) library() string {
 // adopt finds the machine code that a kernel of assembly was made into. If it is sure, it lets the assembly stand for it.
 // A file of the same stem is the best evidence. Without one, it returns nil if there is a choice.
 func adopt(assembly *kernel, objects []*counted) *counted {
-	var bySize, byStem []*counted
+	var byStem, bySize, byOutline []*counted
 	for _, c := range objects {
 		if c.IsAssembly() || !slices.Equal(c.source.launches, assembly.source.launches) {
 			continue
 		}
 		likeness := assembly.LikenessTo(c.Kernel)
-		if likeness >= built.SameSize {
-			bySize = append(bySize, c)
-		}
-		if likeness >= built.SameMetadata && slices.Contains(c.stems, stem(assembly.source.file.Path)) {
+		if likeness.Possible && slices.Contains(c.stems, stem(assembly.source.file.Path)) {
 			byStem = append(byStem, c)
 		}
+		if likeness.SameSize {
+			bySize = append(bySize, c)
+		}
+		if likeness.SameOutline {
+			byOutline = append(byOutline, c)
+		}
 	}
-	for _, candidates := range [][]*counted{byStem, bySize} {
+	for _, candidates := range [][]*counted{byStem, bySize, byOutline} {
 		if len(candidates) != 1 {
 			continue
 		}
 		c := candidates[0]
-		if assembly.LikenessTo(c.Kernel) == built.SameOutline {
+		if assembly.LikenessTo(c.Kernel).SameOutline {
 			assembly.Adopt(c.Kernel)
 			assembly.object, c.kernel = c.kernel, assembly
 		}
