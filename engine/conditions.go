@@ -15,7 +15,9 @@ import "github.com/occubench/occubench/targets"
 //	bits 11-15  the same for the largest
 //	bits 16-20  the minimum of amdgpu-waves-per-eu, or 0; at most 31
 //	bits 21-25  its maximum, or 0; at most 31
-//	bits 26-31  free
+//	bit  26     VGPRs is only a ceiling, rounded up to where the AGPRs start
+//	bit  27     VGPRs is only a ceiling, and may be any number up to the AGPRs
+//	bits 28-31  free
 //	bits 32-51  bytes of static LDS at depth sched, which has no LDSBytes; else 0
 const (
 	conditionsPresent = 1 << iota
@@ -24,6 +26,9 @@ const (
 	conditionHSA
 	conditionSched
 	conditionExactSize
+
+	conditionVGPRsRounded    = 1 << 26
+	conditionVGPRsUnderAGPRs = 1 << 27
 )
 
 // bitField is a number within Conditions.

@@ -41,6 +41,10 @@ func DescribeBounds(ceilings, floors int) (sentences []string) {
 	return sentences
 }
 
+func describeVGPRCeilings(functions int) string {
+	return fmt.Sprintf("vgprs is only a ceiling (≤) in %s, whose metadata counts VGPRs and AGPRs together", text.Count(functions, "function"))
+}
+
 // boundNotes is [DescribeBounds] as sentences that stand alone.
 func boundNotes(functions map[record.Bound]int) (notes []string) {
 	for _, sentence := range DescribeBounds(functions[record.Ceiling], functions[record.Floor]) {

@@ -98,6 +98,9 @@ func (c comparison) unprovenAdvice() string {
 			oneSided = append(oneSided, m.String())
 		}
 	}
+	if len(oneSided) == 0 && c.HiddenVGPRs > 0 {
+		return "whose vgprs is only a ceiling (keep the assembly beside the build, or turn the gate on vgprs off in bench.toml)"
+	}
 	if len(oneSided) == 0 && c.Ceilings+c.Floors > 0 {
 		return "whose occupancy or scratch has become only a bound (state its dynamic LDS with [[launch]], or turn the gate off in bench.toml)"
 	}

@@ -155,6 +155,8 @@ func (b breach) whyUnproven() string {
 	switch {
 	case b.row.Status != engine.OK:
 		return text.Clip(strings.TrimSuffix(string(b.row.Status)+": "+b.row.Reason, ": "), longestReason)
+	case b.Bound == record.Ceiling && b.Metric == engine.VGPRs.String():
+		return "its vgprs is only a ceiling; its assembly or disassembly gives the exact number"
 	case b.Bound == record.Ceiling:
 		return "its occupancy is only a ceiling; a [[launch]] can say how much LDS it asks for"
 	case b.Bound == record.Floor:

@@ -58,7 +58,7 @@ func RegressionNotes(l series.RegressionList) []string {
 	counts := map[record.Bound]int{}
 	for _, r := range l.Regressions {
 		f := boundedFunction{r.Key(), cmp.Or(r.BeforeBound, r.AfterBound, r.PresentBound)}
-		if f.bound != "" && !seen[f] {
+		if f.bound != "" && !seen[f] && r.Metric != engine.VGPRs.String() {
 			seen[f] = true
 			counts[f.bound]++
 		}

@@ -111,7 +111,11 @@ func (t trend) notes() (notes []string) {
 	}
 	notes = append(notes, t.brokenNotes()...)
 	bound, _ := record.PossibleBound(t.Metric)
-	notes = append(notes, boundNotes(map[record.Bound]int{bound: t.MostBounded()})...)
+	if t.Metric != engine.VGPRs {
+		notes = append(notes, boundNotes(map[record.Bound]int{bound: t.MostBounded()})...)
+	} else if t.MostBounded() > 0 {
+		notes = append(notes, "Note: "+describeVGPRCeilings(t.MostBounded())+".")
+	}
 	if t.Metric == engine.ReportedOccupancy {
 		notes = append(notes, "LLVM versions differ in the formula for reported_occupancy, so a step may mean nothing; occupancy has one formula.")
 	}

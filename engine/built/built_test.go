@@ -148,7 +148,7 @@ func TestVGPRsBesideAGPRs(t *testing.T) {
 	}{{NoObjdump, object, "90"}, {"llvm-objdump", stripped, "90"}, {NoObjdump, stripped, "92"}} {
 		f := measure(t, open(t, c.objdump), "gfx942", "k.co", c.content).Functions[0]
 		isBound := strings.Contains(f.Reason, "upper bound")
-		if figure(f, engine.VGPRs) != c.want || figure(f, engine.AGPRs) != "16" || figure(f, engine.Occupancy) != "4" || isBound != (c.want == "92") {
+		if figure(f, engine.VGPRs) != c.want || figure(f, engine.AGPRs) != "16" || figure(f, engine.Occupancy) != "4" || isBound != (c.want == "92") || f.Values.VGPRsAreCeiling() != isBound {
 			t.Errorf("want %s VGPRs, got %s with %q", c.want, figure(f, engine.VGPRs), f.Reason)
 		}
 	}

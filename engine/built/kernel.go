@@ -223,6 +223,7 @@ func (k *Kernel) Launched(launches []engine.Launch) (engine.Function, engine.Lis
 	f.Values.SetLaunch(model.Attributes.Launch)
 	f.Values.SetOccupancy(model)
 	if k.vgprsAreBound {
+		f.Values.MarkVGPRsAsCeiling(k.processor().AGPRs())
 		f.Reason = "vgprs is an upper bound, since the metadata counts VGPRs and AGPRs together; its assembly or disassembly gives the exact number"
 	}
 	return f, engine.Listing{Function: k.Name, Features: k.features(), Attributes: model.Attributes}

@@ -13,7 +13,7 @@ const (
 // BoundOf returns that of a function's figure.
 func BoundOf(v engine.Values, m engine.Metric) Bound {
 	bound, mark := PossibleBound(m)
-	if bound == "" || !v.Marked(mark) {
+	if bound == "" || !v.Marked(mark) || m == engine.VGPRs && !v.VGPRsAreCeiling() {
 		return ""
 	}
 	return bound
@@ -24,6 +24,8 @@ func PossibleBound(m engine.Metric) (bound Bound, mark engine.Metric) {
 	switch m {
 	case engine.Occupancy:
 		return Ceiling, engine.OccupancyIsCeiling
+	case engine.VGPRs:
+		return Ceiling, engine.Conditions // of which the mark is a part
 	case engine.ScratchBytes:
 		return Floor, engine.DynamicStack
 	}

@@ -106,6 +106,8 @@ type Comparison struct {
 	ReportedDrops []Pair
 	// Ceilings and Floors count the compared functions whose occupancy, and whose scratch, is only a bound in the head.
 	Ceilings, Floors int
+	// HiddenVGPRs counts those that may be past a gate on VGPRs, since that figure is only a ceiling.
+	HiddenVGPRs int
 	// SameCode have the same code in both runs, yet other figures. One of the runs was measured wrongly.
 	SameCode []Pair
 

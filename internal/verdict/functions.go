@@ -21,6 +21,9 @@ func (c *Comparison) addFile(tally *TargetTally, file []Pair, whole bool) {
 		if category == Compared && mayDifferInModel(p) {
 			p = c.underOneModel(p, WithModel(&c.Base, p.Base.Values))
 		}
+		if category == Compared {
+			p = alikeInVGPRs(p)
+		}
 		sameWork = sameWork && !p.Edited && (category == Compared || category == FailingInBoth)
 		sameCode = sameCode && category == Compared && p.hasSameCode()
 		if countIgnored(ignores, p) {
@@ -92,7 +95,11 @@ func (c *Comparison) addCompared(tally *TargetTally, p Pair) {
 		c.Floors++
 	}
 	headLacks, baseLacks := tally.gated.unknownIn(p)
-	if headLacks || baseLacks {
+	hidesVGPRs := tally.rules.mayHideVGPRs(p)
+	if hidesVGPRs {
+		c.HiddenVGPRs++
+	}
+	if headLacks || baseLacks || hidesVGPRs {
 		tally.Unproven++
 	}
 	if headLacks {

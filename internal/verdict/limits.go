@@ -143,6 +143,9 @@ func (l *Limit) judge(row *record.Row) Outcome {
 	if row.Status != engine.OK || !known {
 		return CannotTell
 	}
+	if l.Metric == engine.VGPRs {
+		return l.judgeVGPRs(row.Values)
+	}
 	mayBeLess, mayBeMore := record.BoundOf(row.Values, l.Metric) == record.Ceiling, record.BoundOf(row.Values, l.Metric) == record.Floor
 	tooLow, tooHigh := l.Min != nil && value < *l.Min, l.Max != nil && value > *l.Max
 	switch {

@@ -93,6 +93,11 @@ func (r Rules) JudgeFunction(m engine.Metric, base, head *engine.Values) Judgeme
 		return Neither
 	}
 	j := r.judge(m, before, after)
+	if m == engine.VGPRs {
+		if best, worst := r.judgeVGPRs(base, head); best != worst {
+			return Neither
+		}
+	}
 	if j == Improvement && BecameABound(m, base, head) {
 		return Neither
 	}
@@ -108,7 +113,7 @@ func (r Rules) JudgeFunction(m engine.Metric, base, head *engine.Values) Judgeme
 // BecameABound reports whether a figure was exact, and is now only the best that it can be. That shows a loss, but rules out none.
 func BecameABound(m engine.Metric, base, head *engine.Values) bool {
 	bound, mark := record.PossibleBound(m)
-	return bound != "" && head.Marked(mark) && base.Knows(mark) && !base.Marked(mark)
+	return bound != "" && m != engine.VGPRs && head.Marked(mark) && base.Knows(mark) && !base.Marked(mark)
 }
 
 // wavesGained is 0 for a function without an occupancy.
