@@ -28,6 +28,7 @@ type Inspection struct {
 	Rows     []record.Row          // by target, file and name, unless they are sorted by a figure
 	Warnings []string              // for standard error
 	Limits   []*verdict.LimitCheck // of every kernel that the filters select, printed or not
+	Failures int                   // the rows that failed and are not ignored, printed or not
 }
 
 // WriteInspection prints a row per kernel, in the order given: the columns of a run, and what limits its waves.

@@ -15,6 +15,7 @@ import (
 	"github.com/occubench/occubench/engine/built"
 	"github.com/occubench/occubench/internal/inspect"
 	"github.com/occubench/occubench/internal/record"
+	"github.com/occubench/occubench/internal/text"
 	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
 )
@@ -35,8 +36,9 @@ func (a *app) inspectCommand() *cobra.Command {
 		Long: `Print a row per kernel of code that is already built, with what limits its waves.
 PATH is a file or a folder: assembly (.s, .amdgcn), code objects (.hsaco, .co), offload bundles,
 objects, archives, libraries and programs that hold them, or a Triton cache.
-A file that cannot be read is a row too.
-Exit status: 1 if a [[limit]] of bench.toml is broken, 2 if one cannot be checked or no kernel could be measured.`,
+A file that cannot be read is a failed row, and the rest is still printed.
+Exit status: 1 if a [[limit]] of bench.toml is broken. Otherwise 2 if one cannot be checked,
+if a row has failed that no [[ignore]] covers, or if no kernel could be measured.`,
 		Example: `  bench inspect build/libkernels.so --target gfx942 --sort vgpr_spills --top 10
   bench inspect ~/.triton/cache --function gemm`,
 		Args: func(cmd *cobra.Command, args []string) error { return arguments(1, max(1, len(args)))(cmd, args) },
@@ -51,10 +53,7 @@ Exit status: 1 if a [[limit]] of bench.toml is broken, 2 if one cannot be checke
 			if err := reports.WriteInspection(a.stdout, a.format, inspection); err != nil {
 				return err
 			}
-			if !slices.ContainsFunc(inspection.Rows, func(row record.Row) bool { return row.Status == engine.OK }) {
-				return errors.New("no kernel could be measured")
-			}
-			return a.concludeLimits(inspection.Limits)
+			return a.concludeInspection(inspection)
 		},
 	}
 	flags := cmd.Flags()
@@ -92,6 +91,20 @@ func (a *app) inspect(ctx context.Context, f inspectFlags, paths []string) (repo
 		a.note("warning: %s", warning)
 	}
 	return inspection, err
+}
+
+// concludeInspection does not let a damaged library pass for a whole one with fewer kernels.
+func (a *app) concludeInspection(inspection reports.Inspection) error {
+	if !slices.ContainsFunc(inspection.Rows, func(row record.Row) bool { return row.Status == engine.OK }) {
+		return errors.New("no kernel could be measured")
+	}
+	if err := a.concludeLimits(inspection.Limits); err != nil {
+		return err
+	}
+	if inspection.Failures > 0 {
+		return fmt.Errorf("%s failed, so kernels are missing or lack their figures; each gives its reason", text.Count(inspection.Failures, "row"))
+	}
+	return nil
 }
 
 // concludeLimits prints what the limits found below the kernels, or beside an output that is for scripts.

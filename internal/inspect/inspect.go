@@ -98,6 +98,11 @@ func Inspect(ctx context.Context, e *built.Engine, r Request) (result reports.In
 		if check := r.checkLimits(r.Paths[i].Corpus, rows); check != nil {
 			result.Limits = append(result.Limits, check)
 		}
+		for j := range rows {
+			if rows[j].Status.IsFailure() && !r.Judging.Rules.Ignores(r.Paths[i].Corpus, rows[j].Key()) {
+				result.Failures++
+			}
+		}
 		for j := 0; prefixed && j < len(rows); j++ {
 			rows[j].File = path.Join(folderOf(corpora[i]), rows[j].File)
 		}
