@@ -281,6 +281,19 @@ func TestAssemblyForMesa(t *testing.T) {
 	wantSameFigures(t, "mesa", measure(t, open(t, NoObjdump), "gfx1030", "k.s", []byte(text)), measure(t, compiler, "gfx1030", "k.ll", []byte(ir)), engine.DynamicStack, engine.EstCycles)
 }
 
+func TestCUModeInAssemblyForPAL(t *testing.T) {
+	ir := strings.Replace(testbuilt.IR(testbuilt.Kernel{Name: "k", Live: 3, LDS: 26000, MaxWorkgroup: 1024}), "amdgpu_kernel", "amdgpu_cs", 1)
+	for feature, want := range map[string]bool{"+cumode": true, "-cumode": false} {
+		text, _, err := testenv.RunLLC(testenv.LLC(t, 22), ir, "-mtriple=amdgcn-amd-amdpal", "-mcpu=gfx1030", "-mattr="+feature)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := measure(t, open(t, NoObjdump), "gfx1030", "k.s", []byte(text)).Listings[0].Features; strings.Contains(got, "+cumode") != want {
+			t.Errorf("with %s, its features are %q", feature, got)
+		}
+	}
+}
+
 func TestOpenRefusesOtherFlags(t *testing.T) {
 	for _, command := range []string{"built -O3", "built extra", "built --objdump=/no/such/program", "built --objdump=true"} {
 		_, err := Open(t.Context(), command, 0)

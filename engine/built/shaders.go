@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
+
+	"github.com/occubench/occubench/engine/internal/kernel"
 )
 
 // The keys of Mesa's configuration.
@@ -19,6 +23,9 @@ func (m *module) kernelsFromComments() (kernels []*Kernel, functions []*function
 	if isPAL && !strings.Contains(m.text, "amdgpu_pal_metadata\n") && !strings.Contains(m.text, ".amd_amdgpu_pal_metadata") {
 		return nil, nil, errors.New("it is cut short: it lacks its PAL metadata")
 	}
+	// The code does not say which stage a function is of, so the stages must agree.
+	modes := slices.Collect(maps.Values(kernel.PALCUModes(m.text)))
+	inCUMode := len(modes) > 0 && !slices.Contains(modes, false) && hasCUMode(m.figures.Target)
 	hasComments := false
 	for _, f := range m.order {
 		hasComments = hasComments || f.comments != nil
@@ -27,6 +34,7 @@ func (m *module) kernelsFromComments() (kernels []*Kernel, functions []*function
 		}
 		k := &Kernel{Target: m.target, Name: f.name}
 		s, vgprs := m.statedInComments(f)
+		s.cuMode = s.cuMode || inCUMode
 		if vgprs == absent || s.sgprs == absent {
 			return nil, nil, fmt.Errorf("the comments after %.200s do not give its registers", f.name)
 		}

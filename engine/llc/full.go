@@ -8,6 +8,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
+	"github.com/occubench/occubench/engine/internal/kernel"
 	"github.com/occubench/occubench/internal/ir"
 	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/targets"
@@ -27,6 +28,7 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 	}
 	symbols := newResolver(target, asm.symbols, !target.Known() && strings.Contains(out.Stdout, "\n; AccumOffset: "))
 	remarks := readRemarks(out.Stderr)
+	byStage := j.palFeatures(out.Stdout)
 
 	var functions []measured
 	for _, code := range asm.functions {
@@ -38,6 +40,9 @@ func (j *job) readAssembly(out process.Outcome) ([]measured, error) {
 		f.Values = code.counted
 		source := bySymbol[cmp.Or(name, code.symbol)]
 		code.features = statedFeatures(code, symbols)
+		if source != nil {
+			code.features += byStage[kernel.PALStage(source.CallingConv)]
+		}
 		remark := remarks.take(name, code)
 		j.markDynamicStack(&f.Values, code, source, symbols, remark.dynamicStack)
 		err := cmp.Or(

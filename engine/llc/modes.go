@@ -4,20 +4,21 @@ package llc
 // its flags do not tell. They are read from its output, in this order of trust:
 //
 //  1. What the code of the function states. On amdhsa the kernel descriptor has both modes. Mesa's
-//     has them for kernels, and its configuration has CU mode for compute shaders. On any triple,
-//     the granule in which VGPRs are encoded gives the wave size.
+//     has them for kernels, and its configuration has CU mode for compute shaders. PAL's metadata has
+//     CU mode for a hardware stage. On any triple, the granule in which VGPRs are encoded gives the wave size.
 //  2. What llc adds to the "target-features" of every function, which it shows when it prints MIR.
-//     That takes one process on an empty kernel, for each engine and processor.
-//
-// PAL's registers are not read, since all the functions of a hardware stage share them.
+//     That takes one process on an empty kernel, for each engine and processor. It alone shows
+//     the feature trap-handler, which costs SGPRs before gfx10.
 
 import (
 	"cmp"
 	"context"
 	"strconv"
+	"strings"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/internal/input"
+	"github.com/occubench/occubench/engine/internal/kernel"
 	"github.com/occubench/occubench/internal/ir"
 	"github.com/occubench/occubench/targets"
 )
@@ -85,17 +86,43 @@ func modeFromConfig(code *asmFunction) string {
 	return cuMode
 }
 
+// palFeatures returns the CU mode of each hardware stage that PAL's metadata states. It leaves out
+// a stage whose functions may differ in it, since they share one statement.
+func (j *job) palFeatures(assembly string) map[string]string {
+	if !hasModes(j.opts.Target) {
+		return nil
+	}
+	features := map[string]string{}
+	for stage, inCUMode := range kernel.PALCUModes(assembly) {
+		features[stage] = wgpMode
+		if inCUMode {
+			features[stage] = cuMode
+		}
+	}
+	firstOwn := map[string]string{}
+	for _, f := range j.module.Functions {
+		stage := kernel.PALStage(f.CallingConv)
+		own, _ := f.Attribute("target-features")
+		if first, seen := firstOwn[stage]; !seen {
+			firstOwn[stage] = own
+		} else if own != first && strings.Contains(own+first, "cumode") {
+			delete(features, stage)
+		}
+	}
+	return features
+}
+
 // FeaturesFor returns the features that the engine adds to every function for a target, as a list
 // for -mattr. Errors are as for [Lowered.Err], or stop the run.
 func (e *Engine) FeaturesFor(ctx context.Context, opts engine.Options) (string, error) {
-	if !e.identity.Opaque || !hasModes(opts.Target) {
+	if !e.identity.Opaque {
 		return e.features, nil // a real llc has no other source than its flags
 	}
 	key := probeKey{question: "features", command: e.identity.Command, target: opts.Target.Name()}
 	if known, ok := e.answers.Load(key); ok {
 		return known.(string), nil
 	}
-	var features string
+	features := e.features
 	in := engine.Input{Name: "probe", Format: engine.IR, Content: []byte(controlKernel)}
 	err := e.withInput(ctx, in, opts, func(j *job) error {
 		out, err := j.run("-stop-before="+schedulerPass, "-simplify-mir")
@@ -108,6 +135,9 @@ func (e *Engine) FeaturesFor(ctx context.Context, opts engine.Options) (string, 
 		return nil
 	})
 	if p := input.AsProblem(err); p != nil {
+		if !hasModes(opts.Target) {
+			return e.features, nil // a wrapper that writes only assembly still serves, and the file shows any other fault
+		}
 		p.Partial = true // it says nothing of the file in hand
 	}
 	if err == nil {

@@ -45,10 +45,30 @@ func TestWaveSizeThatAWrapperSetsForOneFile(t *testing.T) {
 	expect(t, measure(t, open(t, wrapper), engine.IR, shader, options(t, "gfx1030")), "cs", "occupancy=5 reported_occupancy=5")
 }
 
+func TestCUModeThatAWrapperSetsForOneFileOnPAL(t *testing.T) {
+	const shaders = `@lds = addrspace(3) global [26000 x i8] poison
+define amdgpu_cs void @cs() "amdgpu-flat-work-group-size"="256,256" {
+  call void asm sideeffect "", "v"(ptr addrspace(3) @lds)
+  ret void
+}
+`
+	const version3 = "!amdgpu.pal.metadata.msgpack = !{!0}\n!0 = !{!\"\\81\\AEamdpal.version\\92\\03\\00\"}\n"
+	onlyFile := open(t, script(t, `case "$*" in *odd*) set -- "$@" -mattr=+cumode;; esac; exec `+testenv.LLC(t, 22)+` "$@"`))
+	allButFile := open(t, script(t, `case "$*" in *odd*) ;; *) set -- "$@" -mattr=+cumode;; esac; exec `+testenv.LLC(t, 22)+` "$@"`))
+	for _, text := range []string{shaders, shaders + version3} {
+		expect(t, measure(t, onlyFile, engine.IR, text, options(t, "gfx1030")), "cs", "occupancy=8 reported_occupancy=8")
+		expect(t, measure(t, allButFile, engine.IR, text, options(t, "gfx1030")), "cs", "occupancy=10 reported_occupancy=10")
+	}
+	mixed := strings.Replace(shaders, " {", ` "target-features"="+cumode" {`, 1) + "define amdgpu_cs void @other() {\n  ret void\n}\n"
+	expect(t, measure(t, open(t, testenv.LLC(t, 22)), engine.IR, mixed, options(t, "gfx1030")), "cs", "occupancy=8 reported_occupancy=8")
+}
+
 func TestTheTrapHandlerIsAFeature(t *testing.T) {
 	const kernel = "define amdgpu_kernel void @k() \"amdgpu-flat-work-group-size\"=\"1,256\" {\n  call void asm sideeffect \"\", \"~{s73}\"()\n  ret void\n}\n"
 	for flags, want := range map[string]string{"": "occupancy=8", " -mattr=-trap-handler": "occupancy=10"} {
-		expect(t, measure(t, open(t, testenv.LLC(t, 22)+flags), engine.IR, kernel, options(t, "gfx906")), "k", want)
+		for _, command := range []string{testenv.LLC(t, 22) + flags, script(t, "exec "+testenv.LLC(t, 22)+` "$@"`+flags)} {
+			expect(t, measure(t, open(t, command), engine.IR, kernel, options(t, "gfx906")), "k", want)
+		}
 	}
 }
 
