@@ -14,6 +14,7 @@ package migrations
 //   - samples has the compressed timings of a packed run, for up to 4,096 files in a row.
 //   - cache has each cache key and scope, and points to a result.
 //   - inputs has each input under its SHA-256, and listings each function's code, compressed with zstd.
+//     Where engines reach one result by different schedules, it has each of those, and a pointer for each engine.
 //   - acceptances has each accepted regression, and ancestries each run's list of ancestors.
 //   - announced has each night that the webhook has been told of, and stranded_runs each run whose commit is
 //     off the branch.

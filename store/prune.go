@@ -108,7 +108,9 @@ func (p *pruning) run(ctx context.Context) error {
 		// A hit stores no listing, so an entry must not outlive its code.
 		{&p.Cache, `cache WHERE` + fmt.Sprintf(unlisted, "int", "result_id") + ` RETURNING ctid`, []any{slices.Collect(maps.Keys(p.results))}},
 		{&p.Cache, `cache WHERE created < $1 RETURNING ctid`, []any{choice.Cache}},
-		{&p.Listings, `listings WHERE` + fmt.Sprintf(unlisted, "bytea", "key") + ` RETURNING ctid`, []any{keyBytes(slices.Collect(maps.Keys(p.listings)))}},
+		{&p.Listings, `listings WHERE` + fmt.Sprintf(unlisted, "bytea", keyOfRow) + ` RETURNING ctid`, []any{keyBytes(slices.Collect(maps.Keys(p.listings)))}},
+		{new(int64), stalePointers, []any{choice.Uncoded, choice.Cache}},
+		{&p.Listings, strayVariants, nil},
 		{&p.Inputs, `inputs WHERE NOT $2 AND` + fmt.Sprintf(unlisted, "text", "hash") + ` RETURNING ctid`, []any{slices.Collect(maps.Keys(p.inputs)), p.InputsInUse}},
 		{new(int64), unreferred("chunks", `SELECT unnest(chunk_ids) FROM packed_runs`), nil},
 		{&p.Files, unreferred("files", `SELECT unnest(file_ids) FROM chunks UNION ALL SELECT file_id FROM run_files`), nil},

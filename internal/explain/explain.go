@@ -202,8 +202,9 @@ func (s *side) read(targetName string, note func(string, ...any)) {
 	if !counted && s.kept.Scheduled != "" {
 		note("The %s's remats are not known: --no-remats turns counting them off.", s.name)
 	}
-	keptByAnotherEngine := s.kept.Engine.Fingerprint != s.Run.Engine.Fingerprint
-	if s.Run.Depth == engine.Full && s.kept.Scheduled != "" && keptByAnotherEngine {
+	// Runs from before conditions were stored did not keep a schedule of their own for a known result.
+	mayBeAnothers := !s.Result.Values.Knows(engine.Conditions) && s.kept.Engine.Fingerprint != s.Run.Engine.Fingerprint
+	if s.Run.Depth == engine.Full && s.kept.Scheduled != "" && mayBeAnothers {
 		note("The %s's schedule is that of run %d (%s), which gave the same final code and figures; its own may have differed.",
 			s.name, s.kept.Run, cmp.Or(s.kept.Engine.Command, "since deleted"))
 	}

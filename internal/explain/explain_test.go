@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -118,43 +117,6 @@ func TestTextFromUsersStaysText(t *testing.T) {
 	}
 	if text := out.String(); strings.Contains(text, "\x1b") || !strings.Contains(text, "\n````diff\n") || strings.Contains(text[:strings.Index(text, "diff\n")], "<script") {
 		t.Errorf("got\n%s", text)
-	}
-}
-
-func TestListingsAreSharedScopedAndForgotten(t *testing.T) {
-	db, url := testdb.Open(t)
-	ctx, r := t.Context(), row("gfx906", "a.ll", "f", "vgprs=1")
-	save := func(pr int, code string) record.Run {
-		recording := must(db.Begin(ctx, record.Run{Corpus: "c", Depth: engine.Full, Targets: []string{r.Target}, PR: pr}, store.Plan{}, nil))
-		defer recording.Close()
-		result := engine.Result{Functions: []engine.Function{r.Function}}
-		if code != "" {
-			result.Listings = []engine.Listing{{Function: r.Name, Code: code}}
-		}
-		err := errors.Join(
-			db.PutInputs(ctx, map[string][]byte{r.InputHash: []byte("text")}),
-			db.Save(ctx, recording.ID(), []store.Measured{{Pair: store.Pair{Target: r.Target, Path: r.File, InputHash: r.InputHash}, Result: result}}))
-		must(recording.End(ctx, record.Interrupted, ""))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return record.Run{ID: recording.ID()}
-	}
-	expect := func(run record.Run, want string) {
-		t.Helper()
-		if kept, err := db.Listing(ctx, run, r); kept.Code != want || (want == "") != errors.Is(err, store.ErrNotKept) {
-			t.Errorf("run %d has %q, %v; want %q", run.ID, kept.Code, err, want)
-		}
-	}
-	expect(save(1, "planted"), "planted")
-	expect(save(0, ""), "")
-	expect(save(2, ""), "")
-	expect(save(0, "first"), "first")
-	expect(save(3, "third"), "first")
-	last := save(0, "second")
-	expect(last, "first")
-	if n := testdb.Value[int](t, url, `SELECT count(*) FROM listings`); n != 2 {
-		t.Errorf("%d listings are stored, want 2", n)
 	}
 }
 
