@@ -166,6 +166,9 @@ func (r *asmReader) addInstruction(line string) {
 	if r.code != nil && r.counter != nil {
 		r.counter.Add(line, comment)
 	}
+	if r.keepText && r.code != nil && line == "" && strings.HasSuffix(comment, machinecode.LaneHostComment) {
+		r.text = append(r.text, ";"+comment+"\n"...)
+	}
 	if line == "" || r.code == nil || strings.HasSuffix(line, "$local:") {
 		return
 	}

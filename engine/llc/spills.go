@@ -166,6 +166,10 @@ func (c *spillCounter) readMove(operands string) {
 	}
 }
 
+// LaneSpills takes the code of an [engine.Listing]. It returns the numbers, from 0, of the lines
+// that save an SGPR to a lane of a VGPR or restore it, by the rule of the loop figures.
+func LaneSpills(code string) map[int]bool { return machinecode.LaneSpills(code) }
+
 // settleLoopSpills decides what the accesses in loops are that the code leaves in doubt. Where
 // nothing decides it, the metric stays unknown. The function's VGPR spills must be set, if known.
 func (j *job) settleLoopSpills(values *engine.Values, code *asmFunction, source *ir.Function) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/reports"
 )
 
@@ -81,23 +82,22 @@ func machineSpill(instruction string) spillKind {
 var spillSlot = regexp.MustCompile(` offset:\d+|, \d+$`)
 
 func assemblyLines(text string, spillsSGPRs bool) (lines []line) {
-	// llc does not mark the spills of SGPRs. They are told by their VGPRs, which are written lane by lane.
-	holdsSGPRs := map[string]bool{}
-	for l := range strings.Lines(text) {
-		if operands, ok := strings.CutPrefix(l, "v_writelane_b32 "); ok && spillsSGPRs {
-			register, _, _ := strings.Cut(operands, ",")
-			holdsSGPRs[register] = true
-		}
+	var laneSpills map[int]bool
+	if spillsSGPRs {
+		laneSpills = llc.LaneSpills(text)
 	}
 	depth := 0
-	for l := range strings.Lines(text) {
+	for i, l := range slices.Collect(strings.Lines(text)) {
 		l = strings.TrimSpace(l)
 		if number, ok := strings.CutPrefix(l, engine.LoopDepthComment); ok {
 			depth, _ = strconv.Atoi(number)
 			continue
 		}
+		if strings.HasPrefix(l, ";") {
+			continue
+		}
 		instruction, comment, _ := strings.Cut(l, " ;")
-		next := line{text: l, loopDepth: depth, spill: assemblySpill(instruction, comment, holdsSGPRs)}
+		next := line{text: l, loopDepth: depth, spill: assemblySpill(instruction, comment, laneSpills[i])}
 		if !strings.HasSuffix(l, ":") {
 			next.text = "  " + l
 		}
@@ -110,13 +110,12 @@ func assemblyLines(text string, spillsSGPRs bool) (lines []line) {
 	return lines
 }
 
-func assemblySpill(instruction, comment string, holdsSGPRs map[string]bool) spillKind {
-	mnemonic, rest, _ := strings.Cut(instruction, " ")
-	operands := strings.Split(rest, ", ")
+func assemblySpill(instruction, comment string, isLaneSpill bool) spillKind {
+	mnemonic, _, _ := strings.Cut(instruction, " ")
 	switch {
-	case mnemonic == "v_writelane_b32" && holdsSGPRs[operands[0]]:
+	case isLaneSpill && mnemonic == "v_writelane_b32":
 		return laneStore
-	case mnemonic == "v_readlane_b32" && len(operands) > 1 && holdsSGPRs[operands[1]]:
+	case isLaneSpill:
 		return laneLoad
 	case comment == "":
 		return noSpill

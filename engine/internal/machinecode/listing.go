@@ -1,6 +1,8 @@
 package machinecode
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,6 +23,11 @@ func (f *Function) Listing(marked bool) string {
 		}
 	}
 	var out strings.Builder
+	if marked {
+		for _, vgpr := range slices.Sorted(maps.Keys(f.laneHosts)) {
+			out.WriteString("; implicit-def: $vgpr" + strconv.Itoa(vgpr) + LaneHostComment + "\n")
+		}
+	}
 	var depth uint8
 	for i := range f.code {
 		if name, found := names[i]; found {

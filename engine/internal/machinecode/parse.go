@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/occubench/occubench/engine/internal/cycles"
+	"github.com/occubench/occubench/targets"
 )
 
 type instruction struct {
@@ -56,6 +57,18 @@ func (f *Function) addLine(line string) {
 	f.Add(strings.TrimSpace(statement), comment)
 }
 
+// fromLines reads a whole function, and also returns the line of each instruction.
+func fromLines(lines []string, target targets.Target) (f *Function, lineOf []int) {
+	f = NewFunction(target)
+	for number, line := range lines {
+		f.addLine(line)
+		if len(f.code) > len(lineOf) {
+			lineOf = append(lineOf, number)
+		}
+	}
+	return f, lineOf
+}
+
 // takeLabels records the labels at the start of a statement, and returns the rest.
 func (f *Function) takeLabels(statement string) string {
 	if strings.HasSuffix(statement, ">:") { // llvm-objdump writes 0000000000001a0c <L0>:
@@ -92,9 +105,12 @@ func foldedBytes(comment string) int32 {
 	return int32(max(1, bytes))
 }
 
+// LaneHostComment ends the comment by which llc says that a VGPR holds SGPRs. A listing keeps those.
+const LaneHostComment = " : SGPR spill to VGPR lane"
+
 // noteLaneHost reads "implicit-def: $vgpr40 : SGPR spill to VGPR lane".
 func (f *Function) noteLaneHost(comment string) {
-	definition, found := strings.CutSuffix(strings.TrimSpace(comment), " : SGPR spill to VGPR lane")
+	definition, found := strings.CutSuffix(strings.TrimSpace(comment), LaneHostComment)
 	if !found {
 		return
 	}

@@ -2,8 +2,10 @@ package machinecode
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/occubench/occubench/engine/internal/cycles"
+	"github.com/occubench/occubench/targets"
 )
 
 // markSpills finds the spill stores and reloads: of VGPRs in memory, and of SGPRs in the
@@ -45,6 +47,19 @@ func (f *Function) markLaneSpills() {
 	for in, l := range lanes {
 		in.spill = written[l] && (read[l] || f.laneHosts[l.vgpr])
 	}
+}
+
+// LaneSpills takes the code of a listing. It returns the numbers, from 0, of the lines that save or restore an SGPR in a lane.
+func LaneSpills(text string) map[int]bool {
+	f, lineOf := fromLines(strings.Split(text, "\n"), targets.Unknown(""))
+	f.markLaneSpills()
+	spills := map[int]bool{}
+	for i := range f.code {
+		if f.code[i].spill {
+			spills[lineOf[i]] = true
+		}
+	}
+	return spills
 }
 
 type lane struct{ vgpr, index int }

@@ -165,15 +165,8 @@ func CommentEachSpill(text string, target targets.Target) (commented string, cer
 	if !strings.Contains(text, "s_clause") {
 		return text, true
 	}
-	f := NewFunction(target)
 	lines := strings.Split(text, "\n")
-	var lineOf []int // of each instruction
-	for number, line := range lines {
-		f.addLine(line)
-		if len(f.code) > len(lineOf) {
-			lineOf = append(lineOf, number)
-		}
-	}
+	f, lineOf := fromLines(lines, target)
 	f.markMemorySpills()
 	for i := range f.code {
 		in, line := &f.code[i], &lines[lineOf[i]]
