@@ -166,7 +166,15 @@ func TestWhatIsNotKnown(t *testing.T) {
   store volatile float 1.0, ptr addrspace(5) %item
 br label %body`
 	ir := strings.Replace(testbuilt.IR(wide), "br label %body", withVariable, 1)
-	f = measure(t, open(t, "llvm-objdump"), "gfx900", "k.co", testbuilt.Compile(t, "gfx900", ir, "-filetype=obj")).Functions[0]
+	disassembled := func(ir string) engine.Function {
+		return measure(t, open(t, "llvm-objdump"), "gfx900", "k.co", testbuilt.Compile(t, "gfx900", ir, "-filetype=obj")).Functions[0]
+	}
+	commented := measure(t, open(t, NoObjdump), "gfx900", "k.s", testbuilt.Compile(t, "gfx900", ir)).Functions[0]
+	if got, want := figure(disassembled(ir), engine.LoopSpills), figure(commented, engine.LoopSpills); got != want {
+		t.Errorf("with an indexed variable: loop_spills is %s, want %s", got, want)
+	}
+	// A store to a fixed place in the variable looks like one more spill.
+	f = disassembled(strings.Replace(ir, "store volatile float 1.0", "store volatile float 2.0, ptr addrspace(5) %stack\nstore volatile float 1.0", 1))
 	if f.Values.Knows(engine.LoopSpills) || !f.Values.Knows(engine.LoopCycles) {
 		t.Errorf("with spills and variables: loop_spills is %s", figure(f, engine.LoopSpills))
 	}

@@ -178,11 +178,14 @@ func (j *job) settleLoopSpills(values *engine.Values, code *asmFunction, source 
 		return
 	}
 	vgprSpills, known := values.Get(engine.VGPRSpills)
+	byCount, settled := spills.Under(vgprSpills)
 	switch {
 	case known && vgprSpills == 0, j.major >= firstWithClauseComments && !commentedClause.MatchString(code.raw):
 		values.Set(engine.LoopSpills, spills.Certain)
 	case j.major < firstWithClauseComments && j.hasOnlySpillsOnStack(code, source):
 		values.Set(engine.LoopSpills, spills.Certain+spills.InDoubt)
+	case known && settled && code.entryPoint: // another function's count is our own, from the same comments
+		values.Set(engine.LoopSpills, byCount)
 	}
 }
 

@@ -50,7 +50,8 @@ func TestLoopSpillsInClauses(t *testing.T) {
 	}
 	const variable = "  %own = alloca i32, addrspace(5)\n  store volatile i32 0, ptr addrspace(5) %own\n"
 	withVariable := valuesAcrossALoop("amdgpu_kernel void @k", "float", 20, variable)
-	expect(t, measure(t, open(t, testenv.LLC(t, 19)), engine.IR, withVariable, options(t, "gfx1100")), "k", "loop_spills=?")
+	// The count of 12 spills shows that the stores in clauses are those, and not the variable's.
+	expect(t, measure(t, open(t, testenv.LLC(t, 19)), engine.IR, withVariable, options(t, "gfx1100")), "k", "vgpr_spills=12 loop_spills=24")
 }
 
 // For Mesa, llc prints the count that we rebuild for the other triples.

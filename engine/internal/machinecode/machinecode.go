@@ -38,6 +38,8 @@ type LoopSpills struct {
 	Certain, InDoubt int64
 	// HasVariables is set if the code shows more on the stack than spills.
 	HasVariables bool
+
+	stores stackStores
 }
 
 // LoopSpills is known after [Function.Figures], which leaves that metric unknown if any is in doubt.
@@ -90,8 +92,8 @@ func (f *Function) Figures() engine.Values {
 	f.loops = loops
 	spills, copies := f.countInside(loops)
 	f.loopSpills = spills
-	if spills.InDoubt == 0 {
-		values.Set(engine.LoopSpills, spills.Certain)
+	if count, settled := spills.Under(f.spilledVGPRs); settled && (f.knowsSpills || spills.InDoubt == 0) {
+		values.Set(engine.LoopSpills, count)
 	}
 	values.Set(engine.LoopCopies, copies)
 	if len(loops) > 0 {
@@ -107,6 +109,7 @@ func (f *Function) countInside(loops []*loop) (spills LoopSpills, copies int64) 
 	}
 	f.markSpills()
 	spills.HasVariables = f.hasVariables
+	var doubts []*instruction
 	for _, l := range loops {
 		if l.parent != nil {
 			continue
@@ -116,10 +119,14 @@ func (f *Function) countInside(loops []*loop) (spills LoopSpills, copies int64) 
 				spills.Certain++
 			}
 			if in.inDoubt {
-				spills.InDoubt++
+				doubts = append(doubts, in)
 			}
 			copies += copiesIn(in.Instruction)
 		}
+	}
+	spills.InDoubt = int64(len(doubts))
+	if len(doubts) > 0 {
+		spills.stores = f.weighDoubts(doubts)
 	}
 	return spills, copies
 }

@@ -6,7 +6,7 @@ package machinecode
 // its address is taken, or it is volatile, and each of those shows in the code. As a check, the
 // stores must not add up to more registers than the compiler counted.
 //
-// Where a kernel has both spills and variables, its accesses stay in doubt.
+// Where a kernel has both spills and variables, only the count may settle its accesses: see counted.go.
 
 import (
 	"slices"
