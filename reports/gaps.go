@@ -98,6 +98,9 @@ func (c comparison) unprovenAdvice() string {
 			oneSided = append(oneSided, m.String())
 		}
 	}
+	if len(oneSided) == 0 && c.HiddenLoopSpills > 0 {
+		return "whose loop_spills cannot be told from accesses to variables (use LLVM 22 or later, keep the assembly beside a build, or turn the gate off in bench.toml)"
+	}
 	if len(oneSided) == 0 && c.HiddenVGPRs > 0 {
 		return "whose vgprs is only a ceiling (keep the assembly beside the build, or turn the gate on vgprs off in bench.toml)"
 	}

@@ -134,6 +134,9 @@ func (c comparison) metricWarnings() []string {
 			neverKnown = append(neverKnown, m.String())
 		}
 	}
+	if c.HiddenLoopSpills > 0 {
+		list = append(list, "loop_spills is known in neither run for "+text.Count(c.HiddenLoopSpills, "function")+" whose code has changed, so a rise there is not ruled out")
+	}
 	if len(neverKnown) > 0 {
 		list = append(list, "in neither run, so not judged: "+text.List(neverKnown, len(neverKnown)))
 	}

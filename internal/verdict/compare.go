@@ -108,6 +108,8 @@ type Comparison struct {
 	Ceilings, Floors int
 	// HiddenVGPRs counts those that may be past a gate on VGPRs, since that figure is only a ceiling.
 	HiddenVGPRs int
+	// HiddenLoopSpills counts those whose code has changed, and whose loop spills neither run could count.
+	HiddenLoopSpills int
 	// SameCode have the same code in both runs, yet other figures. One of the runs was measured wrongly.
 	SameCode []Pair
 

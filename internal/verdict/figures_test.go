@@ -96,3 +96,15 @@ func TestALaunchFileIsPartOfTheInput(t *testing.T) {
 		}
 	}
 }
+
+func TestLoopSpillsInDoubtOnBothSidesProveNothing(t *testing.T) {
+	inDoubt := func(codeHash string) record.RunResults {
+		row := okRow("a.ll", "k", numbers{engine.Occupancy: 4, engine.VGPRSpills: 32, engine.LoopCopies: 0})
+		row.CodeHash = codeHash
+		return runOf(row)
+	}
+	wantError(t, whyNot(mustCompare(t, inDoubt("old"), inDoubt("new"))), "loop_spills cannot be told")
+	if c := mustCompare(t, inDoubt("old"), inDoubt("old")); c.Verdict.Outcome() != verdict.Pass {
+		t.Errorf("with the same code, the verdict is %q", c.Verdict)
+	}
+}

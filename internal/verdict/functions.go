@@ -99,7 +99,11 @@ func (c *Comparison) addCompared(tally *TargetTally, p Pair) {
 	if hidesVGPRs {
 		c.HiddenVGPRs++
 	}
-	if headLacks || baseLacks || hidesVGPRs {
+	hidesLoopSpills := tally.rules.mayHideLoopSpills(p)
+	if hidesLoopSpills {
+		c.HiddenLoopSpills++
+	}
+	if headLacks || baseLacks || hidesVGPRs || hidesLoopSpills {
 		tally.Unproven++
 	}
 	if headLacks {
@@ -109,6 +113,13 @@ func (c *Comparison) addCompared(tally *TargetTally, p Pair) {
 		c.Unpaired = append(c.Unpaired, p)
 		c.recall(tally, p)
 	}
+}
+
+// mayHideLoopSpills reports whether a function's code has changed, and both runs found accesses in its loops that may be spills.
+func (r Rules) mayHideLoopSpills(p Pair) bool {
+	inDoubt := func(v *engine.Values) bool { return v.Knows(engine.LoopCopies) && !v.Knows(engine.LoopSpills) }
+	codeChanged := p.Base.CodeHash != "" && p.Head.CodeHash != "" && !p.hasSameCode()
+	return codeChanged && inDoubt(&p.Base.Values) && inDoubt(&p.Head.Values) && r.Gates(engine.LoopSpills)
 }
 
 // addReportedDrop takes a function whose occupancy fell by the engine's own count.
