@@ -117,24 +117,76 @@ func (h *Header) ensureField(key string) *Field {
 	return h.Field(key)
 }
 
+// SetPreloadedSGPRs declares that some SGPRs, from the first on, hold preloaded arguments.
+func (h *Header) SetPreloadedSGPRs(first, count int) error {
+	var register, number yaml.Node
+	if err := register.Encode(map[string]string{"reg": fmt.Sprint("$sgpr", first)}); err != nil {
+		return err
+	}
+	if err := number.Encode(count); err != nil {
+		return err
+	}
+	register.Style = yaml.FlowStyle
+	return h.editField("machineFunctionInfo", func(info *yaml.Node) {
+		arguments := removeKey(info, "argumentInfo")
+		setKey(arguments, "firstKernArgPreloadReg", &register)
+		setKey(info, "numKernargPreloadSGPRs", &number)
+		setKey(info, "argumentInfo", arguments)
+	})
+}
+
+// RemoveArguments leaves it to llc to work out which registers a function starts with.
+func (h *Header) RemoveArguments() error {
+	return h.editField("machineFunctionInfo", func(info *yaml.Node) { removeKey(info, "argumentInfo") })
+}
+
+// removeKey returns the value that a mapping had for a key, or an empty node.
+func removeKey(mapping *yaml.Node, key string) *yaml.Node {
+	for i := 0; i+1 < len(mapping.Content); i += 2 {
+		if mapping.Content[i].Value == key {
+			value := mapping.Content[i+1]
+			mapping.Content = slices.Delete(mapping.Content, i, i+2)
+			return value
+		}
+	}
+	return &yaml.Node{}
+}
+
+// setKey makes a key the last of a mapping. It takes an empty value for an empty mapping.
+func setKey(mapping *yaml.Node, key string, value *yaml.Node) {
+	removeKey(mapping, key)
+	*mapping = yaml.Node{Kind: yaml.MappingNode, Content: append(mapping.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, value)}
+}
+
 // merge adds the items of a YAML sequence, or the keys of a mapping, to a field.
 func (h *Header) merge(key, addition string) error {
-	field := h.ensureField(key)
-	var document, added yaml.Node
-	if err := yaml.Unmarshal([]byte(field.Text), &document); err != nil {
-		return fmt.Errorf("'%s' is malformed: %w", key, err)
-	}
+	var added yaml.Node
 	if err := yaml.Unmarshal([]byte(addition), &added); err != nil {
 		return err
 	}
-	value, items := document.Content[0].Content[1], added.Content[0]
-	for i := 0; items.Kind == yaml.MappingNode && i < len(value.Content); i += 2 {
-		if strings.Contains(addition, value.Content[i].Value+":") {
-			value.Content = slices.Delete(value.Content, i, i+2)
-			i -= 2
+	items := added.Content[0]
+	return h.editField(key, func(value *yaml.Node) {
+		if items.Kind == yaml.SequenceNode {
+			*value = yaml.Node{Kind: items.Kind, Content: append(value.Content, items.Content...)}
+			return
 		}
+		for pair := range slices.Chunk(items.Content, 2) {
+			setKey(value, pair[0].Value, pair[1])
+		}
+	})
+}
+
+// editField changes the value of a field in any layout, and writes the field anew.
+func (h *Header) editField(key string, edit func(value *yaml.Node)) error {
+	field := h.ensureField(key)
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(field.Text), &document); err != nil {
+		return fmt.Errorf("'%s' is malformed: %w", key, err)
 	}
-	*value = yaml.Node{Kind: items.Kind, Content: append(value.Content, items.Content...)}
+	if len(document.Content) == 0 || len(document.Content[0].Content) != 2 {
+		return fmt.Errorf("'%s' is malformed: it is not a key with a value", key)
+	}
+	edit(document.Content[0].Content[1])
 
 	var text strings.Builder
 	encoder := yaml.NewEncoder(&text)

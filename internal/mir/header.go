@@ -86,7 +86,7 @@ func (h *Header) Info() (Info, error) {
 // Arguments holds the keys of machineFunctionInfo that say which registers a function starts with.
 type Arguments struct {
 	ByName    map[string]struct{ Reg string } `yaml:"argumentInfo"`
-	Preloaded int                             `yaml:"numKernargPreloadSGPRs"`
+	Preloaded *int                            `yaml:"numKernargPreloadSGPRs"` // nil if not given
 }
 
 // Arguments decodes them. They are apart from [Header.Info], since few callers need them.

@@ -29,26 +29,34 @@ type Reader struct {
 // A mend edits a file, and reports whether it had to.
 type mend struct {
 	does  string // for people
-	apply func(*mir.File, Reader) bool
+	apply func(*mir.File, Reader) (bool, error)
 }
 
 var mends = []mend{
 	{"restored the padding of the user SGPRs", padUserSGPRs},
 	{"stopped llc from counting a callable shader's arguments as user SGPRs", dropCallableUserSGPRs},
-	{"declared that a kernel uses dynamic LDS", declareDynamicLDS},
-	{"made local functions save the callee-saved registers", saveCalleeSaved},
-	{"aligned the first object on the stack", alignFrames},
-	{"kept llc from compiling unused functions that have no code", skipUnusedFunctions},
-	{"dropped the tokens of convergence control", dropConvergenceTokens},
-	{"dropped the tags that narrow a fence or an atomic to some address spaces", dropMemoryTags},
-	{"respelled poison in memory operands", respellPoison},
+	{"declared that a kernel uses dynamic LDS", infallible(declareDynamicLDS)},
+	{"made local functions save the callee-saved registers", infallible(saveCalleeSaved)},
+	{"aligned the first object on the stack", infallible(alignFrames)},
+	{"kept llc from compiling unused functions that have no code", infallible(skipUnusedFunctions)},
+	{"dropped the tokens of convergence control", infallible(dropConvergenceTokens)},
+	{"dropped the tags that narrow a fence or an atomic to some address spaces", infallible(dropMemoryTags)},
+	{"respelled poison in memory operands", infallible(respellPoison)},
+}
+
+func infallible(apply func(*mir.File, Reader) bool) func(*mir.File, Reader) (bool, error) {
+	return func(file *mir.File, r Reader) (bool, error) { return apply(file, r), nil }
 }
 
 // Mend edits MIR that llc wrote, so that it means to llc what it did before it was written. It
 // returns the file, which may be a new one, and what it did. Mending twice changes nothing more.
 func Mend(file *mir.File, r Reader) (_ *mir.File, done []string, err error) {
 	for _, m := range mends {
-		if m.apply(file, r) {
+		changed, err := m.apply(file, r)
+		if err != nil {
+			return nil, nil, err
+		}
+		if changed {
 			done = append(done, m.does)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/occubench/occubench/internal/mir"
+	"github.com/occubench/occubench/targets"
 )
 
 // callGraph makes a file from lines such as "weak f: g h", for a weak function that calls two others.
@@ -136,6 +137,43 @@ func TestUserSGPRsAreCountedInAnyLayoutOfTheHeader(t *testing.T) {
 		}
 		if after := CheckUserSGPRs(file); (before != nil) != wantFailure || (after != nil) != wantFailure {
 			t.Errorf("with the id in s%d: %v, and after spilling: %v", firstSystemSGPR, before, after)
+		}
+	}
+}
+
+func TestUserSGPRsAreMendedInAnyLayoutOfTheHeader(t *testing.T) {
+	gfx1100, err := targets.Lookup("gfx1100")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, layout := range []string{
+		"machineFunctionInfo:\n  occupancy:       7\n  numKernargPreloadSGPRs: 0\n  argumentInfo:\n    %s: { reg: '%s' }\n",
+		"machineFunctionInfo:\n    argumentInfo: # what it starts with\n        %s:\n            reg: %s\n    occupancy: 7\n",
+		"machineFunctionInfo: { occupancy: 7,\n  argumentInfo: { %s: { reg: \"%s\" } } }\n",
+	} {
+		const body = "body: |\n  bb.0:\n    S_ENDPGM 0\n...\n"
+		file, err := mir.Parse("", "--- |\n  define amdgpu_kernel void @k() {\n    ret void\n  }\n  define amdgpu_gfx void @f() {\n    ret void\n  }\n...\n"+
+			"---\nname: k\n"+fmt.Sprintf(layout, "workGroupIDX", "$sgpr15")+body+
+			"---\nname: f\n"+fmt.Sprintf(layout, "privateSegmentBuffer", "$sgpr0_sgpr1_sgpr2_sgpr3")+body)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, wantMends := range []int{2, 0} {
+			mended, done, err := Mend(file, Reader{Major: 22, Target: gfx1100})
+			if err != nil || len(done) != wantMends {
+				t.Fatalf("%q: did %q, %v", layout, done, err)
+			}
+			file, err = mir.Parse("", string(mended.Append(nil)))
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+		kernel, _ := file.Functions[0].Arguments()
+		callable, _ := file.Functions[1].Arguments()
+		padded := *kernel.Preloaded == 15 && kernel.ByName["firstKernArgPreloadReg"].Reg == "$sgpr0" && kernel.ByName["workGroupIDX"].Reg == "$sgpr15"
+		info, _ := file.Functions[1].Info()
+		if !padded || len(callable.ByName) > 0 || info.Occupancy != 7 {
+			t.Errorf("%q became\n%s", layout, file.Append(nil))
 		}
 	}
 }

@@ -8,7 +8,6 @@ package roundtrip
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -26,24 +25,15 @@ var userArguments = map[string]int{
 
 var systemArguments = []string{"workGroupIDX", "workGroupIDY", "workGroupIDZ", "workGroupInfo", "privateSegmentWaveByteOffset"}
 
-var preloadCount = regexp.MustCompile(`(?m)^  numKernargPreloadSGPRs: *\d+\n`)
-
-const (
-	infoKey      = "machineFunctionInfo"
-	argumentsKey = "\n  argumentInfo:\n"
-)
-
 // userSGPRs returns how many a kernel will be given, and how many its code counts on. Both are 0
 // for other functions, and for a header that lists no arguments.
-func userSGPRs(file *mir.File, f *mir.Function) (given, expected int, err error) {
-	if !isKernel(file.IR.Function(f.Name)) || len(f.Blocks) == 0 {
-		return 0, 0, nil
+func userSGPRs(file *mir.File, f *mir.Function, arguments mir.Arguments) (given, expected int) {
+	if !isKernel(file.IR.Function(f.Name)) || len(f.Blocks) == 0 || len(arguments.ByName) == 0 {
+		return 0, 0
 	}
-	arguments, err := f.Arguments()
-	if err != nil || len(arguments.ByName) == 0 {
-		return 0, 0, err
+	if arguments.Preloaded != nil {
+		given = *arguments.Preloaded
 	}
-	given = arguments.Preloaded
 	var system []int
 	for name, argument := range arguments.ByName {
 		if !strings.HasPrefix(argument.Reg, "$sgpr") {
@@ -55,7 +45,7 @@ func userSGPRs(file *mir.File, f *mir.Function) (given, expected int, err error)
 		}
 	}
 	if len(system) > 0 {
-		return given, slices.Min(system), nil
+		return given, slices.Min(system)
 	}
 	// From gfx12 on the ids come in other registers, so only the code shows what it reads.
 	for _, name := range f.Blocks[0].LiveIns {
@@ -63,17 +53,18 @@ func userSGPRs(file *mir.File, f *mir.Function) (given, expected int, err error)
 			expected = max(expected, int(mir.UnitsOf(name).End-mir.SGPRUnits))
 		}
 	}
-	return given, expected, nil
+	return given, expected
 }
 
 // CheckUserSGPRs fails for a kernel whose code reads SGPRs that its descriptor will not set up.
 // It needs neither llc nor the IR that the file was made from.
 func CheckUserSGPRs(file *mir.File) error {
 	for _, f := range file.Functions {
-		given, expected, err := userSGPRs(file, f)
+		arguments, err := f.Arguments()
 		if err != nil {
-			return err
+			return atLineOf(f, err)
 		}
+		given, expected := userSGPRs(file, f, arguments)
 		if given < expected {
 			return fmt.Errorf("line %d: the code of %.100s expects %d user SGPRs, but llc would declare %d, since MIR before LLVM %d cannot state padding or preloaded arguments",
 				f.Line, f.Name, expected, given, firstWithPreloadKeys)
@@ -84,36 +75,52 @@ func CheckUserSGPRs(file *mir.File) error {
 
 // padUserSGPRs states the padding as preloaded arguments. gfx11 cannot preload any, so llc adds
 // them to the count and does nothing else with them.
-func padUserSGPRs(file *mir.File, r Reader) (changed bool) {
-	if r.Major < firstWithPreloadKeys || !strings.HasPrefix(r.Target.Name(), "gfx11") {
-		return false
+func padUserSGPRs(file *mir.File, r Reader) (changed bool, err error) {
+	if !strings.HasPrefix(r.Target.Name(), "gfx11") {
+		return false, nil
 	}
 	for _, f := range file.Functions {
-		given, expected, err := userSGPRs(file, f)
-		info := f.Field(infoKey)
-		// CheckUserSGPRs reports what is left as it is here.
-		if err != nil || given >= expected || !strings.Contains(info.Text, argumentsKey) || strings.Contains(info.Text, "firstKernArgPreloadReg:") {
-			continue
+		arguments, err := f.Arguments()
+		if err != nil {
+			return false, atLineOf(f, err)
 		}
-		padding := fmt.Sprintf("\n  numKernargPreloadSGPRs: %d%s    firstKernArgPreloadReg: { reg: '$sgpr%d' }\n", expected-given, argumentsKey, given)
-		info.Text = strings.Replace(preloadCount.ReplaceAllString(info.Text, ""), argumentsKey, padding, 1)
+		given, expected := userSGPRs(file, f, arguments)
+		// Where the version is unknown, a header that has the key shows that its llc knows it.
+		canState := r.Major >= firstWithPreloadKeys || r.Major == 0 && arguments.Preloaded != nil
+		_, preloads := arguments.ByName["firstKernArgPreloadReg"]
+		if given >= expected || !canState || preloads {
+			continue // CheckUserSGPRs reports what is still missing
+		}
+		if err := f.SetPreloadedSGPRs(given, expected-given); err != nil {
+			return false, atLineOf(f, err)
+		}
 		changed = true
 	}
-	return changed
+	return changed, nil
 }
-
-var onlyScratchArgument = regexp.MustCompile(`(?m)^  argumentInfo:\n    privateSegmentBuffer: .*\n(  \w)`)
 
 // dropCallableUserSGPRs is for shader functions that are called. llc gives them the scratch
 // buffer by itself, and counts it as four user SGPRs only if the header names it too.
-func dropCallableUserSGPRs(file *mir.File, _ Reader) (changed bool) {
+func dropCallableUserSGPRs(file *mir.File, _ Reader) (changed bool, err error) {
 	for _, f := range file.Functions {
-		source, info := file.IR.Function(f.Name), f.Field(infoKey)
-		callable := source != nil && source.CallingConv != "" && !source.IsEntryPoint()
-		if callable && info != nil && onlyScratchArgument.MatchString(info.Text) {
-			info.Text = onlyScratchArgument.ReplaceAllString(info.Text, "$1")
-			changed = true
+		source := file.IR.Function(f.Name)
+		if source == nil || source.CallingConv == "" || source.IsEntryPoint() {
+			continue
 		}
+		arguments, err := f.Arguments()
+		if err != nil {
+			return false, atLineOf(f, err)
+		}
+		_, hasScratch := arguments.ByName["privateSegmentBuffer"]
+		if !hasScratch || len(arguments.ByName) > 1 {
+			continue
+		}
+		if err := f.RemoveArguments(); err != nil {
+			return false, atLineOf(f, err)
+		}
+		changed = true
 	}
-	return changed
+	return changed, nil
 }
+
+func atLineOf(f *mir.Function, err error) error { return fmt.Errorf("line %d: %w", f.Line, err) }
