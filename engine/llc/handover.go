@@ -50,6 +50,15 @@ func (j *job) mend(file *mir.File) (text string, done []string, err error) {
 // framesNote tells a later reader of the MIR, who lacks the IR, that the stacks have been seen to.
 const framesNote = "# The stack objects are aligned as llc needs them.\n"
 
+// notedPlainFrames is for MIR whose IR is not at hand, and goes by that note.
+func notedPlainFrames(file *mir.File) map[string]bool {
+	plain := map[string]bool{}
+	for _, name := range roundtrip.FramesAtRisk(file) {
+		plain[name] = strings.Contains(file.Preamble, framesNote)
+	}
+	return plain
+}
+
 // plainFrames finds the stacks that need no mending although they look as if they might. That
 // takes the IR, and a further process for the few files that have such a stack.
 func (j *job) plainFrames(file *mir.File) (map[string]bool, error) {
@@ -59,11 +68,7 @@ func (j *job) plainFrames(file *mir.File) (map[string]bool, error) {
 		return nil, nil
 	}
 	if j.machine != nil {
-		plain := map[string]bool{}
-		for _, name := range atRisk {
-			plain[name] = strings.Contains(file.Preamble, framesNote)
-		}
-		return plain, nil
+		return notedPlainFrames(file), nil
 	}
 	file.Preamble = strings.Replace(file.Preamble, "\n", "\n"+framesNote, 1) // after the stamp
 	out, err := j.run("-stop-after="+pass, "-print-before="+pass, "-print-after="+pass, "-filter-print-funcs="+strings.Join(atRisk, ","), "-filetype=null")
@@ -85,6 +90,26 @@ func (e *Engine) Mend(ctx context.Context, in engine.Input, opts engine.Options)
 		return err
 	})
 	return in, done, err
+}
+
+// MendWithoutLLC is [Engine.Mend] for MIR that no llc here takes. It restores what the final code
+// depends on, or fails. What an llc may refuse is left, since that cannot go unnoticed.
+func MendWithoutLLC(in engine.Input, opts engine.Options) (_ engine.Input, done []string, err error) {
+	file, err := input.ReadMIR(string(in.Content), opts.Target, opts.Retarget)
+	if err != nil || !input.WrittenByLLC(file) {
+		return in, nil, err
+	}
+	done, err = roundtrip.MendLosses(file, roundtrip.Reader{Major: LoweredBy(in.Content), Target: opts.Target, PlainFrames: notedPlainFrames(file)})
+	if err == nil {
+		err = roundtrip.CheckUserSGPRs(file)
+	}
+	if err != nil {
+		return in, nil, input.Failure("%v", err)
+	}
+	if len(done) > 0 {
+		in.Content = file.Append(nil)
+	}
+	return in, done, nil
 }
 
 // CheckReads returns why llc cannot take some MIR from the scheduler on, as far as parsing it shows.

@@ -18,8 +18,9 @@ import (
 //
 // A schedule is refused if llc finishes the input but not the schedule, or if llc wrote the input
 // and the schedule fails for any cause. People also schedule fragments that they wrote, MIR in SSA
-// form, and that of an LLVM which is not installed. No llc here finishes those, so they go out with
-// a warning. So does a huge fragment, unless the person names an llc.
+// form, and that of an LLVM which is not installed. No llc here finishes those, and a huge fragment
+// is not tried unless the person names an llc. They are mended and proved like any other, and a
+// warning says that llc's machine verifier has not seen them.
 type HandOver struct {
 	Input engine.Input // mended, and so the one to schedule
 	Notes []string     // for the person
@@ -50,7 +51,7 @@ func NewHandOver(ctx context.Context, command string, in engine.Input, opts engi
 		}
 		candidates = slices.Values([]*llc.Engine{named})
 	}
-	return h, h.choose(ctx, candidates, file)
+	return h, h.choose(ctx, candidates)
 }
 
 // isSlowToVerify goes by the cost of llc's verifier, which follows each register through each block after every pass.
@@ -74,7 +75,7 @@ func installedFor(ctx context.Context, major int, opts engine.Options) iter.Seq[
 }
 
 // choose takes the first llc that reads the input.
-func (h *HandOver) choose(ctx context.Context, candidates iter.Seq[*llc.Engine], file *mir.File) error {
+func (h *HandOver) choose(ctx context.Context, candidates iter.Seq[*llc.Engine]) error {
 	var causes []string
 	for e := range candidates {
 		mended, done, err := e.Mend(ctx, h.Input, h.opts)
@@ -84,10 +85,7 @@ func (h *HandOver) choose(ctx context.Context, candidates iter.Seq[*llc.Engine],
 		}
 		if err == nil {
 			h.Input, h.llc = mended, e
-			if len(done) > 0 {
-				h.Notes = append(h.Notes, fmt.Sprintf("The input was mended for %s first: bench %s. To verify the schedule, compare it with the output of --passes none.",
-					e.Identity().Version, strings.Join(done, ", and ")))
-			}
+			h.noteMends(done)
 			return nil
 		}
 		if input.AsProblem(err) == nil {
@@ -95,11 +93,20 @@ func (h *HandOver) choose(ctx context.Context, candidates iter.Seq[*llc.Engine],
 		}
 		causes = append(causes, fmt.Sprintf("%s cannot take the input: %v", e.Identity().Version, err))
 	}
-	if err := roundtrip.CheckUserSGPRs(file); err != nil && h.writtenByLLC {
-		return input.Failure("%v", err)
+	mended, done, err := llc.MendWithoutLLC(h.Input, h.opts)
+	if err != nil {
+		return err
 	}
+	h.Input = mended
+	h.noteMends(done)
 	h.warnUnchecked(append(causes, "no llc is installed")[0])
 	return nil
+}
+
+func (h *HandOver) noteMends(done []string) {
+	if len(done) > 0 {
+		h.Notes = append(h.Notes, fmt.Sprintf("The input was mended for llc first: bench %s. To verify the schedule, compare it with the output of --passes none.", strings.Join(done, ", and ")))
+	}
 }
 
 func (h *HandOver) warnUnchecked(cause string) {
@@ -130,11 +137,14 @@ func (h *HandOver) Check(ctx context.Context, schedule []byte) error {
 // the calls of IR are linked, so that llc gives the figures by itself. [Engine.CheckBest] comes next.
 func (e *Engine) SearchToHandOver(ctx context.Context, in engine.Input, opts engine.Options, function string) (best Best, err error) {
 	e = e.forInput(in, opts)
-	if e.llc != nil && in.Format == engine.MIR {
+	switch {
+	case in.Format == engine.MIR && e.llc != nil:
 		in, _, err = e.llc.Mend(ctx, in, opts)
-		if err != nil {
-			return best, err
-		}
+	case in.Format == engine.MIR:
+		in, _, err = llc.MendWithoutLLC(in, opts)
+	}
+	if err != nil {
+		return best, err
 	}
 	best, err = e.Search(ctx, in, opts, function, nil)
 	if err != nil || e.llc == nil || !e.llc.Links() {

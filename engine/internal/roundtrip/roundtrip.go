@@ -32,12 +32,17 @@ type mend struct {
 	apply func(*mir.File, Reader) (bool, error)
 }
 
-var mends = []mend{
+// lossMends are for what llc loses without a word, and then makes wrong code of.
+var lossMends = []mend{
 	{"restored the padding of the user SGPRs", padUserSGPRs},
 	{"stopped llc from counting a callable shader's arguments as user SGPRs", dropCallableUserSGPRs},
 	{"declared that a kernel uses dynamic LDS", infallible(declareDynamicLDS)},
 	{"made local functions save the callee-saved registers", infallible(saveCalleeSaved)},
 	{"aligned the first object on the stack", infallible(alignFrames)},
+}
+
+// refusalMends are for what llc refuses, or crashes on.
+var refusalMends = []mend{
 	{"kept llc from compiling unused functions that have no code", infallible(skipUnusedFunctions)},
 	{"dropped the tokens of convergence control", infallible(dropConvergenceTokens)},
 	{"dropped the tags that narrow a fence or an atomic to some address spaces", infallible(dropMemoryTags)},
@@ -51,20 +56,34 @@ func infallible(apply func(*mir.File, Reader) bool) func(*mir.File, Reader) (boo
 // Mend edits MIR that llc wrote, so that it means to llc what it did before it was written. It
 // returns the file, which may be a new one, and what it did. Mending twice changes nothing more.
 func Mend(file *mir.File, r Reader) (_ *mir.File, done []string, err error) {
-	for _, m := range mends {
-		changed, err := m.apply(file, r)
-		if err != nil {
-			return nil, nil, err
-		}
-		if changed {
-			done = append(done, m.does)
-		}
+	done, err = applyMends(slices.Concat(lossMends, refusalMends), file, r)
+	if err != nil {
+		return nil, nil, err
 	}
 	if !slices.ContainsFunc(file.Functions, endsWaveInsideBlock) {
 		return file, done, nil
 	}
 	file, err = splitAfterEnds(file)
 	return file, append(done, "ended each block at its S_ENDPGM"), err
+}
+
+// MendLosses is the part of [Mend] that the final code depends on. It suits MIR of any stage up
+// to the scheduler, and of a version that is not known.
+func MendLosses(file *mir.File, r Reader) (done []string, err error) {
+	return applyMends(lossMends, file, r)
+}
+
+func applyMends(mends []mend, file *mir.File, r Reader) (done []string, err error) {
+	for _, m := range mends {
+		changed, err := m.apply(file, r)
+		if err != nil {
+			return nil, err
+		}
+		if changed {
+			done = append(done, m.does)
+		}
+	}
+	return done, nil
 }
 
 // declareDynamicLDS keeps hidden_dynamic_lds_size among a kernel's arguments. llc notes the need
