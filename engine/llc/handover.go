@@ -133,13 +133,16 @@ func LoweredBy(text []byte) int {
 }
 
 // CheckHandOver returns why some MIR must not be handed over, or nil. The source is what it was
-// made from, and may have further functions.
+// made from, and may have further functions. An engine that links checks the linked MIR.
 func (e *Engine) CheckHandOver(ctx context.Context, text []byte, source engine.Input, opts engine.Options) error {
 	var got roundtrip.Descriptors
 	made := engine.Input{Name: source.Name, Format: engine.MIR, Content: text}
 	err := e.withInput(ctx, made, opts, func(j *job) (err error) {
 		if err := roundtrip.CheckUserSGPRs(j.machine); err != nil {
 			return input.Failure("%v", err)
+		}
+		if _, err := j.link(); err != nil {
+			return err
 		}
 		got, err = j.descriptors("-start-before="+schedulerPass, "-verify-machineinstrs")
 		return explained(err, j.identity.Version+" cannot finish the MIR")
@@ -160,15 +163,43 @@ func (e *Engine) CheckHandOver(ctx context.Context, text []byte, source engine.I
 	})
 }
 
-func (j *job) descriptors(args ...string) (roundtrip.Descriptors, error) {
+// Finish takes MIR from the scheduler to assembly. It mends the MIR, and links its calls for
+// this very llc and its flags, so the linked MIR never outlives the callees that it is right for.
+func (e *Engine) Finish(ctx context.Context, in engine.Input, opts engine.Options) (assembly string, err error) {
+	in, _, err = e.Mend(ctx, in, opts)
+	if err != nil {
+		return "", err
+	}
+	err = e.Linking().withInput(ctx, in, opts, func(j *job) (err error) {
+		if err := j.checkStage(); err != nil {
+			return err
+		}
+		if err := roundtrip.CheckUserSGPRs(j.machine); err != nil {
+			return input.Failure("%v", err)
+		}
+		if _, err := j.link(); err != nil {
+			return err
+		}
+		assembly, err = j.assembly("-start-before=" + schedulerPass)
+		return err
+	})
+	return assembly, err
+}
+
+func (j *job) assembly(args ...string) (string, error) {
 	if j.usesNewManager() {
 		args = append(args, "-enable-new-pm=0") // which may write no assembly
 	}
 	out, err := j.run(args...)
+	return out.Stdout, err
+}
+
+func (j *job) descriptors(args ...string) (roundtrip.Descriptors, error) {
+	assembly, err := j.assembly(args...)
 	if err != nil {
 		return nil, err
 	}
-	found, err := roundtrip.ReadDescriptors(out.Stdout)
+	found, err := roundtrip.ReadDescriptors(assembly)
 	if err != nil {
 		return nil, input.Failure("%v", err)
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,13 +69,19 @@ func TestCallsCostNoWaves(t *testing.T) {
 	}
 }
 
-func TestLinkedScheduleIsHandedOver(t *testing.T) {
+func TestAScheduleWithCallsIsHandedOverUnlinked(t *testing.T) {
 	e, opts := withBackEnd(t, "--effort=max", ""), fullOptions(t)
 	best := succeed(e.SearchToHandOver(t.Context(), raymarch(t), opts, "raymarch"))(t)
 	succeed(e.CheckBest(t.Context(), raymarch(t), best, opts))(t)
-	byHand := succeed(e.llc.Measure(t.Context(), engine.Input{Format: engine.MIR, Content: best.MIR}, opts))(t)
-	if got, want := named(byHand, "raymarch"), named(best.Result, "raymarch"); got.CodeHash != want.CodeHash || value(got, engine.Occupancy) < 6 {
-		t.Errorf("llc alone gives %+v, and the search %+v", got, want)
+	for _, text := range [][]byte{best.Input, best.MIR} {
+		calls := regexp.MustCompile(`SI_CALL .*`).FindAllString(string(text), -1)
+		if len(calls) == 0 || slices.ContainsFunc(calls, func(call string) bool { return !strings.Contains(call, ", csr_amdgpu,") }) {
+			t.Errorf("the calls are %q", calls)
+		}
+	}
+	linked := succeed(e.llc.Linking().Measure(t.Context(), engine.Input{Format: engine.MIR, Content: best.MIR}, opts))(t)
+	if got, want := named(linked, "raymarch"), named(best.Result, "raymarch"); !best.NeedsLinking || got.CodeHash != want.CodeHash || value(got, engine.Occupancy) < 6 {
+		t.Errorf("linked again it gives %+v, and the search %+v", got, want)
 	}
 }
 

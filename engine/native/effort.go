@@ -37,6 +37,9 @@ type Best struct {
 	// Unscheduled is set if MIR is the input, and Finish is to schedule it. That is the last
 	// resort for a file in which LLVM's own schedule does worse for having been written out.
 	Unscheduled bool
+	// NeedsLinking is set if the results take [llc.Engine.Finish]. llc alone makes right code
+	// of MIR too, but with more registers around its calls.
+	NeedsLinking bool
 }
 
 // Search applies maximum effort to an input, whatever the engine's own effort is. If function

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -134,7 +135,8 @@ func (h *HandOver) Check(ctx context.Context, schedule []byte) error {
 }
 
 // SearchToHandOver is [Engine.Search] for a schedule that a person gets. MIR is mended first, and
-// the calls of IR are linked, so that llc gives the figures by itself. [Engine.CheckBest] comes next.
+// calls are left unlinked, so that the schedule is right code however llc finishes it.
+// [Engine.CheckBest] comes next.
 func (e *Engine) SearchToHandOver(ctx context.Context, in engine.Input, opts engine.Options, function string) (best Best, err error) {
 	e = e.forInput(in, opts)
 	switch {
@@ -150,25 +152,31 @@ func (e *Engine) SearchToHandOver(ctx context.Context, in engine.Input, opts eng
 	if err != nil || e.llc == nil || !e.llc.Links() {
 		return best, err
 	}
-	clobbers, err := e.finisher(best).Clobbers(ctx, engine.Input{Name: in.Name, Format: engine.MIR, Content: best.MIR}, opts)
-	if err != nil || len(clobbers) == 0 {
+	return e.unlink(ctx, in, opts, best)
+}
+
+// unlink gives the calls in the best schedule of some IR their calling convention back. The
+// schedule's input gets the same calls, so that the one can be verified against the other.
+func (e *Engine) unlink(ctx context.Context, in engine.Input, opts engine.Options, best Best) (Best, error) {
+	lowered, err := e.llc.Lower(ctx, in, opts)
+	if err := cmp.Or(err, lowered.Err()); err != nil {
 		return best, err
 	}
-	// The input gets the same calls, so that the one can be verified against the other.
+	original, err := mir.Parse("llc's output", string(lowered.MIR))
+	if err != nil {
+		return best, err
+	}
 	for _, text := range []*[]byte{&best.Input, &best.MIR} {
 		file, err := mir.Parse("the schedule", string(*text))
 		if err != nil {
 			return best, err
 		}
-		roundtrip.FindCalls(file).Link(clobbers)
-		*text = file.Append([]byte(linkedWarning))
+		if roundtrip.FindCalls(file).Unlink(roundtrip.FindCalls(original)) {
+			*text, best.NeedsLinking = file.Append(nil), true
+		}
 	}
 	return best, nil
 }
-
-const linkedWarning = `# Each call lists the registers that its callee changes when best.mir is finished as in reproduce.sh.
-# Finished in any other way, this file may give wrong code.
-`
 
 // finisher is the llc that [Best.Finish] names.
 func (e *Engine) finisher(best Best) *llc.Engine {
@@ -182,7 +190,11 @@ func (e *Engine) finisher(best Best) *llc.Engine {
 // person should know. At depth sched that may be that no llc could check it.
 func (e *Engine) CheckBest(ctx context.Context, in engine.Input, best Best, opts engine.Options) (notes []string, err error) {
 	if best.Finish != "" || in.Format != engine.MIR {
-		return nil, e.finisher(best).CheckHandOver(ctx, best.MIR, in, opts)
+		err = e.finisher(best).CheckHandOver(ctx, best.MIR, in, opts)
+		if err == nil && best.NeedsLinking {
+			err = e.finisher(best).Linking().CheckHandOver(ctx, best.MIR, in, opts)
+		}
+		return nil, err
 	}
 	var command string
 	if e.llc != nil {

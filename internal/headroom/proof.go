@@ -124,7 +124,13 @@ func writeSchedule(f *reports.FunctionHeadroom, best native.Best, result engine.
 	finish := func(dir string) string {
 		return "bench pressure " + dir + "/best.mir --target " + process.Quote(f.Target) + explain.ConfigFlag(dir, config)
 	}
-	if best.Finish != "" {
+	switch {
+	case best.NeedsLinking:
+		finish = func(dir string) string {
+			return fmt.Sprintf("bench finish %s/best.mir %s -o %[1]s/best.s", dir, process.Quote("--engine", best.Finish, "--target", f.Target))
+		}
+		notes = append(notes, "bench finish tells each call which registers its callee changes, as llc does from IR. llc alone makes right code of best.mir too, but may need more registers.")
+	case best.Finish != "":
 		words, _, err := llc.ByHand(engine.Identity{Command: best.Finish}, engine.Input{Format: engine.MIR, Content: best.MIR}, opts)
 		if err != nil {
 			return nil, err

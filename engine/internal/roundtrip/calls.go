@@ -15,8 +15,8 @@ package roundtrip
 //
 // A mask would say the same, but has to name every tuple, in a megabyte of text for each call.
 //
-// Linked MIR is right only while its callees are compiled exactly as they were, so MIR that is to
-// be scheduled again is not linked. Instead, its local functions are made to save their registers.
+// Linked MIR is right only while its callees are compiled exactly as they were, so MIR that a
+// person gets is never linked. Instead, its local functions are made to save their registers.
 //
 // A function is not linked if it may reach code that we do not see, or itself. llc does link those,
 // with a mask that is at best that of the convention.
@@ -143,14 +143,55 @@ func (c Calls) Link(clobbers Clobbers) {
 
 func isMask(op mir.Operand) bool { return op.Kind == mir.Other && strings.HasPrefix(op.Text, "csr_") }
 
+const clobber = mir.Implicit | mir.Def | mir.Dead
+
+func isClobber(op mir.Operand) bool { return op.Flags == clobber && op.Kind == mir.Physical }
+
+// Unlink undoes [Calls.Link] and [Calls.SkipSaving], so that the file is right however it is
+// finished. It takes the masks from the calls as they were before linking, and reports whether
+// any call was linked.
+func (c Calls) Unlink(original Calls) (changed bool) {
+	masks := map[string]mir.Operand{}
+	for _, sites := range original.sites {
+		for _, site := range sites {
+			at := slices.IndexFunc(site.Operands, isMask)
+			if site.callee != nil && at >= 0 {
+				masks[site.callee.Name] = site.Operands[at]
+			}
+		}
+	}
+	for _, sites := range c.sites {
+		for _, site := range sites {
+			if site.callee == nil || slices.ContainsFunc(site.Operands, isMask) {
+				continue
+			}
+			if mask, known := masks[site.callee.Name]; known {
+				site.setMask(mask)
+				changed = true
+			}
+		}
+	}
+	saveCalleeSaved(c.file, Reader{})
+	return changed
+}
+
+// setMask replaces the clobbers by a mask, which is the last explicit operand.
+func (site call) setMask(mask mir.Operand) {
+	operands := slices.DeleteFunc(slices.Clone(site.Operands), isClobber)
+	at := slices.IndexFunc(operands, func(op mir.Operand) bool { return op.Is(mir.Implicit) || op.Kind == mir.Annotation })
+	if at < 0 {
+		at = len(operands)
+	}
+	site.Operands = slices.Insert(operands, at, mask)
+}
+
 func (site call) setClobbers(registers []string) {
-	const clobber = mir.Implicit | mir.Def | mir.Dead
 	var kept, annotations []mir.Operand
 	for _, op := range site.Operands {
 		switch {
 		case op.Kind == mir.Annotation:
 			annotations = append(annotations, op)
-		case !isMask(op) && (op.Flags != clobber || op.Kind != mir.Physical):
+		case !isMask(op) && !isClobber(op):
 			kept = append(kept, op)
 		}
 	}

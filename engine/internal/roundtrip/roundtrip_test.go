@@ -177,3 +177,14 @@ func TestUserSGPRsAreMendedInAnyLayoutOfTheHeader(t *testing.T) {
 		}
 	}
 }
+
+func TestUnlinkingRestoresTheCalls(t *testing.T) {
+	file, original := callGraph(t, "k: f outside", "f:"), callGraph(t, "k: f outside", "f:")
+	FindCalls(file).Link(Clobbers{"f": {"$vgpr0", "$vgpr7", "$scc"}})
+	for _, wantChange := range []bool{true, false} {
+		changed := FindCalls(file).Unlink(FindCalls(original))
+		if got := string(file.Append(nil)); got != string(original.Append(nil)) || changed != wantChange {
+			t.Errorf("changed: %t, to\n%s", changed, got)
+		}
+	}
+}
