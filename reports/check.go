@@ -24,6 +24,7 @@ type checkJSON struct {
 	Violations []breachJSON    `json:"violations"`
 	Rules      []ruleTallyJSON `json:"rules"`
 	NotChecked []uncheckedJSON `json:"not_checked"`
+	Shortfalls []string        `json:"shortfalls"`
 }
 
 type breachJSON struct {
@@ -84,7 +85,7 @@ func WriteCheck(w io.Writer, f Format, r record.CheckResult) error {
 }
 
 func checkAsJSON(r record.CheckResult) checkJSON {
-	report := checkJSON{r.Engine.Command, nullIfZero(r.Base.Command), r.Checked, r.Partly, r.Skipped, []breachJSON{}, []ruleTallyJSON{}, []uncheckedJSON{}}
+	report := checkJSON{r.Engine.Command, nullIfZero(r.Base.Command), r.Checked, r.Partly, r.Skipped, []breachJSON{}, []ruleTallyJSON{}, []uncheckedJSON{}, orEmpty(r.Shortfalls)}
 	for _, v := range r.Violations {
 		report.Violations = append(report.Violations, breachJSON{v.Rule, v.Target, v.File, v.Function, v.Detail, nullIfZero(v.Pass), nullIfZero(v.Reproducer)})
 	}

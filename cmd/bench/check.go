@@ -12,6 +12,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/check"
 	"github.com/occubench/occubench/internal/checker"
+	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/runner"
 	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/reports"
@@ -20,7 +21,7 @@ import (
 func init() { register(standaloneGroup, (*app).checkCommand) }
 
 func (a *app) checkCommand() *cobra.Command {
-	var config checker.Config
+	var checking checker.Config
 	var headCommand, baseCommand string
 	var m measurement
 	cmd := &cobra.Command{
@@ -38,8 +39,9 @@ func (a *app) checkCommand() *cobra.Command {
 
 A rule that cannot be applied to a function is reported as not checked, with the reason.
 What is not given comes from bench.toml, whose names for corpora and engines may be used.
-Exit status: 0 no violation, 1 a violation, 2 nothing could be checked on some target,
-or under some rule that --rule names.`,
+Exit status: 0 no violation, 1 a violation, 2 too little could be checked. On each target, a rule
+must judge 90% of the functions that it applies to. Half of all functions must be checked, and
+as many under each rule that --rule names. --min-coverage lowers both shares.`,
 		Example: `  bench check kernels --engine llc-22 --target gfx908 --rule debug-invariance
   bench check kernels --engine build/bin/llc --base llc-22 --target gfx90a,gfx1100`,
 		Args: arguments(0, 1),
@@ -48,38 +50,40 @@ or under some rule that --rule names.`,
 			if err != nil {
 				return err
 			}
-			config.Targets, config.Options, config.Jobs = plan.Run.Targets, plan.EngineOptions(), plan.Jobs
-			config.Launches, config.NeedsEach = plan.Launches, true
-			a.note("Checking %s with %s (%s) for %s", plan.Run.Corpus, head.Identity().Command, head.Identity().Version, strings.Join(config.Targets, ", "))
+			file, err := a.config()
+			if err != nil {
+				return err
+			}
+			unlessGiven(m.given, "min-coverage", &checking.MinCoverage, file.MinCoverage)
+			checking.Targets, checking.Options, checking.Jobs = plan.Run.Targets, plan.EngineOptions(), plan.Jobs
+			checking.Launches, checking.NeedsEach = plan.Launches, true
+			a.note("Checking %s with %s (%s) for %s", plan.Run.Corpus, head.Identity().Command, head.Identity().Version, strings.Join(checking.Targets, ", "))
 			lastNote := time.Now()
-			config.Progress = func(done, total int) {
+			checking.Progress = func(done, total int) {
 				if time.Since(lastNote) > 10*time.Second && done < total {
 					a.note("%d of %d file-target pairs", done, total)
 					lastNote = time.Now()
 				}
 			}
-			result, err := checker.Run(cmd.Context(), plan.Files, head, base, config)
+			result, err := checker.Run(cmd.Context(), plan.Files, head, base, checking)
 			if err == nil {
 				err = reports.WriteCheck(a.stdout, a.format, result)
 			}
 			if err != nil {
 				return err
 			}
-			why := errors.New("nothing could be checked")
-			if result.Checked > 0 {
-				why = fmt.Errorf("nothing could be checked for %s", strings.Join(result.Unanswered, ", "))
-			}
-			return conclude(verdict.OfCheck(result), why)
+			return conclude(verdict.OfCheck(result), errors.New(strings.Join(result.Shortfalls, "; ")))
 		},
 	}
 	flags := cmd.Flags()
 	m.given = flags.Changed
 	flags.StringVar(&headCommand, "engine", "", "the `ENGINE`: native, an llc or another bench, with its flags in the same string; or a name in bench.toml")
 	flags.StringVar(&baseCommand, "base", "", "list only the violations that this `ENGINE` does not have")
-	flags.StringVarP(&config.Dir, "output", "o", "bench-reproducers", "the `DIR` for reproducers, made only if there is one; '' for none")
-	addFlag(cmd, &config.Rules, "rule", "", "apply only the rules in `LIST` (default all)", func(list string) ([]string, error) {
-		return check.SelectRules(append(config.Rules, strings.Split(list, ",")...))
+	flags.StringVarP(&checking.Dir, "output", "o", "bench-reproducers", "the `DIR` for reproducers, made only if there is one; '' for none")
+	addFlag(cmd, &checking.Rules, "rule", "", "apply only the rules in `LIST` (default all)", func(list string) ([]string, error) {
+		return check.SelectRules(append(checking.Rules, strings.Split(list, ",")...))
 	})
+	addFlag(cmd, &checking.MinCoverage, "min-coverage", "90%", "the `SHARE` of the functions that a rule applies to which it must judge to pass", config.ParseCoverage)
 	addTargetsFlag(cmd, &m.Run.Targets, "the `PROCESSORS`, such as gfx906,gfx90a")
 	addIncludeFlag(cmd, &m.Run.Include)
 	addProcessFlags(cmd, &m.Options, &m.Jobs)

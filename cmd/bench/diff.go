@@ -191,6 +191,7 @@ func (a *app) judgeHeads(ctx context.Context, db *store.Store, d *diff) (each []
 	}
 	for i, head := range d.heads {
 		r := a.report(ctx, db, d.judgement, pairs[i], nil)
+		d.invariants.MinCoverage = d.MinCoverage
 		d.invariants.AddTo(ctx, &r, head.plans, d.base.engine, head.engine)
 		each = append(each, r)
 	}

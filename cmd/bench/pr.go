@@ -73,6 +73,7 @@ func (a *app) reviewPullRequest(ctx context.Context, p pullRequest, args []strin
 		}
 		pairs, missing := review.WithBaselines(ctx, db, heads, nil)
 		report = a.report(ctx, db, p.comment.judgement, pairs, missing)
+		p.invariants.MinCoverage = p.comment.MinCoverage
 		p.invariants.AddTo(ctx, &report, plans, checkBase, e)
 		return nil
 	})

@@ -7,6 +7,7 @@ package check
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -65,13 +66,39 @@ const (
 	NotChecked Outcome = "not checked"
 )
 
+// Obstacle says what kept a rule from judging a function.
+type Obstacle int
+
+const (
+	// Undecided is for a function that the rule applies to: the engine crashed or ran out of
+	// time, or made a move that can be neither proved nor faulted.
+	Undecided Obstacle = iota
+	// Unfit is for input that does not compile, or is from the wrong stage for the rule.
+	Unfit
+	// Skipped is for what was not meant to be checked, such as a file for another processor.
+	Skipped
+)
+
+func obstacleOf(err error) Obstacle {
+	problem := input.AsProblem(err)
+	_, inDoubt := errors.AsType[unproved](err)
+	switch {
+	case problem.Status == engine.Skipped:
+		return Skipped
+	case inDoubt || problem.Partial || problem.Status == engine.Crashed || problem.Status == engine.Timeout:
+		return Undecided
+	}
+	return Unfit
+}
+
 // Verdict is one rule's outcome for one function.
 type Verdict struct {
 	Rule     string
 	Function string // empty for a file whose functions are not known
 	Outcome  Outcome
-	Detail   string // what is wrong, or why it was not checked
-	Pass     string // the one to blame, if that is known
+	Obstacle Obstacle // if it is not checked
+	Detail   string   // what is wrong, or why it was not checked
+	Pass     string   // the one to blame, if that is known
 	// EngineFailed marks a violation in which one run of the engine gave no code at all.
 	EngineFailed bool
 
@@ -137,7 +164,7 @@ func (c *Checker) File(ctx context.Context, in engine.Input, opts engine.Options
 			case err == errDiscarded:
 				continue
 			case problem != nil:
-				v.Outcome, v.Detail = NotChecked, problem.Reason
+				v.Outcome, v.Obstacle, v.Detail = NotChecked, obstacleOf(err), problem.Reason
 			case err != nil:
 				return nil, err
 			case v.fault != nil:

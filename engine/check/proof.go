@@ -207,8 +207,13 @@ func (r review) doubt(f *verify.Finding) error {
 	if f == nil {
 		return nil
 	}
-	return input.Failure("what %s did cannot be proved, and may be right: %s", r.pass, r.describe(f))
+	return unproved{input.Failure("what %s did cannot be proved, and may be right: %s", r.pass, r.describe(f))}
 }
+
+// unproved marks the problem of a move that can be neither proved nor faulted.
+type unproved struct{ error }
+
+func (u unproved) Unwrap() error { return u.error }
 
 // describe names a finding's place as the files of a reproducer have it.
 func (r review) describe(f *verify.Finding) string {

@@ -24,8 +24,9 @@ type Config struct {
 	Options  engine.Options // of which Retarget, Timeout and Memory count
 	Launches launch.Rules
 	Jobs     int
-	// NeedsEach makes it no pass if one of the targets, or of the rules that Rules names, has
-	// no function that could be judged.
+	// MinCoverage is the share of the functions that a rule applies to which it must judge.
+	MinCoverage float64
+	// NeedsEach also asks that each target, and each rule that Rules names, applies to enough functions.
 	NeedsEach bool
 	// Dir gets a folder for each violation, and is made only if there is one. If it is
 	// empty, no reproducer is written.
@@ -64,7 +65,7 @@ func Run(ctx context.Context, c *corpus.Corpus, head, base engine.Engine, config
 			return result, err
 		}
 		for _, file := range c.Files {
-			items = append(items, &item{file: file, opts: opts})
+			items = append(items, &item{file: file, target: name, opts: opts})
 		}
 	}
 
@@ -90,9 +91,7 @@ func Run(ctx context.Context, c *corpus.Corpus, head, base engine.Engine, config
 		return result, err
 	}
 	result = sum(result, w.Rules, items)
-	if config.NeedsEach {
-		result.Unanswered = unanswered(result.Rules, items, len(config.Rules) > 0)
-	}
+	result.Shortfalls = w.shortfalls(items, len(config.Rules) > 0)
 	return result, nil
 }
 
@@ -104,6 +103,7 @@ type work struct {
 // item is one file for one target.
 type item struct {
 	file     corpus.File
+	target   string // as Config.Targets spells it
 	opts     engine.Options
 	findings []finding
 }
@@ -114,8 +114,9 @@ type subject struct{ rule, function string }
 // finding is a verdict without the code behind it, which would fill the memory.
 type finding struct {
 	record.Violation
-	outcome check.Outcome
-	inBase  bool
+	outcome  check.Outcome
+	obstacle check.Obstacle
+	inBase   bool
 }
 
 func (w work) do(ctx context.Context, it *item) error {
@@ -123,7 +124,7 @@ func (w work) do(ctx context.Context, it *item) error {
 		return ctx.Err()
 	}
 	add := func(v check.Verdict) *finding {
-		it.findings = append(it.findings, finding{outcome: v.Outcome, Violation: record.Violation{
+		it.findings = append(it.findings, finding{outcome: v.Outcome, obstacle: v.Obstacle, Violation: record.Violation{
 			Rule: v.Rule, Target: it.opts.Target.Name(), File: it.file.Path, Function: strings.Clone(v.Function), Detail: v.Detail, Pass: strings.Clone(v.Pass),
 		}})
 		return &it.findings[len(it.findings)-1]
@@ -131,7 +132,7 @@ func (w work) do(ctx context.Context, it *item) error {
 	in, err := it.file.Read()
 	if err != nil {
 		for _, rule := range w.Rules {
-			add(check.Verdict{Rule: rule, Outcome: check.NotChecked, Detail: err.Error()})
+			add(check.Verdict{Rule: rule, Outcome: check.NotChecked, Obstacle: check.Unfit, Detail: err.Error()})
 		}
 		return nil
 	}
@@ -226,26 +227,4 @@ func sum(result record.CheckResult, rules []string, items []*item) record.CheckR
 		}
 	}
 	return result
-}
-
-// unanswered lists the targets, and the rules if they were named, under which nothing was judged.
-func unanswered(tallies []record.RuleTally, items []*item, rulesNamed bool) (list []string) {
-	for _, tally := range tallies {
-		if rulesNamed && tally.Passed+tally.Violated+tally.InBase == 0 {
-			list = append(list, "rule "+tally.Rule)
-		}
-	}
-	answered := map[string]bool{}
-	for _, it := range items {
-		if slices.ContainsFunc(it.findings, func(f finding) bool { return f.outcome != check.NotChecked }) {
-			answered[it.opts.Target.Name()] = true
-		}
-	}
-	for _, it := range items {
-		if target := it.opts.Target.Name(); !answered[target] {
-			answered[target] = true // so that it is listed once
-			list = append(list, "target "+target)
-		}
-	}
-	return list
 }

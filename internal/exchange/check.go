@@ -13,6 +13,7 @@ import (
 type checkJSON struct {
 	Base       *string
 	Checked    int
+	Shortfalls []string
 	Violations []struct{ Rule, Target, File, Function, Detail, Reproducer string }
 	Rules      []struct {
 		Rule      string
@@ -38,7 +39,7 @@ func ReadCheck(in io.Reader, name string) (record.CheckResult, error) {
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return record.CheckResult{}, fmt.Errorf("%s: more follows the JSON of bench check; a file holds one check", name)
 	}
-	result := record.CheckResult{Checked: doc.Checked}
+	result := record.CheckResult{Checked: doc.Checked, Shortfalls: doc.Shortfalls}
 	for _, v := range doc.Violations {
 		violation := record.Violation{Rule: v.Rule, Target: v.Target, File: v.File, Function: v.Function, Detail: v.Detail, Reproducer: v.Reproducer}
 		if doc.Base == nil {

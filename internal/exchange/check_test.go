@@ -14,6 +14,7 @@ import (
 func TestReadCheck(t *testing.T) {
 	want := record.CheckResult{
 		Checked:    9,
+		Shortfalls: []string{"too few"},
 		Violations: []record.Violation{{Rule: "r", Target: "gfx906", File: "a.ll", Function: "f", Detail: "d", Reproducer: "out/f"}},
 		Rules:      []record.RuleTally{{Rule: "r", Passed: 1, Violated: 2, InBase: 3, Unchecked: 4}},
 	}

@@ -38,8 +38,8 @@ type CheckResult struct {
 	Checked int             // the functions, once for each target, that at least one rule judged
 	Partly  int             // those of them that some rule could not judge
 	Skipped int             // the functions that no rule judged; a file that cannot be read counts as one
-	// Unanswered names what was asked for, but judged in no function: "rule exec-mask", "target gfx906".
-	Unanswered []string
+	// Shortfalls has a sentence for each target or rule under which too little was judged for a pass.
+	Shortfalls []string
 	Rules      []RuleTally
 	Violations []Violation
 	Unchecked  []Unchecked

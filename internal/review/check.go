@@ -21,7 +21,9 @@ import (
 type Check struct {
 	Rules   []string // none for no check
 	Include []string // narrows the measured files
-	Note    func(format string, args ...any)
+	// MinCoverage is as for [checker.Config].
+	MinCoverage float64
+	Note        func(format string, args ...any)
 }
 
 // AddTo checks head on each corpus, and adds to a report the violations that base does not have too.
@@ -39,7 +41,7 @@ func (c Check) AddTo(ctx context.Context, r *reports.Report, plans []runner.Plan
 		tried = true
 		c.Note("Checking %s for %s", p.Run.Corpus, strings.Join(c.Rules, ", "))
 		result, err := checker.Run(ctx, files, head, base, checker.Config{
-			Targets: p.Run.Targets, Rules: c.Rules, Options: p.EngineOptions(), Launches: p.Launches, Jobs: p.Jobs, Dir: "bench-reproducers",
+			Targets: p.Run.Targets, Rules: c.Rules, Options: p.EngineOptions(), Launches: p.Launches, Jobs: p.Jobs, Dir: "bench-reproducers", MinCoverage: c.MinCoverage,
 		})
 		if err != nil {
 			r.Problem = errors.Join(r.Problem, fmt.Errorf("checking %s: %w", p.Run.Corpus, err))
@@ -77,11 +79,15 @@ func (c Check) files(p runner.Plan) (*corpus.Corpus, error) {
 	return wanted, nil
 }
 
-// AddCheck makes a check's findings part of a report. A check that could judge nothing keeps the report from passing.
+// AddCheck makes a check's findings part of a report. A check that could judge too little keeps the report from passing.
 func AddCheck(r *reports.Report, result record.CheckResult) {
 	r.Violations = append(r.Violations, result.Violations...)
 	r.NotChecked = append(r.NotChecked, reports.DescribeUnchecked(result)...)
-	if verdict.OfCheck(result) == verdict.CannotTell {
+	switch {
+	case verdict.OfCheck(result) != verdict.CannotTell:
+	case result.Checked == 0:
 		r.Problem = errors.Join(r.Problem, errors.New("no function could be checked against the scheduler's invariants"))
+	default:
+		r.Problem = errors.Join(r.Problem, errors.New(strings.Join(result.Shortfalls, "; ")))
 	}
 }

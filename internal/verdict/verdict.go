@@ -104,7 +104,7 @@ func OfCheck(result record.CheckResult) Outcome {
 	switch {
 	case len(result.Violations) > 0:
 		return Fail
-	case result.Checked > 0 && len(result.Unanswered) == 0:
+	case result.Checked > 0 && len(result.Shortfalls) == 0:
 		return Pass
 	}
 	return CannotTell
