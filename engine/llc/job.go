@@ -68,7 +68,7 @@ func (e *Engine) withInput(ctx context.Context, in engine.Input, opts engine.Opt
 	if err == nil {
 		err = do(j)
 	}
-	return cmp.Or(e.checkUnchanged(), err)
+	return cmp.Or(e.checkUnchanged(), e.checkSameBackEnd(ctx, opts.Timeout), err)
 }
 
 func (j *job) prepare(in engine.Input) (err error) {

@@ -34,7 +34,7 @@ func readLinkage(ctx context.Context, path string, plugins []string, timeout tim
 	}
 	defer executable.Close()
 	needed, _ := executable.ImportedLibraries()
-	if !slices.ContainsFunc(needed, isLLVMLibrary) && !hasLLVMBuiltIn(executable) {
+	if !hasLLVM(executable) {
 		return linkage{}, nil
 	}
 	if len(needed) == 0 {
@@ -62,6 +62,20 @@ func readLinkage(ctx context.Context, path string, plugins []string, timeout tim
 		}
 	}
 	return p, nil
+}
+
+func isLLVMProgram(path string) bool {
+	executable, err := elf.Open(path)
+	if err != nil {
+		return false
+	}
+	defer executable.Close()
+	return hasLLVM(executable)
+}
+
+func hasLLVM(executable *elf.File) bool {
+	needed, _ := executable.ImportedLibraries()
+	return slices.ContainsFunc(needed, isLLVMLibrary) || hasLLVMBuiltIn(executable)
 }
 
 func hasLLVMBuiltIn(executable *elf.File) bool {

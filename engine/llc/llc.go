@@ -25,17 +25,18 @@ const oldestMajor = 15
 
 // Engine is an llc executable with its flags.
 type Engine struct {
-	path         string
-	flags        []string
-	triple       string // from the flags
-	features     string // from the flags
-	major        int
-	identity     engine.Identity
-	files        []watchedFile
-	schedulerOff bool      // by the flags
-	clobbers     *sync.Map // of callees, by a digest of their MIR; nil unless the engine links calls
-	hasDiff      bool      // llc can run diff(1) for -print-changed
-	answers      *sync.Map // what llc has said about itself, by probeKey
+	path          string
+	flags         []string
+	triple        string // from the flags
+	features      string // from the flags
+	major         int
+	identity      engine.Identity
+	files         []watchedFile
+	behindWrapper []string  // the files of LLVM that a wrapper was seen to run
+	schedulerOff  bool      // by the flags
+	clobbers      *sync.Map // of callees, by a digest of their MIR; nil unless the engine links calls
+	hasDiff       bool      // llc can run diff(1) for -print-changed
+	answers       *sync.Map // what llc has said about itself, by probeKey
 }
 
 var versionPattern = regexp.MustCompile(`LLVM version (\d+\.\S+)`)

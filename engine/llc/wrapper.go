@@ -33,9 +33,10 @@ var (
 //
 // they are bin/llc beside the script, with its libraries, and EXTRA.
 //
-// This is a search for words, not an understanding of the script. It misses a path that is
-// computed, and all that is inside a container. A different fingerprint therefore shows that
-// a wrapper may have changed, but an equal one proves nothing, and the engine stays opaque.
+// This is a search for words, not an understanding of the script. [Engine.hashBackEnd] adds an
+// llc whose path is computed, but both miss all that is inside a container. A different fingerprint
+// therefore shows that a wrapper may have changed, but an equal one proves nothing, and the engine
+// stays opaque.
 func (e *Engine) hashWrapper(ctx context.Context, digest io.Writer, timeout time.Duration) error {
 	workingDir, err := os.Getwd()
 	if err != nil {
@@ -51,7 +52,10 @@ func (e *Engine) hashWrapper(ctx context.Context, digest io.Writer, timeout time
 	if err := s.visitFile(ctx, path); err != nil {
 		return err
 	}
-	return s.visitText(ctx, strings.Join(e.flags, " "), workingDir)
+	if err := s.visitText(ctx, strings.Join(e.flags, " "), workingDir); err != nil {
+		return err
+	}
+	return e.hashBackEnd(ctx, digest, timeout)
 }
 
 // wrapperSearch is a depth-first search of the files that a wrapper names.
