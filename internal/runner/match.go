@@ -75,17 +75,6 @@ func (w *worker) reopen(ctx context.Context) {
 	}
 }
 
-func (w *worker) checkHost(ctx context.Context, offer store.Offer) error {
-	if offer.Options.Timings <= 1 {
-		return nil
-	}
-	host, err := retried(ctx, w.db, func() (string, error) { return w.db.PinHost(ctx, offer.Run, hostName()) })
-	if err == nil && host != hostName() {
-		return declined("repeated timings stay on one machine, and this run's are on %s", host)
-	}
-	return err
-}
-
 func (w *worker) inventory() string {
 	w.opening.Lock()
 	defer w.opening.Unlock()

@@ -83,8 +83,15 @@ func (q *queue) insert(ctx context.Context, run int64, batches [][]task) error {
 // startWork lets this process and the workers at the queue.
 func (r *runner) startWork(ctx context.Context) error {
 	r.progress.start()
+	offer := store.Offer{Plan: r.plan, Run: r.recording.ID(), Targets: r.config.Run.Targets}
+	if r.config.timesOnOwnHost() {
+		var err error
+		offer, err = forThisHost(ctx, r.db, offer)
+		if err != nil {
+			return err
+		}
+	}
 	if !r.config.WorkersOnly {
-		offer := store.Offer{Plan: r.plan, Run: r.recording.ID(), Targets: r.config.Run.Targets}
 		own := newPool(r.db, r.config.Jobs)
 		r.background.Go(func() { own.beat(ctx) })
 		r.background.Go(func() { r.abort(own.work(ctx, offer, r.engine, r.plan.EngineKey, r.queue.finished)) })

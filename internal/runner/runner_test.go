@@ -77,7 +77,7 @@ func (e *scripted) Measure(ctx context.Context, in engine.Input, o engine.Option
 	f.Values.Set(engine.VGPRs, int64(len(in.Content)))
 	var sample engine.Values
 	sample.Set(engine.CompileMillis, 7)
-	return engine.Result{Functions: []engine.Function{f}, Samples: []engine.Values{sample}}, nil
+	return engine.Result{Functions: []engine.Function{f}, Samples: slices.Repeat([]engine.Values{sample}, min(1, o.Timings))}, nil
 }
 
 type fixture struct {
@@ -161,7 +161,7 @@ func TestEveryFileGetsARowAndOnlyRepeatableOnesAreCached(t *testing.T) {
 	}
 	for i, calls := range []string{"a\xff.ll b.ll c.ll d.ll d.ll e.ll e.ll f.ll g.ll h.ll", "e.ll e.ll f.ll g.ll h.ll"} {
 		e := &scripted{}
-		s := must(f.run(t.Context(), e, Config{}))
+		s := must(f.run(t.Context(), e, Config{Options: engine.Options{Timings: 1}}))
 		var got []string
 		for _, row := range f.rows(s) {
 			got = append(got, fmt.Sprint(row.File, " ", row.Status, " ", row.Reason))

@@ -177,7 +177,8 @@ func (w *worker) serve(ctx context.Context, offer store.Offer) {
 	defer w.forget(offer.Run)
 	for fresh := false; ; fresh = true {
 		err := w.withEngine(ctx, offer, fresh, func(e engine.Engine, engineKey string) error {
-			if err := w.checkHost(ctx, offer); err != nil {
+			offer, err := forThisHost(ctx, w.db, offer)
+			if err != nil {
 				return err
 			}
 			w.log.note("Working on run %d with %s", offer.Run, e.Identity().Command)
