@@ -57,8 +57,10 @@ type Headroom struct {
 type FunctionHeadroom struct {
 	record.Row
 	Prospect Prospect
-	Searched bool            // a search has tried it, even if it failed
-	Limits   []targets.Limit // the registers, or the LDS at launch, that stand in the way of more waves
+	Searched bool // a search has tried it, even if it failed
+	// SearchAgain is set if another search would say more than what is left of the newest.
+	SearchAgain bool
+	Limits      []targets.Limit // the registers, or the LDS at launch, that stand in the way of more waves
 	// WholeWorkgroups is set if there is room for more waves, but not for another workgroup.
 	WholeWorkgroups bool
 	// Bound is the VGPRs that are live at once in every order, and BoundWaves the occupancy
@@ -78,8 +80,10 @@ type Better struct {
 	Choice engine.Choice // zero unless a search's listing is kept
 	// RoundTrip is set if LLVM's default does as well on the MIR that the search started from.
 	RoundTrip bool
-	Searched  bool // a search found it, and not an ordinary run
-	Ours      bool // the schedule is the native engine's, and not LLVM's
+	// RoundTripUnknown is set if it might, but the search's listing, which would tell, is not kept.
+	RoundTripUnknown bool
+	Searched         bool // a search found it, and not an ordinary run
+	Ours             bool // the schedule is the native engine's, and not LLVM's
 	// CyclePercent is the change in estimated cycles. It is nil if unknown.
 	CyclePercent *int
 }
@@ -99,6 +103,14 @@ func (b Better) origin() string {
 	return "llvm"
 }
 
+// roundTrip is nil if it is unknown.
+func (b Better) roundTrip() *bool {
+	if b.RoundTripUnknown {
+		return nil
+	}
+	return &b.RoundTrip
+}
+
 // Source says in a few words where the result comes from.
 func (b Better) Source() string {
 	switch {
@@ -106,6 +118,8 @@ func (b Better) Source() string {
 		return fmt.Sprintf("run %d: %s", b.Run.ID, b.Run.Engine.Command)
 	case b.RoundTrip:
 		return "LLVM, on frozen MIR"
+	case b.RoundTripUnknown:
+		return "a search, perhaps only frozen MIR"
 	case b.Ours:
 		return "ours"
 	}

@@ -102,7 +102,10 @@ func headroomCSV(h Headroom) table {
 		better, origin, roundTrip := Better{}, "", ""
 		if f.Better != nil {
 			better = *f.Better
-			origin, roundTrip = better.origin(), strconv.FormatBool(better.RoundTrip)
+			origin = better.origin()
+			if !better.RoundTripUnknown {
+				roundTrip = strconv.FormatBool(better.RoundTrip)
+			}
 		}
 		cells := []string{f.Target, f.File, f.Name, string(f.Prospect)}
 		for _, m := range headroomMetrics {
@@ -142,7 +145,7 @@ type functionHeadroomJSON struct {
 type sourceJSON struct {
 	Origin    string  `json:"origin"`
 	Setting   *string `json:"setting"`
-	RoundTrip bool    `json:"round_trip"`
+	RoundTrip *bool   `json:"round_trip"`
 	Run       int64   `json:"run"`
 	Engine    string  `json:"engine"`
 }
@@ -166,7 +169,7 @@ func newHeadroomJSON(h Headroom) headroomJSON {
 		}
 		if b := f.Better; b != nil {
 			item.Attainable = headroomFigures(b.Values)
-			item.Source = &sourceJSON{b.origin(), nullIfZero(b.Choice.Setting), b.RoundTrip, b.Run.ID, b.Run.Engine.Command}
+			item.Source = &sourceJSON{b.origin(), nullIfZero(b.Choice.Setting), b.roundTrip(), b.Run.ID, b.Run.Engine.Command}
 		}
 		j.Functions = append(j.Functions, item)
 	}

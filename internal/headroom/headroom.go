@@ -203,12 +203,22 @@ func (s *survey) findBetter(ctx context.Context, f *reports.FunctionHeadroom) er
 		return nil
 	}
 	s.used[best.Run] = true
+	return s.readChoice(ctx, f, *best)
+}
+
+// readChoice says what earned the gain of a search. Only its listing knows, and that may have been pruned.
+func (s *survey) readChoice(ctx context.Context, f *reports.FunctionHeadroom, best store.Known) error {
+	onlySearchFroze := !isMIR(f.File) && !s.run.Engine.RoundTrip
 	listing, err := s.db.Listing(ctx, f.Better.Run, best.Row)
 	if errors.Is(err, store.ErrNotKept) {
+		// At depth sched no search tries LLVM's default.
+		f.Better.RoundTripUnknown = onlySearchFroze && s.run.Depth == engine.Full
+		isNewer := func(k store.Known) bool { return k.Run > best.Run }
+		f.SearchAgain = f.Better.RoundTripUnknown && !slices.ContainsFunc(s.searched[place{f.Target, f.InputHash, f.Name}], isNewer)
 		return nil
 	}
 	f.Better.Choice = listing.Choice
-	if d := listing.Choice.Default; d != nil && !isMIR(f.File) && !s.run.Engine.RoundTrip {
+	if d := listing.Choice.Default; d != nil && onlySearchFroze {
 		f.Better.RoundTrip = *d == outcomeOf(best.Values)
 	}
 	return err

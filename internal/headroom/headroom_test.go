@@ -54,6 +54,22 @@ func find(t *testing.T, db *store.Store, results record.RunResults) reports.Head
 	return h
 }
 
+// unlisted is the source of a gain on IR whose search has no listings.
+const unlisted = "a search, perhaps only frozen MIR"
+
+func TestASearchWithoutListingsIsCreditedOnlyIfNoRoundTripCanBeTheCause(t *testing.T) {
+	db, _ := testdb.Open(t)
+	add(t, db, "native --effort=max", nil, row("ours", 6, 40, numbers{engine.LLVMSchedule: 0}), row("theirs", 5, 48, numbers{engine.LLVMSchedule: 1}))
+	for command, want := range map[string][2]string{"llc-22": {unlisted, unlisted}, "native": {"ours", "LLVM itself"}} {
+		h := find(t, db, add(t, db, command, nil, row("ours", 3, 70, nil), row("theirs", 3, 70, nil)))
+		for i, f := range h.Functions {
+			if f.Better.Source() != want[i] || f.SearchAgain != (want[i] == unlisted) {
+				t.Errorf("against %s, %s is from %q; search again: %t", command, f.Name, f.Better.Source(), f.SearchAgain)
+			}
+		}
+	}
+}
+
 func TestFind(t *testing.T) {
 	db, _ := testdb.Open(t)
 	want := map[string]reports.Prospect{
@@ -85,7 +101,7 @@ func TestFind(t *testing.T) {
 	for _, f := range h.Listed()[:3] {
 		gains = append(gains, f.Name+" "+f.Change(engine.Occupancy)+" "+f.Better.Source())
 	}
-	if want := []string{"far 3→6 ours", "near 3→4 run 2: llc-19", "spills 4 LLVM itself"}; !slices.Equal(gains, want) {
+	if want := []string{"far 3→6 " + unlisted, "near 3→4 run 2: llc-19", "spills 4 " + unlisted}; !slices.Equal(gains, want) {
 		t.Errorf("the gains are %q, want %q", gains, want)
 	}
 }

@@ -88,7 +88,8 @@ func (s Searcher) search(ctx context.Context, results record.RunResults, h repor
 	wanted := map[string]map[string]string{} // input hashes, by target and path
 	var targets []string
 	for _, f := range h.Functions {
-		if !f.Prospect.Open() || f.Searched && !again {
+		isSettled := f.Searched && !f.SearchAgain && !again
+		if !f.Prospect.Open() || isSettled {
 			continue
 		}
 		if wanted[f.Target] == nil {

@@ -27,7 +27,7 @@ func TestHeadroomFollowsWhatIsKnown(t *testing.T) {
 	s.expect("/runs/1/headroom", http.StatusOK, "1 function NOT SEARCHED", "bench headroom id:1")
 
 	store(engine.Identity{Command: "native --effort=max", RoundTrip: true}, 4, 64)
-	page := s.expect("/runs/1/headroom", http.StatusOK, `<td class="number good">3→4`, `href="/function?base=1&amp;`, "vgprs 70 &gt; 64", `<a href="/runs/2">ours</a>`)
+	page := s.expect("/runs/1/headroom", http.StatusOK, `<td class="number good">3→4`, `href="/function?base=1&amp;`, "vgprs 70 &gt; 64", `<a href="/runs/2">a search, perhaps only frozen MIR</a>`)
 	if strings.Contains(page, "NOT SEARCHED") || strings.Contains(page, "<script>") {
 		t.Errorf("the page is stale, or has a name as markup:\n%s", page)
 	}
