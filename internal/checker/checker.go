@@ -36,7 +36,7 @@ type Config struct {
 }
 
 // Run checks an engine on a corpus. If base is not nil, violations that it has too are
-// counted but not listed; it is run only where the head has some. A file that cannot be
+// counted but not listed; it is run only where the head has some, or finds the input unfit. A file that cannot be
 // checked does not stop the others.
 func Run(ctx context.Context, c *corpus.Corpus, head, base engine.Engine, config Config) (result record.CheckResult, err error) {
 	config.Options = engine.Options{Retarget: config.Options.Retarget, Timeout: config.Options.Timeout, Memory: config.Options.Memory}
@@ -147,6 +147,9 @@ func (w work) do(ctx context.Context, it *item) error {
 	}
 	for _, v := range verdicts {
 		old := inBase[subject{v.Rule, v.Function}]
+		if isUnfit(v) && (old.Outcome == check.Passed || old.Outcome == check.Violated) {
+			v.Obstacle = check.Undecided // the base shows that the input is not to blame
+		}
 		if v.Outcome != check.Violated || excuses(old, v) {
 			add(v).inBase = v.Outcome == check.Violated
 			continue
@@ -175,21 +178,27 @@ func excuses(base, head check.Verdict) bool {
 	return base.Outcome == check.Violated && (base.EngineFailed || !head.EngineFailed)
 }
 
-// askBase returns the base's verdicts, by rule and function, for the rules that the head broke.
+func isUnfit(v check.Verdict) bool { return v.Outcome == check.NotChecked && v.Obstacle == check.Unfit }
+
+// askBase returns the base's verdicts, by rule and function, for the rules that the head broke
+// or could not be held to.
 func (w work) askBase(ctx context.Context, in engine.Input, opts engine.Options, head []check.Verdict) (map[subject]check.Verdict, error) {
-	var broken []string
+	var rules []string
 	for _, v := range head {
-		if v.Outcome == check.Violated {
-			broken = append(broken, v.Rule)
+		if v.Outcome == check.Violated || isUnfit(v) {
+			rules = append(rules, v.Rule)
 		}
 	}
-	if w.base == nil || len(broken) == 0 {
+	if w.base == nil || len(rules) == 0 {
 		return nil, nil
 	}
-	verdicts, err := w.base.File(ctx, in, opts, broken)
+	verdicts, err := w.base.File(ctx, in, opts, rules)
 	bySubject := map[subject]check.Verdict{}
 	for _, v := range verdicts {
 		bySubject[subject{v.Rule, v.Function}] = v
+		if v.Outcome == check.Passed {
+			bySubject[subject{v.Rule, ""}] = v // for a head that cannot even list the functions
+		}
 	}
 	return bySubject, err
 }

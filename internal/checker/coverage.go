@@ -4,7 +4,8 @@ package checker
 // bars, and each target has to clear them by itself:
 //
 //   - Each rule must judge the minimum coverage of the functions that it applies to. So timeouts,
-//     crashes and unproved moves count against it, and input that does not compile does not.
+//     crashes and unproved moves count against it, and input that does not compile does not,
+//     unless a base compiles it.
 //   - Half of all functions must be judged, by some rule and by each that was asked for by name.
 //     Real corpora have files that do not compile for a processor, but not mostly such files.
 //
