@@ -23,7 +23,7 @@ const runColumns = `id, name, corpus, engine, engine_version, engine_fingerprint
 	CASE WHEN ` + abandoned + ` THEN 'interrupted' ELSE state END, error, started, ok, failures, skipped,
 	commit, parents, subject, coalesce(commit_count, 0), dirty, merge_base, corpora, unbuilt, corpus_path,
 	tree, batch, last_row, unended, coalesce(change, 0), coalesce(vary, ''), run_lines, EXISTS (SELECT FROM stranded_runs WHERE run_id = runs.id),
-	(SELECT replaced_by FROM stranded_runs WHERE run_id = runs.id)`
+	(SELECT replaced_by FROM stranded_runs WHERE run_id = runs.id), setup_build, setup_inputs`
 
 func scanRun(row pgx.Row) (record.RunSummary, error) {
 	var r record.RunSummary
@@ -34,7 +34,8 @@ func scanRun(row pgx.Row) (record.RunSummary, error) {
 		&r.State, textInto{&r.Error}, &r.Started, &r.OK, &r.Failures, &r.Skipped,
 		textInto{&r.Source.Commit}, &r.Source.Parents, textInto{&r.Source.Subject}, &r.Source.Count, &r.Source.Dirty,
 		textInto{&r.Source.MergeBase}, &r.Corpora, &r.Unbuilt, textInto{&r.CorpusPath},
-		textInto{&r.Source.Tree}, textInto{&r.Batch}, &lastRow, &r.Unended, &r.Source.Change, &r.Vary, &r.RunLines, &r.Stranded, textInto{&r.ReplacedBy})
+		textInto{&r.Source.Tree}, textInto{&r.Batch}, &lastRow, &r.Unended, &r.Source.Change, &r.Vary, &r.RunLines, &r.Stranded, textInto{&r.ReplacedBy},
+		textInto{&r.Setup.Build}, textInto{&r.Setup.Inputs})
 	if len(lastRow) == 3 {
 		r.LastRow = record.FunctionKey{Target: unescape(lastRow[0]), File: unescape(lastRow[1]), Name: unescape(lastRow[2])}
 	}
@@ -62,9 +63,10 @@ func insertRun(ctx context.Context, tx pgx.Tx, r record.Run) (id int64, err erro
 	err = tx.QueryRow(ctx, `
 		INSERT INTO runs (name, corpus, engine, engine_version, engine_fingerprint, engine_opaque, engine_round_trip,
 			depth, targets, include, retarget, series, revision, pr, date, state,
-			commit, parents, subject, commit_count, dirty, merge_base, corpora, unbuilt, corpus_path, tree, batch, last_row, unended, change, vary, run_lines)
+			commit, parents, subject, commit_count, dirty, merge_base, corpora, unbuilt, corpus_path, tree, batch, last_row, unended, change, vary, run_lines,
+			setup_build, setup_inputs)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, nullif($14, 0), coalesce($15, now()), 'running',
-			$16, $17, $18, nullif($19, 0), $20, $21, nullif($22::text[], '{}'), $23, $24, $25, $26, $27, $28, nullif($29, 0), $30, $31)
+			$16, $17, $18, nullif($19, 0), $20, $21, nullif($22::text[], '{}'), $23, $24, $25, $26, $27, $28, nullif($29, 0), $30, $31, $32, $33)
 		RETURNING id`,
 		optional(r.Name), escape(r.Corpus),
 		optional(r.Engine.Command), optional(r.Engine.Version), optional(r.Engine.Fingerprint), r.Engine.Opaque, r.Engine.RoundTrip,
@@ -73,6 +75,7 @@ func insertRun(ctx context.Context, tx pgx.Tx, r record.Run) (id int64, err erro
 		optional(r.Source.Commit), r.Source.Parents, optional(r.Source.Subject), r.Source.Count, r.Source.Dirty,
 		optional(r.Source.MergeBase), mapped(r.Corpora, escape), r.Unbuilt, optional(r.CorpusPath),
 		optional(r.Source.Tree), optional(r.Batch), lastRow, r.Unended, r.Source.Change, optional(string(r.Vary)), r.RunLines,
+		optional(r.Setup.Build), optional(r.Setup.Inputs),
 	).Scan(&id)
 	if err != nil {
 		return 0, err

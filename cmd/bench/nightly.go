@@ -57,7 +57,7 @@ Exit status: 0 fine, 1 a regression against either, 2 no verdict, as when the co
 	flags := cmd.Flags()
 	flags.StringVar(&f.engine, "engine", "", "the engine's `NAME` in bench.toml, if it has several")
 	flags.StringVar(&f.Revision, "revision", "", "measure this `COMMIT` instead of the newest")
-	flags.BoolVar(&f.Force, "force", false, "measure the commit and the release even if that has been done, as after a change to the corpus or the build")
+	flags.BoolVar(&f.Force, "force", false, "measure the commit and the release even if that has been done, as after a change to a tool that the build uses")
 	flags.StringVar(&f.Reports, "reports", "", "the `DIR` for reports (default as in bench.toml, else reports under $BENCH_HOME)")
 	f.measurement.addFlags(cmd)
 	addVaryFlag(cmd, &f.measurement.Run.Vary)

@@ -203,7 +203,7 @@ func (b *bisection) confirm(ctx context.Context, i int, want string) error {
 		}
 	}
 	if r := b.readings[i]; r.value != want {
-		return fmt.Errorf("built at %.12s, the engine gives %s: %s, but the run has %s; was it made with another engine or other flags?",
+		return fmt.Errorf("built at %.12s, the engine gives %s: %s, but the run has %s; was it made with another engine, another build or other flags?",
 			b.commits[i], b.Metric, cmp.Or(r.value, r.obstacle), want)
 	}
 	return nil

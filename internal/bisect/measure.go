@@ -3,7 +3,6 @@ package bisect
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"path"
@@ -13,7 +12,6 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/corpus"
 	"github.com/occubench/occubench/internal/disk"
-	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/inputfile"
 	"github.com/occubench/occubench/internal/launch"
 	"github.com/occubench/occubench/internal/record"
@@ -25,11 +23,22 @@ const unbuilt = "does not build"
 
 // runName is that of our own runs, which are in no series. It covers all that can be known
 // of the engine without building it, since a later bisection trusts runs by this name.
-func (b *bisection) runName() (string, error) {
-	digest := sha256.New()
-	fmt.Fprintf(digest, "%s %q\n", b.Engine.Recipe(), b.Engine.CacheKey)
-	err := engines.HashFlags(digest, b.Engine.Command)
-	return fmt.Sprintf("bisect-%x", digest.Sum(nil)[:4]), err
+func (b *bisection) runName() string {
+	digest := worktree.BuildDigest(b.Engine, "")
+	if b.Head.Engine.Built() { // its rows are read under their own launches
+		digest = inputfile.Hash([]byte(digest + b.Launches.Digest()))
+	}
+	return fmt.Sprintf("bisect-%.8s", digest)
+}
+
+// isOtherBuild reports whether a nightly built a run in another way than the bisection's ends. A change
+// of the build would pass for a commit's doing. If it lies between the ends, only today's build counts.
+func (b *bisection) isOtherBuild(run record.Run, today string) bool {
+	wanted := b.Head.Setup.Build
+	if b.Base.Setup.Build != "" && wanted != "" && b.Base.Setup.Build != wanted {
+		wanted = today
+	}
+	return wanted != "" && run.Setup.Build != "" && run.Setup.Build != wanted
 }
 
 // fileName is what the file is called in our own runs, where it is alone and not compressed.
@@ -64,10 +73,7 @@ func (b *bisection) recall(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	name, err := b.runName()
-	if err != nil {
-		return err
-	}
+	name, today := b.runName(), worktree.BuildDigest(b.Engine, "")
 	for _, run := range runs {
 		given := run.ID == b.Base.ID || run.ID == b.Head.ID
 		ofSeries := run.Series == b.Head.Series && run.InSeries()
@@ -77,7 +83,7 @@ func (b *bisection) recall(ctx context.Context) error {
 			continue
 		case run.Name == name:
 			file = b.fileName()
-		case !b.Engine.Made(run.Run) || !given && !ofSeries:
+		case !b.Engine.Made(run.Run) || b.isOtherBuild(run.Run, today) || !given && !ofSeries:
 			continue
 		}
 		if run.Unbuilt {
@@ -144,11 +150,7 @@ func (b *bisection) measure(ctx context.Context, i int) error {
 	if err != nil {
 		return err
 	}
-	run.Name, err = b.runName()
-	if err != nil {
-		return err
-	}
-	run.Series, run.Source.Ancestry = "", nil
+	run.Name, run.Series, run.Source.Ancestry = b.runName(), "", nil
 	run.Corpus, run.Targets, run.Depth, run.Retarget = b.Head.Corpus, []string{b.HeadRow.Target}, b.Head.Depth, b.Head.Retarget
 
 	b.result.Builds++

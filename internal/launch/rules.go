@@ -44,6 +44,9 @@ func (rules Rules) OfCorpus(name string) (kept Rules) {
 	return kept
 }
 
+// Digest changes whenever a rule, or their order, does.
+func (rules Rules) Digest() string { return inputfile.Hash(fmt.Appendf(nil, "%#v", []Rule(rules))) }
+
 // For returns the launches for a file, by its path inside the corpus.
 func (rules Rules) For(file string) (launches []engine.Launch) {
 	for _, r := range rules {

@@ -73,7 +73,9 @@ func (n *night) tell(ctx context.Context, run record.Run, nights, drifts []revie
 
 func (n *night) findLosses(ctx context.Context, found *losses, night review.Pair) error {
 	head := night.Head
-	if told, err := n.toldOfCommit(ctx, head); err != nil || told {
+	earlier := n.earlierRunOfCommit(head)
+	repeated, err := n.repeats(ctx, head, earlier)
+	if err != nil || repeated {
 		return err
 	}
 	regressions, err := n.outstanding(ctx, night)
@@ -102,13 +104,18 @@ func (n *night) findLosses(ctx context.Context, found *losses, night review.Pair
 			found.add(keyOfRegression(head.Corpus, r), r.Before, r.After, "night")
 		}
 	}
-	return n.findBrokenLimits(ctx, found, night)
+	return n.findBrokenLimits(ctx, found, night, earlier)
 }
 
 // findBrokenLimits adds those that the night before did not break, as when a kernel is new.
-func (n *night) findBrokenLimits(ctx context.Context, found *losses, night review.Pair) error {
+// Nor did the earlier run of the same commit, unless that is the zero run.
+func (n *night) findBrokenLimits(ctx context.Context, found *losses, night review.Pair, earlier record.Run) error {
+	known := []record.Run{night.Base.Run}
+	if earlier.ID != 0 {
+		known = append(known, earlier)
+	}
 	var before, after reports.Report
-	review.AddLimits(ctx, n.db, &before, []record.Run{night.Base.Run}, n.Gates)
+	review.AddLimits(ctx, n.db, &before, known, n.Gates)
 	review.AddLimits(ctx, n.db, &after, []record.Run{night.Head}, n.Gates)
 	keyOfBreach := func(b verdict.Breach) lossKey {
 		return lossKey{night.Head.Corpus, b.Row.Target, b.Row.File, b.Row.Name, b.Metric.String()}
@@ -160,9 +167,14 @@ func (n *night) findDrift(ctx context.Context, found *losses, drift review.Pair)
 	return err
 }
 
-// toldOfCommit reports whether head only repeats a run that has been announced, as under --force.
-func (n *night) toldOfCommit(ctx context.Context, head record.Run) (bool, error) {
-	earlier := newestLike(slices.DeleteFunc(slices.Clone(n.stored), func(r record.RunSummary) bool { return r.ID >= head.ID }), head, record.Finished)
+// earlierRunOfCommit returns the run that head measures again, or the zero run.
+func (n *night) earlierRunOfCommit(head record.Run) record.Run {
+	head.Batch = "" // a night that is measured again has a new one
+	return newestLike(slices.DeleteFunc(slices.Clone(n.stored), func(r record.RunSummary) bool { return r.ID >= head.ID }), head, record.Finished)
+}
+
+// repeats reports whether head has just the results of an earlier run, which has been announced.
+func (n *night) repeats(ctx context.Context, head, earlier record.Run) (bool, error) {
 	if earlier.ID == 0 {
 		return false, nil
 	}

@@ -123,6 +123,9 @@ func (n *night) updateAndMeasure(ctx context.Context) (runs []record.Run, err er
 	if err := n.listRuns(ctx); err != nil {
 		return nil, err
 	}
+	if err := n.addSetups(ctx); err != nil {
+		return nil, err
+	}
 	tip, err := n.tree.Update(ctx)
 	if err != nil {
 		return nil, err
@@ -171,9 +174,12 @@ func (n *night) measure(ctx context.Context, commit string) ([]record.Run, error
 	for i, p := range n.Plans {
 		p = labelled(p, label)
 		runs[i] = newestLike(n.stored, p.Run, record.Finished)
-		if n.canReuse(runs[i]) {
+		if n.canReuse(runs[i], p) {
 			n.note("Run %d has measured %s at %.12s already", runs[i].ID, p.Run.Corpus, commit)
 			continue
+		}
+		if runs[i].ID != 0 && !n.Force {
+			n.note("Measuring %s at %.12s again, since the corpus, the build or a setting is not that of run %d", p.Run.Corpus, commit, runs[i].ID)
 		}
 		if built.Engine == nil {
 			if built, err = n.tree.Build(ctx, commit, n.timeout()); err != nil {
@@ -194,14 +200,23 @@ func (n *night) batchFor(label record.Run) string {
 		return ""
 	}
 	i := slices.IndexFunc(n.stored, func(r record.RunSummary) bool { return r.Name == label.Name && r.Source.Commit == label.Source.Commit })
-	if i >= 0 && n.stored[i].Batch != "" && n.canReuse(n.stored[i].Run) {
-		return n.stored[i].Batch
+	if i < 0 || n.stored[i].Batch == "" {
+		return record.NewBatch()
 	}
-	return record.NewBatch()
+	batch := n.stored[i].Batch
+	for _, run := range n.stored {
+		fits := func(p runner.Plan) bool { return p.Run.Corpus == run.Corpus && n.canReuse(run.Run, p) }
+		if run.Batch == batch && !slices.ContainsFunc(n.Plans, fits) {
+			return record.NewBatch()
+		}
+	}
+	return batch
 }
 
-// canReuse is false for the zero run, and for one from before the engine's command was changed.
-func (n *night) canReuse(run record.Run) bool { return run.ID != 0 && !n.Force && n.Engine.Made(run) }
+// canReuse is false for the zero run, and for one that was made with another setup than the plan's, or an unknown one.
+func (n *night) canReuse(run record.Run, p runner.Plan) bool {
+	return run.ID != 0 && !n.Force && run.Setup == p.Run.Setup
+}
 
 func (n *night) measureWith(ctx context.Context, built worktree.Built, p runner.Plan) (record.Run, error) {
 	p.Origin, p.Buildable = built.Origin(p.CacheKey), n.Engine

@@ -16,7 +16,7 @@ import (
 func releaseName(e config.Engine) string { return e.Name + "@" + e.Release }
 
 // releaseRuns returns a run of the pinned release for each head. It builds the release only
-// if a head has inputs that the release has not been measured on, or another command.
+// if a head has inputs that the release has not been measured on, or another setup.
 func (n *night) releaseRuns(ctx context.Context, heads []record.Run) ([]record.Run, error) {
 	commit, err := n.tree.Mirror.Resolve(ctx, n.Engine.Release)
 	if err != nil {
@@ -32,9 +32,11 @@ func (n *night) releaseRuns(ctx context.Context, heads []record.Run) ([]record.R
 	var stale []int
 	for i, head := range heads {
 		runs[i] = newestLike(n.stored, labelled(n.Plans[i], label).Run, record.Finished)
-		if current, err := n.isCurrent(ctx, runs[i], head); err != nil {
+		current, err := n.isCurrent(ctx, runs[i], head, n.Plans[i])
+		if err != nil {
 			return nil, err
-		} else if !current {
+		}
+		if !current {
 			stale = append(stale, i)
 		}
 	}
@@ -65,13 +67,14 @@ func withoutWorkersOnly(p runner.Plan) runner.Plan {
 	return p
 }
 
-func (n *night) isCurrent(ctx context.Context, release, head record.Run) (bool, error) {
-	if !n.canReuse(release) {
+func (n *night) isCurrent(ctx context.Context, release, head record.Run, p runner.Plan) (bool, error) {
+	if !n.canReuse(release, p) {
 		return false, nil
 	}
 	if release.Engine.Built() {
 		return true, nil // its kernels are those of its own commit
 	}
+	// The corpus may have been edited during a build, after its digest was taken.
 	before, after, err := n.db.Differences(ctx, release, head)
 	type input struct{ target, file, hash string }
 	inputs := func(rows []record.Row) []input {

@@ -43,6 +43,7 @@ type Run struct {
 	Vary     Vary      // what is to be judged against the runs before it, if the user said
 
 	Source Source // zero unless the engine's repository is known
+	Setup  Setup  // zero unless a nightly made the run
 
 	// Corpora names every corpus that the same command measured, if there were several.
 	// A verdict on one of them alone would say too little.
@@ -59,6 +60,12 @@ type Run struct {
 	ReplacedBy string // the branch's commit when that was first found, if it is known
 	Unbuilt    bool   // it is Aborted because its revision does not build
 	Started    time.Time
+}
+
+// Setup holds digests of what a run was made with, beside its commit.
+type Setup struct {
+	Build  string // how the engine was built and called
+	Inputs string // the corpus, its launches, and the options that can change a result
 }
 
 // InSeries reports whether the run is a point in its series' history.

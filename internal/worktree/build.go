@@ -3,6 +3,7 @@ package worktree
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -32,6 +33,16 @@ type Built struct {
 // Origin says how the engine was made. A cacheKey from a flag wins over the one in bench.toml.
 func (b Built) Origin(cacheKey string) record.Origin {
 	return record.Origin{CacheKey: cmp.Or(cacheKey, b.entry.CacheKey), Recipe: b.entry.Recipe()}
+}
+
+// BuildDigest covers all that can be known of an engine without building it: its command, the files that
+// its flags name, its build script and its cache key. A cacheKey from a flag wins over the one in bench.toml.
+func BuildDigest(e config.Engine, cacheKey string) string {
+	digest := sha256.New()
+	fmt.Fprintf(digest, "%s %q\n", e.Recipe(), cmp.Or(cacheKey, e.CacheKey))
+	// A file that cannot be read here is one that the build makes, or else the engine will not start.
+	_ = engines.HashFlags(digest, e.Command)
+	return fmt.Sprintf("%x", digest.Sum(nil))
 }
 
 // Kernels opens the code that the build made, for the engine built. The path is as in bench.toml.

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/occubench/occubench/internal/testenv"
+	"github.com/occubench/occubench/internal/testenv/testbuilt"
+)
+
+// wantBuilds runs a night, and checks how many builds it took.
+func (p *project) wantBuilds(builds, exit, messages int, phrases ...string) {
+	p.t.Helper()
+	before := len(p.built())
+	p.night(exit, messages, phrases...)
+	if got := len(p.built()) - before; got != builds {
+		p.t.Errorf("the night took %d builds, want %d", got, builds)
+	}
+}
+
+func TestNightlyMeasuresACommitAgainWithAnotherSetup(t *testing.T) {
+	p := newSizeProject(t)
+	p.configure(`release = "v1"`, "")
+	p.configure("[gates.function]", noSpills+"[gates.function]")
+	p.configure(`["quantize.ll"]`, `["quantize.ll", "new.ll"]`)
+	p.night(exitFine, 0)
+	p.size(1001)
+	p.night(exitFine, 0)
+	p.wantBuilds(0, exitFine, 0, "already")
+
+	testbuilt.Write(t, "kernels", "new.ll", []byte(testbuilt.IR(lean)))
+	p.wantBuilds(1, exitFine, 0, "again")
+	testbuilt.Write(t, "kernels", "new.ll", []byte(testbuilt.IR(spilling)))
+	p.wantBuilds(1, exitFinding, 1, "spills are slow")
+	p.wantBuilds(0, exitFinding, 1, "already")
+
+	// What the webhook has heard of this commit is no news.
+	p.configure("[gates.function]", "[[launch]]\nfile = \"new.ll\"\nlds = 32768\n[gates.function]")
+	p.wantBuilds(1, exitFinding, 1)
+	testenv.WantText(t, bench(t, "show", "latest", "--format", "csv"), ",32768,")
+	if err := os.Remove("kernels/new.ll"); err != nil {
+		t.Fatal(err)
+	}
+	p.wantBuilds(1, exitFine, 1)
+	p.configure(`command = `, "cache_key = \"other\"\ncommand = ")
+	p.wantBuilds(1, exitFine, 1)
+
+	p.configure("cp llc.in llc", "sed s/1001/1500/ llc.in >llc")
+	p.wantBuilds(1, exitFinding, 2, "1000→1500")
+	p.wantBuilds(0, exitFinding, 2, "already")
+}
+
+func TestNightlyOfSeveralCorporaIsMeasuredAgainAsAWhole(t *testing.T) {
+	p := newSizeProject(t)
+	p.configure("corpora.kernels.", "corpora.more.path = \"more\"\ncorpora.kernels.")
+	testbuilt.Write(t, "more", "k.ll", []byte(testbuilt.IR(lean)))
+	p.night(exitFine, 0)
+	p.wantBuilds(0, exitFine, 0, "already")
+	testbuilt.Write(t, "more", "k.ll", []byte(testbuilt.IR(heavy)))
+	p.wantBuilds(2, exitFine, 0) // the commit and the release
+	p.wantBuilds(0, exitFine, 0, "already")
+	if runs := bench(t, "runs"); strings.Count(runs, "nightly-llvm-") != 4 {
+		t.Errorf("want two nights of two corpora:\n%s", runs)
+	}
+}
+
+func TestBisectBlamesNoCommitForAChangeOfTheBuild(t *testing.T) {
+	p := newSizeProject(t)
+	p.configure(`release = "v1"`, "")
+	p.night(exitFine, 0)
+	p.size(1000)
+	p.configure("cp llc.in llc", "sed s/1000/1500/ llc.in >llc")
+	p.night(exitFinding, 1)
+	testenv.WantText(t, expectExit(t, exitError, "bisect", "1", "2", "quantize_24"), "another build")
+}
