@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -73,4 +74,26 @@ func TestBisectBlamesNoCommitForAChangeOfTheBuild(t *testing.T) {
 	p.configure("cp llc.in llc", "sed s/1000/1500/ llc.in >llc")
 	p.night(exitFinding, 1)
 	testenv.WantText(t, expectExit(t, exitError, "bisect", "1", "2", "quantize_24"), "another build")
+}
+
+func TestNightlyAndBisectOfATritonCache(t *testing.T) {
+	p := newProject(t, "")
+	config := fmt.Sprintf("corpora.cache = {}\nnightly.webhook_env = \"HOOK\"\n"+
+		"engines.main = { repo = %q, command = \"built\", build = \"mkdir -p cache; cp -r entries/* cache\" }\n", p.repo.Path())
+	testbuilt.Write(t, ".", "bench.toml", []byte(config))
+	commit := func(shared int) string {
+		if err := os.RemoveAll(p.repo.Path("entries")); err != nil {
+			t.Fatal(err)
+		}
+		testbuilt.WriteTriton(t, p.repo.Path("entries"), testbuilt.Triton{Kernel: testbuilt.Kernel{Name: "mm", Live: 8}, Shared: shared})
+		return p.repo.Save("Change the LDS")
+	}
+	commit(16384)
+	p.night(exitFine, 0)
+	commit(16000)
+	guilty := commit(32000)
+	commit(32100)
+	commit(32768)
+	p.night(exitFinding, 1, "4→2")
+	testenv.WantText(t, bench(t, "bisect", "1", "2", "mm", "--format", "json"), `"commit": "`+guilty)
 }

@@ -154,7 +154,7 @@ func (b *bisection) measure(ctx context.Context, i int) error {
 	run.Corpus, run.Targets, run.Depth, run.Retarget = b.Head.Corpus, []string{b.HeadRow.Target}, b.Head.Depth, b.Head.Retarget
 
 	b.result.Builds++
-	built, err := b.tree.Build(ctx, b.commits[i], b.Options.Timeout)
+	built, err := b.tree.Build(ctx, b.commits[i], b.Options.Timeout, worktree.Output{Path: b.Head.CorpusPath, Include: b.Head.Include})
 	if failure, ok := errors.AsType[*worktree.BuildError](err); ok {
 		fmt.Fprintf(b.Progress, "Stepping over it: %v\n", failure)
 		return b.noteUnbuilt(ctx, i, run, failure.Cause)

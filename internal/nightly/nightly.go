@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"time"
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
@@ -159,7 +158,13 @@ func (n *night) runName(commit string) string {
 // isNight reports whether a nightly of this engine made a run.
 func (n *night) isNight(run record.Run) bool { return run.Name == n.runName(run.Source.Commit) }
 
-func (n *night) timeout() time.Duration { return n.Plans[0].Options.Timeout }
+func (n *night) build(ctx context.Context, tree *worktree.Tree, commit string) (worktree.Built, error) {
+	var outputs []worktree.Output
+	for _, p := range n.Plans {
+		outputs = append(outputs, worktree.Output{Path: p.Run.CorpusPath, Include: p.Run.Include})
+	}
+	return tree.Build(ctx, commit, n.Plans[0].Options.Timeout, outputs...)
+}
 
 // measure returns a finished run of each corpus at the commit, and builds only if one is missing.
 func (n *night) measure(ctx context.Context, commit string) ([]record.Run, error) {
@@ -182,7 +187,8 @@ func (n *night) measure(ctx context.Context, commit string) ([]record.Run, error
 			n.note("Measuring %s at %.12s again, since the corpus, the build or a setting is not that of run %d", p.Run.Corpus, commit, runs[i].ID)
 		}
 		if built.Engine == nil {
-			if built, err = n.tree.Build(ctx, commit, n.timeout()); err != nil {
+			built, err = n.build(ctx, n.tree, commit)
+			if err != nil {
 				return nil, errors.Join(err, n.storeUnbuilt(ctx, label, err))
 			}
 		}

@@ -49,7 +49,7 @@ func (n *night) releaseRuns(ctx context.Context, heads []record.Run) ([]record.R
 		return nil, err
 	}
 	defer tree.Close()
-	built, err := tree.Build(ctx, commit, n.timeout())
+	built, err := n.build(ctx, tree, commit)
 	for _, i := range stale {
 		if err == nil {
 			runs[i], err = n.measureWith(ctx, built, withoutWorkersOnly(labelled(n.Plans[i], label)))

@@ -67,52 +67,115 @@ func (e *BuildError) Error() string {
 
 // Build checks a commit out, runs the engine's build script, and opens the engine. The error
 // is a *BuildError if the commit is at fault. The timeout is for the engine to start.
-func (t *Tree) Build(ctx context.Context, commit string, timeout time.Duration) (Built, error) {
+// For the engine built, the outputs then hold nothing that an earlier build left.
+func (t *Tree) Build(ctx context.Context, commit string, timeout time.Duration, outputs ...Output) (Built, error) {
 	if !git.IsHash(commit) {
 		return Built{}, fmt.Errorf("%q is not the hash of a commit", commit)
 	}
 	if err := t.checkOut(ctx, commit); err != nil {
 		return Built{}, err
 	}
-	// Only a build that was cut short leaves its output under this name.
-	logPath := t.path + "-building.log"
-	_, err := os.Stat(logPath)
-	afterCut := err == nil
-
-	// Such a build may have left half a file, which make takes for a whole one. A compiler then fails to
-	// link or to start, so it can first try to keep its hours of work. Built kernels would be measured as they are.
-	clean := afterCut && engine.IsBuilt(t.engine.Command)
-	e, blame, err := t.attempt(ctx, commit, logPath, clean, timeout)
-	if blame != "" && afterCut && !clean {
-		e, blame, err = t.attempt(ctx, commit, logPath, true, timeout)
+	build := t.buildCompiler
+	if engine.IsBuilt(t.engine.Command) {
+		build = t.buildKernels
 	}
+	// Only a build that was cut short leaves its output under this name.
+	j := job{commit: commit, logPath: t.path + "-building.log", timeout: timeout, outputs: outputs}
+	_, err := os.Stat(j.logPath)
+	j.afterCut = err == nil
+	e, blame, err := build(ctx, j)
 	if err != nil {
 		return Built{}, err
 	}
 	if blame != "" {
 		kept := fmt.Sprintf("%s-%.12s.log", t.path, commit)
-		return Built{}, cmp.Or(os.Rename(logPath, kept), error(&BuildError{commit, blame, kept}))
+		return Built{}, cmp.Or(os.Rename(j.logPath, kept), error(&BuildError{commit, blame, kept}))
 	}
-	return Built{Engine: e, entry: t.engine, dir: t.path, commit: commit}, os.Remove(logPath)
+	return Built{Engine: e, entry: t.engine, dir: t.path, commit: commit}, os.Remove(j.logPath)
+}
+
+// job is the building of one commit, which may take two attempts.
+type job struct {
+	commit, logPath string
+	timeout         time.Duration
+	outputs         []Output
+	// afterCut says that the last build was cut short. It may have left half a file, which make takes for a whole one.
+	afterCut bool
+}
+
+const cutShort = "its last build was cut short"
+
+// buildCompiler first tries to keep its hours of work, since a compiler with half a file fails to link or to start.
+func (t *Tree) buildCompiler(ctx context.Context, j job) (e engine.Engine, blame string, err error) {
+	e, blame, err = t.attempt(ctx, j)
+	if blame != "" && j.afterCut {
+		return t.attemptClean(ctx, j, cutShort)
+	}
+	return e, blame, err
+}
+
+// buildKernels can take no such risk: whatever lies in the outputs would be measured as it is.
+func (t *Tree) buildKernels(ctx context.Context, j job) (e engine.Engine, blame string, err error) {
+	before, err := t.findLeftovers(ctx, j.outputs)
+	if err != nil {
+		return nil, "", err
+	}
+	if j.afterCut {
+		e, blame, err = t.attemptClean(ctx, j, cutShort)
+	} else {
+		e, blame, err = t.remake(ctx, j, before)
+	}
+	if err != nil || blame != "" {
+		return nil, blame, err
+	}
+	if stale := checkRewritten(before); stale != nil {
+		return nil, "", errors.Join(stale, os.Remove(j.logPath))
+	}
+	return e, "", nil
+}
+
+// remake builds without what the outputs hold, and again in a clean tree if any of that does not return.
+func (t *Tree) remake(ctx context.Context, j job, before []leftover) (e engine.Engine, blame string, err error) {
+	// From here on the tree lacks files that its build may count on, so a crash must lead to a clean build.
+	if err := os.WriteFile(j.logPath, nil, 0o600); err != nil {
+		return nil, "", err
+	}
+	if err := t.removeLeftovers(ctx, before); err != nil {
+		return nil, "", err
+	}
+	e, blame, err = t.attempt(ctx, j)
+	if err != nil {
+		return nil, "", err
+	}
+	after, err := t.findLeftovers(ctx, j.outputs)
+	if err != nil {
+		return nil, "", err
+	}
+	if missing := firstMissing(before, after); missing != "" {
+		return t.attemptClean(ctx, j, fmt.Sprintf("the build did not make %q again", missing))
+	}
+	return e, blame, nil
+}
+
+func (t *Tree) attemptClean(ctx context.Context, j job, why string) (e engine.Engine, blame string, err error) {
+	fmt.Fprintf(t.progress, "Cleaning the work tree of %q, since %s\n", t.engine.Name, why)
+	if _, err := git.Repo(t.path).Run(ctx, "clean", "--quiet", "-d", "-x", "--force", "--force"); err != nil {
+		return nil, "", err
+	}
+	return t.attempt(ctx, j)
 }
 
 // leastFree is the room below which a disk counts as full.
 const leastFree = 16 << 20
 
 // attempt builds once. It returns the engine, or what the commit is to blame for, or the machine's error.
-func (t *Tree) attempt(ctx context.Context, commit, logPath string, clean bool, timeout time.Duration) (e engine.Engine, blame string, err error) {
-	if clean {
-		fmt.Fprintf(t.progress, "Cleaning the work tree of %q, since its last build was cut short\n", t.engine.Name)
-		if _, err := git.Repo(t.path).Run(ctx, "clean", "--quiet", "-d", "-x", "--force", "--force"); err != nil {
-			return nil, "", err
-		}
-	}
+func (t *Tree) attempt(ctx context.Context, j job) (e engine.Engine, blame string, err error) {
 	if t.engine.Build != "" {
-		fmt.Fprintf(t.progress, "Building %q at %.12s\n", t.engine.Name, commit)
+		fmt.Fprintf(t.progress, "Building %q at %.12s\n", t.engine.Name, j.commit)
 	}
-	blame, err = t.runScript(ctx, commit, logPath)
+	blame, err = t.runScript(ctx, j.commit, j.logPath)
 	if err == nil && blame == "" {
-		e, blame, err = t.start(ctx, timeout)
+		e, blame, err = t.start(ctx, j.timeout)
 	}
 	if err != nil {
 		return nil, "", err
