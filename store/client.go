@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"github.com/occubench/occubench/store/internal/cluster"
 )
 
@@ -35,6 +37,18 @@ func (s *Store) Client(ctx context.Context, program string, args ...string) (*ex
 		cmd.Env = append(cmd.Env, "PGPASSWORD="+conn.Password)
 	}
 	return cmd, nil
+}
+
+// PasswordIn returns the password that connecting to an address would use, or "".
+func PasswordIn(address string) string {
+	if address == "" {
+		return ""
+	}
+	config, err := pgconn.ParseConfig(address)
+	if err != nil {
+		return ""
+	}
+	return config.Password
 }
 
 // libpqSettings are those of an address that are no secret, and mean the same to PostgreSQL's programs.

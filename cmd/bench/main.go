@@ -17,9 +17,11 @@ import (
 	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/reports"
+	"github.com/occubench/occubench/store"
 )
 
 func main() {
+	process.Conceal()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends us at once
 	// A closed pipe, as under head, must not end us before the database is closed.
@@ -28,7 +30,7 @@ func main() {
 }
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	process.Withhold("GITHUB_TOKEN", "BENCH_DB", "PGPASSWORD", "PGSSLPASSWORD")
+	process.Withhold("GITHUB_TOKEN", "BENCH_DB", "PGPASSWORD", "PGSSLPASSWORD", "PGPASSFILE", "PGSERVICEFILE", "PGSSLKEY")
 	a := &app{stdout: stdout, stderr: stderr}
 	root := rootCommand(a)
 	root.SetArgs(args)
@@ -76,7 +78,7 @@ Exit status: 0 fine, 1 a regression was found, 2 the command could not do its jo
 	})
 	root.PersistentFlags().StringVar(&a.databaseURL, "db", "", "PostgreSQL `URL` (default $BENCH_DB, else a private cluster under $BENCH_HOME)")
 	root.PersistentFlags().StringVar(&a.configPath, "config", "", "the settings `FILE` (default $BENCH_CONFIG, else ./bench.toml if there is one)")
-	root.PersistentPreRun = func(*cobra.Command, []string) { process.WithholdValue(a.databaseURL) }
+	root.PersistentPreRun = func(*cobra.Command, []string) { process.WithholdValue(a.databaseURL, store.PasswordIn(a.serverURL())) }
 	a.addCommands(root)
 	return root
 }
