@@ -6,6 +6,7 @@ package reduce
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/llc"
+	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/experiment"
 	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/reports"
@@ -84,8 +86,16 @@ func describe(s *experiment.Side) string {
 	return reports.Printable(fmt.Sprintf("%s (%s)", s.Engine.Identity().Command, s.Engine.Identity().Version))
 }
 
+// identityOf has absolute paths in its command, since the report is read and followed in another folder.
+func identityOf(s *experiment.Side) engine.Identity {
+	id := s.Engine.Identity()
+	folder, _ := os.Getwd() // without it, the paths stay as they are
+	id.Command = config.Engine{Command: id.Command}.CommandIn(folder)
+	return id
+}
+
 func wordsOf(s *experiment.Side) []string {
-	words, _ := shellquote.Split(s.Engine.Identity().Command) // the engine is open, so this works
+	words, _ := shellquote.Split(identityOf(s).Command) // the engine is open, so this works
 	return words
 }
 

@@ -83,8 +83,8 @@ func Run(ctx context.Context, s *experiment.Subject, request Request) (reports.R
 		r.Notes = append(r.Notes, fmt.Sprintf("A part of the search was lost, since %v.", x.failure))
 	}
 	r.InstructionsAfter, r.Tries = best.instructions, tries
-	r.Base = reports.ReducedSide{Run: s.Base.Run, Engine: s.Base.Engine.Identity(), Before: s.Base.Result, After: best.base}
-	r.Head = reports.ReducedSide{Run: s.Head.Run, Engine: s.Head.Engine.Identity(), Before: s.Head.Result, After: best.head}
+	r.Base = reports.ReducedSide{Run: s.Base.Run, Engine: identityOf(s.Base), Before: s.Base.Result, After: best.base}
+	r.Head = reports.ReducedSide{Run: s.Head.Run, Engine: identityOf(s.Head), Before: s.Head.Result, After: best.head}
 	err = write(context.WithoutCancel(ctx), &r, s, lost, best)
 	return r, err
 }
