@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/experiment"
 	"github.com/occubench/occubench/internal/explain"
@@ -80,15 +81,29 @@ func addLabFlags(cmd *cobra.Command, lab *experiment.Lab) {
 	cmd.Flags().StringVar(&lab.HeadEngine, "head-engine", "", "run this `ENGINE` for the head, in place of its stored command")
 }
 
-// equipLab gives the lab its database, and the limits that bench.toml sets for a process.
+// equipLab gives the lab its database, what it may run, and the limits that bench.toml sets for a process.
 func (a *app) equipLab(lab *experiment.Lab, db *store.Store) error {
 	file, err := a.config()
 	if err != nil {
 		return err
 	}
-	lab.DB, lab.OwnDatabase = db, a.serverURL() == ""
+	lab.DB, lab.Trust.OwnDatabase = db, a.serverURL() == ""
+	lab.Trust.Home, _ = homeDir() // without one, nothing has been remembered
+	for _, e := range file.Engines {
+		lab.Trust.Configured = append(lab.Trust.Configured, e.Resolved())
+	}
 	lab.Timeout, lab.Memory = file.Timeout, file.Memory
 	return nil
+}
+
+// rememberEngine lets explain and reduce run an engine again that the user measures with now.
+func (a *app) rememberEngine(id engine.Identity) {
+	if a.serverURL() == "" || id.RoundTrip || id.Built() {
+		return
+	}
+	// If that fails, as in a container without a home, they ask for the engine.
+	home, _ := homeDir()
+	_ = experiment.Remember(home, id.Command)
 }
 
 // findExplained looks in each corpus that the runs' names stand for.

@@ -102,6 +102,7 @@ func openEngine(ctx context.Context, file *config.File, text string, opts engine
 func (a *app) measure(ctx context.Context, db *store.Store, e engine.Engine, p runner.Plan) (runner.Summary, error) {
 	p.Progress = a.stderr
 	a.note("Measuring %s with %s (%s) for %s", p.Run.Corpus, e.Identity().Command, e.Identity().Version, cmp.Or(strings.Join(p.Run.Targets, ", "), "all its targets"))
+	a.rememberEngine(e.Identity())
 	summary, runErr := runner.Run(ctx, db, e, p.Files, p.Config)
 	if ignoreEmpty(runErr) != nil {
 		return summary, runErr

@@ -62,9 +62,8 @@ func (c Case) HasLoss() bool {
 
 // Lab opens engines for experiments, each once. It is not safe for concurrent use.
 type Lab struct {
-	DB *store.Store
-	// OwnDatabase is set if nobody but the user can write to the database.
-	OwnDatabase bool
+	DB    *store.Store
+	Trust Trust
 	// BaseEngine and HeadEngine, if the user gave them, are run in place of the stored commands.
 	BaseEngine, HeadEngine string
 	Timeout                time.Duration // of each process
@@ -122,10 +121,10 @@ func (l *Lab) Prepare(ctx context.Context, c Case) (*Subject, error) {
 	for _, side := range []*Side{s.Base, s.Head} {
 		side.Options = engine.Options{Target: target, Depth: side.Run.Depth, Retarget: side.Run.Retarget, Timeout: l.Timeout, Memory: l.Memory}
 	}
-	if err := l.open(ctx, s.Base, l.BaseEngine, c.HeadRun); err != nil {
+	if err := l.open(ctx, s.Base, l.BaseEngine); err != nil {
 		return nil, err
 	}
-	if err := l.open(ctx, s.Head, l.HeadEngine, c.BaseRun); err != nil {
+	if err := l.open(ctx, s.Head, l.HeadEngine); err != nil {
 		return nil, err
 	}
 	whole, err := l.input(ctx, s, c.Head)
@@ -146,18 +145,12 @@ func (l *Lab) Prepare(ctx context.Context, c Case) (*Subject, error) {
 	return s, s.reproduce(ctx, whole)
 }
 
-// mayRun decides whether a stored command may be executed. Even its fingerprint takes running it.
-// The confined role of a pull request can store any command, but only in a run of a pull request.
-func (l *Lab) mayRun(run, other record.Run) bool {
-	vouchedFor := other.PR == 0 && other.Engine.Command == run.Engine.Command
-	return l.OwnDatabase || run.PR == 0 || vouchedFor
-}
-
-func (l *Lab) open(ctx context.Context, s *Side, given string, other record.Run) error {
+func (l *Lab) open(ctx context.Context, s *Side, given string) error {
 	stored := s.Run.Engine
 	advice := fmt.Sprintf("--%s-engine names the one to run", s.Name)
-	if given == "" && !l.mayRun(s.Run, other) {
-		return fmt.Errorf("the %s's engine, %q, was stored by a pull request, and so is not run unasked; %s", s.Name, stored.Command, advice)
+	if given == "" && !l.Trust.Allows(stored.Command) {
+		return fmt.Errorf("the %s's engine, %q, comes from a shared database and you have not run it here, so it is not run unasked; %s",
+			s.Name, stored.Command, advice)
 	}
 	command := cmp.Or(given, stored.Command)
 	if l.opened[command] == nil {

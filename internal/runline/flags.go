@@ -48,7 +48,7 @@ var (
 
 	// A test can come from anyone, and llc has flags that load code, start programs and write files. So a flag may have
 	// no value or a number, and only those that are known to choose among words may have a word.
-	touchesTheMachine = regexp.MustCompile(`load-pass|^load$|plugin|exec-on|output|file|path|dir(ectory)?$|-log$|channel|view-|dot-|viewer|script|sections$`)
+	touchesTheMachine = regexp.MustCompile(`load-pass|^load$|plugin|exec-on|output|file|path|dir(ectory)?$|-log$|channel|view-|dot-|viewer|script|sections$|^time-trace|^save-`)
 	plainName         = regexp.MustCompile(`^\w[\w.-]*$`)
 	plainValue        = regexp.MustCompile(`(?i)^(-?\d+|0x[0-9a-f]+|true|false)$`)
 	plainWords        = regexp.MustCompile(`^[\w.,+:-]*$`)
@@ -62,6 +62,21 @@ func (f flag) checkHarmless() error {
 	isPlain := !f.hasValue || plainValue.MatchString(f.value) || takesWords.MatchString(f.name) && plainWords.MatchString(f.value)
 	if !isPlain || !plainName.MatchString(f.name) || touchesTheMachine.MatchString(f.name) {
 		return fmt.Errorf("its flag %.60q is not known to do nothing but choose code", f)
+	}
+	return nil
+}
+
+// CheckHarmless fails unless each of an llc's flags is known to do nothing but choose code.
+func CheckHarmless(words []string) error {
+	for len(words) > 0 {
+		f, rest, err := cutFlag(words)
+		if err != nil {
+			return err
+		}
+		if err := f.checkHarmless(); err != nil {
+			return err
+		}
+		words = rest
 	}
 	return nil
 }
