@@ -19,15 +19,17 @@ func (a *app) serveCommand() *cobra.Command {
 		Short: "Show trends, regressions, comparisons and functions on a read-only web page",
 		Long: `Show trends, regressions, comparisons and functions on a read-only web page, until stopped.
 It prints the page's URL. Add format=json to the query of any view for its data.
-There is no login, so by default only this machine can connect.`,
+There is no login, so by default only this machine can connect. The private database is shown
+only to you and root, unless --listen names a host.`,
 		Example: `  bench serve
-  bench serve --listen 127.0.0.1:0   # any free port`,
+  bench serve --listen 0   # any free port`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			file, err := a.config()
 			if err != nil {
 				return err
 			}
+			namesHost := cmd.Flags().Changed("listen") && !web.IsBarePort(address)
 			listener, err := web.Listen(address)
 			if err != nil {
 				return err
@@ -40,8 +42,9 @@ There is no login, so by default only this machine can connect.`,
 				fmt.Fprintln(a.stdout, web.URL(listener.Addr()))
 				a.note("serving until Ctrl-C")
 				return web.Serve(cmd.Context(), listener, db, web.Config{
-					Judging: verdict.Options{Rules: file.Rules, Limits: file.Limits, MinCoverage: file.MinCoverage},
-					Log:     func(message string) { a.note("%s", message) },
+					Judging:   verdict.Options{Rules: file.Rules, Limits: file.Limits, MinCoverage: file.MinCoverage},
+					Log:       func(message string) { a.note("%s", message) },
+					OwnerOnly: a.serverURL() == "" && !namesHost,
 				})
 			})
 		},

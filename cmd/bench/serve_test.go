@@ -2,12 +2,14 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/occubench/occubench/internal/sample"
@@ -26,7 +28,7 @@ func TestServeExplainsRealCodeAndStopsOnInterrupt(t *testing.T) {
 	}
 	check(sample.Write(filepath.Join(dir, "sample")))
 	var stderr strings.Builder
-	server := exec.CommandContext(t.Context(), "bench", "serve", "--listen", "127.0.0.1:0")
+	server := exec.CommandContext(t.Context(), "bench", "serve", "--listen", "0")
 	server.Stderr = &stderr
 	stdout, err := server.StdoutPipe()
 	check(err)
@@ -62,4 +64,28 @@ func TestServeExplainsRealCodeAndStopsOnInterrupt(t *testing.T) {
 	expect("", "2 runs", "mean occupancy")
 	expect("compare/1/2", "Verdict: ", "nbody.ll")
 	expect("function?series=llvm&target=gfx90a&file=nbody.ll&name=nbody_x4&diff=all", `class="explanation"`, "<ins>", "<del>")
+}
+
+func TestServeShowsAPrivateDatabaseToItsOwnerAlone(t *testing.T) {
+	if os.Getuid() != 0 {
+		t.Skip("only root can act as another user")
+	}
+	useFreshDatabase(t)
+	for address, want := range map[string]string{"0": " 403 ", "127.0.0.1:0": "No runs yet"} {
+		server := exec.CommandContext(t.Context(), "bench", "serve", "--listen", address)
+		stdout, err := server.StdoutPipe()
+		if err := errors.Join(err, server.Start()); err != nil {
+			t.Fatal(err)
+		}
+		root, _ := bufio.NewReader(stdout).ReadString('\n')
+		port := strings.Trim(root[strings.LastIndex(root, ":")+1:], "/\n")
+		const get, nobody = `exec 3<>/dev/tcp/127.0.0.1/$0; printf 'GET / HTTP/1.0\r\nHost: localhost\r\n\r\n' >&3; cat <&3`, 65534
+		client := exec.Command("bash", "-c", get, port)
+		client.Dir, client.SysProcAttr = "/", &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+		answer, _ := client.CombinedOutput()
+		testenv.WantText(t, string(answer), want)
+		if err := errors.Join(server.Process.Signal(os.Interrupt), server.Wait()); err != nil {
+			t.Error(err)
+		}
+	}
 }

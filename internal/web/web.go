@@ -33,6 +33,8 @@ const (
 type Config struct {
 	Judging verdict.Options // the rules and the coverage that comparisons are held to
 	Log     func(string)    // is told of each request that fails through no fault of its own
+	// OwnerOnly turns away the machine's other users, and so every other machine.
+	OwnerOnly bool
 }
 
 type server struct {
@@ -43,7 +45,7 @@ type server struct {
 
 // Listen opens HOST:PORT, or a bare port on loopback.
 func Listen(address string) (net.Listener, error) {
-	if _, err := strconv.Atoi(address); err == nil {
+	if IsBarePort(address) {
 		address = "127.0.0.1:" + address
 	}
 	if _, _, err := net.SplitHostPort(address); err != nil {
@@ -54,6 +56,12 @@ func Listen(address string) (net.Listener, error) {
 		return nil, fmt.Errorf("%s is in use; choose another port with --listen, or 0 for any that is free", address)
 	}
 	return listener, err
+}
+
+// IsBarePort reports whether an address for [Listen] names no host.
+func IsBarePort(address string) bool {
+	_, err := strconv.Atoi(address)
+	return err == nil
 }
 
 // IsLoopback reports whether only this machine can reach an address.
@@ -88,6 +96,11 @@ func Serve(ctx context.Context, listener net.Listener, db *store.Store, config C
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    256 << 10, // a URL can hold a very long symbol
 	}
+	if config.OwnerOnly {
+		front.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
+			return context.WithValue(ctx, strangerKey{}, !isOwners(conn))
+		}
+	}
 	failed := make(chan error, 1)
 	go func() { failed <- front.Serve(listener) }()
 	select {
@@ -103,6 +116,9 @@ func Serve(ctx context.Context, listener net.Listener, db *store.Store, config C
 	return nil
 }
 
+// strangerKey is for a request's context, whose value is true if its user is to be turned away.
+type strangerKey struct{}
+
 func guard(next http.Handler, loopback bool) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
@@ -111,7 +127,11 @@ func guard(next http.Handler, loopback bool) http.Handler {
 		header.Set("Referrer-Policy", "no-referrer")
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		header.Set("Cache-Control", "no-cache")
+		isStranger, _ := r.Context().Value(strangerKey{}).(bool)
 		switch {
+		case isStranger:
+			http.Error(w, "This page shows a private database, and answers only the user who serves it. "+
+				"With --listen HOST:PORT, such as "+DefaultAddress+", it answers everyone who can connect.", http.StatusForbidden)
 		case loopback && !namesLoopback(r.Host):
 			// Otherwise any site could read the page, by pointing a name of its own at 127.0.0.1.
 			http.Error(w, "On a loopback address, bench serve answers only to localhost, 127.0.0.1 and [::1].", http.StatusForbidden)
