@@ -35,10 +35,16 @@ jobs:
           }
           build "$GITHUB_SHA^" llc-base
           build "$GITHUB_SHA" llc-head
+      - name: Take the base's rules
+        run: |
+          # Or a pull request could turn off its own gate. Paths lead from the file, so it lies beside bench.toml.
+          rm -f bench.base.toml && touch bench.base.toml
+          listed=$(git ls-tree "$GITHUB_SHA^" bench.toml)
+          if [ -n "$listed" ]; then git show "$GITHUB_SHA^:bench.toml" > bench.base.toml; fi
       - name: Measure and compare
         run: |
           mkdir occupancy
-          bench diff kernels --base ./llc-base --head ./llc-head --name pr \
+          bench diff kernels --config bench.base.toml --base ./llc-base --head ./llc-head --name pr \
             --reproduce 'bench diff kernels --base BASE/bin/llc --head build/bin/llc' \
             --report occupancy/report.html --format markdown >> "$GITHUB_STEP_SUMMARY"
       - name: Export both runs

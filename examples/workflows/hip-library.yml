@@ -1,5 +1,5 @@
 # Pull requests to a HIP library. It builds the library at the base and at the head, and keeps one
-# comment that says what each kernel gained or lost, and which limits of bench.toml are broken.
+# comment that says what each kernel gained or lost, and which limits of the base's bench.toml are broken.
 # It needs no GPU, no secret and no lasting database. See docs/guide-kernel.md.
 name: occupancy
 
@@ -21,6 +21,12 @@ jobs:
         with:
           fetch-depth: 2 # the merge commit, whose first parent is the base
           persist-credentials: false
+      - name: Take the base's rules
+        run: |
+          # Or a pull request could turn off its own gate. Paths lead from the file, so it lies beside bench.toml.
+          rm -f bench.base.toml && touch bench.base.toml
+          listed=$(git ls-tree "$GITHUB_SHA^" bench.toml)
+          if [ -n "$listed" ]; then git show "$GITHUB_SHA^:bench.toml" > bench.base.toml; fi
       - uses: actions/setup-go@v5
         with:
           go-version: "1.26"
@@ -45,7 +51,7 @@ jobs:
         env:
           GITHUB_TOKEN: ${{ github.token }}
           RUN_URL: ${{ github.server_url }}/${{ github.repository }}/actions/runs/${{ github.run_id }}
-        run: bench comment base head --report occupancy.html --link "$RUN_URL" --reproduce 'bench diff base/build/libkernels.so build/libkernels.so'
+        run: bench comment base head --config bench.base.toml --report occupancy.html --link "$RUN_URL" --reproduce 'bench diff base/build/libkernels.so build/libkernels.so'
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

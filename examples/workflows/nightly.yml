@@ -27,7 +27,8 @@ jobs:
         env:
           BENCH_DB: ${{ secrets.BENCH_DB }}
           BENCH_WEBHOOK: ${{ secrets.BENCH_WEBHOOK }}
-        run: bench nightly --reports reports --format markdown >> "$GITHUB_STEP_SUMMARY"
+        # With exec, no shell stays behind whose environment the build could read.
+        run: exec bench nightly --reports reports --format markdown >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

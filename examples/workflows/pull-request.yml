@@ -31,12 +31,19 @@ jobs:
         run: |
           cmake -S llvm -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DLLVM_TARGETS_TO_BUILD=AMDGPU
           ninja -C build llc
+      - name: Take the base's rules
+        run: |
+          # Or a pull request could turn off its own gate. Paths lead from the file, so it lies beside bench.toml.
+          rm -f bench.base.toml && touch bench.base.toml
+          listed=$(git ls-tree "$GITHUB_SHA^" bench.toml)
+          if [ -n "$listed" ]; then git show "$GITHUB_SHA^:bench.toml" > bench.base.toml; fi
       - name: Measure, compare and comment
         env:
           BENCH_DB: ${{ secrets.BENCH_PULL_REQUEST_DB }}
           GITHUB_TOKEN: ${{ github.token }}
           RUN_URL: ${{ github.server_url }}/${{ github.repository }}/actions/runs/${{ github.run_id }}
-        run: bench pr --report occupancy.html --link "$RUN_URL"
+        # With exec, no shell stays behind whose environment the engine could read.
+        run: exec bench pr --config bench.base.toml --report occupancy.html --link "$RUN_URL"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
