@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -96,4 +97,23 @@ func TestNightlyAndBisectOfATritonCache(t *testing.T) {
 	commit(32768)
 	p.night(exitFinding, 1, "4→2")
 	testenv.WantText(t, bench(t, "bisect", "1", "2", "mm", "--format", "json"), `"commit": "`+guilty)
+}
+
+func TestTheWebhookMarksACeiling(t *testing.T) {
+	p := newProject(t, "")
+	config := fmt.Sprintf("corpora.cache = {}\nnightly.webhook_env = \"HOOK\"\nengines.main = { repo = %q, command = \"built\" }\n", p.repo.Path())
+	testbuilt.Write(t, ".", "bench.toml", []byte(config))
+	for night, live := range []int{8, 200} {
+		if err := os.RemoveAll(p.repo.Path("cache")); err != nil {
+			t.Fatal(err)
+		}
+		// Without its .json, nothing says how much LDS a Triton kernel is launched with.
+		entry := testbuilt.WriteTriton(t, p.repo.Path("cache"), testbuilt.Triton{Kernel: testbuilt.Kernel{Name: "mm", Live: live}})
+		if err := errors.Join(os.Remove(entry+"/mm.json"), os.Rename(entry, p.repo.Path("cache", "mm"))); err != nil {
+			t.Fatal(err)
+		}
+		p.repo.Save("Change the kernel")
+		p.night([]int{exitFine, exitFinding}[night], night)
+	}
+	testenv.WantText(t, p.messages[0], `"metric":"occupancy","base":8,"head":2,"against":"night","bound":"ceiling","base_bound":"ceiling"`)
 }

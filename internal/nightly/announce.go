@@ -93,15 +93,15 @@ func (n *night) findLosses(ctx context.Context, found *losses, night review.Pair
 			told[keyOfRegression(head.Corpus, r)] = r
 		}
 	}
-	found.addOutstanding(head.Corpus, slices.DeleteFunc(regressions, func(a verdict.Acceptance) bool {
-		r, known := told[keyOf(head.Corpus, a)]
-		return known && (a.IsShift() || a.Metric == verdict.StatusMetric || r.After == float64(a.Head))
+	found.addChanges(slices.DeleteFunc(regressions, func(c change) bool {
+		r, known := told[c.key]
+		return known && (c.isShift || c.key.metric == verdict.StatusMetric || r.After == c.head.value)
 	}), "night")
 
 	// History also knows a function that failed for a night, and came back worse.
 	for _, r := range open {
 		if r.Opened.ID == head.ID {
-			found.add(keyOfRegression(head.Corpus, r), r.Before, r.After, "night")
+			found.add(keyOfRegression(head.Corpus, r), figure{r.Before, r.BeforeBound}, figure{r.After, r.AfterBound}, "night")
 		}
 	}
 	return n.findBrokenLimits(ctx, found, night, earlier)
@@ -128,8 +128,8 @@ func (n *night) findBrokenLimits(ctx context.Context, found *losses, night revie
 	}
 	for _, check := range after.Limits {
 		for _, b := range check.Broken {
-			if value, bound := b.Figures(); !told[keyOfBreach(b)] {
-				found.add(keyOfBreach(b), float64(bound), float64(value), "limit")
+			if value, limit := b.Figures(); !told[keyOfBreach(b)] {
+				found.add(keyOfBreach(b), figure{value: float64(limit)}, figure{float64(value), record.BoundOf(b.Row.Values, b.Metric)}, "limit")
 			}
 		}
 	}
@@ -153,8 +153,8 @@ func (n *night) findDrift(ctx context.Context, found *losses, drift review.Pair)
 		if err != nil {
 			return err
 		}
-		for _, a := range known {
-			told[keyOf(corpus, a)] = true
+		for _, c := range known {
+			told[c.key] = true
 		}
 	}
 	open, err := n.openRegressions(ctx, drift.Head.Line(), 0)
@@ -163,7 +163,7 @@ func (n *night) findDrift(ctx context.Context, found *losses, drift review.Pair)
 			told[keyOfRegression(corpus, r)] = true
 		}
 	}
-	found.addOutstanding(corpus, slices.DeleteFunc(regressions, func(a verdict.Acceptance) bool { return told[keyOf(corpus, a)] }), "release")
+	found.addChanges(slices.DeleteFunc(regressions, func(c change) bool { return told[c.key] }), "release")
 	return err
 }
 
@@ -182,10 +182,14 @@ func (n *night) repeats(ctx context.Context, head, earlier record.Run) (bool, er
 	return len(before.Rows)+len(after.Rows) == 0, err
 }
 
-func (n *night) outstanding(ctx context.Context, p review.Pair) ([]verdict.Acceptance, error) {
+func (n *night) outstanding(ctx context.Context, p review.Pair) ([]change, error) {
 	c, err := review.Compare(ctx, n.db, p, n.Gates)
 	if err != nil {
 		return nil, err
 	}
-	return c.Outstanding(), nil
+	var changes []change
+	for regression := range c.ChangesAndShifts(verdict.Regression) {
+		changes = append(changes, changeOf(p.Head.Corpus, regression))
+	}
+	return changes, nil
 }

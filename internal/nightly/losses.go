@@ -1,6 +1,8 @@
 package nightly
 
 import (
+	"github.com/occubench/occubench/engine"
+	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/series"
 	"github.com/occubench/occubench/internal/verdict"
 )
@@ -16,6 +18,35 @@ type loss struct {
 	Base    *float64 `json:"base"`
 	Head    *float64 `json:"head"`
 	Against string   `json:"against"` // "night", "release", or "limit", for which Base is the limit
+	// Bound and BaseBound are set where Head and Base are only a ceiling or a floor.
+	Bound     record.Bound `json:"bound,omitempty"`
+	BaseBound record.Bound `json:"base_bound,omitempty"`
+}
+
+// figure is a value, and whether it is exact.
+type figure struct {
+	value float64
+	bound record.Bound
+}
+
+// change is a regression that a comparison found, and that nobody has accepted.
+type change struct {
+	key        lossKey
+	base, head figure
+	isShift    bool
+}
+
+func changeOf(corpus string, c verdict.Change) change {
+	found := change{key: lossKey{corpus, c.Target, c.File, c.Name, c.Metric}, isShift: c.Shift != nil}
+	m, isMeasured := engine.MetricNamed(c.Metric)
+	switch {
+	case found.isShift:
+		found.head.value = c.Shift.Effect
+	case isMeasured:
+		found.base = figure{float64(c.Base), record.BoundOf(c.Pair.Base.Values, m)}
+		found.head = figure{float64(c.Head), record.BoundOf(c.Pair.Head.Values, m)}
+	}
+	return found
 }
 
 type lossKey struct{ corpus, target, file, function, metric string }
@@ -26,7 +57,7 @@ type losses struct {
 	seen map[lossKey]bool
 }
 
-func (l *losses) add(k lossKey, base, head float64, against string) {
+func (l *losses) add(k lossKey, base, head figure, against string) {
 	if l.seen[k] {
 		return
 	}
@@ -36,24 +67,16 @@ func (l *losses) add(k lossKey, base, head float64, against string) {
 		item.File, item.Function = &k.file, &k.function
 	}
 	if k.metric != verdict.StatusMetric {
-		item.Base, item.Head = &base, &head
+		item.Base, item.Head = &base.value, &head.value
+		item.BaseBound, item.Bound = base.bound, head.bound
 	}
 	l.list = append(l.list, item)
 }
 
-// addOutstanding takes regressions in the form in which they would be accepted.
-func (l *losses) addOutstanding(corpus string, regressions []verdict.Acceptance, against string) {
-	for _, a := range regressions {
-		if k := keyOf(corpus, a); a.IsShift() {
-			l.add(k, 0, a.Effect, against)
-		} else {
-			l.add(k, float64(a.Base), float64(a.Head), against)
-		}
+func (l *losses) addChanges(changes []change, against string) {
+	for _, c := range changes {
+		l.add(c.key, c.base, c.head, against)
 	}
-}
-
-func keyOf(corpus string, a verdict.Acceptance) lossKey {
-	return lossKey{corpus, a.Target, a.File, a.Function, a.Metric}
 }
 
 func keyOfRegression(corpus string, r series.Regression) lossKey {
