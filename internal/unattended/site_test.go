@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/internal/testenv/testproxy"
 	"github.com/occubench/occubench/store"
 )
 
@@ -128,13 +129,13 @@ func (s *site) loadDatabase(state string) {
 }
 
 // crashServer ends the server without a checkpoint, so that it loses what it has not flushed.
-func (s *site) crashServer(p *proxy) {
+func (s *site) crashServer(p *testproxy.Proxy) {
 	text := must(os.ReadFile(filepath.Join(s.socketDir(), "data/postmaster.pid")))
 	firstLine, _, _ := strings.Cut(string(text), "\n")
 	pid := must(strconv.Atoi(firstLine))
 	must(0, syscall.Kill(pid, syscall.SIGQUIT))
 	s.await("the server to stop", func() bool {
-		p.cut() // the server would wait a minute for a new connection that is held up there
+		p.Cut() // the server would wait a minute for a new connection that is held up there
 		return hasEnded(pid)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/occubench/occubench/internal/testenv/testdb"
+	"github.com/occubench/occubench/internal/testenv/testproxy"
 )
 
 // faultKind is what goes wrong.
@@ -50,7 +51,7 @@ type attempt struct {
 	scenario scenario
 	fault    fault
 	cmd      *exec.Cmd
-	proxy    *proxy
+	proxy    *testproxy.Proxy
 	struck   chan struct{} // closed once the fault has struck
 	output   strings.Builder
 
@@ -88,7 +89,8 @@ func (s *site) attempt(c scenario, f fault) *attempt {
 	if ctx.Err() != nil {
 		s.Errorf("%s hangs after %v:\n%s", c.name, f, &a.output)
 	}
-	a.proxy.close()
+	a.proxy.Stop()
+	a.proxy.Wait() // also for the clients that outlive a killed bench
 	// A commit that was on its way has to land or fail before anyone can say what happened.
 	s.await("the command's sessions to end", func() bool {
 		return testdb.Value[bool](s, address(s.socketDir(), "postgres"),
@@ -165,7 +167,7 @@ func (a *attempt) strike(m moment) {
 	case killChild:
 		syscall.Kill(m.pid, syscall.SIGKILL)
 	case cutConnections:
-		a.proxy.cut()
+		a.proxy.Cut()
 	case crashServer:
 		a.crashServer(a.proxy)
 	case fillMachine:

@@ -50,10 +50,10 @@ func (st *storm) faults() []func() {
 	return []func(){
 		func() { worker().kill() },
 		func() { st.restartServer(syscall.SIGQUIT) },
-		func() { worker().proxy.cut() },
+		func() { worker().proxy.Cut() },
 		func() { st.run.kill() },
 		func() { st.restartServer(syscall.SIGINT) },
-		func() { st.run.proxy.cut() },
+		func() { st.run.proxy.Cut() },
 		func() {
 			stalled := worker().child
 			stalled.signal(syscall.SIGSTOP)
