@@ -184,7 +184,7 @@ func (n *night) measure(ctx context.Context, commit string) ([]record.Run, error
 			continue
 		}
 		if runs[i].ID != 0 && !n.Force {
-			n.note("Measuring %s at %.12s again, since the corpus, the build or a setting is not that of run %d", p.Run.Corpus, commit, runs[i].ID)
+			n.note("Run %d may have had another corpus, build or setting, so %s at %.12s is measured again", runs[i].ID, p.Run.Corpus, commit)
 		}
 		if built.Engine == nil {
 			built, err = n.build(ctx, n.tree, commit)
