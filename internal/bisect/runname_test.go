@@ -4,7 +4,9 @@ import (
 	"os"
 	"testing"
 
+	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/launch"
 )
 
 func TestEarlierBisectionsAreNotTrustedOnceAResponseFileChanges(t *testing.T) {
@@ -15,15 +17,21 @@ func TestEarlierBisectionsAreNotTrustedOnceAResponseFileChanges(t *testing.T) {
 			if err := os.WriteFile("flags", []byte(flags), 0o644); err != nil {
 				t.Fatal(err)
 			}
-			name, err := b.runName()
-			if err != nil {
-				t.Fatal(err)
-			}
-			return name
+			return b.runName()
 		}
 		before := nameWith("-O2")
 		if nameWith("-O2") != before || nameWith("-O0") == before {
 			t.Errorf("the runs of %s are not named after its flags", command)
 		}
+	}
+}
+
+func TestEarlierBisectionsOfBuiltCodeAreNotTrustedUnderOtherLaunches(t *testing.T) {
+	b := &bisection{}
+	b.Head.Engine.Command = engine.BuiltCommand
+	before := b.runName()
+	b.Launches = launch.Rules{{Launch: engine.Launch{Workgroup: 256}}}
+	if b.runName() == before {
+		t.Error("the runs are not named after the launches")
 	}
 }
