@@ -42,7 +42,7 @@ const LoopDepthComment = "; loop depth "
 // Remat is a definition that the scheduler moved or copied to another region.
 type Remat struct {
 	Instruction string `json:"instruction"`
-	From        int    `json:"from"` // a block's number, or -1 if the original stays
+	From        int    `json:"from"` // A block's number, or -1 if the original stays.
 	To          int    `json:"to"`
 }
 

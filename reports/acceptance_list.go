@@ -11,15 +11,18 @@ import (
 	"github.com/occubench/occubench/internal/verdict"
 )
 
+// acceptanceJSON is one accepted regression.
+//
+// The output is a list of these.
 type acceptanceJSON struct {
 	ID       *int64   `json:"id"`
 	Target   string   `json:"target"`
-	File     *string  `json:"file"`
+	File     *string  `json:"file"` // It is null for a shift.
 	Function *string  `json:"function"`
 	Metric   string   `json:"metric"`
 	Base     *int64   `json:"base"`
 	Head     *int64   `json:"head"`
-	Effect   *float64 `json:"effect"`
+	Effect   *float64 `json:"effect"` // That of a shift.
 	Reason   string   `json:"reason"`
 	Author   *string  `json:"author"`
 	BaseRun  int64    `json:"base_run"`

@@ -42,13 +42,13 @@ type bisectionJSON struct {
 	Metric   string         `json:"metric"`
 	Base     value          `json:"base"`
 	Head     value          `json:"head"`
-	Commits  int            `json:"commits"`
-	Builds   int            `json:"builds"`
+	Commits  int            `json:"commits"` // How many lie in the range.
+	Builds   int            `json:"builds"`  // How many had to be built.
 	Changes  []bisectedJSON `json:"changes"`
 }
 
 type bisectedJSON struct {
-	Commit    *string       `json:"commit"` // null if there are several suspects
+	Commit    *string       `json:"commit"` // It is null if there are several suspects.
 	Before    value         `json:"before"`
 	After     value         `json:"after"`
 	BeforeRun int64         `json:"before_run"`
@@ -60,7 +60,7 @@ type suspectJSON struct {
 	Commit   string  `json:"commit"`
 	Date     string  `json:"date"`
 	Subject  string  `json:"subject"`
-	Obstacle *string `json:"obstacle"`
+	Obstacle *string `json:"obstacle"` // Why it gave no figure.
 }
 
 // WriteBisection prints the commits that a bisection found.

@@ -12,24 +12,23 @@ import (
 
 // change is one value of one function that differs between the runs.
 type change struct {
-	Corpus   string       `json:"corpus,omitempty"` // in a report on several
+	Corpus   string       `json:"corpus,omitempty"` // In a report on several corpora.
 	Target   string       `json:"target"`
 	File     string       `json:"file"`
 	Function string       `json:"function"`
-	Metric   string       `json:"metric"`
+	Metric   string       `json:"metric"` // `status` for a new failure or a fix, whose values are statuses.
 	Base     value        `json:"base"`
 	Head     value        `json:"head"`
-	Reason   string       `json:"reason,omitempty"` // of the side that failed
-	Bound    record.Bound `json:"bound,omitempty"`  // of the head
+	Reason   string       `json:"reason,omitempty"` // Why one side failed.
+	Bound    record.Bound `json:"bound,omitempty"`  // `ceiling` or `floor` if the head's figure is only that.
 
-	InputChanged bool `json:"input_changed,omitempty"`
-	// These are set if the base has the function elsewhere.
-	BaseFile     string `json:"base_file,omitempty"`
+	InputChanged bool   `json:"input_changed,omitempty"` // The function was edited.
+	BaseFile     string `json:"base_file,omitempty"`     // Where the base has a function that moved.
 	BaseFunction string `json:"base_function,omitempty"`
 
-	Acceptance *changeAcceptance `json:"acceptance,omitempty"` // that covers it
-	Exceeds    *changeAcceptance `json:"exceeds,omitempty"`    // that it has outgrown
-	IgnoredFor string            `json:"ignore_reason,omitempty"`
+	Acceptance *changeAcceptance `json:"acceptance,omitempty"`    // The acceptance that covers the loss.
+	Exceeds    *changeAcceptance `json:"exceeds,omitempty"`       // The acceptance that the loss has outgrown.
+	IgnoredFor string            `json:"ignore_reason,omitempty"` // The reason that the ignore gives.
 
 	pair verdict.Pair
 }
@@ -37,9 +36,9 @@ type change struct {
 type changeAcceptance struct {
 	ID     int64        `json:"id"`
 	Reason string       `json:"reason"`
-	Bound  record.Bound `json:"bound,omitempty"` // of the head
+	Bound  record.Bound `json:"bound,omitempty"` // `ceiling` or `floor` if the head's figure is only that.
 	Author string       `json:"author"`
-	Value  *int64       `json:"value"` // null for a failure
+	Value  *int64       `json:"value"` // The accepted value; null for a failure.
 }
 
 func newChangeAcceptance(a *verdict.Acceptance) *changeAcceptance {

@@ -15,16 +15,19 @@ const (
 	reasonsShown    = 10
 )
 
+// checkJSON is the outcome of a check.
+//
+// CSV has a row for each violation and each function that was not checked: `rule,target,file,function,status,detail,pass,reproducer`.
 type checkJSON struct {
 	Engine     string          `json:"engine"`
 	Base       *string         `json:"base"`
-	Checked    int             `json:"checked"`
-	Partly     int             `json:"partly_checked"`
-	Skipped    int             `json:"unchecked"`
+	Checked    int             `json:"checked"`        // The functions that at least one rule judged, once for each target.
+	Partly     int             `json:"partly_checked"` // Those of them that some rule did not.
+	Skipped    int             `json:"unchecked"`      // Those that none did.
 	Violations []breachJSON    `json:"violations"`
 	Rules      []ruleTallyJSON `json:"rules"`
 	NotChecked []uncheckedJSON `json:"not_checked"`
-	Shortfalls []string        `json:"shortfalls"`
+	Shortfalls []string        `json:"shortfalls"` // Why too little could be checked to pass, as sentences.
 }
 
 type breachJSON struct {
@@ -41,7 +44,7 @@ type ruleTallyJSON struct {
 	Rule      string `json:"rule"`
 	Passed    int    `json:"passed"`
 	Violated  int    `json:"violated"`
-	InBase    int    `json:"in_base"`
+	InBase    int    `json:"in_base"` // Violations that the base has too.
 	Unchecked int    `json:"not_checked"`
 }
 

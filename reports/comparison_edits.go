@@ -19,7 +19,7 @@ const ambiguousTitle = "Not paired, since that would be a guess"
 type ambiguityJSON struct {
 	Base  []functionPlaceJSON `json:"base"`
 	Head  []functionPlaceJSON `json:"head"`
-	Loses bool                `json:"loses"`
+	Loses bool                `json:"loses"` // The head's are worse however they are paired.
 }
 
 func newAmbiguityJSON(corpus string, a verdict.Ambiguity) ambiguityJSON {

@@ -103,10 +103,10 @@ type PressureCurve struct {
 
 // Instruction is one instruction of the scheduled code.
 type Instruction struct {
-	Number int    `json:"number"` // from 0, in the order of the text
+	Number int    `json:"number"` // From 0, in the order of the text.
 	Block  int    `json:"block"`
 	Text   string `json:"text"`
-	Source string `json:"source,omitempty"` // its file and line, with debug information
+	Source string `json:"source,omitempty"` // Its file and line, with debug information.
 }
 
 // PeakValue is a value that is live at a peak.
@@ -114,14 +114,14 @@ type PeakValue struct {
 	Register   string      `json:"register"`
 	Class      string      `json:"class"`
 	Registers  int         `json:"registers"`
-	Opcode     string      `json:"opcode"` // of its definition, without the suffix of its encoding
+	Opcode     string      `json:"opcode"` // That of its definition, without the suffix of its encoding.
 	Definition Instruction `json:"definition"`
 }
 
 // SpillCode counts the instructions of one kind at one depth of loops.
 type SpillCode struct {
 	Kind      string `json:"kind"`
-	LoopDepth *int   `json:"loop_depth"` // nil at depth sched
+	LoopDepth *int   `json:"loop_depth"` // It is unknown at depth `sched`.
 	Base      int    `json:"base"`
 	Head      int    `json:"head"`
 }
@@ -147,7 +147,7 @@ type DiffLine struct {
 // Reproducer is a folder with the function, and the commands that measure it.
 type Reproducer struct {
 	Script string `json:"script"`
-	Base   string `json:"base,omitempty"` // empty for a run whose engine is not known
+	Base   string `json:"base,omitempty"` // The base's command, if its engine is known.
 	Head   string `json:"head,omitempty"`
 }
 

@@ -10,11 +10,14 @@ import (
 	"github.com/occubench/occubench/targets"
 )
 
+// explanationJSON is the explanation of one function on one target.
+//
+// The output is `{"explanations": [...]}`, and is never clipped. CSV has a row for each figure, limit and peak, and for the pass and the callee.
 type explanationJSON struct {
 	Target     string                  `json:"target"`
 	File       string                  `json:"file"`
 	Function   string                  `json:"function"`
-	Cause      string                  `json:"cause"`
+	Cause      string                  `json:"cause"` // What changed, as a sentence.
 	Base       explainedSideJSON       `json:"base"`
 	Head       explainedSideJSON       `json:"head"`
 	Pressure   []explainedPressureJSON `json:"pressure"`
@@ -23,10 +26,11 @@ type explanationJSON struct {
 	Diff       []string                `json:"diff"`
 	Notes      []string                `json:"notes"`
 	Reproducer *Reproducer             `json:"reproducer"`
-	Pass       *string                 `json:"pass"`
-	Experiment *experimentJSON         `json:"experiment"`
-	Callee     *explanationJSON        `json:"callee"`
-	Reduce     *string                 `json:"reduce"`
+	// The command-line name of the pass that made the difference, if an experiment shows one.
+	Pass       *string          `json:"pass"`
+	Experiment *experimentJSON  `json:"experiment"`
+	Callee     *explanationJSON `json:"callee"` // A callee that makes at least half of the change.
+	Reduce     *string          `json:"reduce"` // The command that reduces the loss.
 }
 
 type explainedSideJSON struct {
@@ -37,8 +41,8 @@ type explainedSideJSON struct {
 	Wave          *int                     `json:"wave"`
 	LimitedBy     []targets.Resource       `json:"limited_by"`
 	NextWave      []limitJSON              `json:"next_wave"`
-	LostBy        []limitJSON              `json:"lost_by"`
-	Budget        map[targets.Resource]int `json:"budget"`
+	LostBy        []limitJSON              `json:"lost_by"` // What keeps it from the other side's waves.
+	Budget        map[targets.Resource]int `json:"budget"`  // The most registers of each kind that it may use.
 	NextOccupancy *int                     `json:"next_occupancy"`
 	Unrounded     *int                     `json:"unrounded_occupancy"`
 	Ceiling       bool                     `json:"occupancy_is_ceiling"`
@@ -55,18 +59,18 @@ type explainedCurveJSON struct {
 	Peak      int         `json:"peak"`
 	At        Instruction `json:"at"`
 	Live      []PeakValue `json:"live"`
-	Registers []int       `json:"registers"`
+	Registers []int       `json:"registers"` // The pressure at each instruction.
 }
 
 type explainedRematsJSON struct {
-	Came []engine.Remat `json:"came"`
-	Went []engine.Remat `json:"went"`
+	Came []engine.Remat `json:"came"` // Those that only the head has.
+	Went []engine.Remat `json:"went"` // Those that only the base has.
 }
 
 type experimentJSON struct {
-	Metric   *string  `json:"metric"`
-	Obstacle *string  `json:"obstacle"`
-	Seen     []string `json:"seen"`
+	Metric   *string  `json:"metric"`   // The metric that was followed.
+	Obstacle *string  `json:"obstacle"` // Why no pass is named.
+	Seen     []string `json:"seen"`     // The evidence, as sentences.
 }
 
 func writeExplanationsJSON(w io.Writer, list []Explanation) error {

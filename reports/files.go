@@ -7,6 +7,9 @@ import (
 	"github.com/occubench/occubench/internal/record"
 )
 
+// fileJSON is what became of one input.
+//
+// The output is a list of these. The format `table` prints only the summary, on standard error.
 type fileJSON struct {
 	File   string        `json:"file"`
 	Status engine.Status `json:"status"`

@@ -91,9 +91,9 @@ type Better struct {
 // Proof is the files that reproduce a gain.
 type Proof struct {
 	Script  string  `json:"script"`
-	MIR     *string `json:"mir"`     // nil if the gain is another engine's
-	Verify  *string `json:"verify"`  // the command; nil if the schedule is not proved
-	Command string  `json:"command"` // gives the better figures
+	MIR     *string `json:"mir"`     // It is null if the gain is another engine's.
+	Verify  *string `json:"verify"`  // The command that proves the schedule, if it is ours.
+	Command string  `json:"command"` // The command that gives the better figures.
 }
 
 func (b Better) origin() string {

@@ -117,37 +117,43 @@ func headroomCSV(h Headroom) table {
 	return t
 }
 
+// headroomJSON is the headroom of one run.
+//
+// CSV has a row for each function, with columns such as `vgprs` and `attainable_vgprs`, and without `engine` and `proof`.
+// Its `limited_by` is text such as `vgprs 46 > 40`, which also tells of whole workgroups.
 type headroomJSON struct {
 	Run        runJSON                `json:"run"`
-	Accounting map[Prospect]int       `json:"accounting"`
-	Searches   []runJSON              `json:"searches"`
+	Accounting map[Prospect]int       `json:"accounting"` // The functions of each prospect, as `bench headroom --help` lists them.
+	Searches   []runJSON              `json:"searches"`   // The runs that searched.
 	Notes      []string               `json:"notes"`
 	Functions  []functionHeadroomJSON `json:"functions"`
 }
 
 type functionHeadroomJSON struct {
-	Target          string            `json:"target"`
-	File            string            `json:"file"`
-	Function        string            `json:"function"`
-	Prospect        Prospect          `json:"prospect"`
+	Target   string   `json:"target"`
+	File     string   `json:"file"`
+	Function string   `json:"function"`
+	Prospect Prospect `json:"prospect"`
+	// It has `occupancy`, `vgprs`, `vgpr_spills`, `sgpr_spills`, `scratch_bytes` and `est_cycles`, as has `attainable`.
 	Now             map[string]*int64 `json:"now"`
 	Attainable      map[string]*int64 `json:"attainable"`
 	LimitedBy       []limitJSON       `json:"limited_by"`
-	Bound           *int              `json:"vgpr_bound"`
-	BoundWaves      *int              `json:"bound_occupancy"`
+	Bound           *int              `json:"vgpr_bound"`      // The [lower bound](headroom.md#the-lower-bound).
+	BoundWaves      *int              `json:"bound_occupancy"` // The most waves that the bound leaves possible.
 	Source          *sourceJSON       `json:"source"`
-	Reason          *string           `json:"reason"`
-	Proof           *Proof            `json:"proof"`
+	Reason          *string           `json:"reason"` // Why the search failed, or its warning.
+	Proof           *Proof            `json:"proof"`  // The files of `-o`.
 	Ceiling         bool              `json:"occupancy_is_ceiling"`
-	WholeWorkgroups bool              `json:"whole_workgroups"`
+	WholeWorkgroups bool              `json:"whole_workgroups"` // There is room for a wave, but not for a workgroup.
 }
 
 type sourceJSON struct {
-	Origin    string  `json:"origin"`
-	Setting   *string `json:"setting"`
-	RoundTrip *bool   `json:"round_trip"`
-	Run       int64   `json:"run"`
-	Engine    string  `json:"engine"`
+	Origin  string  `json:"origin"`  // `ours` or `llvm`.
+	Setting *string `json:"setting"` // The setting of LLVM's that gave it.
+	// The trip through MIR gave the gain, and no scheduler did. It is null if the listing that tells was pruned.
+	RoundTrip *bool  `json:"round_trip"`
+	Run       int64  `json:"run"`
+	Engine    string `json:"engine"`
 }
 
 func newHeadroomJSON(h Headroom) headroomJSON {

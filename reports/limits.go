@@ -23,11 +23,11 @@ type limitChecks []*verdict.LimitCheck
 type breach struct {
 	functionPlaceJSON
 	Metric string       `json:"metric"`
-	Value  *int64       `json:"value"` // null where it is unknown
-	Bound  record.Bound `json:"bound,omitempty"`
+	Value  *int64       `json:"value"`           // It is null where the figure is unknown.
+	Bound  record.Bound `json:"bound,omitempty"` // `ceiling` or `floor` if the value is only that.
 	Min    *int64       `json:"min"`
 	Max    *int64       `json:"max"`
-	Reason *string      `json:"reason"` // that the limit gives
+	Reason *string      `json:"reason"` // The reason that the limit gives.
 
 	limit *verdict.Limit
 	row   *record.Row

@@ -53,22 +53,23 @@ func describeRounding(workgroup, unrounded int) string {
 }
 
 type occupancyReport struct {
-	Target        string      `json:"target"`
-	Wave          int         `json:"wave"`
-	Occupancy     int         `json:"occupancy"`
-	MaxOccupancy  int         `json:"max_occupancy"`
+	Target       string `json:"target"`
+	Wave         int    `json:"wave"`      // The wave size.
+	Occupancy    int    `json:"occupancy"` // Waves per SIMD.
+	MaxOccupancy int    `json:"max_occupancy"`
+	// Any of `vgprs`, `agprs`, `vgprs+agprs`, `sgprs`, `lds` and `workgroup`. It is empty at the maximum.
 	LimitedBy     []string    `json:"limited_by"`
-	NextWave      []limitJSON `json:"next_wave"`
-	NextOccupancy *int        `json:"next_occupancy"`
-	Unrounded     int         `json:"unrounded_occupancy"`
-	Fits          bool        `json:"workgroup_fits"`
+	NextWave      []limitJSON `json:"next_wave"`           // What each of those must come to. In CSV it is `vgprs=48 lds=12800`.
+	NextOccupancy *int        `json:"next_occupancy"`      // The next occupancy that whole workgroups can have.
+	Unrounded     int         `json:"unrounded_occupancy"` // The waves if part of a workgroup counted.
+	Fits          bool        `json:"workgroup_fits"`      // It is false if the registers leave no room for one workgroup.
 }
 
 type limitJSON struct {
 	Resource targets.Resource `json:"resource"`
 	Have     int              `json:"have"`
-	Need     int              `json:"need"`
-	AtLaunch int              `json:"at_launch,omitempty"`
+	Need     int              `json:"need"`                // The most that allows one more wave; for `workgroup`, the nearest size that does.
+	AtLaunch int              `json:"at_launch,omitempty"` // The part of the LDS that the launch asks for.
 }
 
 // WriteOccupancy prints a kernel's occupancy, what limits it, and what one more wave takes.

@@ -15,13 +15,16 @@ import (
 // liveShown is how many live values a report for people names unless asked for all.
 const liveShown = 16
 
+// pressureJSON is the pressure of one function.
+//
+// The output is a list of these. CSV has the columns `sgprs_line`, `sgprs_live` and so on in place of `peaks`, and `limited_by` in place of `next_wave`.
 type pressureJSON struct {
 	Function   string      `json:"function"`
 	Occupancy  int         `json:"occupancy"`
 	SGPRs      int         `json:"sgprs"`
 	VGPRs      int         `json:"vgprs"`
 	AGPRs      int         `json:"agprs"`
-	Uncounted  int         `json:"uncounted"`
+	Uncounted  int         `json:"uncounted"` // Registers of no known class, which the counts leave out.
 	Peaks      []peakJSON  `json:"peaks"`
 	Workgroup  *int        `json:"workgroup"`
 	DynamicLDS *int        `json:"dynamic_lds_bytes"`

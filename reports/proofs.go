@@ -8,8 +8,11 @@ import (
 	"github.com/occubench/occubench/internal/text"
 )
 
+// proofsJSON is the outcome of verifying a file.
+//
+// CSV has a row for each function, with the keys of a fault as its columns, and a `status` of `proved` or `fault`.
 type proofsJSON struct {
-	Checked int         `json:"checked"`
+	Checked int         `json:"checked"` // How many functions there were.
 	Faults  []faultJSON `json:"faults"`
 }
 

@@ -202,31 +202,38 @@ func (t table) inOutline() (out document.Table) {
 	return out
 }
 
+// rankingJSON is the outcome of several heads.
+//
+// CSV has a row for each candidate. [Tuning](tuning.md) says how they are ranked.
+type rankingJSON struct {
+	Verdict    *verdict.Verdict `json:"verdict"`
+	Error      *string          `json:"error"`
+	Base       string           `json:"base"`
+	Candidates []candidateJSON  `json:"candidates"`
+	Best       []bestJSON       `json:"best"` // The functions in which some head beats the base.
+}
+
+type candidateJSON struct {
+	Rank       int              `json:"rank"`
+	Head       int              `json:"head"` // Its number, in the order of the flags.
+	Engine     string           `json:"engine"`
+	Verdict    *verdict.Verdict `json:"verdict"`
+	Wins       int              `json:"wins"`   // The functions that are better or fixed.
+	Losses     int              `json:"losses"` // Those that are worse or newly failing. One function can be both.
+	Best       int              `json:"best"`   // Those for which it is the best, alone or with others.
+	Waves      int64            `json:"waves"`  // The net change over the compared functions, as is `vgpr_spills`.
+	VGPRSpills int64            `json:"vgpr_spills"`
+	Report     json.RawMessage  `json:"report"` // The whole [comparison](#compare).
+}
+
+type bestJSON struct {
+	functionPlaceJSON
+	Heads   []int    `json:"heads"`
+	Engines []string `json:"engines"`
+}
+
 func (r Ranking) writeJSON(w io.Writer) error {
-	type candidateJSON struct {
-		Rank       int              `json:"rank"`
-		Head       int              `json:"head"`
-		Engine     string           `json:"engine"`
-		Verdict    *verdict.Verdict `json:"verdict"`
-		Wins       int              `json:"wins"`
-		Losses     int              `json:"losses"`
-		Best       int              `json:"best"`
-		Waves      int64            `json:"waves"`
-		VGPRSpills int64            `json:"vgpr_spills"`
-		Report     json.RawMessage  `json:"report"`
-	}
-	type bestJSON struct {
-		functionPlaceJSON
-		Heads   []int    `json:"heads"`
-		Engines []string `json:"engines"`
-	}
-	out := struct {
-		Verdict    *verdict.Verdict `json:"verdict"`
-		Error      *string          `json:"error"`
-		Base       string           `json:"base"`
-		Candidates []candidateJSON  `json:"candidates"`
-		Best       []bestJSON       `json:"best"`
-	}{Verdict: nullIfZero(r.Verdict()), Error: errorJSON(r.Err()), Base: r.Base, Best: []bestJSON{}}
+	out := rankingJSON{Verdict: nullIfZero(r.Verdict()), Error: errorJSON(r.Err()), Base: r.Base, Best: []bestJSON{}}
 	for _, c := range r.Candidates {
 		var whole bytes.Buffer
 		report := r.Reports[c.Index]

@@ -139,8 +139,8 @@ type reductionJSON struct {
 	InstructionsBefore int             `json:"instructions_before"`
 	InstructionsAfter  int             `json:"instructions_after"`
 	Attempts           int             `json:"attempts"`
-	Ended              string          `json:"ended"`
-	Test               string          `json:"test"`
+	Ended              string          `json:"ended"` // Why the search stopped.
+	Test               string          `json:"test"`  // The path of the reduced test.
 	Report             string          `json:"report"`
 	Notes              []string        `json:"notes"`
 }
@@ -148,8 +148,8 @@ type reductionJSON struct {
 type reducedSideJSON struct {
 	Run     runJSON           `json:"run"`
 	Command string            `json:"command"`
-	Before  reducedResultJSON `json:"before"`
-	After   reducedResultJSON `json:"after"`
+	Before  reducedResultJSON `json:"before"` // The result on the function as it was.
+	After   reducedResultJSON `json:"after"`  // The result on the reduced test.
 }
 
 type reducedResultJSON struct {

@@ -12,8 +12,8 @@ import (
 type regressionsJSON struct {
 	Open        int                  `json:"open"`
 	Total       int                  `json:"total"`
-	Stale       bool                 `json:"stale"`
-	Doubts      []doubtJSON          `json:"doubts"`
+	Stale       bool                 `json:"stale"`  // The history is out of date, and this connection may not write it.
+	Doubts      []doubtJSON          `json:"doubts"` // The runs that leave the present unknown.
 	Regressions []regressionLifeJSON `json:"regressions"`
 }
 
@@ -24,26 +24,26 @@ type doubtJSON struct {
 }
 
 type regressionLifeJSON struct {
-	ID string `json:"id"`
+	ID string `json:"id"` // It lasts as long as the run that opened the regression.
 	lineJSON
-	State    series.RegressionState `json:"state"`
+	State    series.RegressionState `json:"state"` // One of the [states](history.md#regressions).
 	Target   string                 `json:"target"`
-	File     *string                `json:"file"`
+	File     *string                `json:"file"` // It is null for a shift, whose values are effects since the base.
 	Function *string                `json:"function"`
-	Metric   string                 `json:"metric"`
+	Metric   string                 `json:"metric"` // `run`, `revision` and `date` below are those of the run that opened it.
 	placeJSON
-	Base     placeJSON     `json:"base"`
+	Base     placeJSON     `json:"base"` // The last run without the loss.
 	Ended    *placeJSON    `json:"ended"`
 	Before   *float64      `json:"before"`
 	After    *float64      `json:"after"`
-	Present  *float64      `json:"present"`
-	Status   *string       `json:"status"`
+	Present  *float64      `json:"present"` // The latest value, up to the run that ended it.
+	Status   *string       `json:"status"`  // How the function fails, if it does.
 	Reason   *string       `json:"reason"`
 	Accepted *approvalJSON `json:"accepted"`
 
-	Bound        *record.Bound `json:"bound"` // of After
-	BeforeBound  *record.Bound `json:"before_bound"`
-	PresentBound *record.Bound `json:"present_bound"`
+	Bound        *record.Bound `json:"bound"`         // `ceiling` or `floor` if `after` is only that.
+	BeforeBound  *record.Bound `json:"before_bound"`  // The same for `before`.
+	PresentBound *record.Bound `json:"present_bound"` // The same for `present`.
 }
 
 type approvalJSON struct {

@@ -99,14 +99,20 @@ func formatTime(t time.Time, layout string) string {
 	return t.UTC().Format(layout)
 }
 
+// runJSON is a run, wherever one is printed.
+//
+// `bench runs` prints a list of these, each with the row counts `ok`, `failed` (with crashes and timeouts) and `skipped` (with incompatible files).
+// Times are RFC 3339 in UTC. CSV lacks `vary` and `run_lines`, and separates the items of a list by spaces.
 type runJSON struct {
-	ID          int64           `json:"id"`
-	Name        *string         `json:"name"`
+	ID   int64   `json:"id"`
+	Name *string `json:"name"`
+	// `running` while its process lives; `finished` once every file has rows for every target; `interrupted` if it was cancelled or
+	// died; or `failed` after an error.
 	State       record.RunState `json:"state"`
 	Error       *string         `json:"error"`
 	Started     *string         `json:"started"`
 	Corpus      *string         `json:"corpus"`
-	Engine      *string         `json:"engine"`
+	Engine      *string         `json:"engine"` // The engine's command.
 	Version     *string         `json:"version"`
 	Fingerprint *string         `json:"fingerprint"`
 	Depth       engine.Depth    `json:"depth"`
@@ -116,15 +122,15 @@ type runJSON struct {
 	Series      *string         `json:"series"`
 	Revision    *string         `json:"revision"`
 	PR          *int            `json:"pr"`
-	Date        *string         `json:"date"`
-	Commit      *string         `json:"commit"`
+	Date        *string         `json:"date"`   // Its place in the series.
+	Commit      *string         `json:"commit"` // Where the engine was built from, if its repository is known.
 	Parents     []string        `json:"parents"`
 	Subject     *string         `json:"subject"`
-	CommitCount *int            `json:"commit_count"`
-	Dirty       *bool           `json:"dirty"`
+	CommitCount *int            `json:"commit_count"` // The commit and its ancestors; unknown in a shallow clone.
+	Dirty       *bool           `json:"dirty"`        // Tracked files differed from the commit.
 	MergeBase   *string         `json:"merge_base"`
-	Unbuilt     bool            `json:"unbuilt"`
-	Vary        *record.Vary    `json:"vary"`
+	Unbuilt     bool            `json:"unbuilt"` // It failed because its revision does not build.
+	Vary        *record.Vary    `json:"vary"`    // The `--vary` that it was made with.
 	RunLines    bool            `json:"run_lines"`
 }
 

@@ -27,39 +27,44 @@ func newPlaceJSON(r *record.Run) placeJSON {
 	return placeJSON{r.ID, nullIfZero(r.Revision), formatTime(r.Date, time.RFC3339)}
 }
 
+// trendJSON is the trend of one target.
+//
+// With several targets, the output is `{"trends": [...]}`, and CSV gets `target` as its last column.
 type trendJSON struct {
 	lineJSON
 	Target   string            `json:"target"`
 	Metric   string            `json:"metric"`
 	Function *string           `json:"function"`
 	Include  []string          `json:"include"`
-	Stale    bool              `json:"stale"`
+	Stale    bool              `json:"stale"` // The history is out of date, and this connection may not write it.
 	Points   []trendPointJSON  `json:"points"`
-	Changes  []trendChangeJSON `json:"changes"`
+	Changes  []trendChangeJSON `json:"changes"` // The steps, each with the first run after it.
 }
 
 type trendPointJSON struct {
 	placeJSON
-	Value     *float64      `json:"value"`
+	// The [chained value](history.md#trends). The numbers are null unless the status is `ok`.
+	Value *float64 `json:"value"`
+	// `ok`, `unbuilt`, `broken` or `unmeasured`; for one function also `absent`, or its own status.
 	Status    string        `json:"status"`
-	Mean      *float64      `json:"mean"`
+	Mean      *float64      `json:"mean"` // The run's own mean.
 	Functions *int          `json:"functions"`
-	Bound     *record.Bound `json:"bound"`
+	Bound     *record.Bound `json:"bound"` // `ceiling` or `floor` if any function's figure is only that.
 }
 
 type trendChangeJSON struct {
 	placeJSON
 	BaseRun int64   `json:"base_run"`
-	Before  float64 `json:"before"`
+	Before  float64 `json:"before"` // For a noisy metric, this and `after` are the medians of the levels on either side.
 	After   float64 `json:"after"`
-	Test    string  `json:"test"`
-	Up      *int    `json:"up"`
+	Test    string  `json:"test"` // `exact`, `e-divisive` or `rank`.
+	Up      *int    `json:"up"`   // For an exact metric, how many functions rose.
 	Down    *int    `json:"down"`
-	Rise    *int64  `json:"rise"`
+	Rise    *int64  `json:"rise"` // By how much they rose in all.
 	Fall    *int64  `json:"fall"`
 
-	Bound       *record.Bound `json:"bound"` // of After
-	BeforeBound *record.Bound `json:"before_bound"`
+	Bound       *record.Bound `json:"bound"`        // `ceiling` or `floor` if `after` is only that.
+	BeforeBound *record.Bound `json:"before_bound"` // The same for `before`.
 }
 
 func newTrendJSON(t trend) trendJSON {

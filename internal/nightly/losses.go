@@ -9,18 +9,16 @@ import (
 
 // loss is one regression that no earlier night had.
 type loss struct {
-	Corpus   string  `json:"corpus"`
-	Target   string  `json:"target"`
-	File     *string `json:"file"` // null, like Function, for a corpus-wide shift
-	Function *string `json:"function"`
-	Metric   string  `json:"metric"`
-	// Base and Head are null for a failure. For a shift they are 0 and its effect.
-	Base    *float64 `json:"base"`
-	Head    *float64 `json:"head"`
-	Against string   `json:"against"` // "night", "release", or "limit", for which Base is the limit
-	// Bound and BaseBound are set where Head and Base are only a ceiling or a floor.
-	Bound     record.Bound `json:"bound,omitempty"`
-	BaseBound record.Bound `json:"base_bound,omitempty"`
+	Corpus    string       `json:"corpus"`
+	Target    string       `json:"target"`
+	File      *string      `json:"file"` // It is null for a shift.
+	Function  *string      `json:"function"`
+	Metric    string       `json:"metric"`
+	Base      *float64     `json:"base"` // It is null for a failure. For a shift it is 0, and `head` is the effect.
+	Head      *float64     `json:"head"`
+	Against   string       `json:"against"`              // `night`, `release`, or `limit`, for which `base` is the limit.
+	Bound     record.Bound `json:"bound,omitempty"`      // `ceiling` or `floor` if `head` is only that.
+	BaseBound record.Bound `json:"base_bound,omitempty"` // The same for `base`.
 }
 
 // figure is a value, and whether it is exact.

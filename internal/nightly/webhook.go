@@ -19,21 +19,23 @@ const (
 )
 
 // message is what the webhook receives.
+//
+// `bench nightly` posts this for a night with regressions that are new and not accepted. Drift from the release is told once.
 type message struct {
-	// Text is for chat services, which act on markup in it. So it holds no name from a corpus or a commit.
+	// A summary for Slack or Mattermost. They act on markup, so it holds no name from a corpus or a commit.
 	Text        string    `json:"text"`
-	ID          string    `json:"id"` // the same if a message is sent again
+	ID          string    `json:"id"` // A message that failed is sent again by the next nightly, with the same id.
 	Series      string    `json:"series"`
 	Commit      string    `json:"commit"`
 	Subject     string    `json:"subject"`
-	Runs        []runPair `json:"runs"`
-	Count       int       `json:"count"`
-	Regressions []loss    `json:"regressions"` // the first few
+	Runs        []runPair `json:"runs"`        // The comparisons that have news.
+	Count       int       `json:"count"`       // How many regressions there are.
+	Regressions []loss    `json:"regressions"` // The first 100.
 }
 
 type runPair struct {
 	Corpus string `json:"corpus"`
-	Base   int64  `json:"base"`
+	Base   int64  `json:"base"` // The id of a run, as is `head`.
 	Head   int64  `json:"head"`
 	Link   string `json:"link,omitempty"`
 }
