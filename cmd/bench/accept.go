@@ -28,7 +28,23 @@ func (a *app) acceptCommand() *cobra.Command {
 		Short: "Record regressions as intended",
 		Long: `Record regressions as intended: all of them, corpus-wide shifts included, or those of some
 functions. They then pass the gate and are listed apart. To get worse than the accepted value,
-or to fall again after recovering, is a new regression.`,
+or to fall again after recovering, is a new regression.
+
+An acceptance of a metric excuses a loss that starts no higher and ends no lower. That of a failure
+excuses a failure of any kind, and that of a shift an effect that is no larger. Where edits are
+judged, it holds across them. Where it holds depends on where it was made:
+
+  In a series        In comparisons that span some of the stretch between its two runs. A base from
+                     outside the series, such as a release, counts as earlier than all of it.
+  On a pull request  In later pushes, while the base has the same value, and then in the run of the
+                     series that merged it. Without git, or with shallow clones, it holds for exactly
+                     the accepted values, up to the first whole run that starts after it was made.
+  Outside a series   For the same build measured again, with the same base value. With a wrapper or
+                     an import, the base must be older than the accepted head.
+
+A run has merged a pull request if it has the same files, or if its ancestors include that commit,
+one with the same author, date and subject, or a new one whose subject ends in (#N) or starts with
+"Merge pull request #N".`,
 		Example: `  bench accept old new --reason 'the fix for the miscompile needs one more register'
   bench accept pr-1234 --function 'darktable/**:blur*' --target gfx906 --reason 'trades a wave for fewer spills'`,
 		Args: arguments(1, 2),

@@ -28,7 +28,14 @@ func (a *app) bisectCommand() *cobra.Command {
 		Short: "Find the commit that changed a function",
 		Long: `Find the commits that changed one function between two runs. Revisions are built as bench.toml says,
 in a work tree of bench's own, and compile only the function's file. Stored results are reused, and
-revisions that do not build are stepped over. FUNCTION is as for explain.`,
+revisions that do not build are stepped over. FUNCTION is as for explain.
+
+Without --metric it follows the gravest change: the status, then occupancy, spills and scratch, then
+the rest. If the figure moved in several steps it finds each, but it does not look for a change that
+is undone within the range. It follows first parents, so it blames a merge as a whole. If the change
+is next to revisions that give no figure, it lists them as suspects. If a run was made with another
+command than the engine's, that commit is built too, and a different result is an error.
+Exit status: 0 it has an answer, 2 it has none.`,
 		Example: `  bench bisect 41 42 sgemm --target gfx90a
   bench bisect old new sgemm --repo llvm-project --build 'ninja -C build llc' --engine build/bin/llc`,
 		Args: arguments(3, 3),

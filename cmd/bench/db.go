@@ -82,7 +82,9 @@ func (a *app) dbBackupCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "backup FILE",
 		Short: "Write the whole database to a new file, with pg_dump",
-		Args:  arguments(1, 1),
+		Long: `Write the whole database to a new file, in pg_dump's custom format, without extensions or other
+roles' tables. It takes the owner's role.`,
+		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := a.withConnection(cmd.Context(), func(db *store.Store) error { return db.Backup(cmd.Context(), args[0]) })
 			if err == nil {

@@ -29,7 +29,15 @@ func (a *app) dbPruneCommand() *cobra.Command {
 These stay whole, whatever their age: runs in progress, the newest run of each series for each
 target, the baselines of those and of kept pull requests, the releases that bench.toml pins, and
 what --keep names. A run that an acceptance or a regression refers to keeps its exact results,
-and while that regression is open, its code too.`,
+and while that regression is open, its code too.
+
+So do the newest run of a name or a pull request if an older one stays, a release that a night was
+compared with, and the runs between two that stay, unless those two compare as a pass. Age counts from
+a run's start, but for --keep-series-days from its date. In a stretch that is thinned, a step moves to
+the next run that stays, and one that was undone within the stretch vanishes.
+
+Pruning is one transaction, which --dry-run rolls back, and runs in progress wait for it. PostgreSQL
+reuses the space; VACUUM FULL returns it to the disk, and locks each table meanwhile.`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			file, err := a.config()

@@ -32,9 +32,13 @@ func (a *app) explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain BASE HEAD FUNCTION",
 		Short: "Say why one function changed",
-		Long: "Say why one function changed: its limits, register pressure, remats, spills and code in two runs.\n" +
-			"If both engines are still there, it runs them again to find the pass that made the difference.\n" +
-			"FUNCTION is a symbol, a demangled name, a shortened name with its ~tag, or any of these after FILE:.",
+		Long: `Say why one function changed: its limits, register pressure, remats, spills and code in two runs.
+If both engines are still there, it runs them again to find the pass that made the difference.
+FUNCTION is a symbol, a demangled name, a shortened name with its ~tag, or any of these after FILE:.
+
+Of several matches it takes those that regressed, or else improved, or else changed, and lists them
+if more than one is left. Lists stop at 12 rows and the diff at 40 lines, unless you give --all.
+Exit status: 0 whatever the change, 2 if it cannot settle on one function or write the reproducer.`,
 		Example: "  bench explain old new sgemm --target gfx90a -o reproducer",
 		Args:    arguments(3, 3),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -31,7 +31,20 @@ func (a *app) headroomCommand() *cobra.Command {
 		Short: "List the functions for which a better schedule is known",
 		Long: `List, worst first, the functions of RUN for which a better result is known.
 Those that could gain and have not been searched yet are searched first, with the native engine
-at maximum effort. That can take minutes, and is stored as a run of its own.`,
+at maximum effort. That can take minutes, and is stored as a run of its own.
+
+Each function is counted under one prospect, and CSV and JSON list those of the first five:
+
+  gain           A better result is known.
+  unsearched     It might gain. An imported or pruned run has no inputs to search.
+  search_failed  It might gain; --search all tries again.
+  none_found     The search found nothing, which proves nothing.
+  bounded        The lower bound proves that no reordering adds a wave.
+  at_limit       It does not spill, and has every wave that its LDS, launch and attributes allow.
+  no_occupancy   It is an ordinary function, or lacks that figure.
+  unmeasured     Its status is not ok.
+
+The exit status is 0 with or without gains.`,
 		Example: "  bench headroom new\n  bench headroom new --function sgemm -o better",
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

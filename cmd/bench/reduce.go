@@ -37,7 +37,11 @@ func (a *app) reduceCommand() *cobra.Command {
 		Short: "Cut a function's loss down to a small lit test",
 		Long: `Cut a function down with llvm-reduce for as long as the head is still worse in the same metric.
 It writes DIR/reduced.ll (or .mir), a lit test that passes with the base and fails with the head, and DIR/report.md.
-FUNCTION is named as for explain. At --time or Ctrl-C it keeps the best so far.`,
+FUNCTION is named as for explain. At --time or Ctrl-C it keeps the best so far.
+
+The test checks the base's value of a figure that llc prints, or its whole code if none shows the loss.
+Its RUN line has only the flags that the engines share; add others with llvm-lit '-Dllc=llc -FLAG'.
+MIR is cut far more slowly than IR, and on one core.`,
 		Example: "  bench reduce old new sgemm --target gfx90a -o reduced --time 5m",
 		Args:    arguments(3, 3),
 		RunE: func(cmd *cobra.Command, args []string) error {

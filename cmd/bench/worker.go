@@ -17,7 +17,15 @@ func (a *app) workerCommand() *cobra.Command {
 		Short: "Lend this machine to the runs in a database",
 		Long: `Take jobs from the runs in the database until stopped. A worker needs no corpus and no shared
 folder, but the same build of bench as the run, and an engine with the same fingerprint.
-With --build it builds the commit that a run names, as its own bench.toml says.`,
+With --build it builds the commit that a run names, as its own bench.toml says.
+
+For a wrapper it needs the run's path, working folder, --cache-key and --revision. It need not be
+restarted after its engine is rebuilt. With --build it declines a run unless the commit is on the
+configured branch or under a tag, its command, build and cache key are the run's, and the build
+reports the run's LLVM version. Under a pull-request role it is offered only pull requests' runs.
+
+Ctrl-C or SIGTERM makes it store what it has, hand back the rest and exit 0. Run it under something
+that restarts it, such as systemd.`,
 		Example: `  bench worker --db postgres://bench@db.example.org/bench --engine llc-22 --engine native
   bench worker --db postgres://bench@db.example.org/bench --build llvm`,
 		Args: arguments(0, 0),
