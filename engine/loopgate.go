@@ -1,7 +1,7 @@
 package engine
 
 // LoopThreshold says how large a rise of a metric with a [LoopGate] must be to count as a
-// regression: it must exceed both fields. docs/calibration.md says how the values were chosen.
+// regression: it must exceed both fields. docs/benchmarks.md#calibration says how the values were chosen.
 type LoopThreshold struct {
 	Relative float64 // as a fraction of the base: 0.25 is 25%. Any rise from zero exceeds it.
 	Absolute int64   // in the metric's own unit

@@ -1,5 +1,3 @@
-// Package native is the built-in engine: an occupancy-driven scheduler from MIR to
-// MIR. Each of its results is proved by package verify before it is used.
 package native
 
 import (
