@@ -1,4 +1,7 @@
 # A PostgreSQL server for BENCH_DB, the web page and a worker; see docs/install.md.
+#
+# To keep the password between shells, put POSTGRES_PASSWORD=... in .env, which git ignores. For a bench
+# on the host, put the line 127.0.0.1:5433:bench:bench:PASSWORD in ~/.pgpass, with mode 0600.
 x-bench: &bench
   build: .
   restart: unless-stopped

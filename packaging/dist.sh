@@ -3,6 +3,7 @@
 #
 # Writes a .deb and a tarball for each architecture into DIR, with SHA256SUMS. Both hold the same tree of bin and share.
 # So that the bytes can be reproduced, every file has the commit's time, root as its owner and a fixed mode.
+# The same bytes also take the same version of Go, and GNU tar and gzip.
 set -euo pipefail
 output=$(realpath -m -- "${1:?usage: $0 DIR}")
 cd "$(dirname "${BASH_SOURCE[0]}")/.."

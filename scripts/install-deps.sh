@@ -1,6 +1,8 @@
 #!/bin/sh
 # Installs the system packages that are missing for the demo, the tests or CI.
 # With nothing missing it prints nothing, and needs neither root nor a network.
+# Tests of an absent LLVM version or browser are skipped, but CI fails unless it gets every package.
+# The package postgresql also starts a system server, which `systemctl disable --now postgresql` turns off.
 set -eu
 
 case "$*" in

@@ -21,6 +21,7 @@ func newCacheKeys(p store.Plan, engineKey string) cacheKeys {
 	return cacheKeys(fmt.Sprintf("%s %s %s %t %t %t", p.Bench, engineKey, o.Depth, o.Retarget, o.Remats, o.Listings))
 }
 
+// pair leaves the path out of the key, so that a file which is moved or copied still has its result.
 func (k cacheKeys) pair(t store.Task) store.Pair {
 	pair := store.Pair{Target: t.Target, Path: string(t.Path), InputHash: t.InputHash}
 	if k != "" && t.InputHash != "" {

@@ -13,6 +13,9 @@ import (
 // Compile time and memory differ from night to night by chance, so not every change is a step. A long
 // history is split where its level changes, by E-divisive. That needs several runs on each side, so
 // in a short history, and at the end of a long one, a rank test compares the repeats of neighbours.
+//
+// [stats.ChangePoints] has the constants of the first test. The rank test is Mann and Whitney's, with Holm's
+// correction across the pairs of neighbours, so it takes 4 repeats for a history of two runs, and 5 for more.
 
 const (
 	// SmallestNoisyChange is the least step in a noisy metric that is reported, as a fraction.

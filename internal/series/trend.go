@@ -17,7 +17,8 @@ type Trend struct {
 
 	Function string   // the pattern that chose the functions, if any
 	Include  []string // the globs that chose the files, if any
-	// Only is set if one function was chosen. The values are then its own.
+	// Only is set if one function was chosen. The values are then its own, so at an
+	// edit that is not judged they can jump without a step.
 	Only *Track
 
 	Points  []TrendPoint

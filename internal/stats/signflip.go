@@ -18,7 +18,9 @@ const (
 func newSource() *rand.PCG { return rand.NewPCG(1, 2) }
 
 // SignFlip returns the two-sided p-value for the hypothesis that each difference
-// was as likely to have the opposite sign.
+// was as likely to have the opposite sign. It is exact up to mostEnumerated nonzero
+// differences, and above that an estimate from flipDraws random patterns. [MeanInterval]
+// gives the interval that goes with it.
 func SignFlip(differences []float64) float64 {
 	changes := nonzeroByMagnitude(differences)
 	var sum, magnitude float64

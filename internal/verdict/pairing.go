@@ -116,7 +116,8 @@ var categoryNames = [CategoryCount]string{
 // String is the category's key in JSON.
 func (c Category) String() string { return categoryNames[c] }
 
-// Category disregards ignores.
+// Category disregards ignores. The first case that fits wins, so an edit that is not judged is
+// [InputChanged] even if the function fails in the head. Only [Compared] enters totals and shifts.
 func (p Pair) Category() Category {
 	switch {
 	case p.ambiguous:

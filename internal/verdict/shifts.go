@@ -14,7 +14,11 @@ import (
 // A shift is a change across a corpus that no single function would trip a gate with. The functions of
 // one file tend to move together, so the unit is the file: each gets the mean change of its functions,
 // and a sign-flip test says whether those changes lean one way by more than chance would have them.
-// Holm's method then corrects for having tested every metric on every target.
+// Holm's method then corrects for having tested every metric on every target. The interval is not corrected,
+// so it can exclude zero for a shift that is not significant.
+//
+// The effect is the mean over all files, changed or not. So a large change in a few files can show in the
+// totals without being a shift, and only a gate on single functions catches it.
 
 const (
 	// FewestChangedFiles is what a test takes. With fewer, even all of them moving one way is not significant.

@@ -27,6 +27,8 @@ type view struct {
 // content is what a view shows. Its template gets it, and its JSON encoding is the view's twin.
 type content interface{ Title() string }
 
+// A new view takes a row here, a function that loads its content, and a template. Add a URL
+// of it to storyPages, and the tests open it under a read-only role and in a browser.
 var views = []view{
 	{"/{$}", "Overview", "overview.html", (*server).overview},
 	{"/series", "", "series.html", (*server).series},
