@@ -33,6 +33,7 @@ func (a *app) commentCommand() *cobra.Command {
 		Long: `Create or update the one comment that gives the verdict on a pull request, and add the report to
 $GITHUB_STEP_SUMMARY if that is set. The token is $GITHUB_TOKEN, and the server $GITHUB_API_URL.
 If there is no verdict, the comment says why. With a read-only token the step summary has to do.
+New violations fail the gate, and cannot be accepted.
 The exit status is that of compare, or 2 if the report reached nobody.`,
 		Args: arguments(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {

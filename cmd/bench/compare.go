@@ -14,12 +14,13 @@ func (a *app) compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare [BASE] HEAD",
 		Short: "Say what changed between two runs",
-		Long: `Say what changed between two runs. Without BASE, it is the nearest finished run of HEAD's
+		Long: `Say what changed between two runs. Without BASE, it is the nearest whole run of HEAD's
 series at or before the merge base; or, for a run without a commit, the one before it by date.
+Both runs must be finished, and of one depth.
 
 A new failure, a drop in occupancy or a rise in spills or scratch in any one function is a
 regression, and so is a significant rise of 0.5% in VGPRs or code size across the corpus.
-bench.toml can change these gates.
+bench.toml can change these gates. Several corpora have one verdict, which passes only if each does.
 Exit status: 0 no regression, 1 a regression, 2 too little could be compared to say.`,
 		Example: "  bench compare old new\n  bench compare pr-1234 --report occupancy.html",
 		Args:    arguments(1, 2),

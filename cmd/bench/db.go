@@ -56,8 +56,10 @@ func (a *app) dbMigrateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "migrate",
 		Short: "Create the tables, or bring them up to date",
-		Long:  "Create the tables, or bring them up to date. Other commands do so too, if their role owns the tables.",
-		Args:  arguments(0, 0),
+		Long: `Create the tables, or bring them up to date. Other commands do so too, if their role owns the tables.
+It also updates the history of each series, which a reader's role cannot. On a database that a
+newer bench has migrated, only db status, db psql and db backup work.`,
+		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return a.withConnection(cmd.Context(), func(db *store.Store) error {
 				before, err := db.Status(cmd.Context())
@@ -127,7 +129,9 @@ func (a *app) dbGrantCommand() *cobra.Command {
 		Use:   "grant",
 		Short: "Give existing PostgreSQL roles their access",
 		Long: `Give existing PostgreSQL roles their access, in place of what they had. Run it as the tables' owner.
-Each flag may be repeated. The access is renewed after every migration.`,
+Each flag may be repeated. The access covers all that the owner has in the tables' schema, and is
+renewed after every migration. A reader or pull-request role is refused if it has more power from
+elsewhere, as a superuser has.`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			grants := map[string]store.Access{}

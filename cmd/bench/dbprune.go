@@ -34,7 +34,8 @@ and while that regression is open, its code too.
 So do the newest run of a name or a pull request if an older one stays, a release that a night was
 compared with, and the runs between two that stay, unless those two compare as a pass. Age counts from
 a run's start, but for --keep-series-days from its date. In a stretch that is thinned, a step moves to
-the next run that stays, and one that was undone within the stretch vanishes.
+the next run that stays, and one that was undone within the stretch vanishes. A run that loses its
+samples drops out of the trend of compile time.
 
 Pruning is one transaction, which --dry-run rolls back, and runs in progress wait for it. PostgreSQL
 reuses the space; VACUUM FULL returns it to the disk, and locks each table meanwhile.`,
@@ -58,7 +59,7 @@ reuses the space; VACUUM FULL returns it to the disk, and locks each table meanw
 	}
 	addFlag(cmd, &retention.Runs, "keep-days", "90", "keep runs that are in no series' history for `DAYS`", parseDaysAgo)
 	addFlag(cmd, &retention.PullRequests, "keep-pr-days", "30", "keep the runs of pull requests for `DAYS`", parseDaysAgo)
-	addFlag(cmd, &retention.Thin, "keep-series-days", "forever", "keep every run of a series for `DAYS`, and then one a week", parseDaysAgo)
+	addFlag(cmd, &retention.Thin, "keep-series-days", "forever", "keep every run of a series for `DAYS`, and then the first and each week's last", parseDaysAgo)
 	addFlag(cmd, &retention.Samples, "keep-samples-days", "365", "keep compile times and peak memory for `DAYS`", parseDaysAgo)
 	addFlag(cmd, &retention.Code, "keep-code-days", "30", "keep the listings and inputs that explain needs for `DAYS`", parseDaysAgo)
 	addFlag(cmd, &retention.Cache, "keep-cache-days", "7", "keep cache entries for `DAYS`", parseDaysAgo)

@@ -28,13 +28,15 @@ file written as %20 and so on. Neither has reported_occupancy or workgroup, or m
 shader-db calls occupancy "waves", and vgpr_spills "spills". Its report.py crashes on a metric that
 only one side has, so timings, remats, dynamic LDS and the loop figures are left out. Every line
 must have the same metrics. So a function that lacks a main figure is left out, as long as over half
-remain, and then any metric that a remaining function lacks.
+remain, and then any metric that a remaining function lacks. A line reads:
+
+  dir/a.mir:fn - gfx90a shader: 8 waves, 64 vgprs, 0 agprs, 30 sgprs, 0 spills, ...
 
 LNT's report is its JSON, version 2, and its server first needs the file of --schema in its folder
 "schemas". A test is named TARGET/FILE:FUNCTION, and past 256 bytes ends in %~ and a hash. A pull
 request adds .pr7 to the machine, and a dirty tree .dirty, which keeps them out of the history. The
 run has llvm_project_revision (--order), engine and engine_revision, and its date as both its times.
-LNT takes more remats for worse, which bench does not.`,
+Each function repeats its file's timings. LNT takes more remats for worse, which bench does not.`,
 		Example: `  bench export nightly -o nightly.csv
   bench export nightly --format shader-db -o after.txt
   bench export nightly --format lnt -o report.json --schema occubench.yaml

@@ -21,7 +21,8 @@ func (a *app) importCommand() *cobra.Command {
 		Short: "Store a CSV file as a run",
 		Long: `Store a CSV file, or standard input for -, as a run. The columns are those of 'show --format csv';
 only target, file, function and one metric are required. Standard error names the columns that
-are ignored. If any row is bad, nothing is stored.`,
+are ignored. A row that is not ok keeps no figures but its file's timings. If any row is bad,
+nothing is stored.`,
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// The history needs its gates, and once the run is stored it is too late to refuse.

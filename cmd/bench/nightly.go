@@ -36,9 +36,15 @@ func (a *app) nightlyCommand() *cobra.Command {
 		Use:   "nightly",
 		Short: "Build, measure and judge the newest revision of an engine",
 		Long: `Fetch the engine of bench.toml, build its newest commit in a work tree of bench's own, measure every
-corpus (for the engine built, where the build left it), compare with the night before and with the pinned release, write the reports, and tell the
-webhook of new regressions. It is safe to run twice, and after a crash it goes on where it was.
-Exit status: 0 fine, 1 a regression against either, 2 no verdict, as when the commit does not build.`,
+corpus (for the engine built, where the build left it), compare with the night before and with the
+pinned release, write the reports, and tell the webhook of new regressions. It is safe to run twice,
+and after a crash it goes on where it was.
+
+The night before is the last whole run that a nightly made, or else any of the series. The release
+is measured outside the series, as ENGINE@RELEASE. A regression against it fails every night until
+it recovers or is accepted. As CSV or JSON, standard output has only the first report.
+Exit status: 0 fine, as is a whole first night; 1 a regression against either, or a broken limit;
+2 a step failed or there is no verdict, as when the commit does not build.`,
 		Example: "  bench nightly\n  bench nightly --revision main~500   # fill in the past",
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {

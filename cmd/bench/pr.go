@@ -31,7 +31,8 @@ func (a *app) prCommand() *cobra.Command {
 		Use:   "pr [CORPUS]",
 		Short: "Measure a pull request, compare it with its baseline, and comment",
 		Long: `Do 'run --pr N' and then 'comment', with what bench.toml and GitHub Actions' variables say.
-The engine, or for the engine built the kernels, must be built already. Its runs are named pr-N, and its checkout is by default the working folder.`,
+The engine, or for the engine built the kernels, must be built already. Its runs are named pr-N,
+and its checkout is by default the working folder. The exit status is that of comment.`,
 		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := a.prepareComment(&p.comment); err != nil {

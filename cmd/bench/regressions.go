@@ -27,7 +27,9 @@ func (a *app) regressionsCommand() *cobra.Command {
 		Long: `List the regressions of each series, by the revision that brought them. One is open until it is
 accepted, or closed by its value recovering, or its function is removed or its input changed.
 Exit status: 0 none that is listed is open, 1 some are, 2 the command could not tell, as when the
-latest run is mostly failed, cut short, killed or does not build.`,
+latest run is mostly failed, cut short, killed or does not build. A target that the last three
+revisions left out no longer counts. It is also 2 if the history is out of date, and this role may
+not write it.`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var lists []series.RegressionList

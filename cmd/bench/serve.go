@@ -41,6 +41,7 @@ The views take these parameters:
                          of a run's labels. /search covers all that a series ever had, and otherwise
                          the newest run of each corpus.
 
+Views stay quick as a history grows, except with last=all, or sort, metric or q on /regressions.
 Filters narrow a table, never the verdict. In JSON, "paging" has page, pages and total, and these keys
 hold what a command prints: report (compare); trend and trends; list, open_regressions and regressions
 (regressions); runs, latest_runs, run and latest (runs); functions (show); explanation (explain).

@@ -25,9 +25,10 @@ func (a *app) showCommand() *cobra.Command {
 		order     rowOrder
 	)
 	cmd := &cobra.Command{
-		Use:     "show RUN",
-		Short:   "Print a run, a row per function",
-		Long:    "Print a run, a row per function. RUN is an id, a name, which means the newest run of that name, or latest.",
+		Use:   "show RUN",
+		Short: "Print a run, a row per function",
+		Long: `Print a run, a row per function. RUN is an id, a name, which means the newest run of that name, or latest.
+Where a number is both, write id:N or name:N.`,
 		Example: "  bench show latest --sort vgpr_spills --top 10",
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

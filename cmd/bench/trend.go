@@ -32,7 +32,10 @@ func (a *app) trendCommand() *cobra.Command {
 		Long: `Show how a metric moved along a series: its mean over a corpus or over some functions, or one
 function's own values. Only functions that two runs share move a mean, so a file that joins, leaves
 or fails does not. The series, corpus and depth can each be left out if there is only one.
-Without --target, it shows every target.`,
+Without --target, it shows every target. --since goes by UTC.
+
+A run that came wholly from the cache has no compile time or memory. For chosen functions, those two
+metrics read every run that is shown, so give --last in a long history.`,
 		Example: `  bench trend --series llvm --target gfx90a
   bench trend --target gfx90a,gfx942 --since 2025-03-01
   bench trend --metric vgpr_spills --function 'sgemm*' --last 30

@@ -23,6 +23,7 @@ For a wrapper it needs the run's path, working folder, --cache-key and --revisio
 restarted after its engine is rebuilt. With --build it declines a run unless the commit is on the
 configured branch or under a tag, its command, build and cache key are the run's, and the build
 reports the run's LLVM version. Under a pull-request role it is offered only pull requests' runs.
+Give it that role if its engine is a pull request's code.
 
 Ctrl-C or SIGTERM makes it store what it has, hand back the rest and exit 0. Run it under something
 that restarts it, such as systemd.`,
