@@ -20,7 +20,7 @@ type acceptanceJSON struct {
 	File     *string  `json:"file"` // It is null for a shift.
 	Function *string  `json:"function"`
 	Metric   string   `json:"metric"`
-	Base     *int64   `json:"base"`
+	Base     *int64   `json:"base"` // With `head`, the function's values, or a shift's totals.
 	Head     *int64   `json:"head"`
 	Effect   *float64 `json:"effect"` // That of a shift.
 	Reason   string   `json:"reason"`

@@ -34,11 +34,10 @@ type change struct {
 }
 
 type changeAcceptance struct {
-	ID     int64        `json:"id"`
-	Reason string       `json:"reason"`
-	Bound  record.Bound `json:"bound,omitempty"` // `ceiling` or `floor` if the head's figure is only that.
-	Author string       `json:"author"`
-	Value  *int64       `json:"value"` // The accepted value; null for a failure.
+	ID     int64  `json:"id"`
+	Reason string `json:"reason"`
+	Author string `json:"author"`
+	Value  *int64 `json:"value"` // The accepted value; null for a failure.
 }
 
 func newChangeAcceptance(a *verdict.Acceptance) *changeAcceptance {

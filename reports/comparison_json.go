@@ -17,7 +17,7 @@ import (
 // ceiling or a floor. Without a verdict, the first row is `no_verdict`, with the reason.
 type comparisonJSON struct {
 	Verdict     *verdict.Verdict `json:"verdict"` // `unchanged`, `improved`, `regressed` or `mixed`.
-	Error       *string          `json:"error"`   // Why there is no verdict.
+	Error       *string          `json:"error"`   // Why there is no verdict, in which case `verdict` is null.
 	sidesJSON                    // null unless there is exactly one corpus
 	Filters     filtersJSON      `json:"filters"`
 	Compared    int              `json:"compared"` // How many functions were compared.
@@ -29,7 +29,7 @@ type comparisonJSON struct {
 	Changed      int                     `json:"changed"`      // The compared functions whose figures differ.
 	CodeChanged  *int                    `json:"code_changed"` // Those whose code hash differs.
 	Warnings     []string                `json:"warnings"`
-	Regressions  []change                `json:"regressions"` // The largest change comes first.
+	Regressions  []change                `json:"regressions"` // New failures come first, and then the largest change.
 	Improvements []change                `json:"improvements"`
 	Accepted     []change                `json:"accepted"` // Accepted regressions. A shift has an empty `file` and `function`.
 	Ignored      []change                `json:"ignored"`  // What would have been the regressions of ignored functions.
@@ -52,9 +52,9 @@ type comparisonJSON struct {
 }
 
 type sidesJSON struct {
-	Base     *runJSON      `json:"base"` // It is null at the top if there are several corpora.
+	Base     *runJSON      `json:"base"` // With several corpora, this, `head` and `baseline` are null outside `corpora`.
 	Head     *runJSON      `json:"head"`
-	Baseline *baselineJSON `json:"baseline"` // How the base was found, if `bench` chose it.
+	Baseline *baselineJSON `json:"baseline"` // How the base was found, if `bench` chose it by the head's commit.
 }
 
 type baselineJSON struct {
@@ -105,7 +105,7 @@ type shiftJSON struct {
 	Corpus string `json:"corpus,omitempty"`
 	Target string `json:"target"`
 	Metric string `json:"metric"`
-	// If so, `effect`, `low` and `high` are fractions (0.02 is +2%), and otherwise differences per function.
+	// If it is true, `effect`, `low` and `high` are fractions (0.02 is +2%), and otherwise differences per function.
 	Relative     bool              `json:"relative"`
 	Files        int               `json:"files"`
 	ChangedFiles int               `json:"changed_files"`
@@ -126,11 +126,11 @@ type timingJSON struct {
 	Files         int               `json:"files"`
 	Repeats       int               `json:"repeats"`
 	RepeatsNeeded int               `json:"repeats_needed"` // How many repeats it takes to reach significance.
-	Interleaved   bool              `json:"interleaved"`
-	Base          *int64            `json:"base"` // The median total over the files.
+	Interleaved   bool              `json:"interleaved"`    // The engines were timed in turns, as by `diff --repeat`.
+	Base          *int64            `json:"base"`           // The median total over the files.
 	Head          *int64            `json:"head"`
-	Effect        *float64          `json:"effect"`
-	P             *float64          `json:"p"`
+	Effect        *float64          `json:"effect"` // The change of that median, as a fraction.
+	P             *float64          `json:"p"`      // It is null if there were too few repeats or files to test.
 	Significant   bool              `json:"significant"`
 	Judgement     verdict.Judgement `json:"judgement"`
 }

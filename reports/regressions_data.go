@@ -30,11 +30,11 @@ type regressionLifeJSON struct {
 	Target   string                 `json:"target"`
 	File     *string                `json:"file"` // It is null for a shift, whose values are effects since the base.
 	Function *string                `json:"function"`
-	Metric   string                 `json:"metric"` // `run`, `revision` and `date` below are those of the run that opened it.
+	Metric   string                 `json:"metric"` // `status` for a new failure. The next three keys are of the run that opened the regression.
 	placeJSON
-	Base     placeJSON     `json:"base"` // The last run without the loss.
-	Ended    *placeJSON    `json:"ended"`
-	Before   *float64      `json:"before"`
+	Base     placeJSON     `json:"base"`   // The last run without the loss.
+	Ended    *placeJSON    `json:"ended"`  // It is null while the regression is open or accepted.
+	Before   *float64      `json:"before"` // The value in the base. `after` is that in the run that opened it.
 	After    *float64      `json:"after"`
 	Present  *float64      `json:"present"` // The latest value, up to the run that ended it.
 	Status   *string       `json:"status"`  // How the function fails, if it does.

@@ -52,7 +52,7 @@ type document struct {
 
 // corpusTable is one corpus.
 //
-// A command that takes a corpus also takes its name. Without one it makes a run for each corpus, except that `bench check` takes one at a time.
+// A command that takes a corpus also takes its name. Given no corpus, it makes a run for each corpus, except that `bench check` takes one at a time.
 // The runs share a name, which stands for all of them in `compare`, `comment`, `accept` and `explain`; `id:N` means one alone. In those commands,
 // `--target` and `--include` leave out the corpora in which they match nothing, and a head that lacks one of the base's corpora cannot pass.
 // `show`, `export` and `headroom` take only the newest of the runs, with a warning.
@@ -62,7 +62,9 @@ type document struct {
 //	include = ["*.mir"]
 //	depth = "sched"
 type corpusTable struct {
-	Path     string   `toml:"path"`      // A folder or file. The default is NAME.
+	// A folder or file. The default is NAME. Where `bench` builds the engine `built`, it looks in the work tree: at the
+	// corpus's path inside `repo`, or else at its path from this file.
+	Path     string   `toml:"path"`
 	Include  []string `toml:"include"`   // The same as the flag.
 	Targets  []string `toml:"targets"`   // These replace those at the top.
 	Depth    *scalar  `toml:"depth"`     // This replaces that at the top.
@@ -108,8 +110,8 @@ type engineTable struct {
 //	compile_ms = "3%"
 type gatesTable struct {
 	MinCoverage *scalar           `toml:"min_coverage"` // The same as the flag.
-	Function    map[string]scalar `toml:"function"`     // For each metric, the worsening that any one function is allowed.
-	Shift       map[string]scalar `toml:"shift"`        // For each metric, the smallest significant corpus-wide shift that counts.
+	Function    map[string]scalar `toml:"function"`     // For each metric, the worsening that any one function is allowed: a number, a percentage or `"off"`.
+	Shift       map[string]scalar `toml:"shift"`        // For each metric, the smallest significant corpus-wide shift that counts. Compile time and memory can be gated only here.
 }
 
 // ignoreTable selects functions that are not judged.
@@ -129,6 +131,7 @@ type ignoreTable struct {
 // limitTable is an absolute bound.
 //
 // A [limit](comparing.md#limits) needs a `metric`, and `min` or `max` or both. Without other keys, it is for every function.
+// It spares one that is ignored or skipped, or cannot have the figure, as a callee has no waves. A limit that selects nothing draws a warning.
 //
 //	[[limit]]
 //	function = "gemm*"
