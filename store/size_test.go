@@ -21,6 +21,8 @@ const plainRowBytes = 107
 
 // BenchmarkHistorySize imports nights with a new timing for every file, and measures the
 // whole database. It does 12 nights of 20,000 functions, or with BENCH_TEST_FULL 365 of 100,000.
+// An import has no cache, inputs or listings, which pruning would age out, and the tables of a series' history
+// are not filled. So the size leaves all those out.
 func BenchmarkHistorySize(b *testing.B) {
 	functions, count := 20_000, 12
 	if os.Getenv("BENCH_TEST_FULL") != "" {

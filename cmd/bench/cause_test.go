@@ -47,6 +47,8 @@ func lossesBetween(t testing.TB, base, head string) (losses []knownLoss) {
 
 // BenchmarkGuiltyPass makes losses with flags that each act on one pass, by adding the flag and by
 // taking it away, and counts how often explain names that pass.
+// Flags stand in for releases, because between two releases there is no known answer to count against. The
+// goal is the right pass for nine losses in ten, and never a wrong one.
 func BenchmarkGuiltyPass(b *testing.B) {
 	const lossesPerFlag = 5
 	llc, corpus := testenv.LLC(b, 22), testenv.Corpus(b, "kernels")
@@ -109,6 +111,8 @@ func BenchmarkGuiltyPass(b *testing.B) {
 }
 
 // BenchmarkReduce reduces the ten smallest losses from llc 19 to llc 22, and runs each test with both.
+// Each gets the time that -reduce-time gives. The test's RUN line is run with plain llc and FileCheck, and
+// must pass with the older and fail with the newer. The figure is the median share of instructions left.
 func BenchmarkReduce(b *testing.B) {
 	const count = 10
 	older, newer, corpus := testenv.LLC(b, 19), testenv.LLC(b, 22), testenv.Corpus(b, "kernels")

@@ -23,6 +23,7 @@ import (
 // BenchmarkCompareBesideRelease times `compare` in this build and in the program that BENCH_TEST_RELEASE
 // names, at 100,000 functions; with BENCH_TEST_FULL at 1,000,000. Their schemas may differ, so each imports
 // the same two nights into a database of its own, on one server. Then they take turns.
+// Processor time is that of the command and of its sessions in the server.
 func BenchmarkCompareBesideRelease(b *testing.B) {
 	release := os.Getenv("BENCH_TEST_RELEASE")
 	if release == "" {

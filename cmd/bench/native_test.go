@@ -23,6 +23,12 @@ import (
 // MIR, and prints a table: occupancy, spills and llvm-mca's cycles after llc's allocator,
 // and time and memory from MIR to MIR. BENCH_TEST_CORPUS names another corpus of
 // FOLDER/NAME.ll, and BENCH_TEST_INCLUDE narrows the corpus to a glob.
+//
+// Both sides start from the frozen MIR, so both have had the round trip. The figures are static, and no
+// timings of a GPU. Only kernels count, also for spills, since llc does not report all those of their callees.
+// Waves are counted both as launched and as llc prints them. Cycles are those of one pass through the final
+// code. For time and memory the two programs take turns, file by file, and ours includes its verifier but not
+// the check by llc.
 func BenchmarkNative(b *testing.B) {
 	corpus, llc, mca := os.Getenv("BENCH_TEST_CORPUS"), testenv.LLC(b, 22), testenv.Tool(b, "llvm-mca", 22)
 	if corpus == "" {

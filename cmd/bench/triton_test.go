@@ -19,6 +19,9 @@ import (
 
 // BenchmarkTritonNative is BenchmarkNative for matrix kernels: waves as launched, llvm-mca's cycles
 // for the hot loop, and spills. BENCH_TEST_TRITON names another corpus of PROCESSOR/NAME.llir.
+//
+// The loop's figure is the geometric mean of our cycles over LLVM's for one trip, with the worst kernel. It is
+// given apart for kernels with equal waves and with more, since a wave may be bought with cycles.
 func BenchmarkTritonNative(b *testing.B) {
 	corpus, llc := os.Getenv("BENCH_TEST_TRITON"), testenv.LLC(b, 22)
 	if corpus == "" && os.Getenv("BENCH_TEST_CORPUS") != "" {

@@ -51,6 +51,7 @@ func median(times []time.Duration) time.Duration {
 }
 
 // BenchmarkTrendScale reports how much longer the command, and each reader within a process, takes with 365 nights than with 36.
+// Much of the command's time is its start, so a reader's ratio is the stricter one.
 func BenchmarkTrendScale(b *testing.B) {
 	short, row := generatedLine(b, 36)
 	long, _ := generatedLine(b, 365)

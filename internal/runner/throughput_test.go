@@ -49,6 +49,8 @@ func timeRun(b *testing.B, dir string, e free, options engine.Options, targets .
 }
 
 // BenchmarkQueue times the queue and the database alone. No two results are the same, which is the most costly.
+// An engine that costs nothing gives 1, 10 or 100 functions for each file. The goal holds from 10, which is about
+// what the reference kernels have.
 func BenchmarkQueue(b *testing.B) {
 	const wanted, usualFunctions = 20_000, 10
 	for _, functions := range []int{1, usualFunctions, 100} {
@@ -90,6 +92,7 @@ func BenchmarkQueue(b *testing.B) {
 
 // BenchmarkCoresFed has llc measure some real kernels, and then replays its results at no cost
 // for many copies of them. The ratio of the times is how many cores of llc one database keeps busy.
+// The results are stored with their inputs and listings, as in a default run.
 func BenchmarkCoresFed(b *testing.B) {
 	stride, copies := 4, 25
 	if testing.Short() {

@@ -225,6 +225,8 @@ func TestOneFaultInEachCommandAndPhase(t *testing.T) {
 }
 
 // BenchmarkUnattended fails unless every fault is followed by a plain command that leaves what the twin left.
+// The package's comment has the method. Nights use the engine built. A full disk is a tmpfs in a private mount
+// namespace, and where mounting is refused, those faults are left out.
 func BenchmarkUnattended(b *testing.B) {
 	for b.Loop() {
 		s := newStorm(b)

@@ -35,6 +35,9 @@ func compile(t testing.TB, path string, flags ...string) (code, all string, err 
 	return code, all, err
 }
 
+// TestRatiosAgreeWithMCA compiles each Triton kernel with llc 22, plainly and with a flag that changes the
+// schedule. The ratio of the two loop_cycles must be within 5% of llvm-mca's ratio for the same matrix loops.
+// It takes ratios because those are what a gate judges.
 func TestRatiosAgreeWithMCA(t *testing.T) {
 	heads := []string{"-enable-misched=0"}
 	if os.Getenv("BENCH_TEST_FULL") != "" {

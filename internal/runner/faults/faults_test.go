@@ -38,6 +38,8 @@ func TestKilledWorkersJobsGoToAnother(t *testing.T) {
 	loseWorker(t, syscall.SIGKILL)
 }
 
+// BenchmarkRescue takes the time from a worker's SIGKILL or SIGSTOP until another starts its jobs. Like the
+// other benchmarks of this package, it fails if it misses its goal.
 func BenchmarkRescue(b *testing.B) {
 	for b.Loop() {
 		for name, signal := range map[string]syscall.Signal{"killed-s": syscall.SIGKILL, "stopped-s": syscall.SIGSTOP} {

@@ -36,6 +36,7 @@ func measure(t testing.TB, bench string, args ...string) (ok int, used process.E
 
 // BenchmarkWorkers compares two workers with one, each bound to a core. The run and the
 // database have no core of their own.
+// -short takes fewer kernels, and drops the goal.
 func BenchmarkWorkers(b *testing.B) {
 	if runtime.NumCPU() < 2 {
 		b.Skip("it takes two cores")
@@ -71,6 +72,8 @@ func BenchmarkWorkers(b *testing.B) {
 }
 
 // BenchmarkMillion has the native engine schedule a million function-target pairs, and a tenth of that.
+// The functions are tiny and generated, and the depth is sched. The goal is that peak memory hardly grows with
+// the run. -short makes both runs smaller, and drops the goal.
 func BenchmarkMillion(b *testing.B) {
 	const perFile, statements, growthAllowed = 50, 1, 1.5
 	targets, pairs := []string{"gfx906", "gfx908", "gfx90a"}, 1_000_000

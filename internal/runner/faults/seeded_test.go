@@ -141,6 +141,8 @@ func TestOneFaultOfEachKind(t *testing.T) {
 
 // BenchmarkFaults fails unless every run has the rows of an undisturbed one. BENCH_TEST_SEED
 // chooses the faults and their pauses; what they hit depends on timing too.
+// The runs have three worker processes. The faults are kills of workers and runs, clean and unclean restarts
+// of the database, cut connections and stalls.
 func BenchmarkFaults(b *testing.B) {
 	faults := 100
 	if testing.Short() {
