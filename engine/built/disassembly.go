@@ -30,6 +30,8 @@ type decoded struct {
 }
 
 // readDisassembly hands on each kernel whose code is all there and decoded, and counts them.
+// Before gfx10, disassembly hides some address registers of image instructions, which can move the estimated
+// cycles a little from those of the assembly.
 func readDisassembly(text io.Reader, kernels []*Kernel, take func(*Kernel, *machinecode.Function)) (taken int, err error) {
 	waiting := map[uint64][]*Kernel{}
 	for _, k := range kernels {

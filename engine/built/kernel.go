@@ -190,6 +190,8 @@ func (k *Kernel) takeEncoding(code []byte) {
 }
 
 // noteLDSUse takes whether the instructions use LDS. If they do and none is declared, it comes with the launch.
+// HIP does not always leave an argument that stands for such LDS. So in a kernel that also declares some,
+// nothing may show it, and the waves are then overstated unless a launch is stated.
 func (k *Kernel) noteLDSUse(uses bool) {
 	k.usesLaunchLDS = k.usesLaunchLDS || uses && k.stated.lds <= 0
 	k.hidesLDSUse = false

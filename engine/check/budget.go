@@ -17,6 +17,7 @@ import (
 
 // registerBudget holds the scheduler to the remats that the budget calls for: no fewer, and
 // none that neither the budget nor another wave does.
+// Remats are judged together, so five that reach the budget pass even where two others would have done.
 func registerBudget(u *unit, function string) (*fault, error) {
 	c, err := u.across(stage.Unscheduled, stage.Scheduled, function)
 	if err != nil {

@@ -36,6 +36,7 @@ func because(context string, err error) error {
 }
 
 // debugPair uses a function's own debug information if it has any variables, and else adds some.
+// What is added is denser than a front end's information, and so finds faults more often.
 func (u *unit) debugPair(function string) *debugPair {
 	source, own := u.at(stage.Source), false
 	if u.isMIR() {

@@ -17,6 +17,7 @@ var newManagerFlag = regexp.MustCompile(`(?i)^--?enable-new-pm(=(1|true))?$`)
 // ByHand returns the words of a command that measures an input as an engine did, but for
 // its input and output files, and the content to give it. It runs nothing, so the engine
 // need not exist any more.
+// For that reason too, MIR is not adapted to the engine's version as [job.runAdapting] would.
 func ByHand(e engine.Identity, in engine.Input, opts engine.Options) (words []string, content []byte, err error) {
 	words, err = shellquote.Split(e.Command)
 	if err != nil || len(words) == 0 {

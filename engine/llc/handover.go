@@ -9,14 +9,15 @@ package llc
 //   - On gfx11, the padding of a kernel's user SGPRs is lost, so it would read its workgroup's id from the
 //     wrong register. From LLVM 22, the header states it as preloaded SGPRs.
 //   - A local function saves no callee-saved register, while its callers count on that. Its calls in the IR
-//     are marked "tail", so that it saves them.
+//     are marked "tail", so that it saves them. That takes more scratch than the same code from IR.
 //   - Stack objects that are reached through one base register drift apart. The first gets the alignment of
 //     the whole block.
 //   - hidden_dynamic_lds_size drops out of a kernel's arguments, so the IR declares
 //     llvm.amdgcn.KERNEL.dynlds.
 //   - A callable shader gains four user SGPRs, so the header omits its scratch buffer.
 //   - A block with an S_ENDPGM inside it is split.
-//   - Before LLVM 23, a fence's mmra tag cannot be read, and is dropped.
+//   - Before LLVM 23, a fence's mmra tag cannot be read, and is dropped. The fence then orders every
+//     address space.
 //   - Convergence tokens fail verification, and are dropped. An unused local function crashes llc, and is
 //     skipped. Before LLVM 20, a poison address cannot be read, and is spelled undef.
 

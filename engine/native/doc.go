@@ -12,7 +12,7 @@
 //     that limit occupancy, or nearly do.
 //  4. remat computes values again near their readers, for the budget or for more waves.
 //  5. Where a matrix kernel has too few VGPRs, schedule moves operands to AGPRs, or else tiles
-//     spills its accumulators.
+//     spills its accumulators. Where the AGPRs cost no wave, that move comes before remat.
 //  6. schedule, in its stage "latency", hoists loads and clusters accesses within the registers of the
 //     occupancy that was reached, and tunes matrix loops. It replays llc's allocator, and writes
 //     hints for it where holes between tuples would cost a wave.
@@ -21,8 +21,9 @@
 //  8. schedule writes hints that steer the vector spills which are left to llc.
 //
 // A region ends at a terminator, a call, a write of EXEC, a scheduling hint that nothing crosses, or
-// an opcode that is not in the table. Every search is bounded by steps, in proportion to the size of
-// the function, so results repeat from run to run and at any number of jobs.
+// an opcode that is not in the table. So does a hand-written wait on which a result of inline assembly
+// may depend. Every search is bounded by steps, in proportion to the size of the function, so results
+// repeat from run to run and at any number of jobs.
 //
 // The launch does not change the budget, but it decides which occupancies are of use. The engine aims
 // only for those that whole workgroups can fill and that LDS at launch leaves, and spends the other
@@ -44,4 +45,9 @@
 //     block. Nor is any register spilled in pixel shaders, or in functions with whole-wave code.
 //
 // A panic, a timeout or a failed proof is the status of that one function.
+//
+// # Weaknesses
+//
+// No pass weighs what it costs an ordinary function to save callee-saved registers, so its scratch
+// can grow. Outside matrix code, the latencies are rough constants for each kind of instruction.
 package native

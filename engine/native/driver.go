@@ -144,6 +144,7 @@ func (d driver) runSteps(ctx context.Context, f *mir.Function, source *ir.Functi
 	if waves, known := values.Get(engine.Occupancy); known {
 		values.Set(engine.ReportedOccupancy, waves)
 		if len(d.steps) > 0 {
+			// The header states what the replay of the allocator predicts, where there was one.
 			f.SetOccupancy(cmp.Or(state.Waves, int(waves)))
 			o.pace = paceOf(state, cmp.Or(state.Waves, int(waves)))
 		}

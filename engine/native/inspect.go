@@ -125,6 +125,8 @@ func (e inspector) schedule(ctx context.Context, text string, launches []engine.
 	return string(out), err
 }
 
+// scheduleAtEffort is called at depth sched, so at maximum effort it gives the best of our own tunings by
+// pressure, and never a schedule of LLVM's.
 func (e *Engine) scheduleAtEffort(ctx context.Context, in engine.Input, opts engine.Options) ([]byte, []engine.Function, error) {
 	if e.effort == MaxEffort {
 		best, err := e.Search(ctx, in, opts, "", nil)

@@ -28,7 +28,18 @@
 // any other. Opcodes are opaque, so equal results of different instructions are
 // never proved, nor is anything that needs alias analysis of the IR. Whether the
 // result is well-formed for a processor is left to llc. Debug instructions and
-// locations are not looked at.
+// locations are not looked at, nor are register hints, since none of them can change
+// what the code computes.
+//
+// Threads are taken to communicate through memory only with a fence, a barrier, or a
+// volatile or atomic access. So, as in LLVM, a store to p may pass a load from p + 4,
+// although that is the next thread's p. llc is taken to have its own waits and no-ops
+// yet to insert, so a proof of MIR from after si-insert-waitcnts does not cover them.
+//
+// An unknown opcode counts as a boundary that may write EXEC and MODE, and read across
+// lanes. Some correct code cannot be proved: any other rewriting, such as coalescing,
+// hoisting or deleting dead code, and a vector value that is reloaded or rematerialized
+// inside a divergent loop and read after it.
 //
 // Work is close to linear in the size of the code, plus one step for each pair of
 // accesses that changed order and are not both loads.

@@ -8,7 +8,8 @@ import (
 	"github.com/occubench/occubench/internal/ir"
 )
 
-// These are the limits that docs/limits.md states.
+// These are the limits that docs/limits.md states. They bound what a file costs, but one just within
+// them can still take hundreds of MiB to parse. Only llc looks inside bitcode, under its own limits.
 const (
 	maxSize       = 512 << 20 // of a file, both on disk and decompressed
 	maxLine       = 16 << 20

@@ -22,6 +22,7 @@ var anchorLengths = []int{32, 8, 3, 1}
 
 // matcher pairs the lines of two sides, in time that is nearly linear in their number. It
 // cuts them at runs of lines that occur once on each side, and leaves the rest to the library.
+// After much reordering, the diff may therefore not be the shortest possible.
 type matcher struct {
 	base, head []string
 	partner    []int // the head's line for each of the base's, or -1

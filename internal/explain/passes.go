@@ -13,6 +13,7 @@ import (
 // FindPasses runs the engines again, and adds to each explanation of a match the pass that made the
 // difference, or why none is named. Each function has limit for that, or all the time it needs if
 // that is 0. It fails only if ctx ends.
+// It takes dozens of compilations of each function, which is why reports only show the command for it.
 func FindPasses(ctx context.Context, lab *experiment.Lab, m Match, list []reports.Explanation, limit time.Duration, progress func(string, ...any)) error {
 	for i, pair := range m.Pairs {
 		c := m.caseOf(pair)

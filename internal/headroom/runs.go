@@ -45,6 +45,7 @@ func countsFor(other, run record.Run) bool {
 // llvmOf is a version such as "LLVM 22.1.8".
 func llvmOf(e engine.Identity) string { return strings.TrimPrefix(e.Version, "native with ") }
 
+// sameLLVM goes by the version, so it cannot tell two builds of one version apart.
 func sameLLVM(a, b record.Run) bool { return llvmOf(a.Engine) == llvmOf(b.Engine) }
 
 // otherFlags are those of a run's llc that concern neither the machine nor the scheduler, such as -O1.

@@ -8,6 +8,9 @@
 // the result is too large, it searches for a denser one, and replays that as hints.
 //
 // Hints cannot make code wrong: the allocator still checks each for interference.
+//
+// The replay is of llc 22. Other versions follow the hints too, but may place the remaining registers
+// differently.
 package assign
 
 import (

@@ -47,6 +47,7 @@ func (l Latencies) Of(node *program.Node) int32 {
 // Estimate is the number of cycles that one wave takes to issue each instruction once,
 // in the order of the text, waiting for the virtual registers that each reads. Loops
 // count once and both arms of a branch count, as they do for llvm-mca.
+// Callees do not count, and no other wave hides a stall.
 func Estimate(f *program.Func, target targets.Target) int64 {
 	latencies := LatenciesOf(target)
 	first := f.LaneIndex()

@@ -18,7 +18,7 @@ const trips = 10
 
 // Trip estimates the cycles that one wave takes for one trip of a loop, given its body
 // without the branches. It is a tenth of the total of llvm-mca 22 for ten iterations, so
-// that anyone can check it, and has that model's faults; docs/loops.md lists them.
+// that anyone can check it, and has that model's faults.
 //
 // The pipeline issues in order, one instruction to a cycle. An instruction stalls until
 //
@@ -29,6 +29,13 @@ const trips = 10
 //
 // Each condition stays true once it is true, so the time of issue is the latest of the
 // four, and no cycle needs to be stepped through.
+//
+// These are the faults. An s_nop is one cycle whatever its count. From gfx11 on, a wait is one cycle, and the
+// stall falls on the first use of the data. On gfx12 all results are written in order, so a load or a barrier
+// stalls what follows for its whole latency, and arithmetic hardly shows.
+//
+// One fault is not copied, so the two can differ: if an opcode's first use has a constant operand, llvm-mca
+// ignores a register in that place in later uses, and loses the dependence.
 func Trip(body []Instruction, processor string) int64 {
 	m := machineOf(processor)
 	d := decoder{machine: &m, reads: make([]access, 0, 4*len(body)), writes: make([]access, 0, 2*len(body))}

@@ -3,6 +3,11 @@
 //
 // Loops come from the labels and branches, and not from the compiler's comments, so
 // disassembly with symbolic branch targets serves too. Only spills to memory need comments.
+//
+// The finer rules stand beside their code: what a loop is in loops.go and blocks.go, a spill in
+// spills.go and stack.go, a copy in copies.go, and the hottest loop in hottest.go. Package cycles
+// has the kinds of instruction and the timing. Padding and data are no instructions, and a spill
+// counts as one however many bytes it moves.
 package machinecode
 
 import (

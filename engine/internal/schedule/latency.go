@@ -133,6 +133,7 @@ func (s *latencyScheduler) ceiling(waves, margin int) live.Pressure {
 	ceiling := s.Limits.Ceilings(s.peak, within(s.Limits.At(waves), margin+s.Tuning.Margin))[0]
 	// More than its share of a unified file would be copied to and from AGPRs.
 	ceiling[live.VGPRs] = min(ceiling[live.VGPRs], int32(s.MostVGPRs-margin))
+	// A called function spends no further vector registers on latency, since its callers pay for each.
 	if s.Callee {
 		ceiling[live.VGPRs], ceiling[live.AGPRs] = min(ceiling[live.VGPRs], s.peak[live.VGPRs]), s.peak[live.AGPRs]
 	}

@@ -112,6 +112,8 @@ func (s *latencyScheduler) newLoopTuner(blocks []*program.Block) *loopTuner {
 }
 
 // tune leaves the loop in the best order that it finds, which may be the present one.
+// A loop whose allocation cannot be replayed gets no trials. Where there are trials, they take most of the
+// time that the kernel takes to schedule.
 func (t *loopTuner) tune(waves int) {
 	start, ok := t.placement, t.placement.IsHinted()
 	if !ok {
