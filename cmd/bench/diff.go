@@ -52,7 +52,8 @@ func (a *app) diffCommand() *cobra.Command {
 
 With OLD and NEW, the kernels differ. They are built code, as for inspect, or corpora that --engine compiles.
 With --base, the engines differ, on one corpus. With --repeat, they are timed in turns on each file.
-Several heads give one ranked table, and the exit status is 1 if any of them regresses.`,
+Several heads give one ranked table, and the exit status is 1 if any of them regresses,
+or else 2 if any has no verdict.`,
 		Example: `  bench diff old/libkernels.so build/libkernels.so
   bench diff old-ir new-ir --engine llc-22 --target gfx942
   bench diff kernels --base llc-22 --head ./build/bin/llc --target gfx90a,gfx1100

@@ -33,6 +33,10 @@ func (a *app) headroomCommand() *cobra.Command {
 Those that could gain and have not been searched yet are searched first, with the native engine
 at maximum effort. That can take minutes, and is stored as a run of its own.
 
+Waves and spills are given as they are now, and as they can be. 'cycles' is what the gain costs or
+saves in estimated cycles. 'limited by' sets what is in use against the most that allows the next
+occupancy. 'bound' is the VGPRs that every order needs, and 'from' says whose schedule it is.
+
 Each function is counted under one prospect, and CSV and JSON list those of the first five:
 
   gain           A better result is known.

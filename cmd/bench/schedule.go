@@ -39,7 +39,13 @@ standard output; with -o it goes to OUT, and each function's figures are printed
 A function that fails is written unchanged, and the exit status is then 2.
 
 Before anything is written, an installed llc finishes the result under its machine verifier.
-That takes far longer than scheduling; --no-check skips it, and so times the passes alone.`,
+That takes far longer than scheduling; --no-check skips it, and so times the passes alone. The
+input is then not mended either. The llc is that of --llc, or else the version that lowered the
+file, or else the newest that reads it. If no result can be written, an earlier OUT is removed.
+
+A line of --trace has the function, stage, block and bounds of a region, its pressure before and
+after, and whether the new order was kept or reverted. At --effort max, 'bench verify' may reject
+the functions that a comment marks as LLVM's own.`,
 		Example: `  bench schedule k.mir --target gfx90a -o out.mir
   llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a -start-before=machine-scheduler -enable-misched=0 out.mir`,
 		Args: arguments(1, 1),
