@@ -68,7 +68,7 @@ type occupancyReport struct {
 type limitJSON struct {
 	Resource targets.Resource `json:"resource"`
 	Have     int              `json:"have"`
-	Need     int              `json:"need"`                // The most that allows one more wave; for `workgroup`, the nearest size that does.
+	Need     int              `json:"need"`                // The most that allows the next occupancy; for `workgroup`, the nearest size that does.
 	AtLaunch int              `json:"at_launch,omitempty"` // The part of the LDS that the launch asks for.
 }
 

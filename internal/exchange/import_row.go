@@ -65,6 +65,10 @@ func (r csvRow) parse() (record.Row, error) {
 	}
 	row.Status = cmp.Or(engine.Status(strings.ToLower(r.cell("status"))), engine.OK)
 	target, err := targets.Lookup(row.Target)
+	// An unknown name is most likely mistyped, unless the row is as bench exports it for a processor without a model.
+	if row.InputHash != "" && isUnknown(r.cell(engine.Occupancy.String())) {
+		target, err = engine.TargetNamed(row.Target)
+	}
 	switch {
 	case err == nil:
 		row.Target = target.ID()

@@ -100,6 +100,18 @@ func roundTrip(t testing.TB, run record.RunResults) record.RunResults {
 	return again
 }
 
+func TestOnlyAnExportMayHaveAProcessorWithoutAModel(t *testing.T) {
+	const header = "target,file,function,occupancy,reported_occupancy,input_hash\n"
+	run, _, err := ReadCSV(strings.NewReader(header+"gfx1399,a.ll,f,,8,abc\n"), "export")
+	if err != nil || run.Rows[0].Target != "gfx1399" {
+		t.Errorf("got %v, %v", run.Rows, err)
+	}
+	for _, row := range []string{"gfx1399,a.ll,f,8,8,abc\n", "gfx1399,a.ll,f,,8,\n"} {
+		_, _, err := ReadCSV(strings.NewReader(header+row), "typed")
+		wantError(t, err, "unknown target")
+	}
+}
+
 func TestWarnings(t *testing.T) {
 	for content, want := range map[string]string{
 		plainCSV:                    "",
