@@ -18,7 +18,10 @@ func Statuses() []Status {
 }
 
 // IsFailure reports whether the engine tried and did not succeed.
-func (s Status) IsFailure() bool { return s == Failed || s == Crashed || s == Timeout }
+func (s Status) IsFailure() bool { return s == Failed || s.Died() }
+
+// Died reports whether the engine crashed or timed out, which may be the machine's doing.
+func (s Status) Died() bool { return s == Crashed || s == Timeout }
 
 // Function is the result for one function. One with an empty name stands for a
 // whole file that yielded no function, and is never OK.
@@ -49,7 +52,7 @@ func FileResult(status Status, reason string) Result {
 // Timeouts, kills and crashes can depend on the machine and its load.
 func (r Result) Repeatable() bool {
 	for _, f := range r.Functions {
-		if f.Status == Timeout || f.Status == Crashed {
+		if f.Status.Died() {
 			return false
 		}
 	}

@@ -85,7 +85,7 @@ func obstacleOf(err error) Obstacle {
 	switch {
 	case problem.Status == engine.Skipped:
 		return Skipped
-	case inDoubt || problem.Partial || problem.Status == engine.Crashed || problem.Status == engine.Timeout:
+	case inDoubt || problem.Partial || problem.Status.Died():
 		return Undecided
 	}
 	return Unfit

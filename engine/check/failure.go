@@ -45,7 +45,7 @@ var stageNames = map[stage.Stage]string{
 // engineFailed reports whether a problem came from running the engine.
 func engineFailed(out stage.Output, p *input.Problem) bool {
 	ran := len(out.Commands) > 0 && p.Status != engine.Skipped
-	return ran || p.Partial || p.Status == engine.Crashed || p.Status == engine.Timeout
+	return ran || p.Partial || p.Status.Died()
 }
 
 // apply judges a function. It holds a failed run against the engine if that compiles the same

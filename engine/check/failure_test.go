@@ -70,7 +70,8 @@ func TestFailureInOneRunIsAViolation(t *testing.T) {
 	for name, text := range map[string]string{"k.ll": oneKernel, "k.mir": constants(2, "")} {
 		for run := 1; run <= determinismRuns; run++ {
 			log := filepath.Join(t.TempDir(), "runs")
-			e := failingLLC(t, fmt.Sprintf(`echo >> %s && [ $(wc -l < %[1]s) = %d ]`, log, run), crash)
+			// Only the runs on @k count, and not the probes of the wrapper.
+			e := failingLLC(t, fmt.Sprintf(`grep -q '@k(' $file && echo >> %s && [ $(wc -l < %[1]s) = %d ]`, log, run), crash)
 			if v := try(t, e, "gfx906", "determinism", name, text).want("V").verdicts[0]; !strings.Contains(v.Detail, fmt.Sprint("not in run ", run)) {
 				t.Errorf("%s: %s", name, v.Detail)
 			}

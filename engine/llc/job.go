@@ -44,11 +44,23 @@ type job struct {
 func (e *Engine) withJob(ctx context.Context, in engine.Input, opts engine.Options, do func(*job) error) error {
 	return e.withInput(ctx, in, opts, func(j *job) (err error) {
 		j.features, err = j.FeaturesFor(ctx, opts)
+		if died(err) {
+			// If the engine dies on the file too, that is the failure that a user can repeat.
+			if own := do(j); died(own) {
+				return own
+			}
+		}
 		if err != nil {
 			return err
 		}
 		return do(j)
 	})
+}
+
+// died reports whether an error is a crash or a timeout of the engine.
+func died(err error) bool {
+	p := input.AsProblem(err)
+	return p != nil && p.Status.Died()
 }
 
 // withInput prepares the input for llc, and cleans up after do.

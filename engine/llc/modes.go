@@ -135,8 +135,10 @@ func (e *Engine) FeaturesFor(ctx context.Context, opts engine.Options) (string, 
 		return nil
 	})
 	if p := input.AsProblem(err); p != nil {
-		if !hasModes(opts.Target) {
-			return e.features, nil // a wrapper that writes only assembly still serves, and the file shows any other fault
+		// A wrapper that writes only assembly refuses the probe, and still serves. To go on after
+		// a probe that died would give this one file other features than the rest.
+		if !died(err) && !hasModes(opts.Target) {
+			return e.features, nil
 		}
 		p.Partial = true // it says nothing of the file in hand
 	}

@@ -63,13 +63,24 @@ define amdgpu_cs void @cs() "amdgpu-flat-work-group-size"="256,256" {
 	expect(t, measure(t, open(t, testenv.LLC(t, 22)), engine.IR, mixed, options(t, "gfx1030")), "cs", "occupancy=8 reported_occupancy=8")
 }
 
+// manySGPRs gets 10 waves on gfx906, or 8 beside a trap handler.
+const manySGPRs = "define amdgpu_kernel void @k() \"amdgpu-flat-work-group-size\"=\"1,256\" {\n  call void asm sideeffect \"\", \"~{s73}\"()\n  ret void\n}\n"
+
 func TestTheTrapHandlerIsAFeature(t *testing.T) {
-	const kernel = "define amdgpu_kernel void @k() \"amdgpu-flat-work-group-size\"=\"1,256\" {\n  call void asm sideeffect \"\", \"~{s73}\"()\n  ret void\n}\n"
 	for flags, want := range map[string]string{"": "occupancy=8", " -mattr=-trap-handler": "occupancy=10"} {
 		for _, command := range []string{testenv.LLC(t, 22) + flags, script(t, "exec "+testenv.LLC(t, 22)+` "$@"`+flags)} {
-			expect(t, measure(t, open(t, command), engine.IR, kernel, options(t, "gfx906")), "k", want)
+			expect(t, measure(t, open(t, command), engine.IR, manySGPRs, options(t, "gfx906")), "k", want)
 		}
 	}
+}
+
+func TestFeaturesAreNotGuessedWhenTheirProbeCrashes(t *testing.T) {
+	crashOnce := `case "$*" in *-simplify-mir*) mkdir "$0.crashed" 2>/dev/null && kill -SEGV $$;; esac; `
+	wrapper := open(t, script(t, crashOnce+"exec "+testenv.LLC(t, 22)+` "$@" -mattr=-trap-handler`))
+	if f := measure(t, wrapper, engine.IR, manySGPRs, options(t, "gfx906")).Functions[0]; f.Status != engine.Crashed {
+		t.Errorf("the first try is %s, want crashed", f.Status)
+	}
+	expect(t, measure(t, wrapper, engine.IR, manySGPRs, options(t, "gfx906")), "k", "occupancy=10")
 }
 
 func TestALaunchFileMustHaveTheWaveSizeOfTheCode(t *testing.T) {
