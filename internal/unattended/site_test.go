@@ -126,6 +126,9 @@ func (s *site) load(state string) {
 func (s *site) loadDatabase(state string) {
 	s.administer("DROP DATABASE IF EXISTS trial WITH (FORCE)")
 	s.administer("CREATE DATABASE trial TEMPLATE " + state)
+	// PostgreSQL 15 copies a sequence with values that it takes to be logged already. If it crashed
+	// before its next checkpoint, it would hand those out twice, through no fault of bench.
+	s.administer("CHECKPOINT")
 }
 
 // crashServer ends the server without a checkpoint, so that it loses what it has not flushed.
