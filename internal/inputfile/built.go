@@ -49,3 +49,10 @@ func TritonEntry(file string) string {
 	}
 	return ""
 }
+
+// Library returns libfoo for lib/libfoo.so.1.2, and reports whether the file is named as a library is.
+func Library(file string) (name string, isLibrary bool) {
+	shared, _ := CutTwin(file)
+	name, version, found := strings.Cut(path.Base(shared), ".so")
+	return name, found && (version == "" || version[0] == '.')
+}

@@ -92,7 +92,7 @@ func (s *source) library() string {
 	if s.Form != built.Library {
 		return ""
 	}
-	name, _, _ := strings.Cut(path.Base(s.path), ".so")
+	name, _ := inputfile.Library(s.path)
 	return name
 }
 

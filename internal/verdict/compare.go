@@ -156,6 +156,7 @@ func Compare(base, head record.RunResults, opts Options) (*Comparison, error) {
 	for file := range pairFiles(baseRows, headRows) {
 		if target := file[0].Target(); tally == nil || tally.Target != target {
 			tally = newTargetTally(target, countFiles(baseRows, target), opts.Rules.For(target))
+			tally.strays.ofBuilt = c.built
 			c.Targets = append(c.Targets, tally)
 		}
 		paired := file

@@ -31,6 +31,8 @@ type Ambiguity struct {
 	Base, Head []*record.Row
 	// Loses is set if the head's are worse than the base's even in the kindest pairing.
 	Loses bool
+	// OfCopy is set if one side is a function that the other run may have counted as a copy: see [strays.markCopies].
+	OfCopy bool
 }
 
 // amongTwins is true if it stays until somebody tells the twins apart, and false if only one comparison has it.
@@ -46,6 +48,9 @@ type strays struct {
 	base, head []Pair
 	// settled are paired, and may have namesakes among the strays: twins, and those with the same code in another file.
 	settled []Pair
+	// ofBuilt is set for built code, and then stayed holds all the functions that paired in their own files.
+	ofBuilt bool
+	stayed  []Pair
 	// damaged is set if the head has a file that the base lacks, and that could not be read.
 	damaged bool
 }
@@ -64,6 +69,9 @@ func (s *strays) take(file []Pair) []Pair {
 			kept = append(kept, p)
 			if ofTwins && p.Base != nil && p.Head != nil {
 				s.settled = append(s.settled, p)
+			}
+			if s.ofBuilt {
+				s.stayed = append(s.stayed, p)
 			}
 			s.damaged = s.damaged || p.Base == nil && p.Head.Status.IsFailure()
 		}
@@ -106,6 +114,9 @@ func (s *strays) match(rules Rules) (pairs []Pair, ambiguities []Ambiguity) {
 		}, true)...)
 	}
 	ambiguities = s.markAmbiguous(rules)
+	if s.ofBuilt {
+		ambiguities = append(ambiguities, s.markCopies(slices.Concat(s.stayed, pairs), rules)...)
+	}
 	pairs = slices.Concat(pairs, s.base, s.head)
 	slices.SortFunc(pairs, func(a, b Pair) int { return record.CompareRows(a.row(), b.row()) })
 	return pairs, ambiguities

@@ -113,6 +113,13 @@ func TestFunctionsThatMove(t *testing.T) {
 		{"a cache that kept the old kernel", rows{kernel(small, "mm", 8)}, rows{kernel(small+"#00000001", "mm", 8), kernel(small+"#00000002", "mm", 4)}, "1 ambiguous ()"},
 		{"and one that kept two", rows{kernel(small+"#00000001", "mm", 8), kernel(small+"#00000002", "mm", 6)},
 			rows{kernel(small+"#00000001", "mm", 8), kernel(small+"#00000002", "mm", 6), kernel(small+"#00000003", "mm", 4)}, "1 ambiguous ()"},
+		{"a copy that got worse", rows{kernel("a.o", "f", 8)}, rows{kernel("a.o", "f", 8), kernel("b.o", "f", 4)}, "1 ambiguous ()"},
+		{"a copy that got better", rows{kernel("a.o", "f", 4)}, rows{kernel("a.o", "f", 4), kernel("b.o", "f", 8)}, "1 added (unchanged)"},
+		{"a better kernel that became a copy", rows{kernel("a.so", "f", 4), kernel("b.o", "f", 8)}, rows{kernel("a.so", "f", 4)}, "1 ambiguous ()"},
+		{"a worse kernel that became a copy", rows{kernel("a.so", "f", 8), kernel("b.o", "f", 4)}, rows{kernel("a.so", "f", 8)}, "1 removed (unchanged)"},
+		{"a copy of a kernel that moved", rows{kernel("a.o", "f", 8)}, rows{kernel("b.o", "f", 8), kernel("c.o", "f", 4)}, "1 ambiguous ()"},
+		{"a library is no copy", rows{kernel("a.so", "f", 8)}, rows{kernel("a.so", "f", 8), kernel("b.so.1", "f", 4)}, "1 added (unchanged)"},
+		{"nor is a Triton entry", rows{kernel(small, "mm", 8)}, rows{kernel(small, "mm", 8), kernel(eightWarps, "mm", 4)}, "1 added (unchanged)"},
 		{"another target", rows{kernel("a.so", "f", 8)}, rows{on("gfx908", kernel("b.so", "f", 4))}, "1 added 1 removed (unchanged)"},
 	} {
 		t.Run(test.name, func(t *testing.T) {

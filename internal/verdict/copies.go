@@ -1,0 +1,62 @@
+package verdict
+
+// In built code, a kernel that several files hold counts once, under the first. If an edit or a flag makes
+// it worse in a later file alone, that file seems to have gained a kernel. If a later file had a better
+// version, which becomes a copy, it seems to have lost one. A run does not list the copies, so such a
+// function cannot be told from one that really came or went. It is ambiguous if it may hide a loss.
+
+import (
+	"slices"
+
+	"github.com/occubench/occubench/internal/inputfile"
+	"github.com/occubench/occubench/internal/record"
+)
+
+// markCopies takes the functions that both runs have, and marks the strays that may be copies of them in the other run.
+func (s *strays) markCopies(paired []Pair, rules Rules) (list []Ambiguity) {
+	if len(s.base)+len(s.head) == 0 {
+		return nil
+	}
+	namesakes := map[string][]Pair{}
+	for _, p := range paired {
+		namesakes[p.Name()] = append(namesakes[p.Name()], p)
+	}
+	for _, side := range [][]Pair{s.base, s.head} {
+		for i, stray := range side {
+			a, found := ambiguityOfCopy(stray, namesakes[stray.Name()])
+			if found && !stray.ambiguous && a.loses(rules) {
+				a.Loses = true
+				side[i].ambiguous = true
+				list = append(list, a)
+			}
+		}
+	}
+	return list
+}
+
+// ambiguityOfCopy holds a stray against the functions that may stand for it in the run that lacks it.
+func ambiguityOfCopy(stray Pair, namesakes []Pair) (a Ambiguity, found bool) {
+	var inBase, inHead []*record.Row
+	for _, p := range namesakes {
+		if p.Base != nil && p.Head != nil && mayCountUnder(stray.File(), p.File()) {
+			inBase = append(inBase, p.Base)
+			inHead = append(inHead, p.Head)
+		}
+	}
+	slices.SortFunc(inBase, record.CompareRows)
+	slices.SortFunc(inHead, record.CompareRows)
+	if stray.Base == nil {
+		return Ambiguity{Base: inBase, Head: []*record.Row{stray.Head}, OfCopy: true}, inBase != nil
+	}
+	return Ambiguity{Base: []*record.Row{stray.Base}, Head: inHead, OfCopy: true}, inHead != nil
+}
+
+// mayCountUnder is false for the files that always keep their own kernels: Triton's entries, and libraries of another name.
+func mayCountUnder(file, other string) bool {
+	if inputfile.TritonEntry(file) != "" || inputfile.TritonEntry(other) != "" {
+		return false
+	}
+	library, isLibrary := inputfile.Library(file)
+	otherLibrary, _ := inputfile.Library(other)
+	return !isLibrary || library == otherLibrary
+}
