@@ -108,3 +108,28 @@ func TestLoopSpillsInDoubtOnBothSidesProveNothing(t *testing.T) {
 		t.Errorf("with the same code, the verdict is %q", c.Verdict)
 	}
 }
+
+func TestBuiltCodeThatOneRunDidNotDisassemble(t *testing.T) {
+	kernel := func(codeHash string, figures numbers) record.RunResults {
+		figures[engine.Occupancy] = 4
+		return by(built, coded(codeHash, okRow("a.o", "k", figures)))
+	}
+	unread := func(codeHash string) record.RunResults { return kernel(codeHash, numbers{}) }
+	looping := kernel("read", numbers{engine.LoopSpills: 0, engine.LoopCopies: 0, engine.LoopCycles: 100})
+	straight := kernel("read", numbers{engine.LoopSpills: 0, engine.LoopCopies: 0})
+
+	blind := mustCompare(t, looping, unread("other"))
+	wantError(t, whyNot(blind), "only one run knows")
+	if blind.HeadIsWhole() {
+		t.Error("a head whose loops are unknown is fit to be a base")
+	}
+	wantError(t, whyNot(mustCompare(t, unread("other"), looping)), "only one run knows")
+	for name, c := range map[string]*verdict.Comparison{
+		"the same code":         mustCompare(t, looping, unread("read")),
+		"a head without a loop": mustCompare(t, unread("other"), straight),
+	} {
+		if c.Verdict.Outcome() != verdict.Pass {
+			t.Errorf("with %s, the verdict is %q", name, c.Verdict)
+		}
+	}
+}

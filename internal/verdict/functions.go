@@ -95,6 +95,10 @@ func (c *Comparison) addCompared(tally *TargetTally, p Pair) {
 		c.Floors++
 	}
 	headLacks, baseLacks := tally.gated.unknownIn(p)
+	if c.Base.Engine.Built() && c.Head.Engine.Built() {
+		inHead, inBase := tally.rules.loopsUnknownIn(p)
+		headLacks, baseLacks = headLacks || inHead, baseLacks || inBase
+	}
 	hidesVGPRs := tally.rules.mayHideVGPRs(p)
 	if hidesVGPRs {
 		c.HiddenVGPRs++
@@ -120,6 +124,17 @@ func (r Rules) mayHideLoopSpills(p Pair) bool {
 	inDoubt := func(v *engine.Values) bool { return v.Knows(engine.LoopCopies) && !v.Knows(engine.LoopSpills) }
 	codeChanged := p.Base.CodeHash != "" && p.Head.CodeHash != "" && !p.hasSameCode()
 	return codeChanged && inDoubt(&p.Base.Values) && inDoubt(&p.Head.Values) && r.Gates(engine.LoopSpills)
+}
+
+// loopsUnknownIn reports which side of a built kernel was not disassembled, if the other was and a loss in its loops may hide there.
+func (r Rules) loopsUnknownIn(p Pair) (head, base bool) {
+	isGated := r.Gates(engine.LoopSpills) || r.Gates(engine.LoopCopies) || r.Gates(engine.LoopCycles)
+	if !isGated || p.hasSameCode() {
+		return false, false
+	}
+	readBase, readHead := p.Base.Values.Knows(engine.LoopCopies), p.Head.Values.Knows(engine.LoopCopies)
+	headHasLoop := p.Head.Values.Knows(engine.LoopCycles)
+	return readBase && !readHead, !readBase && headHasLoop
 }
 
 // addReportedDrop takes a function whose occupancy fell by the engine's own count.
