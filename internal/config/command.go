@@ -55,6 +55,20 @@ func (e Engine) CommandIn(dir string) string {
 	return shellquote.Join(moved...)
 }
 
+// RelativePaths lists the words of the command that [Engine.CommandIn] may lead into a build.
+func (e Engine) RelativePaths() (paths []string) {
+	words, _ := shellquote.Split(e.Command)
+	for i := range words {
+		prefix, value, isCommand := splitWord(words, i)
+		if isCommand {
+			paths = append(paths, Engine{Command: value}.RelativePaths()...)
+		} else if isRelativePath(prefix, value) {
+			paths = append(paths, value)
+		}
+	}
+	return paths
+}
+
 // CorpusIn returns where a build in dir leaves the built code that bench.toml has at path. That is its place in the
 // repository, or else its place below bench.toml. Any other path stays, for a build that installs to one.
 func (e Engine) CorpusIn(dir, path string) string {

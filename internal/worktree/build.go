@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -91,7 +93,27 @@ func (t *Tree) Build(ctx context.Context, commit string, timeout time.Duration, 
 		kept := fmt.Sprintf("%s-%.12s.log", t.path, commit)
 		return Built{}, cmp.Or(os.Rename(j.logPath, kept), error(&BuildError{commit, blame, kept}))
 	}
-	return Built{Engine: e, entry: t.engine, dir: t.path, commit: commit}, os.Remove(j.logPath)
+	if err := errors.Join(t.checkSubmodules(ctx), os.Remove(j.logPath)); err != nil {
+		return Built{}, err
+	}
+	return Built{Engine: e, entry: t.engine, dir: t.path, commit: commit}, nil
+}
+
+// movedSubmodule is how git submodule status lists one that is not at the commit which its parent records.
+var movedSubmodule = regexp.MustCompile(`(?m)^\+[0-9a-f]+ (.+?)(?: \(.*\))?$`)
+
+// checkSubmodules fails if the build has used another commit's submodule. We leave it to
+// the build to update them, since only it knows which are needed, and has the credentials.
+func (t *Tree) checkSubmodules(ctx context.Context) error {
+	if _, err := os.Stat(filepath.Join(t.path, ".gitmodules")); err != nil {
+		return nil
+	}
+	status, err := git.Repo(t.path).Run(ctx, "submodule", "status", "--recursive")
+	if moved := movedSubmodule.FindStringSubmatch(status); moved != nil {
+		return fmt.Errorf("the build left the submodule %q at another commit than this one records; "+
+			"have build run git submodule update --init --recursive every time", moved[1])
+	}
+	return err
 }
 
 // job is the building of one commit, which may take two attempts.
@@ -103,15 +125,27 @@ type job struct {
 	afterCut bool
 }
 
-const cutShort = "its last build was cut short"
+const (
+	cutShort     = "its last build was cut short"
+	notMadeAgain = "the build did not make %q again"
+	scriptFailed = "the build ended with "
+)
 
 // buildCompiler first tries to keep its hours of work, since a compiler with half a file fails to link or to start.
+// Only the programs that the command names are made anew, or an earlier commit's could be measured for ever.
 func (t *Tree) buildCompiler(ctx context.Context, j job) (e engine.Engine, blame string, err error) {
-	e, blame, err = t.attempt(ctx, j)
+	before := t.findPrograms()
+	e, blame, err = t.attemptWithout(ctx, j, before)
+	if err != nil {
+		return nil, "", err
+	}
 	if blame != "" && j.afterCut {
 		return t.attemptClean(ctx, j, cutShort)
 	}
-	return e, blame, err
+	if missing := firstMissing(before, t.findPrograms()); missing != "" && !strings.HasPrefix(blame, scriptFailed) {
+		return t.attemptClean(ctx, j, fmt.Sprintf(notMadeAgain, missing))
+	}
+	return e, blame, nil
 }
 
 // buildKernels can take no such risk: whatever lies in the outputs would be measured as it is.
@@ -136,14 +170,7 @@ func (t *Tree) buildKernels(ctx context.Context, j job) (e engine.Engine, blame 
 
 // remake builds without what the outputs hold, and again in a clean tree if any of that does not return.
 func (t *Tree) remake(ctx context.Context, j job, before []leftover) (e engine.Engine, blame string, err error) {
-	// From here on the tree lacks files that its build may count on, so a crash must lead to a clean build.
-	if err := os.WriteFile(j.logPath, nil, 0o600); err != nil {
-		return nil, "", err
-	}
-	if err := t.removeLeftovers(ctx, before); err != nil {
-		return nil, "", err
-	}
-	e, blame, err = t.attempt(ctx, j)
+	e, blame, err = t.attemptWithout(ctx, j, before)
 	if err != nil {
 		return nil, "", err
 	}
@@ -152,9 +179,20 @@ func (t *Tree) remake(ctx context.Context, j job, before []leftover) (e engine.E
 		return nil, "", err
 	}
 	if missing := firstMissing(before, after); missing != "" {
-		return t.attemptClean(ctx, j, fmt.Sprintf("the build did not make %q again", missing))
+		return t.attemptClean(ctx, j, fmt.Sprintf(notMadeAgain, missing))
 	}
 	return e, blame, nil
+}
+
+func (t *Tree) attemptWithout(ctx context.Context, j job, leftovers []leftover) (e engine.Engine, blame string, err error) {
+	// From here on the tree lacks files that its build may count on, so a crash must lead to a clean build.
+	if err := os.WriteFile(j.logPath, nil, 0o600); err != nil {
+		return nil, "", err
+	}
+	if err := t.removeLeftovers(ctx, leftovers); err != nil {
+		return nil, "", err
+	}
+	return t.attempt(ctx, j)
 }
 
 func (t *Tree) attemptClean(ctx context.Context, j job, why string) (e engine.Engine, blame string, err error) {
@@ -204,7 +242,7 @@ func (t *Tree) runScript(ctx context.Context, commit, logPath string) (blame str
 	case wasStopped(out.Exit) || machineFault.MatchString(tail(log)):
 		return "", errors.New("the build was killed, or ran out of memory or disk, which says nothing about the commit; see " + logPath)
 	}
-	return "the build ended with " + out.Exit.String(), nil
+	return scriptFailed + out.Exit.String(), nil
 }
 
 func (t *Tree) start(ctx context.Context, timeout time.Duration) (e engine.Engine, blame string, err error) {

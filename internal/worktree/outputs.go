@@ -8,6 +8,9 @@ package worktree
 // make one of them again, the commit has dropped it, or else a stamp file has told the build that there
 // is nothing to do. Only a build in a clean tree can tell which, so that follows.
 //
+// The same goes for a compiler and its plugins: a script that hides a failed step, or a commit that
+// moves the program, would leave the old one to be measured.
+//
 // A corpus outside the tree is not ours to delete. There, a folder must hold only what the build has written.
 // Files behind a link that leads out of the tree, or in a repository within it, are taken as they are.
 
@@ -67,6 +70,20 @@ func (t *Tree) findLeftovers(ctx context.Context, outputs []Output) ([]leftover,
 		}
 	}
 	return found, nil
+}
+
+// findPrograms lists the executable files in the tree that the engine's command names.
+func (t *Tree) findPrograms() (found []leftover) {
+	for _, path := range t.engine.RelativePaths() {
+		location := filepath.Join(t.path, path)
+		info, err := os.Stat(location)
+		if err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
+			continue
+		}
+		_, inTree := t.pathInTree(filepath.Dir(location))
+		found = append(found, leftover{Origin: inspect.Origin{Path: path}, location: location, inTree: inTree})
+	}
+	return found
 }
 
 // pathInTree returns where a location leads, from the top of the tree.

@@ -1,6 +1,8 @@
 package worktree
 
 import (
+	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -37,13 +39,17 @@ func (l library) add(name string) {
 	testbuilt.Write(l.t, l.repo.Path(), name, testbuilt.Object(l.t, "gfx90a", testbuilt.Kernel{Name: "k", Live: 4}))
 }
 
-// build commits and builds, and returns the corpus's files with an extension.
-func (l library) build(path, extension string) (names []string, err error) {
+func (l library) commitAndBuild(outputs ...Output) (Built, error) {
 	commit := l.repo.Save("Change")
 	if _, err := l.tree.Update(l.t.Context()); err != nil {
 		l.t.Fatal(err)
 	}
-	built, err := l.tree.Build(l.t.Context(), commit, 0, Output{Path: path})
+	return l.tree.Build(l.t.Context(), commit, 0, outputs...)
+}
+
+// build commits and builds, and returns the corpus's files with an extension.
+func (l library) build(path, extension string) (names []string, err error) {
+	built, err := l.commitAndBuild(Output{Path: path})
 	if err != nil {
 		return nil, err
 	}
@@ -132,5 +138,43 @@ func TestNothingOutsideTheTreeIsDeleted(t *testing.T) {
 		if _, gone := os.Stat(filepath.Join(outside, "b.hsaco")); gone != nil || err == nil || !strings.Contains(err.Error(), "b.hsaco") {
 			t.Errorf("got %v, and %v", err, gone)
 		}
+	}
+}
+
+func TestACompilerIsMadeAnewAndTheRestIsKept(t *testing.T) {
+	l := newLibrary(t, "mkdir -p out; echo >>out/builds; test -f out/llc || cp llc.in out/llc")
+	l.tree.engine.Command = "out/llc"
+	for i, version := range []int{19, 22} {
+		l.repo.Write("llc.in", "#!/bin/sh\nexec "+testenv.LLC(t, version)+` "$@"`+"\n")
+		built, err := l.commitAndBuild()
+		if err != nil {
+			t.Fatal(err)
+		}
+		testenv.WantText(t, built.Identity().Version, fmt.Sprint("LLVM ", version))
+		l.wantBuildsKept(i + 1)
+	}
+}
+
+func TestASubmoduleThatTheBuildLeftBehindIsRefused(t *testing.T) {
+	const update = "git -c protocol.file.allow=always submodule update --init"
+	l := newLibrary(t, "test -f src/version || "+update)
+	inner := testgit.New(t)
+	inner.Write("version", "1")
+	inner.Save("Start")
+	l.repo.Git("-c", "protocol.file.allow=always", "submodule", "add", inner.Path(), "src")
+	if _, err := l.commitAndBuild(); err != nil {
+		t.Fatal(err)
+	}
+	inner.Write("version", "2")
+	inner.Save("Change")
+	l.repo.Git("-C", "src", "-c", "protocol.file.allow=always", "pull")
+	_, err := l.commitAndBuild()
+	if _, isBlamed := errors.AsType[*BuildError](err); err == nil || isBlamed || !strings.Contains(err.Error(), `submodule "src"`) {
+		t.Errorf("with the old submodule: %v", err)
+	}
+	l.tree.engine.Build = update
+	l.repo.Write("other", "")
+	if _, err := l.commitAndBuild(); err != nil {
+		t.Error(err)
 	}
 }
