@@ -39,10 +39,12 @@ func (s *Store) Lines(ctx context.Context) ([]record.Line, error) {
 }
 
 // Strand marks some runs as off their branch, which is at tip, and others as back on it. It returns how many were not off it before.
-func (s *Store) Strand(ctx context.Context, out, back []int64, tip string) (int64, error) {
+// In the same step, it makes the runs in owed unannounced again.
+func (s *Store) Strand(ctx context.Context, out, back, owed []int64, tip string) (int64, error) {
 	tag, err := s.pool.Exec(ctx, `
-		WITH returned AS (DELETE FROM stranded_runs WHERE run_id = ANY ($2::integer[]))
-		INSERT INTO stranded_runs SELECT id, $3 FROM runs WHERE id = ANY ($1::integer[]) ON CONFLICT DO NOTHING`, out, back, tip)
+		WITH returned AS (DELETE FROM stranded_runs WHERE run_id = ANY ($2::integer[])),
+		     reopened AS (DELETE FROM announced WHERE run_id = ANY ($4::integer[]))
+		INSERT INTO stranded_runs SELECT id, $3 FROM runs WHERE id = ANY ($1::integer[]) ON CONFLICT DO NOTHING`, out, back, tip, owed)
 	if err != nil {
 		return 0, fmt.Errorf("recording which runs are on the branch: %w", err)
 	}

@@ -163,8 +163,23 @@ func TestNightlyJudgesAResetToAMeasuredCommit(t *testing.T) {
 	p.size(1000)
 	p.night(exitFine, 0)
 	p.repo.Git("reset", "--hard", large)
-	expectExit(t, exitFinding, "nightly")
+	p.night(exitFinding, 1, "1000→1200")
+	p.night(exitFinding, 1)
 	expectExit(t, exitFinding, "regressions")
+}
+
+func TestNightlyTellsOfAReturnToADroppedCommit(t *testing.T) {
+	p := newSizeProject(t)
+	p.configure(`release = "v1"`, "")
+	start := p.size(1200)
+	p.night(exitFine, 0)
+	dropped := p.size(1201)
+	p.night(exitFine, 0)
+	p.repo.Git("reset", "--hard", start)
+	p.size(1000)
+	p.night(exitFine, 0)
+	p.repo.Git("reset", "--hard", dropped)
+	p.night(exitFinding, 1, "1000→1201")
 }
 
 func TestAcceptanceReachesTheSeriesOnlyWithItsPullRequest(t *testing.T) {

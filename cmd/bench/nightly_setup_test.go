@@ -48,9 +48,35 @@ func TestNightlyMeasuresACommitAgainWithAnotherSetup(t *testing.T) {
 	p.configure(`command = `, "cache_key = \"other\"\ncommand = ")
 	p.wantBuilds(1, exitFine, 1)
 
-	p.configure("cp llc.in llc", "sed s/1001/1500/ llc.in >llc")
+	p.configure("cp llc.in llc", "sed s/1001/1500/ llc.in >llc; chmod +x llc")
 	p.wantBuilds(1, exitFinding, 2, "1000→1500")
 	p.wantBuilds(0, exitFinding, 2, "already")
+}
+
+func TestNightlyReportsALossAgainstAnEarlierBuildOfItsCommit(t *testing.T) {
+	for name, sizes := range map[string][]int{"on the first night": {1000}, "which undoes its gain": {1500, 1000}} {
+		t.Run(name, func(t *testing.T) {
+			p := newSizeProject(t)
+			p.configure(`release = "v1"`, "")
+			for _, size := range sizes {
+				p.size(size)
+				p.night(exitFine, 0)
+			}
+			p.configure("cp llc.in llc", "sed s/1000/1500/ llc.in >llc; chmod +x llc")
+			p.night(exitFinding, 1, "1000→1500")
+			testenv.WantText(t, testenv.ReadFile(t, "reports/llvm/latest.md"), "Verdict: regressed")
+		})
+	}
+}
+
+func TestNightlyMeasuresNoCompilerThatAnEarlierBuildLeft(t *testing.T) {
+	p := newSizeProject(t)
+	p.configure(`release = "v1"`, "")
+	p.configure("cp llc.in llc", "cp llc.in llc | cat") // the pipe hides a failure
+	p.night(exitFine, 0)
+	p.repo.Git("rm", "llc.in")
+	p.repo.Save("Break the build")
+	p.night(exitError, 0, "does not build")
 }
 
 func TestNightlyOfSeveralCorporaIsMeasuredAgainAsAWhole(t *testing.T) {
@@ -72,7 +98,7 @@ func TestBisectBlamesNoCommitForAChangeOfTheBuild(t *testing.T) {
 	p.configure(`release = "v1"`, "")
 	p.night(exitFine, 0)
 	p.size(1000)
-	p.configure("cp llc.in llc", "sed s/1000/1500/ llc.in >llc")
+	p.configure("cp llc.in llc", "sed s/1000/1500/ llc.in >llc; chmod +x llc")
 	p.night(exitFinding, 1)
 	testenv.WantText(t, expectExit(t, exitError, "bisect", "1", "2", "quantize_24"), "another build")
 }

@@ -44,7 +44,7 @@ func (n *night) followBranch(ctx context.Context, tip string) error {
 			out = append(out, run.ID)
 		}
 	}
-	count, err := n.db.Strand(ctx, out, back, tip)
+	count, err := n.db.Strand(ctx, out, back, n.returnedTo(tip, runs, out), tip)
 	if err != nil || count == 0 {
 		return err
 	}
@@ -55,6 +55,26 @@ func (n *night) followBranch(ctx context.Context, tip string) error {
 		}
 	}
 	return nil
+}
+
+// returnedTo finds the newest night of each line at a tip that the branch has been reset to. It now follows
+// other nights than when it was announced, so its losses against those are news. The runs are newest first.
+func (n *night) returnedTo(tip string, runs []record.RunSummary, out []int64) (ids []int64) {
+	droppedLater, found := map[record.Line]bool{}, map[record.Line]bool{}
+	for _, run := range runs {
+		line := run.Line()
+		if !run.Stranded && slices.Contains(out, run.ID) {
+			droppedLater[line] = true
+		}
+		if run.Source.Commit != tip || !n.isNight(run.Run) || found[line] {
+			continue
+		}
+		found[line] = true
+		if run.Stranded || droppedLater[line] {
+			ids = append(ids, run.ID)
+		}
+	}
+	return ids
 }
 
 // firstDescendant returns the id of the first night that measured a descendant of a run's commit, or 0.

@@ -38,6 +38,7 @@ func contains(runs []record.Run, run record.Run) bool {
 
 // conclude compares one night's runs, writes the reports, and tells the webhook if it has not been told.
 func (n *night) conclude(ctx context.Context, heads []record.Run, tonight bool) (o Outcome, err error) {
+	var opened []series.Regression
 	for _, head := range heads {
 		if _, err := history.Update(ctx, n.db, head.Line(), n.Settings); err != nil {
 			return o, err
@@ -46,9 +47,14 @@ func (n *night) conclude(ctx context.Context, heads []record.Run, tonight bool) 
 		if err != nil {
 			return o, err
 		}
-		o.Opened += len(open)
+		opened = append(opened, open...)
 	}
+	o.Opened = len(opened)
 	nights, missing, err := n.pairWithNightBefore(ctx, heads)
+	if err != nil {
+		return o, err
+	}
+	nights, err = n.pairToShow(ctx, opened, nights)
 	if err != nil {
 		return o, err
 	}
@@ -105,6 +111,34 @@ func (n *night) pairWithNightBefore(ctx context.Context, heads []record.Run) (pa
 		pairs, missing = append(pairs, found...), errors.Join(missing, err)
 	}
 	return pairs, missing, nil
+}
+
+// pairToShow makes sure that no report passes a run which has opened regressions. If the night before shows
+// no loss, the run is held against the one that history compared it with, such as an earlier build of its commit.
+func (n *night) pairToShow(ctx context.Context, opened []series.Regression, pairs []review.Pair) ([]review.Pair, error) {
+	done := map[int64]bool{}
+	for _, r := range opened {
+		head := *r.Opened
+		if done[head.ID] {
+			continue
+		}
+		done[head.ID] = true
+		showing := review.Pair{Base: record.Baseline{Run: *r.Base}, Head: head}
+		i := slices.IndexFunc(pairs, func(p review.Pair) bool { return p.Head.ID == head.ID })
+		if i < 0 {
+			pairs = append(pairs, showing)
+			continue
+		}
+		losses, err := n.outstanding(ctx, pairs[i])
+		if err != nil {
+			return nil, err
+		}
+		if len(losses) == 0 {
+			n.note("The night before shows none of the regressions that run %d has opened, so it is compared with run %d", head.ID, r.Base.ID)
+			pairs[i] = showing
+		}
+	}
+	return pairs, nil
 }
 
 // openRegressions returns those that a run opened, or all of the line's for 0.
