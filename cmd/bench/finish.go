@@ -10,6 +10,7 @@ import (
 	"github.com/occubench/occubench/engine"
 	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/internal/config"
+	"github.com/occubench/occubench/internal/disk"
 )
 
 func init() { register(standaloneGroup, (*app).finishCommand) }
@@ -30,6 +31,9 @@ unless the engine has -enable-misched=0.`,
 			in, err := readMIRInput(args[0])
 			if err != nil {
 				return err
+			}
+			if disk.IsSameFile(args[0], output) {
+				return fmt.Errorf("-o %s would replace the MIR with its assembly; name another file", output)
 			}
 			in.Format = engine.MIR
 			e, err := llc.Open(cmd.Context(), command, opts.Timeout)

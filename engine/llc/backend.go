@@ -84,7 +84,7 @@ func (e *Engine) hashBackEnd(ctx context.Context, digest io.Writer, timeout time
 		}
 		e.behindWrapper = append(e.behindWrapper, path)
 		// A wrapper that names several builds has them hashed already, but not which one it runs.
-		named := slices.IndexFunc(e.files, func(file watchedFile) bool { return isSameFile(file.path, path) })
+		named := slices.IndexFunc(e.files, func(file watchedFile) bool { return disk.IsSameFile(file.path, path) })
 		if named >= 0 {
 			fmt.Fprintln(digest, "runs", named)
 			continue
@@ -111,15 +111,9 @@ func (e *Engine) checkSameBackEnd(ctx context.Context, timeout time.Duration) er
 		return fmt.Errorf("the llc behind %s changed during the run, from %s to %s; %s", e.path, e.identity.Version, now.version, advice)
 	}
 	for _, path := range e.behindWrapper {
-		if !slices.ContainsFunc(now.files, func(other string) bool { return isSameFile(path, other) }) {
+		if !slices.ContainsFunc(now.files, func(other string) bool { return disk.IsSameFile(path, other) }) {
 			return fmt.Errorf("the llc behind %s changed during the run, and is no longer %s; %s", e.path, path, advice)
 		}
 	}
 	return nil
-}
-
-func isSameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }
