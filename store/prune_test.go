@@ -82,7 +82,7 @@ func TestPruneKeepsWhatIsReferredTo(t *testing.T) {
 	for _, m := range engine.ExactMetrics() {
 		lenient[m] = verdict.Threshold{Off: m != engine.Occupancy, Amount: 100}
 	}
-	must(history.Update(ctx, s, stored["d1"].Line(), history.Settings{Rules: verdict.Rules{FunctionGates: lenient, ShiftGates: lenient}, Exists: true}))
+	must(history.Update(ctx, s, stored["d1"].Line(), history.Settings{Rules: verdict.Rules{FunctionGates: lenient, ShiftGates: lenient}, File: "bench.toml"}))
 
 	before := testdb.Value[[]int64](t, url, rowCounts)
 	if nothing := must(prune.Run(ctx, s, prune.Retention{}, false)); len(nothing.Runs) > 0 || !slices.Equal(testdb.Value[[]int64](t, url, rowCounts), before) {

@@ -39,10 +39,16 @@ func (a *app) config() (_ *config.File, err error) {
 	if a.loaded == nil {
 		a.loaded, err = config.Load(cmp.Or(a.configPath, os.Getenv("BENCH_CONFIG")))
 	}
-	if err == nil && a.loaded.Nightly.WebhookEnv != "" {
-		process.Withhold(a.loaded.Nightly.WebhookEnv)
-	}
 	return a.loaded, err
+}
+
+// withholdSecrets keeps those that the flags and bench.toml name from the programs that any command starts.
+func (a *app) withholdSecrets() {
+	process.WithholdValue(a.databaseURL, store.PasswordIn(a.serverURL()))
+	// A broken file is reported by the commands that use it.
+	if file, err := a.config(); err == nil && file.Nightly.WebhookEnv != "" {
+		process.Withhold(file.Nightly.WebhookEnv)
+	}
 }
 
 // settings returns what bench.toml says about the history of series.
@@ -52,7 +58,11 @@ func (a *app) settings() (history.Settings, error) {
 		return history.Settings{}, err
 	}
 	folder, err := filepath.Abs(filepath.Dir(file.Path))
-	return history.Settings{Rules: file.Rules, MinCoverage: file.MinCoverage, Folder: folder, Exists: file.Path != "", Series: file.SeriesNames()}, err
+	settings := history.Settings{Rules: file.Rules, MinCoverage: file.MinCoverage, Folder: folder, Series: file.SeriesNames()}
+	if file.Path != "" {
+		settings.File = filepath.Base(file.Path)
+	}
+	return settings, err
 }
 
 // afterRun puts a new run into the history of its series, and says what may surprise about its place there.

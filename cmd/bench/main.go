@@ -17,7 +17,6 @@ import (
 	"github.com/occubench/occubench/internal/process"
 	"github.com/occubench/occubench/internal/review"
 	"github.com/occubench/occubench/reports"
-	"github.com/occubench/occubench/store"
 )
 
 func main() {
@@ -78,7 +77,7 @@ Exit status: 0 fine, 1 a regression was found, 2 the command could not do its jo
 	})
 	root.PersistentFlags().StringVar(&a.databaseURL, "db", "", "PostgreSQL `URL` (default $BENCH_DB, else a private cluster under $BENCH_HOME)")
 	root.PersistentFlags().StringVar(&a.configPath, "config", "", "the settings `FILE` (default $BENCH_CONFIG, else ./bench.toml if there is one)")
-	root.PersistentPreRun = func(*cobra.Command, []string) { process.WithholdValue(a.databaseURL, store.PasswordIn(a.serverURL())) }
+	root.PersistentPreRun = func(*cobra.Command, []string) { a.withholdSecrets() }
 	a.addCommands(root)
 	return root
 }

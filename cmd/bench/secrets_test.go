@@ -23,6 +23,23 @@ bench=$(cut -d' ' -f4 /proc/$PPID/stat)
 } >seen
 `
 
+func TestACommandThatNeedsNoSettingsWithholdsTheWebhookToo(t *testing.T) {
+	dir := t.TempDir()
+	testbuilt.Write(t, dir, "k.mir", []byte("name: k\n"))
+	testbuilt.Write(t, dir, "bench.toml", []byte(`nightly.webhook_env = "HOOK"`))
+	if err := os.WriteFile(filepath.Join(dir, "peek"), []byte("#!/bin/sh\nenv >seen\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.Command("/proc/self/exe")
+	cmd.Args = []string{"bench", "finish", "k.mir", "--engine", "./peek", "--target", "gfx906"}
+	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "PLAIN=kept", "HOOK=made-up"}
+	out, _ := cmd.CombinedOutput()
+	testenv.WantText(t, string(out), "does not look like llc")
+	if seen := testenv.ReadFile(t, filepath.Join(dir, "seen")); !strings.Contains(seen, "PLAIN=kept") || strings.Contains(seen, "made-up") {
+		t.Errorf("the engine saw %q", seen)
+	}
+}
+
 func TestAnEngineFindsNoSecretInProc(t *testing.T) {
 	const nobody = 65534
 	accounts := []*syscall.Credential{nil}

@@ -94,7 +94,7 @@ func (f *fixture) update() {
 }
 
 func settings(rules verdict.Rules) history.Settings {
-	return history.Settings{Rules: rules, MinCoverage: verdict.DefaultMinCoverage, Folder: "/project", Exists: true}
+	return history.Settings{Rules: rules, MinCoverage: verdict.DefaultMinCoverage, Folder: "/project", File: "bench.toml"}
 }
 
 func (f *fixture) next() record.Run {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/internal/verdict"
 	"github.com/occubench/occubench/store"
@@ -21,7 +22,7 @@ type Settings struct {
 	Rules       verdict.Rules
 	MinCoverage float64
 	Folder      string   // of the bench.toml; without one, the working folder
-	Exists      bool     // without the file, a line keeps the rules that it has
+	File        string   // its base name, or empty if there is none
 	Series      []string // those that the file names
 }
 
@@ -30,6 +31,7 @@ type basis struct {
 	Format      int
 	Rules       verdict.Rules
 	MinCoverage float64
+	File        string // the base name of the settings that gave the rules
 }
 
 func (b basis) encode() string {
@@ -63,14 +65,18 @@ func (s Settings) rule(h *store.History, line record.Line, adding bool) (ruling,
 	stored, err := storedBasis(h)
 	stored.Format = format
 	r := ruling{basis: stored, owner: h.Owner}
-	own := basis{format, s.Rules, s.MinCoverage}
+	own := basis{format, s.Rules, s.MinCoverage, s.File}
 	unclaimed := h.Owner == "" && (adding || h.Rules == "")
 	if !unclaimed && h.Owner != s.Folder && !slices.Contains(s.Series, line.Series) {
-		r.foreign = s.Exists && own.encode() != stored.encode()
+		own.File = stored.File
+		r.foreign = s.File != "" && own.encode() != stored.encode()
 		return r, err
 	}
 	r.owner = cmp.Or(s.Folder, h.Owner)
-	if s.Exists {
+	// Without settings a line keeps its rules, since they may be from a file that --config named. But
+	// a bench.toml in this folder would have been found, so that has been deleted, and its rules go with it.
+	isDeleted := h.Owner != "" && h.Owner == s.Folder && stored.File == config.Name
+	if s.File != "" || isDeleted {
 		r.basis = own
 	}
 	return r, err

@@ -92,7 +92,7 @@ func newProject(t *testing.T, db *store.Store, name string, minCoverage float64)
 func (p project) add(results record.RunResults) record.Run {
 	results.Series = p.line.Series
 	run := must(p.db.Import(p.Context(), results))
-	must(history.Update(p.Context(), p.db, p.line, history.Settings{MinCoverage: p.opts.MinCoverage, Exists: true}))
+	must(history.Update(p.Context(), p.db, p.line, history.Settings{MinCoverage: p.opts.MinCoverage, File: "bench.toml"}))
 	return run
 }
 
