@@ -22,7 +22,7 @@ package config
 //	file = "hashcat/m03200-*"
 //	reason = "needs more LDS than any target has"
 type document struct {
-	Targets []string `toml:"targets"` // The same as `--target`.
+	Targets []string `toml:"targets"` // The same as `--target`, for the commands that take several.
 	Depth   *scalar  `toml:"depth"`   // The same as the flag.
 	Engine  string   `toml:"engine"`  // The default engine. It is not needed if `[engines]` has only one.
 	Vary    *scalar  `toml:"vary"`    // The same as the flag.
