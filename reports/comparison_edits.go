@@ -86,10 +86,10 @@ func (c comparison) ambiguities() []verdict.Ambiguity {
 
 func (c comparison) describeAmbiguousLoss() string {
 	a := c.ambiguities()[0]
-	if a.OfCopy {
+	if a.Copy != nil {
 		return fmt.Sprintf("%s on %s is worse in the head's %s than in the base's %s. A kernel that several files hold counts once, so one of its copies may have got worse; "+
-			"give bench diff the two versions of each file. An [[ignore]] lets it pass",
-			text.Function(a.Head[0].Name, roomyWidth), a.Head[0].Target, a.Head[0].File, a.Base[0].File)
+			"give bench diff the two versions of each file. An [[ignore]] for %s lets it pass",
+			text.Function(a.Head[0].Name, roomyWidth), a.Head[0].Target, a.Head[0].File, a.Base[0].File, a.Copy.File)
 	}
 	advice := "give them distinct names, or make the change in steps that each leave one to be paired"
 	if inputfile.TritonEntry(a.Head[0].File) != "" {

@@ -39,7 +39,7 @@ func (c comparison) runWarnings() []string {
 		list = append(list, fmt.Sprintf("the baseline is %s behind, so a change may come from an intervening commit and not from the head", text.Count(n, "commit")))
 	}
 	if passed := c.Options.Baseline.PassedOver; len(passed) > 0 {
-		list = append(list, fmt.Sprintf("%s passed over as the baseline, as mostly failed, cut short or without a gated metric; bench show %d has the nearest",
+		list = append(list, fmt.Sprintf("%s passed over as the baseline, as mostly failed, cut short, without a gated metric or in doubt; bench show %d has the nearest",
 			text.Count(len(passed), "nearer run"), passed[0]))
 	}
 	for _, rule := range c.Ignores {

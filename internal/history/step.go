@@ -94,7 +94,7 @@ func (d *derivation) assess(ctx context.Context, results *runReader, position in
 		return err
 	}
 	d.Assess(position, c)
-	if c.HeadIsWhole() || c.HeadIsBroken() || c.LosesAmongTwins() || len(thin) < series.RunsToSettle-1 {
+	if c.HeadIsWhole() || c.HeadIsBroken() || c.LosesForGood() || len(thin) < series.RunsToSettle-1 {
 		return nil
 	}
 	var comparisons []*verdict.Comparison

@@ -70,7 +70,7 @@ func noBaseline(head record.Run, ancestry record.Ancestry, passedOver []int64) e
 	err := fmt.Errorf("run %d has %w: series %q has no %s of corpus %q at depth %s for %s",
 		head.ID, ErrNoBaseline, head.Series, missing, head.Corpus, head.Depth, strings.Join(head.Targets, " or "))
 	if len(passedOver) > 0 {
-		return fmt.Errorf("%w, except such as run %d, which is mostly failed, cut short or without a gated metric", err, passedOver[0])
+		return fmt.Errorf("%w, except such as run %d, which is mostly failed, cut short, without a gated metric or in doubt", err, passedOver[0])
 	}
 	return err
 }

@@ -50,9 +50,25 @@ func TritonEntry(file string) string {
 	return ""
 }
 
-// Library returns libfoo for lib/libfoo.so.1.2, and reports whether the file is named as a library is.
-func Library(file string) (name string, isLibrary bool) {
+// Product is the name that the copies of a built file share: libfoo for lib/libfoo.so.1.2, and k for out/k.hsaco.gz.
+func Product(file string) string {
+	product, _ := splitProduct(file)
+	return product
+}
+
+// AreRivals reports whether two built files are, by their names, different products of one kind. Each has its own kernels.
+func AreRivals(a, b string) bool {
+	productOfA, kindOfA := splitProduct(a)
+	productOfB, kindOfB := splitProduct(b)
+	return kindOfA == kindOfB && productOfA != productOfB
+}
+
+func splitProduct(file string) (product, extension string) {
 	shared, _ := CutTwin(file)
-	name, version, found := strings.Cut(path.Base(shared), ".so")
-	return name, found && (version == "" || version[0] == '.')
+	name, _ := CutCompression(path.Base(shared))
+	if library, _, isVersioned := strings.Cut(name, ".so."); isVersioned {
+		return library, ".so"
+	}
+	extension = path.Ext(name)
+	return strings.TrimSuffix(name, extension), extension
 }

@@ -10,11 +10,12 @@ package inspect
 // Assembly with another outline is another kernel. Where the outlines cannot be compared, it is taken
 // for a copy by its size or by the name of its file, but gives no figure.
 //
-// Two things keep their own kernels, whatever else has them. One is a library whose name differs before its
-// version, since a change to that one alone would otherwise look like a new kernel, and not be judged.
+// Two things keep their own kernels. One is a file of the same form as the first but of another name, such as a second
+// library, since a change to that one alone would otherwise look like a new kernel, and not be judged.
 // The other is an entry of a Triton cache with a name of its own, since a cache is read to compare its entries.
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"path"
 	"slices"
@@ -27,14 +28,15 @@ import (
 // counted is a kernel, and the file that it counts under.
 type counted struct {
 	*kernel
-	path    string
-	library string
-	stems   []string // of the files that have it as machine code, if there is assembly to match
+	path     string
+	form     built.Form // of that file
+	isRepeat bool       // an earlier file of that form has it too
+	stems    []string   // of the files that have it as machine code, if there is assembly to match
 }
 
-// copyKey is the same for copies in one form.
+// copyKey is the same for copies in one form. With a product, it is so only for those in files of one name.
 type copyKey struct {
-	entry, library string
+	entry, product string
 	digest         [sha256.Size]byte
 }
 
@@ -46,30 +48,28 @@ func countOnce(sources []*source) (kernels []*counted) {
 	first := map[copyKey]*counted{}
 	objects := map[nameKey][]*counted{}
 	for _, s := range sources {
-		entry, library := s.entry(), s.library()
+		entry, product := s.entry(), inputfile.Product(s.path)
 		for _, found := range s.Kernels {
 			k := &kernel{Kernel: found, source: s}
-			key, name := copyKey{entry: entry, digest: k.digest()}, nameKey{entry, k.Target, k.Name}
-			c := first[key]
-			if c != nil && library != "" && library != c.library {
-				key.library = library
-				if first[key] == nil {
-					first[key] = &counted{kernel: k, path: s.path}
-					kernels = append(kernels, first[key])
-				}
-				continue
-			}
+			name := nameKey{entry, k.Target, k.Name}
+			anywhere := copyKey{entry: entry, digest: k.digest()}
+			inProduct := copyKey{entry, product, anywhere.digest}
+			earlier := first[anywhere]
+			c := first[inProduct]
 			if c == nil && k.IsAssembly() {
 				c = adopt(k, objects[name])
 			}
+			if c == nil && earlier != nil && earlier.form != s.Form {
+				c = earlier
+			}
 			if c == nil {
-				c = &counted{kernel: k, path: s.path, library: library}
+				c = &counted{kernel: k, path: s.path, form: s.Form, isRepeat: earlier != nil}
 				kernels = append(kernels, c)
 				if hasAssembly && !k.IsAssembly() {
 					objects[name] = append(objects[name], c)
 				}
 			}
-			first[key] = c
+			first[inProduct], first[anywhere] = c, cmp.Or(earlier, c)
 			if hasAssembly && !k.IsAssembly() {
 				c.stems = append(c.stems, stem(s.file.Path))
 			}
@@ -87,15 +87,6 @@ func (s *source) entry() string {
 	return path.Join(path.Dir(s.path), inputfile.TritonEntry(s.path))
 }
 
-// library is libfoo for lib/libfoo.so.1.2, and empty for a file of any other form.
-func (s *source) library() string {
-	if s.Form != built.Library {
-		return ""
-	}
-	name, _ := inputfile.Library(s.path)
-	return name
-}
-
 // adopt finds the machine code that a kernel of assembly was made into. If it is sure, it lets the assembly stand for it.
 // A file of the same stem is the best evidence. Without one, it returns nil if there is a choice.
 func adopt(assembly *kernel, objects []*counted) *counted {
@@ -108,10 +99,10 @@ func adopt(assembly *kernel, objects []*counted) *counted {
 		if likeness.Possible && slices.Contains(c.stems, stem(assembly.source.file.Path)) {
 			byStem = append(byStem, c)
 		}
-		if likeness.SameSize {
+		if likeness.SameSize && !c.isRepeat {
 			bySize = append(bySize, c)
 		}
-		if likeness.SameOutline {
+		if likeness.SameOutline && !c.isRepeat {
 			byOutline = append(byOutline, c)
 		}
 	}

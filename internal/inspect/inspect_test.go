@@ -93,7 +93,7 @@ func TestAKernelCountsOnceUnderItsLibrary(t *testing.T) {
 	if figure(rows[0], engine.LoopSpills) == 0 {
 		t.Error("the assembly's figures were not used")
 	}
-	wantRows(t, rowsOf(t, Request{Include: []string{"*.o"}, Functions: []string{"wide(float*)"}}, dir), "gfx900 a.o _Z4widePf ok")
+	wantRows(t, rowsOf(t, Request{Include: []string{"*.o"}, Functions: []string{"wide(float*)"}}, dir), "gfx900 a.o _Z4widePf ok", "gfx900 b.o _Z4widePf ok")
 }
 
 func TestEachLibraryKeepsItsKernels(t *testing.T) {
@@ -104,6 +104,24 @@ func TestEachLibraryKeepsItsKernels(t *testing.T) {
 	testbuilt.Write(t, dir, "k.s", testbuilt.Assembly(t, "gfx900", small))
 	testbuilt.Write(t, dir, "liba.so", library[:len(library)-1])
 	wantRows(t, rowsOf(t, Request{}, dir), "gfx900 liba.so  failed", "gfx900 liba.so.1 small ok", "gfx900 libb.so.1 small ok")
+}
+
+func TestFilesOfOneFormKeepTheirKernelsUnlessTheyShareAName(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"a.hsaco", "b.hsaco", "install/a.co"} {
+		testbuilt.Write(t, dir, name, testbuilt.Object(t, "gfx900", small))
+	}
+	for _, name := range []string{"a.s", "b.s", "other.s"} {
+		testbuilt.Write(t, dir, name, testbuilt.Assembly(t, "gfx900", small))
+	}
+	rows := rowsOf(t, Request{}, dir)
+	wantRows(t, rows, "gfx900 b.hsaco small ok", "gfx900 install/a.co small ok")
+	for _, row := range rows {
+		if !row.Values.Knows(engine.ReportedOccupancy) {
+			t.Errorf("%s has no figures from its assembly", row.File)
+		}
+	}
+	wantRows(t, rowsOf(t, Request{Include: []string{"a.s", "b.s"}}, dir), "gfx900 a.s small ok", "gfx900 b.s small ok")
 }
 
 func TestStaleAssemblyIsAnotherKernel(t *testing.T) {

@@ -110,6 +110,8 @@ type Comparison struct {
 	HiddenVGPRs int
 	// HiddenLoopSpills counts those whose code has changed, and whose loop spills neither run could count.
 	HiddenLoopSpills int
+	// UnreadInHead and UnreadInBase count the built kernels whose code has changed, and that only the other run disassembled.
+	UnreadInHead, UnreadInBase int
 	// SameCode have the same code in both runs, yet other figures. One of the runs was measured wrongly.
 	SameCode []Pair
 
@@ -156,7 +158,7 @@ func Compare(base, head record.RunResults, opts Options) (*Comparison, error) {
 	for file := range pairFiles(baseRows, headRows) {
 		if target := file[0].Target(); tally == nil || tally.Target != target {
 			tally = newTargetTally(target, countFiles(baseRows, target), opts.Rules.For(target))
-			tally.strays.ofBuilt = c.built
+			tally.strays.ofBuilt = c.built || importsBuiltCode(head.Run, file[0])
 			c.Targets = append(c.Targets, tally)
 		}
 		paired := file

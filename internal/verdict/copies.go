@@ -1,7 +1,7 @@
 package verdict
 
-// In built code, a kernel that several files hold counts once, under the first. If an edit or a flag makes
-// it worse in a later file alone, that file seems to have gained a kernel. If a later file had a better
+// In built code, a kernel that a library and a program both hold counts once, under the first. If an edit or a flag
+// makes it worse in the later file alone, that file seems to have gained a kernel. If a later file had a better
 // version, which becomes a copy, it seems to have lost one. A run does not list the copies, so such a
 // function cannot be told from one that really came or went. It is ambiguous if it may hide a loss.
 
@@ -46,17 +46,18 @@ func ambiguityOfCopy(stray Pair, namesakes []Pair) (a Ambiguity, found bool) {
 	slices.SortFunc(inBase, record.CompareRows)
 	slices.SortFunc(inHead, record.CompareRows)
 	if stray.Base == nil {
-		return Ambiguity{Base: inBase, Head: []*record.Row{stray.Head}, OfCopy: true}, inBase != nil
+		return Ambiguity{Base: inBase, Head: []*record.Row{stray.Head}, Copy: stray.Head}, inBase != nil
 	}
-	return Ambiguity{Base: []*record.Row{stray.Base}, Head: inHead, OfCopy: true}, inHead != nil
+	return Ambiguity{Base: []*record.Row{stray.Base}, Head: inHead, Copy: stray.Base}, inHead != nil
 }
 
-// mayCountUnder is false for the files that always keep their own kernels: Triton's entries, and libraries of another name.
+// mayCountUnder is false for the files that always keep their own functions: a compiler's inputs, Triton's entries, and rivals.
 func mayCountUnder(file, other string) bool {
-	if inputfile.TritonEntry(file) != "" || inputfile.TritonEntry(other) != "" {
-		return false
-	}
-	library, isLibrary := inputfile.Library(file)
-	otherLibrary, _ := inputfile.Library(other)
-	return !isLibrary || library == otherLibrary
+	keepsItsOwn := func(file string) bool { return inputfile.Format(file) != "" || inputfile.TritonEntry(file) != "" }
+	return !keepsItsOwn(file) && !keepsItsOwn(other) && !inputfile.AreRivals(file, other)
+}
+
+// importsBuiltCode tells by one of its files whether an import may be the export of built code.
+func importsBuiltCode(run record.Run, sample Pair) bool {
+	return run.Imported() && inputfile.Format(sample.File()) == ""
 }

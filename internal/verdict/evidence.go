@@ -40,6 +40,7 @@ const (
 	SameCommit                     // a pull request was measured at the base's commit, with the base's results
 	AmbiguousLoss                  // some function has lost, among several that cannot be told apart
 	LostInDamage                   // see [Comparison.LostInDamage]
+	UnreadLoops                    // see [Comparison.UnreadInHead]
 	UntestedTiming                 // a gate names compile time or memory, which could not be tested
 )
 
@@ -151,6 +152,9 @@ func (c *Comparison) findGaps() {
 	}
 	if c.LostInDamage {
 		c.Gaps = append(c.Gaps, Gap{Kind: LostInDamage})
+	}
+	if c.UnreadInHead+c.UnreadInBase > 0 {
+		c.Gaps = append(c.Gaps, Gap{Kind: UnreadLoops})
 	}
 	c.Gaps = append(c.Gaps, c.coverageGaps(c.acceptedFailures)...)
 	if c.endsInAFigure() {
@@ -265,7 +269,9 @@ func (c *Comparison) HeadIsWhole() bool {
 }
 
 // hidesALoss reports whether the head, as a base, would make a loss that could not be judged look normal.
-func (c *Comparison) hidesALoss() bool { return c.LosesAmbiguously() || c.LostInDamage }
+func (c *Comparison) hidesALoss() bool {
+	return c.LosesAmbiguously() || c.LostInDamage || c.UnreadInHead > 0
+}
 
 // HeadIsBroken reports whether the head is unfit by itself, whatever the base had.
 func (c *Comparison) HeadIsBroken() bool {

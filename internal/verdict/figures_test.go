@@ -112,18 +112,19 @@ func TestLoopSpillsInDoubtOnBothSidesProveNothing(t *testing.T) {
 func TestBuiltCodeThatOneRunDidNotDisassemble(t *testing.T) {
 	kernel := func(codeHash string, figures numbers) record.RunResults {
 		figures[engine.Occupancy] = 4
-		return by(built, coded(codeHash, okRow("a.o", "k", figures)))
+		unchanged := files(40, numbers{engine.Occupancy: 8})
+		return by(built, append(unchanged, coded(codeHash, okRow("a.o", "k", figures)))...)
 	}
 	unread := func(codeHash string) record.RunResults { return kernel(codeHash, numbers{}) }
 	looping := kernel("read", numbers{engine.LoopSpills: 0, engine.LoopCopies: 0, engine.LoopCycles: 100})
 	straight := kernel("read", numbers{engine.LoopSpills: 0, engine.LoopCopies: 0})
 
 	blind := mustCompare(t, looping, unread("other"))
-	wantError(t, whyNot(blind), "only one run knows")
+	wantError(t, whyNot(blind), "only one run disassembled")
 	if blind.HeadIsWhole() {
 		t.Error("a head whose loops are unknown is fit to be a base")
 	}
-	wantError(t, whyNot(mustCompare(t, unread("other"), looping)), "only one run knows")
+	wantError(t, whyNot(mustCompare(t, unread("other"), looping)), "only one run disassembled")
 	for name, c := range map[string]*verdict.Comparison{
 		"the same code":         mustCompare(t, looping, unread("read")),
 		"a head without a loop": mustCompare(t, unread("other"), straight),

@@ -98,6 +98,11 @@ func (c *Comparison) addCompared(tally *TargetTally, p Pair) {
 	if c.Base.Engine.Built() && c.Head.Engine.Built() {
 		inHead, inBase := tally.rules.loopsUnknownIn(p)
 		headLacks, baseLacks = headLacks || inHead, baseLacks || inBase
+		if inHead {
+			c.UnreadInHead++
+		} else if inBase {
+			c.UnreadInBase++
+		}
 	}
 	hidesVGPRs := tally.rules.mayHideVGPRs(p)
 	if hidesVGPRs {

@@ -31,12 +31,12 @@ type Ambiguity struct {
 	Base, Head []*record.Row
 	// Loses is set if the head's are worse than the base's even in the kindest pairing.
 	Loses bool
-	// OfCopy is set if one side is a function that the other run may have counted as a copy: see [strays.markCopies].
-	OfCopy bool
+	// Copy is the function of one side that the other run may have counted under another file, or nil: see [strays.markCopies].
+	Copy *record.Row
 }
 
-// amongTwins is true if it stays until somebody tells the twins apart, and false if only one comparison has it.
-func (a Ambiguity) amongTwins() bool { return slices.ContainsFunc(a.Head, isTwin) }
+// lasts is true if it stays until somebody tells the twins or copies apart, and false if only one comparison has it.
+func (a Ambiguity) lasts() bool { return a.Copy != nil || slices.ContainsFunc(a.Head, isTwin) }
 
 func isTwin(row *record.Row) bool {
 	_, twin := inputfile.CutTwin(row.File)
@@ -48,7 +48,7 @@ type strays struct {
 	base, head []Pair
 	// settled are paired, and may have namesakes among the strays: twins, and those with the same code in another file.
 	settled []Pair
-	// ofBuilt is set for built code, and then stayed holds all the functions that paired in their own files.
+	// ofBuilt is set for what may be built code, and then stayed holds all the functions that paired in their own files.
 	ofBuilt bool
 	stayed  []Pair
 	// damaged is set if the head has a file that the base lacks, and that could not be read.
@@ -242,7 +242,7 @@ func (c *Comparison) addStrays(tally *TargetTally) {
 	}
 	isJudged := func(row *record.Row) bool { return !c.Options.Rules.Ignores(c.Head.Corpus, row.Key()) }
 	for _, a := range ambiguities {
-		if slices.ContainsFunc(a.Head, isJudged) {
+		if slices.ContainsFunc(a.Head, isJudged) && (a.Copy == nil || isJudged(a.Copy)) {
 			c.Ambiguities = append(c.Ambiguities, a)
 		}
 	}
@@ -253,9 +253,9 @@ func (c *Comparison) LosesAmbiguously() bool {
 	return slices.ContainsFunc(c.Ambiguities, func(a Ambiguity) bool { return a.Loses })
 }
 
-// LosesAmongTwins is [Comparison.LosesAmbiguously] for a loss that later runs will hide just as well.
-func (c *Comparison) LosesAmongTwins() bool {
-	return slices.ContainsFunc(c.Ambiguities, func(a Ambiguity) bool { return a.Loses && a.amongTwins() })
+// LosesForGood is [Comparison.LosesAmbiguously] for a loss that later runs will hide just as well.
+func (c *Comparison) LosesForGood() bool {
+	return slices.ContainsFunc(c.Ambiguities, func(a Ambiguity) bool { return a.Loses && a.lasts() })
 }
 
 // Moves returns the functions that have another file or name in the head, as a comparison that judges edits pairs them.

@@ -113,12 +113,13 @@ func TestFunctionsThatMove(t *testing.T) {
 		{"a cache that kept the old kernel", rows{kernel(small, "mm", 8)}, rows{kernel(small+"#00000001", "mm", 8), kernel(small+"#00000002", "mm", 4)}, "1 ambiguous ()"},
 		{"and one that kept two", rows{kernel(small+"#00000001", "mm", 8), kernel(small+"#00000002", "mm", 6)},
 			rows{kernel(small+"#00000001", "mm", 8), kernel(small+"#00000002", "mm", 6), kernel(small+"#00000003", "mm", 4)}, "1 ambiguous ()"},
-		{"a copy that got worse", rows{kernel("a.o", "f", 8)}, rows{kernel("a.o", "f", 8), kernel("b.o", "f", 4)}, "1 ambiguous ()"},
-		{"a copy that got better", rows{kernel("a.o", "f", 4)}, rows{kernel("a.o", "f", 4), kernel("b.o", "f", 8)}, "1 added (unchanged)"},
+		{"a copy that got worse", rows{kernel("a.o", "f", 8)}, rows{kernel("a.o", "f", 8), kernel("fast/a.o", "f", 4)}, "1 ambiguous ()"},
+		{"a copy that got better", rows{kernel("a.o", "f", 4)}, rows{kernel("a.o", "f", 4), kernel("fast/a.o", "f", 8)}, "1 added (unchanged)"},
 		{"a better kernel that became a copy", rows{kernel("a.so", "f", 4), kernel("b.o", "f", 8)}, rows{kernel("a.so", "f", 4)}, "1 ambiguous ()"},
 		{"a worse kernel that became a copy", rows{kernel("a.so", "f", 8), kernel("b.o", "f", 4)}, rows{kernel("a.so", "f", 8)}, "1 removed (unchanged)"},
-		{"a copy of a kernel that moved", rows{kernel("a.o", "f", 8)}, rows{kernel("b.o", "f", 8), kernel("c.o", "f", 4)}, "1 ambiguous ()"},
+		{"a copy of a kernel that moved", rows{kernel("a.o", "f", 8)}, rows{kernel("b.so", "f", 8), kernel("c.o", "f", 4)}, "1 ambiguous ()"},
 		{"a library is no copy", rows{kernel("a.so", "f", 8)}, rows{kernel("a.so", "f", 8), kernel("b.so.1", "f", 4)}, "1 added (unchanged)"},
+		{"nor is an object of another name", rows{kernel("a.o", "f", 8)}, rows{kernel("a.o", "f", 8), kernel("b.o.gz", "f", 4)}, "1 added (unchanged)"},
 		{"nor is a Triton entry", rows{kernel(small, "mm", 8)}, rows{kernel(small, "mm", 8), kernel(eightWarps, "mm", 4)}, "1 added (unchanged)"},
 		{"another target", rows{kernel("a.so", "f", 8)}, rows{on("gfx908", kernel("b.so", "f", 4))}, "1 added 1 removed (unchanged)"},
 	} {
@@ -141,6 +142,22 @@ func TestFunctionsThatMove(t *testing.T) {
 				t.Error("functions were followed although only the engine varies")
 			}
 		})
+	}
+}
+
+func TestACopyThatMayHaveGotWorse(t *testing.T) {
+	library, program := kernel("libk.so", "f", 8), kernel("tool", "f", 4)
+	if c := mustCompare(t, by(built, library), by(built, library, program)); !c.LosesForGood() {
+		t.Error("later runs may settle on the worse copy")
+	}
+	imported := engine.Identity{}
+	c := compareWith(t, by(imported, library), by(imported, library, program), verdict.Options{Vary: record.VaryInputs})
+	wantError(t, whyNot(c), "An [[ignore]] for tool")
+
+	ignoring := verdict.Options{Rules: verdict.Rules{Ignore: []verdict.Ignore{{File: "tool"}}}}
+	worse, better := kernel("libk.so", "f", 4), kernel("tool", "f", 8)
+	if c := compareWith(t, by(built, worse, better), by(built, worse), ignoring); c.Verdict.Outcome() != verdict.Pass {
+		t.Errorf("with the file that has gone ignored: %v", whyNot(c))
 	}
 }
 
