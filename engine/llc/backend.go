@@ -96,6 +96,9 @@ func (e *Engine) hashBackEnd(ctx context.Context, digest io.Writer, timeout time
 	return nil
 }
 
+// BackEnd returns the programs and libraries of LLVM that a wrapper was seen to run.
+func (e *Engine) BackEnd() []string { return e.behindWrapper }
+
 // checkSameBackEnd fails if a wrapper has turned to another llc since it was opened. One that
 // gives no answer is given the benefit of the doubt, since that is what a loaded machine does too.
 func (e *Engine) checkSameBackEnd(ctx context.Context, timeout time.Duration) error {

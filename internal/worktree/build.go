@@ -132,9 +132,9 @@ const (
 )
 
 // buildCompiler first tries to keep its hours of work, since a compiler with half a file fails to link or to start.
-// Only the programs that the command names are made anew, or an earlier commit's could be measured for ever.
+// Only the programs that the command runs are made anew, or an earlier commit's could be measured for ever.
 func (t *Tree) buildCompiler(ctx context.Context, j job) (e engine.Engine, blame string, err error) {
-	before := t.findPrograms()
+	before := t.findPrograms(ctx, j.timeout)
 	e, blame, err = t.attemptWithout(ctx, j, before)
 	if err != nil {
 		return nil, "", err
@@ -142,8 +142,8 @@ func (t *Tree) buildCompiler(ctx context.Context, j job) (e engine.Engine, blame
 	if blame != "" && j.afterCut {
 		return t.attemptClean(ctx, j, cutShort)
 	}
-	if missing := firstMissing(before, t.findPrograms()); missing != "" && !strings.HasPrefix(blame, scriptFailed) {
-		return t.attemptClean(ctx, j, fmt.Sprintf(notMadeAgain, missing))
+	if i := slices.IndexFunc(before, leftover.isGone); i >= 0 && !strings.HasPrefix(blame, scriptFailed) {
+		return t.attemptClean(ctx, j, fmt.Sprintf(notMadeAgain, before[i].Path))
 	}
 	return e, blame, nil
 }

@@ -23,8 +23,11 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
+	"github.com/occubench/occubench/engine/llc"
 	"github.com/occubench/occubench/internal/corpus"
+	"github.com/occubench/occubench/internal/engines"
 	"github.com/occubench/occubench/internal/git"
 	"github.com/occubench/occubench/internal/inspect"
 )
@@ -72,18 +75,30 @@ func (t *Tree) findLeftovers(ctx context.Context, outputs []Output) ([]leftover,
 	return found, nil
 }
 
-// findPrograms lists the executable files in the tree that the engine's command names.
-func (t *Tree) findPrograms() (found []leftover) {
+// findPrograms lists the executable files in the tree that the engine's command names, or that its wrapper would run now.
+func (t *Tree) findPrograms(ctx context.Context, timeout time.Duration) (found []leftover) {
+	var locations []string
 	for _, path := range t.engine.RelativePaths() {
-		location := filepath.Join(t.path, path)
+		locations = append(locations, filepath.Join(t.path, path))
+	}
+	// An engine that does not start has left nothing that could be measured.
+	e, _ := engines.Open(ctx, t.engine.CommandIn(t.path), timeout)
+	if compiler, isLLC := e.(*llc.Engine); isLLC {
+		locations = append(locations, compiler.BackEnd()...)
+	}
+	for _, location := range locations {
 		info, err := os.Stat(location)
-		if err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
-			continue
+		folder, inTree := t.pathInTree(filepath.Dir(location))
+		if err == nil && inTree && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			found = append(found, leftover{Origin: inspect.Origin{Path: filepath.Join(folder, filepath.Base(location))}, location: location})
 		}
-		_, inTree := t.pathInTree(filepath.Dir(location))
-		found = append(found, leftover{Origin: inspect.Origin{Path: path}, location: location, inTree: inTree})
 	}
 	return found
+}
+
+func (l leftover) isGone() bool {
+	_, err := os.Stat(l.location)
+	return err != nil
 }
 
 // pathInTree returns where a location leads, from the top of the tree.

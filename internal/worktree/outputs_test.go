@@ -155,6 +155,20 @@ func TestACompilerIsMadeAnewAndTheRestIsKept(t *testing.T) {
 	}
 }
 
+func TestAWrapperRunsNoCompilerThatAnEarlierBuildLeft(t *testing.T) {
+	l := newLibrary(t, "mkdir -p $(cat folder); ln -sf "+testenv.LLC(t, 22)+" $(cat folder)/llc")
+	l.tree.engine.Command = "./wrapper"
+	l.repo.Write("wrapper", "#!/bin/sh\n"+`exec "$(dirname "$0")/out/llc" "$@"`+"\n")
+	l.repo.Write("folder", "out")
+	if _, err := l.commitAndBuild(); err != nil {
+		t.Fatal(err)
+	}
+	l.repo.Write("folder", "elsewhere")
+	if _, err := l.commitAndBuild(); err == nil || !strings.Contains(err.Error(), "does not start") {
+		t.Errorf("once the build writes elsewhere: %v", err)
+	}
+}
+
 func TestASubmoduleThatTheBuildLeftBehindIsRefused(t *testing.T) {
 	const update = "git -c protocol.file.allow=always submodule update --init"
 	l := newLibrary(t, "test -f src/version || "+update)
