@@ -191,15 +191,24 @@ func regressionCommands(group []series.Regression, latest record.Run) (commands 
 // DescribeDoubts says why a line cannot pass, although nothing in it may be open. It is empty if it can.
 func DescribeDoubts(l series.RegressionList) string {
 	var sentences []string
-	if l.Latest.Unbuilt {
-		sentences = append(sentences, fmt.Sprintf("The latest revision, %s, does not build, so nothing is known of it.", revisionLabel(&l.Latest.Run)))
-	} else if l.Latest.State == record.Finished && l.Latest.OK == 0 {
-		sentences = append(sentences, fmt.Sprintf("The latest run measured no function; bench show %d says why.", l.Latest.ID))
+	if doubt := describeEmptyLatest(l.Latest); doubt != "" {
+		sentences = append(sentences, doubt)
 	}
 	for _, d := range l.Doubts {
 		sentences = append(sentences, describeDoubt(d))
 	}
 	return strings.Join(sentences, " ")
+}
+
+// describeEmptyLatest says why the latest run of a line has no figures. It is empty if it has some.
+func describeEmptyLatest(latest record.RunSummary) string {
+	switch {
+	case latest.Unbuilt:
+		return fmt.Sprintf("The latest revision, %s, does not build, so nothing is known of it.", revisionLabel(&latest.Run))
+	case latest.State == record.Finished && latest.OK == 0:
+		return fmt.Sprintf("The latest run measured no function; bench show %d says why.", latest.ID)
+	}
+	return ""
 }
 
 // describeDoubt says why a run leaves the state of its line unknown.
@@ -224,7 +233,7 @@ func PlaceWarnings(run record.Run, a series.Admission) (warnings []string) {
 			run.ID, text.Count(a.Later, "run")))
 	}
 	if a.NotWhole {
-		warnings = append(warnings, fmt.Sprintf("run %d is mostly failed, cut short or without a gated metric, so it is no baseline and ends no regression", run.ID))
+		warnings = append(warnings, fmt.Sprintf("run %d is mostly failed, cut short, without a gated metric or in doubt, so it is no baseline and ends no regression", run.ID))
 	}
 	return warnings
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -67,7 +68,7 @@ newer bench has migrated, only db status, db psql and db backup work.`,
 					err = db.Migrate(cmd.Context())
 				}
 				if err == nil {
-					err = history.CatchUpAll(cmd.Context(), db) // roles that may only read cannot do this themselves
+					err = a.updateAllLines(cmd.Context(), db) // roles that may only read cannot do this themselves
 				}
 				if err == nil && before.Current {
 					a.note("schema %d is up to date", before.Schema)
@@ -78,6 +79,14 @@ newer bench has migrated, only db status, db psql and db backup work.`,
 			})
 		},
 	}
+}
+
+func (a *app) updateAllLines(ctx context.Context, db *store.Store) error {
+	settings, err := a.settings()
+	if err != nil {
+		return err
+	}
+	return history.UpdateAll(ctx, db, settings)
 }
 
 func (a *app) dbBackupCommand() *cobra.Command {

@@ -77,6 +77,7 @@ func TestNightlyMeasuresNoCompilerThatAnEarlierBuildLeft(t *testing.T) {
 	p.repo.Git("rm", "llc.in")
 	p.repo.Save("Break the build")
 	p.night(exitError, 0, "does not build")
+	testenv.WantText(t, expectExit(t, exitError, "regressions", "--format", "json"), `"reason": "The latest revision`)
 }
 
 func TestNightlyOfSeveralCorporaIsMeasuredAgainAsAWhole(t *testing.T) {

@@ -32,10 +32,13 @@ func CatchUp(ctx context.Context, db *store.Store, line record.Line) error {
 }
 
 // CatchUpAll does so for every line.
-func CatchUpAll(ctx context.Context, db *store.Store) error {
+func CatchUpAll(ctx context.Context, db *store.Store) error { return UpdateAll(ctx, db, Settings{}) }
+
+// UpdateAll brings every line up to date, under the settings where they have a say.
+func UpdateAll(ctx context.Context, db *store.Store, s Settings) error {
 	lines, err := db.Lines(ctx)
 	for i := 0; i < len(lines) && err == nil; i++ {
-		err = CatchUp(ctx, db, lines[i])
+		_, err = update(ctx, db, lines[i], s, false)
 	}
 	return err
 }

@@ -39,6 +39,12 @@ func (b basis) encode() string {
 	return string(encoded)
 }
 
+// differsFrom disregards where the rules are from.
+func (b basis) differsFrom(other basis) bool {
+	b.File = other.File
+	return b.encode() != other.encode()
+}
+
 func (b basis) options() verdict.Options {
 	return verdict.Options{Rules: b.Rules, MinCoverage: b.MinCoverage}
 }
@@ -66,17 +72,18 @@ func (s Settings) rule(h *store.History, line record.Line, adding bool) (ruling,
 	stored.Format = format
 	r := ruling{basis: stored, owner: h.Owner}
 	own := basis{format, s.Rules, s.MinCoverage, s.File}
+	differs := own.differsFrom(stored)
 	unclaimed := h.Owner == "" && (adding || h.Rules == "")
 	if !unclaimed && h.Owner != s.Folder && !slices.Contains(s.Series, line.Series) {
-		own.File = stored.File
-		r.foreign = s.File != "" && own.encode() != stored.encode()
+		r.foreign = s.File != "" && differs
 		return r, err
 	}
 	r.owner = cmp.Or(s.Folder, h.Owner)
 	// Without settings a line keeps its rules, since they may be from a file that --config named. But
 	// a bench.toml in this folder would have been found, so that has been deleted, and its rules go with it.
 	isDeleted := h.Owner != "" && h.Owner == s.Folder && stored.File == config.Name
-	if s.File != "" || isDeleted {
+	// A reader may not be able to write, so to it the same rules from another file are no news.
+	if (s.File != "" || isDeleted) && (adding || differs) {
 		r.basis = own
 	}
 	return r, err
