@@ -23,12 +23,13 @@ demo:
 	@$(MAKE) --no-print-directory build
 	bin/bench demo
 
+# Go's cache of results sees neither the bench that some tests build, nor llc.
 test: deps
-	go test -timeout 30m ./...
+	go test -count 1 -timeout 30m ./...
 
 # All of the reference data, where `test` takes a sample.
 test-full: reference deps
-	BENCH_TEST_FULL=1 go test -timeout 6h ./...
+	BENCH_TEST_FULL=1 go test -count 1 -timeout 6h ./...
 
 # gofmt -l exits 0 when it finds something.
 lint:
