@@ -62,7 +62,7 @@ func (c comparison) describeGap(g verdict.Gap) string {
 	case verdict.LostInDamage:
 		return "functions of the base are gone, and may lie in a new file of the head that could not be read; bench show says why"
 	case verdict.UnreadLoops:
-		return fmt.Sprintf("the code of %s has changed, and only one run disassembled it, so its loops were not judged; read both with llvm-objdump, or turn the loop gates off in bench.toml",
+		return fmt.Sprintf("the code of %s has changed, and only one run disassembled it, so the loops were not judged; read both with llvm-objdump, or turn the loop gates off in bench.toml",
 			text.Count(c.UnreadInHead+c.UnreadInBase, "kernel"))
 	case verdict.UnjudgedDrop:
 		return fmt.Sprintf("reported_occupancy fell in %s whose occupancy is unknown, which cannot be judged since LLVM versions differ in its formula; "+
