@@ -187,6 +187,19 @@ func (e *Engine) Finish(ctx context.Context, in engine.Input, opts engine.Option
 	return assembly, err
 }
 
+// VerifiesLiveness reports whether MIR passes llc's verifier once that has live intervals. Merely to
+// read a file, llc does without them, and so does not notice the use of a subregister that nothing defines.
+func (e *Engine) VerifiesLiveness(ctx context.Context, in engine.Input, opts engine.Options) (bool, error) {
+	err := e.withInput(ctx, in, opts, func(j *job) error {
+		_, err := j.run("-run-pass=liveintervals,machineverifier", "-filetype=null")
+		return err
+	})
+	if input.AsProblem(err) != nil {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 func (j *job) assembly(args ...string) (string, error) {
 	if j.usesNewManager() {
 		args = append(args, "-enable-new-pm=0") // which may write no assembly

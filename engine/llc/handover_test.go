@@ -1,6 +1,7 @@
 package llc
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -260,4 +261,16 @@ func figureOf(f engine.Function, m engine.Metric) int64 {
 		return -1
 	}
 	return value
+}
+
+func TestVerifiesLiveness(t *testing.T) {
+	const reading = "---\nname: k\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    undef %%0.sub1:vreg_64 = IMPLICIT_DEF\n" +
+		"    %%1:vgpr_32 = COPY %%0.%s\n    S_ENDPGM 0, implicit %%1\n...\n"
+	e := open(t, testenv.LLC(t, 22))
+	for lane, want := range map[string]bool{"sub1": true, "sub0": false} {
+		in := engine.Input{Name: "k.mir", Format: engine.MIR, Content: fmt.Appendf(nil, reading, lane)}
+		if got, err := e.VerifiesLiveness(t.Context(), in, options(t, "gfx906")); got != want || err != nil {
+			t.Errorf("reading %s gives %t, %v; want %t", lane, got, err, want)
+		}
+	}
 }

@@ -67,6 +67,9 @@ func (c candidate) smallerThan(other candidate) bool {
 type judge struct {
 	subject *experiment.Subject
 	loss    loss
+	// checksLiveness is set for MIR that passes that check to begin with. llvm-reduce drops definitions of
+	// subregisters that are still read, and on such MIR llc's scheduler corrupts its own memory.
+	checksLiveness bool
 
 	mutex    sync.Mutex
 	best     candidate
@@ -153,7 +156,7 @@ func (j *judge) decide(ctx context.Context, content []byte, found func(candidate
 	return shown, nil
 }
 
-// measure leaves it to the engines to refuse what is not valid: each verifies its input.
+// measure leaves it to the engines to refuse what is not valid.
 func (j *judge) measure(ctx context.Context, content []byte) (c candidate, shown bool, err error) {
 	s := j.subject
 	c.Input = s.Input
@@ -165,6 +168,12 @@ func (j *judge) measure(ctx context.Context, content []byte) (c candidate, shown
 	c.base, err = s.Base.Measure(ctx, c.Input, s.Function)
 	if err != nil || !j.loss.shownBy(c.base, c.head) {
 		return c, false, err
+	}
+	if j.checksLiveness {
+		isValid, err := s.Base.Engine.VerifiesLiveness(ctx, c.Input, s.Base.Options)
+		if !isValid {
+			return c, false, err
+		}
 	}
 	c.instructions = instructionsIn(c.Input)
 	return c, true, nil

@@ -107,6 +107,12 @@ func newJudge(ctx context.Context, s *experiment.Subject, lost loss) (*judge, er
 	if !shown {
 		return nil, errors.New("the loss does not show each time that the function is compiled")
 	}
+	if s.Input.Format == engine.MIR {
+		j.checksLiveness, err = s.Base.Engine.VerifiesLiveness(ctx, j.best.Input, s.Base.Options)
+		if err != nil {
+			return nil, err
+		}
+	}
 	// A candidate is smaller than the function, so one that takes far longer has sent llc into a loop.
 	patience := time.Minute + 10*time.Since(start)
 	for _, side := range []*experiment.Side{s.Base, s.Head} {
