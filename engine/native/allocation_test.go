@@ -120,6 +120,16 @@ func TestTheAllocatorReachesWhatWasPredicted(t *testing.T) {
 	}
 }
 
+func TestOnlyAKernelWhoseCallsAreLinkedGetsHints(t *testing.T) {
+	for changes, want := range map[string]bool{"csr_amdgpu": false, "implicit-def dead $vgpr1": true} {
+		call := "    dead $sgpr30_sgpr31 = SI_CALL %base, 0, " + changes + "\n    S_ENDPGM"
+		out := runTuned(t, strings.Replace(hashKernel(24, 24, 400, 256), "    S_ENDPGM", call, 1), pass.Tuning{})
+		if got := hint.MatchString(out); got != want {
+			t.Errorf("with %s, hints are written: %t", changes, got)
+		}
+	}
+}
+
 // Sixty values pass through a block that has no room for all of them.
 func TestHintsSteerSpills(t *testing.T) {
 	indent := func(lines string) string {

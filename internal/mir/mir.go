@@ -147,6 +147,9 @@ type Operand struct {
 // Is reports whether the operand has any of the flags.
 func (o *Operand) Is(flags RegFlags) bool { return o.Flags&flags != 0 }
 
+// IsConventionMask reports whether the operand is a calling convention's mask of the registers that a call preserves.
+func (o Operand) IsConventionMask() bool { return o.Kind == Other && strings.HasPrefix(o.Text, "csr_") }
+
 // Name returns a register's name with its sigil, such as "$exec" or "%4".
 func (o *Operand) Name() string { return o.Text[:spanOf(o.Text, 1, &registerBytes)] }
 

@@ -69,7 +69,7 @@ func fit(f *pass.Function, registers layout, waves int) (_ Placement, ok bool) {
 	if !m.settle(left, effort) {
 		return Placement{}, false
 	}
-	return Placement{m, true}, true
+	return Placement{model: m, hinted: !m.hasUnlinkedCalls}, true
 }
 
 // settle searches for hints under which the replay leaves nothing without a place.

@@ -42,7 +42,8 @@ type model struct {
 	partners  map[int32][]partner // by interval, the strongest first
 	file      file
 	reserved  []reservation
-	hasCalls  bool
+
+	hasCalls, hasUnlinkedCalls bool
 }
 
 func newModel(f *pass.Function, registers layout, waves int) *model {

@@ -6,6 +6,10 @@ package assign
 // What a callee changes is known only once that is compiled. It is some registers from v0 up,
 // other than those which the calling convention saves. So the values that live across a call are
 // left just the last places. If the callee changes those too, no placement gives the occupancy.
+//
+// A call that is not linked changes those last places too, for all that the allocator knows. It then
+// refuses the hints of the values that live across, finds the saved registers hinted to others, and takes
+// more registers than it would have by itself. So a function with such a call gets no hints.
 
 import (
 	"slices"
@@ -51,6 +55,7 @@ func (m *model) findReservations() {
 			point := m.ranges.Point(program.Place{Block: block, Index: i})
 			if node.Has(mir.Call) {
 				calls = append(calls, 2*point+1)
+				m.hasUnlinkedCalls = m.hasUnlinkedCalls || slices.ContainsFunc(node.Operands, mir.Operand.IsConventionMask)
 			}
 			for op := range physicalVectors(node) {
 				for unit := op.Units().First; unit < op.Units().End && !op.Is(mir.Def|mir.Undef); unit++ {

@@ -141,8 +141,6 @@ func (c Calls) Link(clobbers Clobbers) {
 	}
 }
 
-func isMask(op mir.Operand) bool { return op.Kind == mir.Other && strings.HasPrefix(op.Text, "csr_") }
-
 const clobber = mir.Implicit | mir.Def | mir.Dead
 
 func isClobber(op mir.Operand) bool { return op.Flags == clobber && op.Kind == mir.Physical }
@@ -154,7 +152,7 @@ func (c Calls) Unlink(original Calls) (changed bool) {
 	masks := map[string]mir.Operand{}
 	for _, sites := range original.sites {
 		for _, site := range sites {
-			at := slices.IndexFunc(site.Operands, isMask)
+			at := slices.IndexFunc(site.Operands, mir.Operand.IsConventionMask)
 			if site.callee != nil && at >= 0 {
 				masks[site.callee.Name] = site.Operands[at]
 			}
@@ -162,7 +160,7 @@ func (c Calls) Unlink(original Calls) (changed bool) {
 	}
 	for _, sites := range c.sites {
 		for _, site := range sites {
-			if site.callee == nil || slices.ContainsFunc(site.Operands, isMask) {
+			if site.callee == nil || slices.ContainsFunc(site.Operands, mir.Operand.IsConventionMask) {
 				continue
 			}
 			if mask, known := masks[site.callee.Name]; known {
@@ -191,7 +189,7 @@ func (site call) setClobbers(registers []string) {
 		switch {
 		case op.Kind == mir.Annotation:
 			annotations = append(annotations, op)
-		case !isMask(op) && !isClobber(op):
+		case !op.IsConventionMask() && !isClobber(op):
 			kept = append(kept, op)
 		}
 	}
@@ -220,7 +218,7 @@ func saveCalleeSaved(file *mir.File, _ Reader) bool {
 	exposed := map[string]bool{}
 	for _, sites := range FindCalls(file).sites {
 		for _, site := range sites {
-			if site.callee == nil || !slices.ContainsFunc(site.Operands, isMask) {
+			if site.callee == nil || !slices.ContainsFunc(site.Operands, mir.Operand.IsConventionMask) {
 				continue
 			}
 			if source := file.IR.Function(site.callee.Name); source != nil && source.Linkage == ir.Local {
