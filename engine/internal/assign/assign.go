@@ -69,8 +69,11 @@ func fit(f *pass.Function, registers layout, waves int) (_ Placement, ok bool) {
 	if !m.settle(left, effort) {
 		return Placement{}, false
 	}
-	return Placement{model: m, hinted: !m.hasUnlinkedCalls}, true
+	return m.withHints(), true
 }
+
+// withHints is the placement as it stands, which the allocator is to be told of where that helps.
+func (m *model) withHints() Placement { return Placement{model: m, hinted: !m.hasUnlinkedCalls} }
 
 // settle searches for hints under which the replay leaves nothing without a place.
 func (m *model) settle(left []int32, effort int) bool {

@@ -40,7 +40,7 @@ func (p Placement) Reusing(blocks []*program.Block, widest int32) (_ Placement, 
 		m.move(v, at)
 	}
 	m.hintPlaces()
-	return Placement{&m, true}, len(m.replay()) == 0
+	return m.withHints(), len(m.replay()) == 0
 }
 
 // isLocal reports whether an interval lives within one of some blocks.
@@ -83,7 +83,7 @@ func (p Placement) Adapted(anew []*program.Block, waves, effort int) (_ Placemen
 			left = append(left, i)
 		}
 	}
-	return Placement{m, true}, m.settle(left, effort)
+	return m.withHints(), m.settle(left, effort)
 }
 
 // freedLast returns the free place for an interval that was busy most recently.

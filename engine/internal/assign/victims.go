@@ -39,7 +39,7 @@ func SteerSpills(f *pass.Function) error {
 		}
 		// Hints for only a part of the registers do more harm than none.
 		if m.settle(m.replay(), spillEffort) {
-			Placement{m, true}.Install()
+			m.withHints().Install()
 			break
 		}
 	}
