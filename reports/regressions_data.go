@@ -58,11 +58,8 @@ func newRegressionsJSON(lists []series.RegressionList) regressionsJSON {
 		out.Open += l.Counts[series.RegressionOpen]
 		out.Total += l.Total()
 		out.Stale = out.Stale || l.Stale
-		if reason := describeEmptyLatest(l.Latest); reason != "" {
-			out.Doubts = append(out.Doubts, doubtJSON{lineJSON(l.Line), newPlaceJSON(&l.Latest.Run), reason})
-		}
-		for _, d := range l.Doubts {
-			out.Doubts = append(out.Doubts, doubtJSON{lineJSON(l.Line), newPlaceJSON(&d.Run), describeDoubt(d)})
+		for _, d := range doubtsOf(l) {
+			out.Doubts = append(out.Doubts, doubtJSON{lineJSON(l.Line), newPlaceJSON(&d.run), d.reason})
 		}
 		for _, r := range l.Regressions {
 			item := regressionLifeJSON{

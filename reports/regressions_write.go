@@ -191,24 +191,29 @@ func regressionCommands(group []series.Regression, latest record.Run) (commands 
 // DescribeDoubts says why a line cannot pass, although nothing in it may be open. It is empty if it can.
 func DescribeDoubts(l series.RegressionList) string {
 	var sentences []string
-	if doubt := describeEmptyLatest(l.Latest); doubt != "" {
-		sentences = append(sentences, doubt)
-	}
-	for _, d := range l.Doubts {
-		sentences = append(sentences, describeDoubt(d))
+	for _, d := range doubtsOf(l) {
+		sentences = append(sentences, d.reason)
 	}
 	return strings.Join(sentences, " ")
 }
 
-// describeEmptyLatest says why the latest run of a line has no figures. It is empty if it has some.
-func describeEmptyLatest(latest record.RunSummary) string {
-	switch {
+// doubt is a run that keeps its line from passing, and a sentence that says why.
+type doubt struct {
+	run    record.Run
+	reason string
+}
+
+func doubtsOf(l series.RegressionList) (list []doubt) {
+	switch latest := l.Latest; {
 	case latest.Unbuilt:
-		return fmt.Sprintf("The latest revision, %s, does not build, so nothing is known of it.", revisionLabel(&latest.Run))
+		list = append(list, doubt{latest.Run, fmt.Sprintf("The latest revision, %s, does not build, so nothing is known of it.", revisionLabel(&latest.Run))})
 	case latest.State == record.Finished && latest.OK == 0:
-		return fmt.Sprintf("The latest run measured no function; bench show %d says why.", latest.ID)
+		list = append(list, doubt{latest.Run, fmt.Sprintf("The latest run measured no function; bench show %d says why.", latest.ID)})
 	}
-	return ""
+	for _, d := range l.Doubts {
+		list = append(list, doubt{d.Run, describeDoubt(d)})
+	}
+	return list
 }
 
 // describeDoubt says why a run leaves the state of its line unknown.

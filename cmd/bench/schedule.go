@@ -16,7 +16,6 @@ import (
 	"github.com/occubench/occubench/engine/native"
 	"github.com/occubench/occubench/internal/config"
 	"github.com/occubench/occubench/internal/corpus"
-	"github.com/occubench/occubench/internal/disk"
 	"github.com/occubench/occubench/internal/record"
 	"github.com/occubench/occubench/reports"
 )
@@ -131,7 +130,8 @@ func removeEarlierOutput(output, input string) error {
 	if err != nil || output == "-" || !earlier.Mode().IsRegular() {
 		return nil
 	}
-	if _, err := os.Stat(input); err != nil || disk.IsSameFile(input, output) {
+	source, err := os.Stat(input)
+	if err != nil || os.SameFile(source, earlier) {
 		return nil
 	}
 	return os.Remove(output)

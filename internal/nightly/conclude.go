@@ -38,7 +38,7 @@ func contains(runs []record.Run, run record.Run) bool {
 
 // conclude compares one night's runs, writes the reports, and tells the webhook if it has not been told.
 func (n *night) conclude(ctx context.Context, heads []record.Run, tonight bool) (o Outcome, err error) {
-	var opened []series.Regression
+	var opened []series.Regression // the first of each run that has any
 	for _, head := range heads {
 		if _, err := history.Update(ctx, n.db, head.Line(), n.Settings); err != nil {
 			return o, err
@@ -47,9 +47,11 @@ func (n *night) conclude(ctx context.Context, heads []record.Run, tonight bool) 
 		if err != nil {
 			return o, err
 		}
-		opened = append(opened, open...)
+		o.Opened += len(open)
+		if len(open) > 0 {
+			opened = append(opened, open[0])
+		}
 	}
-	o.Opened = len(opened)
 	nights, missing, err := n.pairWithNightBefore(ctx, heads)
 	if err != nil {
 		return o, err
@@ -116,13 +118,8 @@ func (n *night) pairWithNightBefore(ctx context.Context, heads []record.Run) (pa
 // pairToShow makes sure that no report passes a run which has opened regressions. If the night before shows
 // no loss, the run is held against the one that history compared it with, such as an earlier build of its commit.
 func (n *night) pairToShow(ctx context.Context, opened []series.Regression, pairs []review.Pair) ([]review.Pair, error) {
-	done := map[int64]bool{}
 	for _, r := range opened {
 		head := *r.Opened
-		if done[head.ID] {
-			continue
-		}
-		done[head.ID] = true
 		showing := review.Pair{Base: record.Baseline{Run: *r.Base}, Head: head}
 		i := slices.IndexFunc(pairs, func(p review.Pair) bool { return p.Head.ID == head.ID })
 		if i < 0 {

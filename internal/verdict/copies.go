@@ -12,13 +12,13 @@ import (
 	"github.com/occubench/occubench/internal/record"
 )
 
-// markCopies takes the functions that both runs have, and marks the strays that may be copies of them in the other run.
-func (s *strays) markCopies(paired []Pair, rules Rules) (list []Ambiguity) {
+// markCopies marks the strays that, in the other run, may be copies of a function that stayed or moved.
+func (s *strays) markCopies(moved []Pair, rules Rules) (list []Ambiguity) {
 	if len(s.base)+len(s.head) == 0 {
 		return nil
 	}
 	namesakes := map[string][]Pair{}
-	for _, p := range paired {
+	for _, p := range slices.Concat(s.stayed, moved) {
 		namesakes[p.Name()] = append(namesakes[p.Name()], p)
 	}
 	for _, side := range [][]Pair{s.base, s.head} {

@@ -115,7 +115,7 @@ func (s *strays) match(rules Rules) (pairs []Pair, ambiguities []Ambiguity) {
 	}
 	ambiguities = s.markAmbiguous(rules)
 	if s.ofBuilt {
-		ambiguities = append(ambiguities, s.markCopies(slices.Concat(s.stayed, pairs), rules)...)
+		ambiguities = append(ambiguities, s.markCopies(pairs, rules)...)
 	}
 	pairs = slices.Concat(pairs, s.base, s.head)
 	slices.SortFunc(pairs, func(a, b Pair) int { return record.CompareRows(a.row(), b.row()) })
